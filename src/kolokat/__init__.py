@@ -1,0 +1,1 @@
+"""Multi-word terms, names and collocations from documents."""

@@ -1,0 +1,1 @@
+"""From counts to rows: filters, pooling, nesting and the form that is shown."""

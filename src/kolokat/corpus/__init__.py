@@ -1,0 +1,1 @@
+"""The corpus as a vocabulary and shards of integer ids."""

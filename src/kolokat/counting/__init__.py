@@ -1,0 +1,1 @@
+"""Exact n-gram counts, as passes over shards."""

@@ -1,0 +1,1 @@
+"""Words and their readings; one profile a language."""

@@ -1,0 +1,33 @@
+"""All that the rest of Kolokat knows about a language."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from kolokat.language.folding import lower
+from kolokat.language.readings import Lexicon
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    """Word lists are folded; abbreviations and titles keep their period, and elisions their apostrophe."""
+
+    code: str
+    name: str
+    lexicon: Callable[[], Lexicon]
+    # Patterns, any of which makes a noun phrase.
+    noun_phrase: tuple[str, ...]
+    stop_words: frozenset[str] = frozenset()
+    # Their period ends a sentence only before a capital: etc., d.o.o.
+    abbreviations: frozenset[str] = frozenset()
+    # They stand before names, so their period ends a sentence only before a capitalised stop word: dr., sv.
+    titles: frozenset[str] = frozenset()
+    # Words of their own that are written against the next one: l', qu'.
+    elisions: frozenset[str] = frozenset()
+    # Whether "2." is an ordinal.
+    dotted_ordinals: bool = False
+    # From a normalised spelling to the form that matching compares.
+    fold: Callable[[pl.Expr], pl.Expr] = lower
+    # The legacy encodings that its files come in.
+    code_pages: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Association measures as formula trees."""
