@@ -1,0 +1,198 @@
+"""From the tags of other tools to readings: Universal Dependencies, MULTEXT-East and Penn."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from kolokat.errors import InputError
+from kolokat.language.readings import CASES, GENDERS, NUMBERS, READING, TAGS
+
+
+class _Marks(NamedTuple):
+    """A reading without its lemma."""
+
+    tag: str
+    number: str | None = None
+    gender: str | None = None
+    degree: str | None = None
+    kind: str | None = None
+    governs: str | None = None
+
+
+def _table(groups: Mapping[str, _Marks]) -> dict[str, _Marks]:
+    return {tag: marks for tags, marks in groups.items() for tag in tags.split()}
+
+
+def _stop(kind: str | None = None) -> _Marks:
+    return _Marks("X", kind=kind)
+
+
+_UNKNOWN = _Marks("F")
+_OWN = {tag.lower(): _Marks(tag) for tag in TAGS}
+_UD = _table(
+    {
+        "NOUN": _Marks("N"),
+        "PROPN": _Marks("N", kind="name"),
+        "ADJ": _Marks("A"),
+        "VERB": _Marks("V"),
+        "AUX": _Marks("V", kind="aux"),
+        "ADV": _Marks("R"),
+        "ADP": _stop("prep"),
+        "CCONJ CONJ": _stop("conj"),
+        "SCONJ": _stop("sub"),
+        "DET": _stop("det"),
+        "PRON": _stop("pron"),
+        "NUM": _stop("num"),
+        "PART INTJ": _stop("part"),
+        "PUNCT SYM SPACE": _stop(),
+        "X": _UNKNOWN,
+    }
+)
+# With the variants of TreeTagger and Sketch Engine, which part be (VB), have (VH) and other verbs (VV).
+_PENN = _table(
+    {
+        "NN": _Marks("N", "s"),
+        "NNS": _Marks("N", "p"),
+        "NNP NP": _Marks("N", "s", kind="name"),
+        "NNPS NPS": _Marks("N", "p", kind="name"),
+        "NNZ NPZ": _Marks("N", "s", kind="possessive"),
+        "NNSZ NPSZ": _Marks("N", "p", kind="possessive"),
+        "JJ AFX": _Marks("A"),
+        "JJR": _Marks("A", degree="c"),
+        "JJS": _Marks("A", degree="s"),
+        "RB WRB": _Marks("R"),
+        "RBR": _Marks("R", degree="c"),
+        "RBS": _Marks("R", degree="s"),
+        "VB VBD VBP VBZ VV VVD VVP VVZ VH VHD VHP VHZ": _Marks("V"),
+        "VBG VBN VVG VVN VHG VHN": _Marks("V", kind="participle"),
+        "MD": _Marks("V", kind="aux"),
+        "IN": _stop("prep"),
+        "IN/THAT": _stop("sub"),
+        "CC": _stop("conj"),
+        "DT PDT WDT PRP$ PP$ PPZ WP$": _stop("det"),
+        "PRP PP WP EX": _stop("pron"),
+        "CD CDZ LS": _stop("num"),
+        "TO RP POS UH": _stop("part"),
+        "SYM SENT HYPH NFP -LRB- -RRB- . , : ( ) `` '' \" # $": _stop(),
+        "FW ADD GW XX": _UNKNOWN,
+    }
+)
+_UD_CASES = {"nom": "n", "gen": "g", "dat": "d", "acc": "a", "voc": "v", "loc": "l", "ins": "i"}
+_UD_NUMBERS = {"sing": "s", "plur": "p", "ptan": "p", "dual": "p"}
+_UD_GENDERS = {"masc": "m", "fem": "f", "neut": "n"}
+_UD_DEGREES = {"cmp": "c", "sup": "s"}
+_MSD = re.compile(r"(N[cpg]|V[macob]|A[fgpso]|P[a-z-]|D[a-z-]|T[a-z-]|M[a-z-]|S[a-z]|C[cs])[a-z0-9-]*|[RQIYXZ][a-z-]*")
+
+
+def _own(tag: str, features: str) -> _Marks | None:
+    return _OWN.get(tag.lower())
+
+
+def _ud(tag: str, features: str) -> _Marks | None:
+    marks = _UD.get(tag.upper())
+    if marks is None:
+        return None
+    values = dict(re.findall(r"([\w\[\]]+)=([\w,]+)", features.lower()))
+    case = _UD_CASES.get(values.get("case", ""))
+    if values.get("numtype") == "ord" and (marks.tag == "A" or marks.kind == "num"):
+        marks = _Marks("A", kind="ordinal")
+    elif marks.tag in "AV" and not marks.kind and values.get("verbform") in ("part", "ger"):
+        marks = marks._replace(kind="participle")
+    elif marks.tag == "A" and values.get("poss") == "yes":
+        marks = marks._replace(kind="possessive")
+    if marks.kind == "prep":
+        return marks._replace(governs=case)
+    if marks.tag in "AR":
+        marks = marks._replace(degree=_UD_DEGREES.get(values.get("degree", "")))
+    if marks.tag in "NA":
+        number, gender = _UD_NUMBERS.get(values.get("number", "")), _UD_GENDERS.get(values.get("gender", ""))
+        marks = marks._replace(tag=marks.tag + (case or ""), number=number, gender=gender)
+    return marks
+
+
+def _penn(tag: str, features: str) -> _Marks | None:
+    return _PENN.get(tag.upper())
+
+
+def _among(value: str, allowed: str) -> str | None:
+    return value if value in allowed else None
+
+
+def _nominal(tag: str, inflection: str, *, degree: str | None = None, kind: str | None = None) -> _Marks:
+    gender, number, case = inflection[:3]
+    number = "p" if number == "d" else number  # the dual
+    return _Marks(tag + (_among(case, CASES) or ""), _among(number, NUMBERS), _among(gender, GENDERS), degree, kind)
+
+
+def _multext(tag: str, features: str) -> _Marks | None:
+    if not _MSD.fullmatch(tag):
+        return None
+    msd = tag.ljust(8, "-")
+    match msd[0]:
+        case "N":
+            return _nominal("N", msd[2:], kind="name" if msd[1] == "p" else None)
+        case "A":
+            kind = {"s": "possessive", "p": "participle", "o": "ordinal"}.get(msd[1])
+            return _nominal("A", msd[3:], degree=_among(msd[2], "cs"), kind=kind)
+        case "M" if msd[1] in "drl" and msd[2] == "o":
+            return _nominal("A", msd[3:], kind="ordinal")
+        case "M" if msd[1] == "o":  # before version 4, the type came first
+            return _nominal("A", msd[2:], kind="ordinal")
+        case "V":
+            return _Marks("V", kind="aux" if msd[1] in "ac" else "participle" if msd[2] == "p" else None)
+        case "R":
+            return _Marks("R", degree=_among(msd[2], "cs"))
+        case "S":  # "Sg", and in older versions "Spsg"
+            return _Marks("X", kind="prep", governs=_among(msd[3] if msd[1] in "pt" else msd[1], CASES))
+        case "C":
+            return _stop("conj" if msd[1] == "c" else "sub")
+        case "X" | "Y":
+            return _UNKNOWN
+    return _stop({"P": "pron", "D": "det", "T": "det", "M": "num", "Q": "part", "I": "part"}.get(msd[0]))
+
+
+# Where two fit equally well, the earlier one wins.
+_TAGSETS: dict[str, Callable[[str, str], _Marks | None]] = {
+    "Kolokat": _own,
+    "UD": _ud,
+    "Penn": _penn,
+    "MULTEXT-East": _multext,
+}
+
+
+def tell_tagset(tags: pl.Series) -> tuple[str, float]:
+    """The tagset that explains most of `tags`, and the share that it explains."""
+    counts = tags.drop_nulls().alias("tag").value_counts().rows()
+    total = sum(count for _, count in counts) or 1
+    shares = {name: sum(n for tag, n in counts if parse(tag, "")) / total for name, parse in _TAGSETS.items()}
+    # Only in our own tags does "Nn" mean a nominative; Penn's is written "NN".
+    if shares["Penn"] == shares["Kolokat"] and any(tag == "NN" for tag, _ in counts):
+        return "Penn", shares["Penn"]
+    return max(shares.items(), key=lambda item: item[1])
+
+
+def to_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.DataFrame:
+    """The READING columns for each row of `frame`, which has `lemma`, `tag` and perhaps UD `features`.
+
+    The tagset is told from the values. A null tag stays null. A tag outside the tagset becomes F, or with
+    `strict` an error that names the file `name`.
+    """
+    features = pl.col("features").cast(pl.String).fill_null("") if "features" in frame.columns else pl.lit("")
+    keys = frame.select(pl.col("lemma", "tag").cast(pl.String), features=features)
+    tagset, _ = tell_tagset(keys["tag"])
+    distinct = keys.select("tag", "features").unique(maintain_order=True).drop_nulls()
+    marks = [_TAGSETS[tagset](*row) for row in distinct.iter_rows()]
+    if strict and None in marks:
+        raise InputError(
+            f"{name}: the tag {distinct['tag'][marks.index(None)]!r} is not known; use {', '.join(TAGS)}, "
+            "or UD, MULTEXT-East or Penn tags throughout"
+        )
+    known = pl.DataFrame([m or _UNKNOWN for m in marks], schema=dict.fromkeys(_Marks._fields, pl.String), orient="row")
+    known = known.with_columns(given=distinct["tag"], features=distinct["features"])
+    readings = keys.rename({"tag": "given"}).join(known, on=["given", "features"], how="left", maintain_order="left")
+    if tagset == "Penn":  # it has no tag for auxiliaries
+        auxiliary = (pl.col("tag") == "V") & pl.col("lemma").is_in(["be", "have", "do"])
+        readings = readings.with_columns(kind=pl.when(auxiliary).then(pl.lit("aux")).otherwise("kind"))
+    return readings.select(READING)
