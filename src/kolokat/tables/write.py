@@ -1,0 +1,115 @@
+"""A frame to a file, in the format that the file's extension names."""
+
+import io
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+import polars.selectors as cs
+
+from kolokat.errors import UsageError
+from kolokat.tables.atomic import atomic_write, check_writable
+from kolokat.version import __version__
+
+EXTENSIONS = (".tsv", ".csv", ".xlsx", ".jsonl", ".parquet", ".tbx")
+LIST_SEPARATOR = "|"
+# How a cell begins that a spreadsheet would run. CSV puts an apostrophe before it, and the reader takes one off.
+FORMULA_START = r"'*[=+\-@\t\r]"
+
+_BATCH_ROWS = 1 << 16
+
+
+def check_output(path: str | os.PathLike[str]) -> None:
+    """Refuse an unknown extension or an unusable folder, before the work that fills the table."""
+    check_writable(path)
+    if Path(path).suffix.lower() not in EXTENSIONS:
+        raise UsageError(f"{path}: the extension names no format; end the name in one of {' '.join(EXTENSIONS)}")
+
+
+def write_table(
+    frame: pl.DataFrame,
+    path: str | os.PathLike[str],
+    *,
+    settings: Mapping[str, object] | None = None,
+    lang: str | None = None,
+    tbx_version: int = 3,
+    choices: Mapping[str, Sequence[str]] | None = None,
+) -> None:
+    """Write `frame`, leaving an earlier file whole if that fails.
+
+    XLSX, Parquet and TBX record Kolokat's version and `settings`. `lang` is the language of a TBX file's terms.
+    `choices` gives columns of an XLSX file a drop-down of allowed values.
+    """
+    check_output(path)
+    settings = {name: _plain(value) for name, value in (settings or {}).items()}
+    described = {name: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for name, v in settings.items()}
+    with atomic_write(path) as stream:
+        match Path(path).suffix.lower():
+            case ".tsv":
+                write_tsv(frame, stream)
+            case ".csv":
+                _write_csv(frame, stream)
+            case ".jsonl":
+                _in_batches(frame, stream, lambda batch, buffer: _finite(batch).write_ndjson(buffer))
+            case ".parquet":
+                about = json.dumps({"version": __version__, "settings": settings}, ensure_ascii=False)
+                buffer = io.BytesIO()
+                _finite(frame).rechunk().write_parquet(buffer, metadata={"kolokat": about})
+                stream.write(buffer.getbuffer())
+            case ".xlsx":
+                from kolokat.tables.xlsx import write_xlsx
+
+                write_xlsx(flatten(frame), stream, name=str(path), settings=described, choices=choices or {})
+            case ".tbx":
+                from kolokat.tables.tbx import write_tbx
+
+                write_tbx(_finite(frame), stream, name=str(path), settings=described, lang=lang, version=tbx_version)
+
+
+def write_tsv(frame: pl.DataFrame, stream: BinaryIO) -> None:
+    """Write UTF-8 with a header, quoted as in CSV where needed. A closed pipe raises BrokenPipeError."""
+    stream.write(flatten(frame.clear()).write_csv(separator="\t").encode())
+    _in_batches(
+        frame, stream, lambda batch, buffer: flatten(batch).write_csv(buffer, separator="\t", include_header=False)
+    )
+
+
+def flatten(frame: pl.DataFrame) -> pl.DataFrame:
+    """One plain value a cell: lists are joined, and empty text and numbers that are not finite become null."""
+    frame = _finite(frame).with_columns(
+        cs.list().cast(pl.List(pl.String)).list.join(LIST_SEPARATOR),
+        (cs.categorical() | cs.enum()).cast(pl.String),
+    )
+    return frame.with_columns(pl.when(cs.string() != "").then(cs.string()))
+
+
+def _finite(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(pl.when(cs.float().is_finite()).then(cs.float()))
+
+
+def _write_csv(frame: pl.DataFrame, stream: BinaryIO) -> None:
+    def write(rows: pl.DataFrame, buffer: BinaryIO) -> None:
+        guarded = flatten(rows).with_columns(cs.string().str.replace(f"^{FORMULA_START}", "'$0"))
+        guarded.write_csv(buffer, include_header=False, line_terminator="\r\n")
+
+    # Without the mark, Excel reads the file in the system's code page.
+    stream.write("\ufeff".encode())
+    _in_batches(pl.DataFrame({name: [name] for name in frame.columns}), stream, write)
+    _in_batches(frame, stream, write)
+
+
+def _in_batches(frame: pl.DataFrame, stream: BinaryIO, write: Callable[[pl.DataFrame, BinaryIO], None]) -> None:
+    """Python does the writing, so that Ctrl-C acts at once and a full disk or closed pipe keeps its own error."""
+    for batch in frame.iter_slices(_BATCH_ROWS):
+        buffer = io.BytesIO()
+        write(batch, buffer)
+        stream.write(buffer.getbuffer())
+    stream.flush()
+
+
+def _plain(value: object) -> object:
+    """A setting as JSON holds it, the same in every run."""
+    return json.loads(json.dumps(value, default=lambda v: sorted(v) if isinstance(v, set | frozenset) else str(v)))

@@ -1,0 +1,110 @@
+"""Excel workbooks."""
+
+import io
+import tempfile
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, BinaryIO
+
+import polars as pl
+import polars.selectors as cs
+
+from kolokat.errors import InputError, check_choice
+from kolokat.version import __version__
+
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
+MAX_CELL = 32_767
+
+_WIDEST = 60
+
+
+def write_xlsx(
+    frame: pl.DataFrame,
+    stream: BinaryIO,
+    *,
+    name: str,
+    settings: Mapping[str, str],
+    choices: Mapping[str, Sequence[str]],
+) -> None:
+    """Write a flat frame as the first sheet, and the version and settings as the second."""
+    import xlsxwriter
+    from xlsxwriter.utility import xl_range_abs
+
+    frame = frame.with_columns((~cs.numeric()).cast(pl.String))
+    _check_size(frame, name)
+    for column in choices:
+        check_choice("choices", column, frame.columns)
+
+    buffer = io.BytesIO()
+    with tempfile.TemporaryDirectory() as scratch:
+        book = xlsxwriter.Workbook(buffer, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        # A fixed date keeps the bytes the same between runs.
+        book.set_properties({"comments": f"Kolokat {__version__}", "created": datetime(2000, 1, 1)})
+        sheet = _add_sheet(book, "Table", frame)
+        sheet.autofilter(0, 0, frame.height, max(frame.width - 1, 0))
+        about = [("kolokat", __version__), *((key, value[: MAX_CELL // 2]) for key, value in settings.items())]
+        _add_sheet(book, "Settings", pl.DataFrame(about, schema=["setting", "value"], orient="row"))
+        if choices:
+            # A list in cells has no limit of length, and its values may hold commas.
+            allowed = pl.DataFrame(
+                {"choice": [v for values in choices.values() for v in values]}, {"choice": pl.String}
+            )
+            _add_sheet(book, "Choices", allowed).hide()
+            first = 1
+            for column, values in choices.items():
+                place = frame.get_column_index(column)
+                source = f"=Choices!{xl_range_abs(first, 0, first + len(values) - 1, 0)}"
+                sheet.data_validation(1, place, max(frame.height, 1), place, {"validate": "list", "source": source})
+                first += len(values)
+        book.close()
+    stream.write(buffer.getbuffer())
+
+
+def _check_size(frame: pl.DataFrame, name: str) -> None:
+    remedy = "write .tsv or .parquet"
+    if frame.height >= MAX_ROWS:
+        raise InputError(
+            f"{name}: {frame.height:,} rows, and Excel holds {MAX_ROWS - 1:,}; keep fewer with --top, or {remedy}"
+        )
+    if frame.width > MAX_COLUMNS:
+        raise InputError(f"{name}: {frame.width:,} columns, and Excel holds {MAX_COLUMNS:,}; {remedy}")
+    for cells in frame.select(cs.string()):
+        # Excel counts UTF-16 units.
+        too_long = cells.str.len_chars() + cells.str.count_matches("[\U00010000-\U0010ffff]") > MAX_CELL
+        if too_long.any():
+            raise InputError(
+                f"{name}: row {too_long.arg_true()[0] + 2} of {cells.name!r} is longer than the "
+                f"{MAX_CELL:,} characters that an Excel cell holds; {remedy}"
+            )
+
+
+def _add_sheet(book: Any, title: str, frame: pl.DataFrame) -> Any:
+    sheet = book.add_worksheet(title)
+    sheet.freeze_panes(1, 0)
+    heading = book.add_format({"bold": True, "bg_color": "#E8EDF2", "bottom": 1, "num_format": "@"})
+    # The text format keeps a cell text when someone edits it, too.
+    text = book.add_format({"num_format": "@"})
+
+    def write_text(row: int, column: int, value: str, style: Any = text) -> None:
+        if value.startswith("<r>") and value.endswith("</r>"):
+            # XlsxWriter would take this for its own markup, and leave it unescaped.
+            sheet.write_rich_string(row, column, value[0], value[1], value[2:], style)
+        else:
+            sheet.write_string(row, column, value, style)
+
+    for place, cells in enumerate(frame):
+        sheet.set_column(place, place, _width(cells), text if cells.dtype == pl.String else None)
+        write_text(0, place, cells.name, heading)
+    writers = [write_text if dtype == pl.String else sheet.write_number for dtype in frame.dtypes]
+    for row, values in enumerate(frame.iter_rows(), start=1):
+        for place, value in enumerate(values):
+            if value is not None:
+                writers[place](row, place, value)
+    return sheet
+
+
+def _width(cells: pl.Series) -> float:
+    """Room for nearly all cells, and for the heading beside its filter button."""
+    usual = 10 if cells.dtype.is_float() else cells.cast(pl.String).str.len_chars().quantile(0.99) or 10
+    return min(max(usual + 2, len(cells.name) + 4), _WIDEST)
