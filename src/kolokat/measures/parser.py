@@ -1,0 +1,217 @@
+"""Text to tree. A formula is parsed, never executed."""
+
+import math
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import NoReturn
+
+from kolokat.errors import UsageError
+from kolokat.language.readings import TAGS
+from kolokat.measures.definition import Definition
+from kolokat.measures.tree import FUNCTIONS, PATTERNS, POSITIONS, N, Node, T, number
+
+MAX_CHARACTERS = 10_000  # without comments and the spaces before them
+MAX_DEPTH = 100
+
+# How tightly each operator binds. The printer shares these.
+CONDITIONAL, SUM, PRODUCT, SIGN, POWER, ATOM = range(6)
+BINARY = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "**": POWER}
+
+SYMBOLS = {"N": N, "T": T, "n": Node("n")}  # the only names whose letter case matters
+KEYWORDS = ("f", "p", "tag", "if", "else", *FUNCTIONS, *PATTERNS)
+NAME = re.compile(r"[^\W\d]\w*(?:-\w+)*")
+
+_SPACE = re.compile(r"\s*")
+_NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NEGATIVE_NUMBER = re.compile(rf"-\s*(?>{_NUMBER.pattern})(?!\s*\*\*)")
+_OPERATOR = re.compile(r"\*\*|[-+*/]")
+_WORD = re.compile(r"\w+")
+_QUOTED = re.compile(r"""(["'])(\w*)\1""")
+# What word processors make of a formula. One character for one, so places stay right.
+_TYPOGRAPHY = str.maketrans("−–×·÷“”„‘’", '--**/"""\'\'')
+_HINTS = {"^": "write a power as **", "log": "write ln, log2 or log10", ",": "write decimals with a point"}
+
+
+def parse(text: str, known: Mapping[str, Definition]) -> Node:
+    """The tree of a formula that may name the `known` measures. A fault is a UsageError that gives its place."""
+    return _Parser(text, known).formula()
+
+
+class _Parser:
+    def __init__(self, text: str, known: Mapping[str, Definition]) -> None:
+        self.text = "\n".join(line.partition("#")[0].rstrip() for line in text.splitlines()).translate(_TYPOGRAPHY)
+        self.known = known
+        self.at = 0
+        self.nesting = 0
+        self.open_patterns = 0
+
+    def formula(self) -> Node:
+        if not self.text.strip():
+            raise UsageError("the formula is empty; give a measure such as pmi, or a formula such as f(ab) / f(a)")
+        if len(self.text) > MAX_CHARACTERS:
+            raise UsageError(f"the formula is longer than {MAX_CHARACTERS:,} characters; shorten it")
+        self.skip(0)
+        tree = self.expression(CONDITIONAL)
+        if self.at < len(self.text):
+            self.expected("an operator")
+        return tree
+
+    def expression(self, weakest: int) -> Node:
+        """The longest expression whose operators bind at least as tightly as `weakest`."""
+        self.nesting += 1
+        self.check_depth(self.nesting // 2)  # a printed level can take an operator and a bracket
+        tree = self.operand()
+        while (operator := _OPERATOR.match(self.text, self.at)) and BINARY[operator[0]] >= weakest:
+            self.skip(len(operator[0]))
+            right = self.expression(SIGN if operator[0] == "**" else BINARY[operator[0]] + 1)
+            tree = Node(operator[0], (tree, right))
+            self.check_depth(tree.depth)
+        if weakest == CONDITIONAL and self.accept_word("if"):
+            condition = self.condition()
+            if not self.accept_word("else"):
+                self.expected("'else'")
+            tree = Node("if", (tree, self.expression(CONDITIONAL)), condition)
+        self.check_depth(tree.depth)
+        self.nesting -= 1
+        return tree
+
+    def operand(self) -> Node:
+        if digits := _NUMBER.match(self.text, self.at) or _NEGATIVE_NUMBER.match(self.text, self.at):
+            value = float("".join(digits[0].split()))
+            if not math.isfinite(value):
+                self.fail("this number is too large; the limit is 1e308")
+            self.skip(len(digits[0]))
+            return number(value)
+        if self.accept("-"):
+            return Node("neg", (self.expression(SIGN),))
+        if self.accept("+"):
+            return self.expression(SIGN)
+        if self.accept("("):
+            tree = self.expression(CONDITIONAL)
+            self.require(")")
+            return tree
+
+        start, name = self.at, self.name()
+        if name in SYMBOLS:
+            return SYMBOLS[name]
+        if name in ("f", "p"):
+            self.require("(")
+            positions = self.positions()
+            self.require(")")
+            return Node("f" if name == "f" else "P", (), positions)
+        if name in FUNCTIONS:
+            return Node(name, self.arguments(name, FUNCTIONS[name].nin))
+        if name in PATTERNS:
+            self.open_patterns += 1
+            tree = Node(name, self.arguments(name, 1))
+            self.open_patterns -= 1
+            return tree
+        if name not in self.known:
+            self.fail(f'{name!r} belongs in a condition, as in: x if tag(b, "X") else y', start)
+        definition = self.known[name]
+        if self.open_patterns and not definition.takes_pattern:
+            self.fail(f"{name} looks beyond a row's own counts, so takes no extension pattern; use it alone", start)
+        weighted = definition.weights and self.text.startswith("(", self.at)
+        return Node("measure", self.arguments(name, len(definition.weights)) if weighted else (), name)
+
+    def name(self) -> str:
+        """The longest known name here: a hyphen may be part of it, or a minus sign."""
+        run = NAME.match(self.text, self.at)
+        if not run:
+            self.expected("a number, a name or '('")
+        typed = run[0]
+        while typed:
+            name = typed if typed in SYMBOLS else typed.lower()
+            if typed in SYMBOLS or name in KEYWORDS or name in self.known:
+                self.skip(len(typed))
+                return name
+            typed = typed.rpartition("-")[0]
+        self.unknown_name(run[0])
+
+    def unknown_name(self, run: str) -> NoReturn:
+        word = run.partition("-")[0]
+        # The start of a misspelt name may have been read as a name of its own, as the T of T-scor is.
+        whole = next((m[0] for m in NAME.finditer(self.text) if m.start() <= self.at < m.end()), run)
+        names = [*self.known, *FUNCTIONS, *PATTERNS]
+        for typed, cutoff in ((whole, 0.85), (run, 0.85), (word, 0.6), (run, 0.6)):
+            if near := get_close_matches(typed.lower()[:60], names, n=1, cutoff=cutoff):
+                hint = _HINTS.get(typed.lower(), f"did you mean {near[0]!r}?")
+                break
+        else:
+            typed, hint = run, "`kolokat measures` lists the names"
+        if typed in POSITIONS:
+            hint = f"write f({typed}) for a count"
+        place = self.text.rfind(typed, 0, self.at + len(typed))
+        self.fail(f"{typed[:40]!r} is not a known measure or function; {hint}", place)
+
+    def arguments(self, name: str, wanted: int) -> tuple[Node, ...]:
+        start = self.at
+        self.require("(")
+        args = [self.expression(CONDITIONAL)]
+        while self.accept(","):
+            args.append(self.expression(CONDITIONAL))
+        self.require(")")
+        if len(args) != wanted:
+            self.fail(f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {len(args)}", start)
+        return tuple(args)
+
+    def positions(self) -> tuple[int, ...]:
+        word = _WORD.match(self.text, self.at)
+        letters = word[0].lower() if word else ""
+        if not letters or not set(letters) <= set(POSITIONS):
+            self.expected(f"positions, from a to {POSITIONS[-1]}")
+        if letters != (ordered := "".join(sorted(set(letters)))):
+            self.fail(f"positions go in order, each once; write {ordered}")
+        self.skip(len(letters))
+        return tuple(map(POSITIONS.index, letters))
+
+    def condition(self) -> tuple[int, str]:
+        if not self.accept_word("tag"):
+            self.expected('a condition such as tag(b, "X")')
+        self.require("(")
+        start, positions = self.at, self.positions()
+        if len(positions) > 1:
+            self.fail("a tag belongs to one word; give one position", start)
+        self.require(",")
+        quoted = _QUOTED.match(self.text, self.at)
+        if not quoted:
+            self.expected('a tag in quotes, such as "X"')
+        if (tag := quoted[2].capitalize()) not in TAGS:
+            self.fail(f"{quoted[2][:40]!r} is not a tag; choose from {', '.join(TAGS)}")
+        self.skip(len(quoted[0]))
+        self.require(")")
+        return positions[0], tag
+
+    def skip(self, characters: int) -> None:
+        space = _SPACE.match(self.text, self.at + characters)
+        assert space
+        self.at = space.end()
+
+    def accept(self, symbol: str) -> bool:
+        if found := self.text.startswith(symbol, self.at):
+            self.skip(len(symbol))
+        return found
+
+    def accept_word(self, keyword: str) -> bool:
+        word = _WORD.match(self.text, self.at)
+        return word is not None and word[0].lower() == keyword and self.accept(word[0])
+
+    def require(self, symbol: str) -> None:
+        if not self.accept(symbol):
+            self.expected(repr(symbol))
+
+    def check_depth(self, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            self.fail(f"the formula is more than {MAX_DEPTH} levels deep; simplify it")
+
+    def expected(self, what: str) -> NoReturn:
+        word = _WORD.match(self.text, self.at)
+        found = word[0][:40] if word else self.text[self.at : self.at + 1]
+        hint = f"; {_HINTS[found]}" if found in _HINTS else ""
+        self.fail(f"expected {what}, but {f'found {found!r}' if found else 'the formula ends'}{hint}")
+
+    def fail(self, cause: str, at: int | None = None) -> NoReturn:
+        at = min(self.at if at is None else at, len(self.text.rstrip()))
+        line = f"line {self.text.count(chr(10), 0, at) + 1}, " if "\n" in self.text else ""
+        raise UsageError(f"{line}column {at - self.text.rfind(chr(10), 0, at)}: {cause}")
