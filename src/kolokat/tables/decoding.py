@@ -4,6 +4,7 @@ import codecs
 import re
 import struct
 from collections.abc import Sequence
+from functools import partial
 
 import pyarrow as pa
 
@@ -11,6 +12,8 @@ from kolokat.errors import InputError, UsageError
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _NOT_ASCII = re.compile(rb"[^\x01-\x7f]")
+# What Š and Ž turn into under the wrong code page. They are too rare to sway the detector.
+_MISREAD = re.compile(r"[\x80-\x9f]|[©®][^\W\d]")
 _HEAD = 8192
 _EVIDENCE = 200_000
 
@@ -66,10 +69,15 @@ def _detect(data: bytes, code_pages: Sequence[str]) -> str | None:
     # The detector reads only so much, and ASCII tells it nothing. Multiples of four keep UTF-32 aligned.
     first = _NOT_ASCII.search(data)
     start = max(first.start() - 1024, 0) // 4 * 4 if first else 0
-    return chardet.detect(
-        data[start : start + _EVIDENCE],
-        include_encodings=(*_UNICODE, *code_pages) if code_pages else None,
-        prefer_superset=True,
-        compat_names=False,
-        no_match_encoding=None,
-    )["encoding"]
+    evidence = data[start : start + _EVIDENCE]
+    detect = partial(chardet.detect, evidence, compat_names=False, no_match_encoding=None)
+    if not code_pages:
+        return detect(prefer_superset=True)["encoding"]
+    # One by one, as chardet settles near ties for Windows, and so reads a short ISO 8859-2 "još" as "joą".
+    guesses = [detect(include_encodings=(*_UNICODE, page)) for page in code_pages]
+    ranks = [
+        (-len(_MISREAD.findall(evidence.decode(codec, "ignore"))), guess["confidence"], -place, codec)
+        for place, guess in enumerate(guesses)
+        if (codec := guess["encoding"])
+    ]
+    return max(ranks)[-1] if ranks else None

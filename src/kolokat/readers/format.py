@@ -1,0 +1,83 @@
+"""What a format is. Every module in `formats/` defines one as `FORMAT`, and is found by being there."""
+
+import importlib
+import pkgutil
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from kolokat.errors import InputError
+from kolokat.readers import formats
+from kolokat.readers.document import Document
+from kolokat.tables.decoding import to_utf8
+
+HEAD = 4096
+# Documents, but in formats that have no reader.
+FOREIGN = (".doc", ".rtf", ".pages", ".wpd", ".ppt", ".pptx", ".odp", ".mobi", ".djvu", ".7z", ".rar", ".zst")
+
+
+class NoText(InputError):
+    """A file of no text type. That is an error only if the user named it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    encoding: str | None = None
+    code_pages: Sequence[str] = ()
+    column: str | None = None
+    # Whether a few pages are enough.
+    preview: bool = False
+
+
+@dataclass(slots=True)
+class File:
+    """What a reader is given."""
+
+    name: str
+    data: bytes
+    options: Options
+    # Named by the user, rather than found in a folder or archive.
+    named: bool = True
+    # For the user. A reader may run in another process, whose log nobody sees.
+    warnings: list[str] = field(default_factory=list)
+
+    def utf8(self) -> bytes:
+        return to_utf8(self.data, name=self.name, encoding=self.options.encoding, code_pages=self.options.code_pages)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    # In lower case, with the period.
+    suffixes: tuple[str, ...]
+    read: Callable[[File], Iterable[Document]]
+    # A pattern that the first bytes match, for standard input and files whose suffix says nothing.
+    signature: bytes | None = None
+    # Whether it is worth another process.
+    slow: bool = False
+    # Whether the first lines can be read without the rest.
+    by_line: bool = False
+
+
+@cache
+def by_suffix() -> dict[str, Format]:
+    names = sorted(module.name for module in pkgutil.iter_modules(formats.__path__))
+    found = [importlib.import_module(f"{formats.__name__}.{name}").FORMAT for name in names]
+    return {suffix: format for format in found for suffix in format.suffixes}
+
+
+def by_content(data: bytes) -> Format:
+    head = data[:HEAD].removeprefix(b"\xef\xbb\xbf")
+    fitting = (format for format in by_suffix().values() if format.signature and re.match(format.signature, head))
+    return next(fitting, by_suffix()[".txt"])
+
+
+def suffix_of(name: str) -> str:
+    """In lower case; empty where there is none, or just a number as in `news.0042`."""
+    _, period, suffix = name.rpartition(".")
+    return f".{suffix.lower()}" if period and suffix.isalnum() and not suffix.isdigit() else ""
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder is one that programs keep for themselves."""
+    return name.startswith((".", "~$")) or name.endswith(".kolokat") or name in ("__MACOSX", "__pycache__")

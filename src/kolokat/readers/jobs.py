@@ -1,0 +1,141 @@
+"""One file's way to its documents: opened, unpacked, matched to a format, and parsed here or in another process."""
+
+import io
+import time
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from typing import Any, NamedTuple
+
+from kolokat.errors import InputError
+from kolokat.readers import archives
+from kolokat.readers.document import Document
+from kolokat.readers.format import FOREIGN, HEAD, File, Format, NoText, Options, by_content, by_suffix
+from kolokat.readers.sources import Source, is_wanted, printable
+
+# Starting processes takes about this many seconds, so they start only once as much has gone into slow formats,
+_POOL_AFTER = 0.4
+# or for a file of this size that is not the only one.
+_LARGE = 1 << 20
+_PREVIEW = 1 << 18
+_WAITING_BYTES = 256 << 20
+
+
+class Outcome(NamedTuple):
+    suffix: str = ""
+    documents: list[Document] | None = None
+    warnings: Iterable[str] = ()
+    error: InputError | None = None
+    passed_over: bool = False
+    # Bytes of input that are done with.
+    size: int = 0
+
+
+class Job(NamedTuple):
+    format: Format
+    file: File
+    suffix: str
+
+    def run(self) -> Outcome:
+        try:
+            return Outcome(self.suffix, list(self.format.read(self.file)), self.file.warnings)
+        except InputError as error:
+            if not self.file.named and (isinstance(error, NoText) or not self.suffix):
+                return Outcome(self.suffix, passed_over=True)
+            return Outcome(self.suffix, error=error)
+
+
+def jobs_of(source: Source, options: Options) -> Iterator[Job | Outcome]:
+    """A job for each file in `source`; or, where there is nothing to parse, the outcome."""
+    try:
+        with source.open() as stream:
+            suffix = source.suffix
+            if source.named and suffix not in by_suffix() and suffix not in (*archives.SUFFIXES, *FOREIGN):
+                suffix = archives.packing_of(stream.read(HEAD))
+                stream.seek(0)
+            if suffix not in archives.SUFFIXES:
+                yield _job(archives.Member(source.name, suffix, stream.read, False), source.named, options)
+            else:
+                for member in archives.unpack(source.name, suffix, io.BufferedReader(stream)):  # type: ignore[type-var]
+                    yield _job(member, source.named and not member.listed, options)
+    except InputError as error:
+        yield Outcome(error=error)
+    except OSError as error:
+        yield Outcome(error=InputError(f"{source.name}: cannot be read ({error.strerror}); check the disk or share"))
+
+
+def _job(member: archives.Member, named: bool, options: Options) -> Job | Outcome:
+    name, suffix = printable(member.name), member.suffix
+    if not named and not is_wanted(suffix):
+        return Outcome(suffix, passed_over=True)
+    if suffix in FOREIGN:
+        raise InputError(f"{name}: {suffix} files cannot be read; save it as DOCX, PDF or text, or pack it as zip")
+    format = by_suffix().get(suffix)
+    head = b"" if format else member.read(HEAD)
+    format = format or by_content(head)
+    if options.preview and format.by_line:
+        data = head + member.read(_PREVIEW)
+        if len(data) >= _PREVIEW and 0 not in data:  # UTF-16 is cut well as it is
+            data = data[: data.rfind(b"\n") + 1 or data.rfind(b" ") + 1]
+    else:
+        data = head + member.read(-1)
+    return Job(format, File(name, data, options, named), suffix)
+
+
+def run_all(jobs: Iterable[Job | Outcome], *, workers: int, several: bool) -> Generator[Outcome, None, None]:
+    """The outcomes, in the order of the jobs. `several` says that more than one job is to be expected."""
+    pool: Any = None
+    waiting: deque[tuple[Job | Outcome, Future[Outcome] | None]] = deque()
+    spent = 0.0
+    held = 0
+    try:
+        for job in jobs:
+            future = None
+            if isinstance(job, Job):
+                large = several and len(job.file.data) > _LARGE
+                if job.format.slow and workers > 1 and (pool or large or spent > _POOL_AFTER):
+                    pool = pool or _start_pool(workers)
+                    future = pool.submit(job.run)
+                    held += len(job.file.data)
+                elif not waiting:
+                    start = time.perf_counter()
+                    job, slow = job.run(), job.format.slow
+                    spent += slow * (time.perf_counter() - start)
+                else:
+                    held += len(job.file.data)
+            if not waiting and isinstance(job, Outcome):
+                yield job
+                continue
+            waiting.append((job, future))
+            # Enough wait that one long document does not leave the other workers idle.
+            while waiting and (len(waiting) > 32 * workers or held > _WAITING_BYTES or _is_ready(waiting[0][1])):
+                first, future = waiting.popleft()
+                held -= len(first.file.data) if isinstance(first, Job) else 0
+                yield _finish(first, future)
+        while waiting:
+            yield _finish(*waiting.popleft())
+    except BrokenExecutor:
+        raise InputError("a reader crashed or ran out of memory; use --workers 1 to read one file at a time") from None
+    finally:
+        if pool:
+            pool.shutdown(kill_workers=True)
+
+
+def _start_pool(workers: int) -> Any:
+    # Unlike multiprocessing, loky neither forks a process that has threads nor runs the user's script again.
+    import signal
+
+    from loky import ProcessPoolExecutor
+
+    # Ctrl-C is for the main process, which ends the workers quietly.
+    return ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+
+
+def _is_ready(future: Future[Outcome] | None) -> bool:
+    return future is None or future.done()
+
+
+def _finish(job: Job | Outcome, future: Future[Outcome] | None) -> Outcome:
+    if future:
+        return future.result()
+    return job.run() if isinstance(job, Job) else job
