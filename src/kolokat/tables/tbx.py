@@ -1,8 +1,10 @@
 """TBX-Basic termbases (ISO 30042), as translation tools exchange them."""
 
+import logging
 import re
 from collections.abc import Mapping
 from typing import BinaryIO
+from xml.etree import ElementTree
 
 import polars as pl
 
@@ -12,8 +14,11 @@ from kolokat.version import __version__
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 # TBX-Basic has no data category for these columns, so each is a note that begins with its name.
-_NOTED = {"freq": "Frequency: ", "label": "Label: "}
+# Variants are inflections: as terms of their own, translation tools would offer them as synonyms.
+_NOTED = {"freq": "Frequency: ", "label": "Label: ", "variants": "Variants: "}
 
+_Element = ElementTree.Element
+_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _ELEMENTS = {3: ("conceptEntry", "langSec", "termSec"), 2: ("termEntry", "langSet", "tig")}
 _DOCUMENTS = {
     3: """\
@@ -66,6 +71,8 @@ def write_tbx(
     blank = frame["term"].cast(pl.String).fill_null("").str.strip_chars() == ""
     if blank.any():
         raise InputError(f"{name}: row {blank.arg_true()[0] + 1} of the table has no term; fill it in or remove it")
+    if frame.is_empty():
+        logging.getLogger("kolokat").warning("%s: there are no terms, and some tools refuse an empty termbase", name)
 
     about = pl.DataFrame({"p": [f"Kolokat {__version__}", *(f"{key}: {value}" for key, value in settings.items())]})
     source = about.select(_element(4, "p", pl.col("p")).str.join()).item()
@@ -81,21 +88,11 @@ def _entry(schema: pl.Schema, lang: str, version: int) -> pl.Expr:
     entry, language, section = _ELEMENTS[version]
 
     def text(column: str) -> pl.Expr:
+        if isinstance(schema.get(column), pl.List):
+            return pl.col(column).cast(pl.List(pl.String)).list.join("|")
         return pl.col(column).cast(pl.String) if column in schema else pl.lit(None, pl.String)
 
-    def texts(column: str) -> pl.Expr:
-        if isinstance(schema.get(column), pl.List):
-            return pl.col(column).cast(pl.List(pl.String))
-        return text(column).str.split("|") if column == "variants" else pl.concat_list(text(column))
-
-    context = _element(6, "descrip", pl.element(), kind="context")
-    variant = pl.concat_str(
-        _line(5, f"<{section}>"),
-        _element(6, "term", pl.element()),
-        _line(6, '<termNote type="termType">variant</termNote>'),
-        _line(5, f"</{section}>"),
-    )
-    others = texts("variants").list.set_difference(pl.concat_list(text("term")))
+    context = _element(6, "descrip", pl.element().cast(pl.String), kind="context")
     return pl.concat_str(
         pl.format(f'      <{entry} id="c{{}}">\n', "id"),
         _element(4, "descrip", text("definition"), kind="definition"),
@@ -103,10 +100,13 @@ def _entry(schema: pl.Schema, lang: str, version: int) -> pl.Expr:
         _line(4, f'<{language} xml:lang="{lang}">'),
         _line(5, f"<{section}>"),
         _element(6, "term", text("term")),
-        *(texts(column).list.eval(context).list.join("") for column in ("example", "examples") if column in schema),
+        *(
+            pl.concat_list(column).list.eval(context).list.join("")
+            for column in ("example", "examples")
+            if column in schema
+        ),
         *(_element(6, "note", pl.lit(prefix) + text(column).replace("", None)) for column, prefix in _NOTED.items()),
         _line(5, f"</{section}>"),
-        *([others.list.eval(variant).list.join("")] if "variants" in schema else []),
         _line(4, f"</{language}>"),
         _line(3, f"</{entry}>"),
         ignore_nulls=True,
@@ -122,3 +122,55 @@ def _element(depth: int, tag: str, content: pl.Expr, *, kind: str | None = None)
     attribute = f' type="{kind}"' if kind else ""
     escaped = content.str.replace_all(_NOT_XML, " ").str.replace_many(_ESCAPES)
     return pl.when(content != "").then(pl.format(f"{'  ' * depth}<{tag}{attribute}>{{}}</{tag}>\n", escaped))
+
+
+def read_tbx(data: bytes, *, name: str, lang: str | None) -> pl.DataFrame:
+    """A row for each term of a v2 or v3 file, synonyms too. Of several languages, `lang` picks one."""
+    try:
+        root = ElementTree.fromstring(data.lstrip())
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise InputError(f"{name}: not well-formed XML ({error}); export the termbase again") from error
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    if root.tag not in ("tbx", "martif"):
+        raise InputError(f"{name}: XML, but not TBX; export the terms as TBX, XLSX or CSV")
+
+    rows = [
+        _term_row(entry, language, section)
+        for entry_tag, language_tag, section_tag in _ELEMENTS.values()
+        for entry in root.iterfind(f"text/body/{entry_tag}")
+        for language in entry.iterfind(language_tag)
+        for section in language
+        if section.tag in (section_tag, "ntig")
+    ]
+    terms = pl.DataFrame(
+        rows, schema=dict.fromkeys(("term", "lang", "definition", "note", "example", *_NOTED), pl.String)
+    )
+    languages = terms["lang"].str.to_lowercase().str.extract("^([a-z]+)")
+    if lang and languages.n_unique() > 1:
+        terms = terms.filter(languages == re.split("[-_]", lang.lower())[0])
+        if terms.is_empty():
+            known = ", ".join(languages.drop_nulls().unique().sort())
+            raise InputError(f"{name}: has terms in {known}, but none in {lang}; name one of those with --lang")
+    return terms.select(column for column in terms if column.name == "term" or column.null_count() < len(column))
+
+
+def _term_row(entry: _Element, language: _Element, section: _Element) -> dict[str, str | None]:
+    def texts(path: str, *parents: _Element) -> list[str]:
+        return [" ".join("".join(found.itertext()).split()) for parent in parents for found in parent.iterfind(path)]
+
+    def described(kind: str) -> list[str]:
+        # A description stands alone or in a group, and in the DCT style has an element of its own.
+        paths = [group + tag for group in ("", "descripGrp/") for tag in (f"descrip[@type='{kind}']", kind)]
+        return [text for path in paths for text in texts(path, section, language, entry)]
+
+    notes = texts("note", section, language, entry)
+    found = {
+        "term": texts(".//term", section),
+        "definition": described("definition"),
+        "example": described("context"),
+        "note": [note for note in notes if not note.startswith(tuple(_NOTED.values()))],
+    }
+    for column, prefix in _NOTED.items():
+        found[column] = [note.removeprefix(prefix) for note in notes if note.startswith(prefix)]
+    return {column: "\n".join(values) or None for column, values in found.items()} | {"lang": language.get(_LANG)}

@@ -1,0 +1,172 @@
+"""Text with one row a line: TSV, CSV and bare lists, as programs write them and people type them."""
+
+import re
+
+import polars as pl
+
+from kolokat.errors import InputError
+from kolokat.tables.layout import (
+    HEAD_ROWS,
+    MAX_COLUMNS,
+    ROW,
+    Head,
+    Wanted,
+    filled,
+    find_header,
+    first_data_row,
+    log_title,
+    name_columns,
+)
+
+_SEPARATORS = "\t;,|"
+# A separator that no text holds, so that each line is one cell.
+_WHOLE_LINE = "\x1f"
+# Stands for a quote that is only text while Polars parses.
+_STRAY_QUOTE = "\0"
+# Columns read beyond the header, to notice rows that have too many cells.
+_SPARE = 2
+
+
+def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
+    """The table in UTF-8 `data`; None if it is blank."""
+    data = data.rstrip(b"\x1a").replace(_STRAY_QUOTE.encode(), b"")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    separators = _SEPARATORS
+    if declared := re.match(rb'"?sep=([\t -~])"?[ \t;,]*(?=\n|\Z)', data, re.IGNORECASE):
+        separators, data = declared[1].decode(), data[declared.end() :]
+
+    splits = {separator: _split_head(data, separator) for separator in (*separators, _WHOLE_LINE)}
+    heads = {separator: head for separator, (head, _) in splits.items() if head is not None}
+    if not all(heads.values()):
+        return None
+    separator, header_row = _choose_separator(heads, wanted)
+    head, offsets = heads[separator], splits[separator][1]
+
+    if header_row is None:
+        header, first = None, first_data_row(head, wanted)
+        width = max(*map(len, head.values()), len(wanted.headerless or ()))
+    else:
+        header, first = head[header_row], header_row + 1
+        width = len(header)
+        # Under a lone heading, a comma belongs to the term.
+        if width == 1 and separator != "\t":
+            separator = _WHOLE_LINE
+    log_title(head, header_row or first, wanted)
+
+    try:
+        cells = _parse(data[offsets[first - 1] :], separator, width + _SPARE, plain_cells=header is None)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{wanted.name}: cannot be split into cells; save it again as CSV or XLSX") from error
+    cells = cells.with_row_index(ROW, offset=first)
+    spare = cells.columns[-_SPARE:]
+    overfull = cells.filter(pl.any_horizontal(pl.col(spare).str.strip_chars() != ""))
+    if overfull.height:
+        raise InputError(
+            f"{wanted.name}: row {overfull[ROW][0]} has more cells than the rows above it; "
+            f"put a cell that holds {separator!r} in double quotes, or give each column a heading"
+        )
+    return name_columns(cells.drop(spare), header, wanted)
+
+
+def _choose_separator(heads: dict[str, Head], wanted: Wanted) -> tuple[str, int | None]:
+    """The separator, and the header's row if there is one."""
+    headers = {separator: row for separator, head in heads.items() if (row := find_header(head, wanted))}
+
+    def fit(separator: str) -> tuple[int, bool, bool]:
+        header = heads[separator][headers[separator]]
+        return len(wanted.found(header)), len(header) > 1, _splits_most(heads[separator])
+
+    if headers:
+        separator = max(headers, key=fit)
+        return separator, headers[separator]
+    may_be_list = bool(wanted.headerless) and len(wanted.columns) <= 1
+    for separator, head in heads.items():
+        if separator == "\t":
+            if any(len(cells) > 1 for cells in head.values()):
+                return separator, None
+        elif _splits_most(head) and not (may_be_list and _is_punctuation(separator, head, heads[_WHOLE_LINE])):
+            return separator, None
+    return _WHOLE_LINE, None
+
+
+def _splits_most(head: Head) -> bool:
+    return sum(len(cells) > 1 for cells in head.values()) >= 0.8 * len(head)
+
+
+def _is_punctuation(separator: str, head: Head, lines: Head) -> bool:
+    """Whether a space always follows the separator, as in a list of names such as "Marulić, Marko"."""
+    return not any(re.search(rf"{re.escape(separator)}(?! \S)", line[0]) for line in lines.values()) and all(
+        filled(cells) == len(cells) for cells in head.values()
+    )
+
+
+def _split_head(data: bytes, separator: str) -> tuple[Head | None, list[int]]:
+    """The first filled rows, and the offset at which each row begins. No rows if they are too wide for a table."""
+    mark = re.escape(separator).encode()
+    cell = re.compile(rb'(?: *+"((?:[^"]++|"")*+)" *+|([^%b\n]*+))(%b|\n|\Z)' % (mark, mark))
+    head: Head = {}
+    offsets = [0]
+    cells: list[str] = []
+    for match in cell.finditer(data):
+        quoted, bare, end = match.groups()
+        cells.append((bare if quoted is None else quoted.replace(b'""', b'"')).decode().strip())
+        if len(cells) > MAX_COLUMNS:
+            return None, []
+        if end != separator.encode():
+            if any(cells):
+                head[len(offsets)] = cells
+            offsets.append(match.end())
+            cells = []
+            if len(head) == HEAD_ROWS:
+                break
+    return head, offsets
+
+
+def _parse(data: bytes, separator: str, width: int, *, plain_cells: bool) -> pl.DataFrame:
+    """`width` string columns. With `plain_cells`, a quoted cell holds no tab or line break.
+
+    That is for lists and lexicons, where a quote may be an entry of its own.
+    """
+    mark = f"\\x{ord(separator):02x}"
+    inside = r'[^"\t\n]' if plain_cells else '[^"]'
+    cell = f'(?:"(?:{inside}|"")*"|[^"{mark}\\n]*)'
+    is_clean = (
+        b'"' not in data or pl.Series([data]).cast(pl.String).str.contains(rf"\A{cell}(?:[{mark}\n]{cell})*\z")[0]
+    )
+    if not is_clean:
+        data = _hide_stray_quotes(data, separator, re.compile(rf'("(?:{inside}++|"")*+") *+(?=[{mark}\n]|\Z)'.encode()))
+    cells = pl.read_csv(
+        # Polars would take text that begins with "x^" for compressed data.
+        b"\n" + data,
+        skip_lines=1,
+        has_header=False,
+        separator=separator,
+        schema={str(place): pl.String for place in range(width)},
+        missing_columns="insert",
+        extra_columns="ignore",
+        truncate_ragged_lines=True,
+        raise_if_empty=False,
+    )
+    return cells if is_clean else cells.select(pl.all().str.replace_all(_STRAY_QUOTE, '"', literal=True))
+
+
+def _hide_stray_quotes(data: bytes, separator: str, quoted_cell: re.Pattern[bytes]) -> bytes:
+    """Keep the quotes that enclose a whole cell, without spaces around them; all others are text."""
+    view, borders = memoryview(data), (separator + "\n").encode()
+    mended = bytearray()
+    done = 0
+    while (quote := data.find(b'"', done)) >= 0:
+        start = quote
+        while start > done and data[start - 1] == ord(" "):
+            start -= 1
+        if (start == 0 or data[start - 1] in borders) and (match := quoted_cell.match(data, quote)):
+            mended += view[done:start]
+            mended += match[1]
+            done = match.end()
+        else:
+            mended += view[done:quote]
+            mended += _STRAY_QUOTE.encode()
+            done = quote + 1
+    mended += view[done:]
+    return bytes(mended)

@@ -1,0 +1,162 @@
+"""Where a table begins among the first rows of a file or sheet, and what its columns are called."""
+
+import logging
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from kolokat.errors import InputError
+
+# The column that holds each row's number in its source, from 1, as a spreadsheet shows it.
+ROW = "#row"
+# How many filled rows are searched for the header.
+HEAD_ROWS = 60
+MAX_COLUMNS = 16_384
+
+_TITLE_ROWS = 5
+
+# The first rows of a source that are not blank, by their number; cells are stripped.
+Head = dict[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns that a caller looks for in the source called `name`."""
+
+    name: str
+    columns: Sequence[str]
+    optional: Sequence[str]
+    headerless: Sequence[str] | None
+
+    def found(self, cells: Sequence[str]) -> set[str]:
+        keys = {_key(cell) for cell in cells if len(cell) < 1000}
+        return {column for column in (*self.columns, *self.optional) if _key(column) in keys}
+
+    def missing(self, cells: Sequence[str]) -> InputError:
+        found = self.found(cells)
+        absent = " or ".join(repr(column) for column in self.columns if column not in found) or "known"
+        shown = ", ".join([repr(cell[:30]) for cell in cells if cell][:8]) or "nothing"
+        return InputError(
+            f"{self.name}: no {absent} column, only {shown}; "
+            f"put a header above the data that names {', '.join(self.columns) or 'each column'}"
+        )
+
+
+def find_header(head: Head, wanted: Wanted) -> int | None:
+    """The number of the row that names the wanted columns, if there is one."""
+    rows = list(head.values())
+    found = [wanted.found(cells) for cells in rows]
+    if not wanted.columns and not any(found):
+        if wanted.headerless or not rows:
+            return None
+        usual = Counter(map(filled, rows)).most_common(1)[0][0]
+        return next(number for number, cells in head.items() if filled(cells) >= usual)
+
+    def may_be_header(place: int) -> bool:
+        if len(found[place]) != 1:
+            return bool(found[place])
+        # One match may be data: a word in a list, or a label.
+        above, width = rows[:place], filled(rows[place])
+        is_under_title = len(above) <= _TITLE_ROWS and all(filled(cells) < max(width, 2) for cells in above)
+        return (is_under_title or not wanted.headerless) and not _is_label(rows[place], rows[place + 1 :], wanted)
+
+    places = [place for place, names in enumerate(found) if names >= set(wanted.columns) and may_be_header(place)]
+    if not places:
+        return None
+    # A title may itself be a column's name, but it has the row to itself.
+    return list(head)[max(places, key=lambda place: (len(found[place]), filled(rows[place]) > 1))]
+
+
+def first_data_row(head: Head, wanted: Wanted) -> int:
+    """Where a source without a header begins. Refuses one that needs a header, or has a wrong one."""
+    rows = {number: cells for number, cells in head.items() if not cells[0].startswith("# ")} or head
+    first, *rest = rows.values()
+    if not wanted.headerless:
+        raise wanted.missing(max(head.values(), key=lambda cells: (len(wanted.found(cells)), filled(cells) > 1)))
+    has_some_names = len(wanted.found(first)) >= min(len(wanted.columns), 2) and not _is_label(first, rest, wanted)
+    if (has_some_names and wanted.found(first)) or filled(first) > len(wanted.headerless):
+        raise wanted.missing(first)
+    return next(iter(rows))
+
+
+def log_title(head: Head, start: int, wanted: Wanted) -> None:
+    above = [cells for number, cells in head.items() if number < start]
+    if above:
+        text = next(cell for cell in above[0] if cell)[:60]
+        logging.getLogger("kolokat").info(
+            "%s: the table begins at row %d; above it, %r is taken for a title", wanted.name, start, text
+        )
+
+
+def name_columns(cells: pl.DataFrame, header: Sequence[str] | None, wanted: Wanted) -> pl.DataFrame:
+    """From ROW and string columns by place to the table: stripped, named, and without blank rows and columns."""
+    text = pl.exclude(ROW)
+    cells = cells.with_columns(text.str.strip_chars()).with_columns(pl.when(text != "").then(text))
+    is_data = pl.any_horizontal(text.is_not_null())
+    columns = cells.drop(ROW).get_columns()
+    if header is None:
+        # Blank columns inside the table keep their place, as an optional column may be empty.
+        used = [place for place, column in enumerate(columns) if column.null_count() < len(column)] or [0]
+        if used[-1] - used[0] < len(wanted.headerless or ()) and len(used) > len(wanted.columns):
+            used = list(range(used[0], used[-1] + 1))
+        columns = [columns[place] for place in used]
+        header = list(wanted.headerless or ())[: len(columns)]
+        if len(columns) > len(header):
+            row = cells.filter(columns[-1].is_not_null()).row(0)
+            raise InputError(
+                f"{wanted.name}: row {row[0]} has more cells than {', '.join(header)}; remove them, or add a header"
+            )
+    elif filled(header) > 1:
+        # Files that were joined end to end repeat their header.
+        is_data &= pl.any_horizontal(
+            pl.col(column.name).ne_missing(title) for column, title in zip(columns, header, strict=False) if title
+        )
+    titles = [*header, *[""] * (len(columns) - len(header))]
+    named = [
+        pl.col(column.name).alias(name)
+        for column, title, name in zip(columns, titles, _unique_names(titles, wanted), strict=True)
+        if title or column.null_count() < len(column)
+    ]
+    return cells.filter(is_data).select(*named, ROW)
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _key(title: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", title).casefold().replace("\ufeff", "").split())
+
+
+def _is_label(cells: Sequence[str], below: Sequence[Sequence[str]], wanted: Wanted) -> bool:
+    """Whether a column's name after the first cell is data, as "term" is in a list of labelled phrases."""
+    first, *others = (place for place, cell in enumerate(cells) if cell)
+    for place in others:
+        if wanted.found([cells[place]]):
+            column = [row[place] for row in below if row != cells and place < len(row)]
+            if cells[place] in column or (" " in cells[first] and not any(" " in cell for cell in column)):
+                return True
+    return False
+
+
+def _unique_names(titles: Sequence[str], wanted: Wanted) -> list[str]:
+    names = [title or f"column {place}" for place, title in enumerate(titles, start=1)]
+    known = dict.fromkeys((*wanted.columns, *wanted.optional))
+    for column in known:
+        # `n` and `N` are different columns, so the exact spelling goes first.
+        places = [place for place, title in enumerate(titles) if title == column] or [
+            place for place, title in enumerate(titles) if _key(title) == _key(column) and title not in known
+        ]
+        if len(places) > 1:
+            raise InputError(f"{wanted.name}: {len(places)} columns are called {column!r}; rename all but one")
+        if places:
+            names[places[0]] = column
+    taken = {ROW}
+    for place in range(len(names)):
+        while names[place] in taken:
+            names[place] += f" ({place + 1})"
+        taken.add(names[place])
+    return names

@@ -1,0 +1,61 @@
+"""Numbers in a table's text cells, as any locale writes them."""
+
+import re
+
+import polars as pl
+
+from kolokat.errors import InputError
+from kolokat.tables.layout import ROW
+
+# A number whose point could also mark thousands.
+AMBIGUOUS = r"[+-]?[1-9]\d{0,2}\.\d{3}"
+
+_LARGEST_EXACT = 2**53
+
+
+def unambiguous(number: str) -> str:
+    """A number from a format that knows its type, spelt so that `to_numbers` need not ask about its point."""
+    return f"{number}0" if re.fullmatch(AMBIGUOUS, number) else number
+
+
+def to_numbers(table: pl.DataFrame, column: str, *, name: str, whole: bool = False) -> pl.Series:
+    """A column of `read_table`'s frame as Float64, or with `whole` as Int64. Empty cells stay null.
+
+    Whether "1,234" and "1.234" hold a decimal or a thousands mark is told from the rest of the column.
+    """
+    cells = table[column]
+
+    def refuse(wrong: pl.Series, complaint: str) -> None:
+        if wrong.any():
+            place = wrong.arg_true()[0]
+            raise InputError(f"{name}: row {table[ROW][place]}: {column} is {cells[place][:40]!r}, {complaint}")
+
+    integers = cells.cast(pl.Int64, strict=False)
+    if integers.null_count() == cells.null_count():
+        return integers if whole else integers.cast(pl.Float64)
+
+    text = pl.col(column).str.replace("−", "-", literal=True)
+    point, comma = table.select(point=_parse(text, ".", ",", whole), comma=_parse(text, ",", ".", whole))
+    kind = "whole number" if whole else "number"
+    refuse(cells.is_not_null() & point.is_null() & comma.is_null(), f"which is not a {kind}; correct or empty the cell")
+
+    needs_point = (point.is_not_null() & comma.is_null()).any()
+    needs_comma = (comma.is_not_null() & point.is_null()).any()
+    if needs_point != needs_comma:
+        values = point if needs_point else comma
+    elif whole and integers.is_not_null().any():
+        # Beside a plain 50, 2.000 is no 2 with decimals.
+        values = point.zip_with(point.abs() > comma.abs(), comma).fill_null(point)
+    else:
+        refuse(point != comma, "where the mark may part decimals or thousands; write 1234, or 1.2340 for a fraction")
+        values = point.fill_null(comma)
+    return values.cast(pl.Int64 if whole else pl.Float64).alias(column)
+
+
+def _parse(text: pl.Expr, decimal: str, thousands: str, whole: bool) -> pl.Expr:
+    """The value where `text` is a number with these marks, otherwise null."""
+    group = rf"[{thousands}\s'’]"
+    spelling = rf"^[+-]?([1-9]\d{{0,2}}({group}\d{{3}})+|\d*)([{decimal}]\d*)?([eE][+-]?\d+)?$"
+    value = text.str.replace_all(group, "").str.replace(decimal, ".", literal=True).cast(pl.Float64, strict=False)
+    fits = (value == value.floor()) & (value.abs() <= _LARGEST_EXACT) if whole else value.is_finite()
+    return pl.when(text.str.contains(spelling) & fits).then(value)

@@ -1,0 +1,169 @@
+"""A user's table to a frame of text cells, whatever its format."""
+
+import gzip
+import io
+import json
+import os
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from kolokat.errors import InputError
+from kolokat.tables.decoding import to_utf8
+from kolokat.tables.delimited import read_delimited
+from kolokat.tables.layout import ROW, Wanted, name_columns
+from kolokat.tables.numbers import AMBIGUOUS, unambiguous
+from kolokat.tables.tbx import read_tbx
+from kolokat.tables.write import FORMULA_START, LIST_SEPARATOR, flatten
+from kolokat.tables.xlsx import read_workbook
+
+__all__ = ["ROW", "Source", "read_table", "source_name"]
+
+# A path, a file's name with its bytes, or a frame.
+Source = str | os.PathLike[str] | tuple[str, bytes] | pl.DataFrame
+
+# The most that a compressed table may unpack to.
+MAX_UNPACKED = 2 << 30
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_NOT_TABLES = (".doc", ".docx", ".epub", ".htm", ".html", ".json", ".odt", ".pdf", ".rtf", ".zip")
+
+
+def read_table(
+    source: Source,
+    *,
+    columns: Sequence[str] = (),
+    optional: Sequence[str] = (),
+    headerless: Sequence[str] | None = None,
+    lang: str | None = None,
+    encoding: str | None = None,
+    code_pages: Sequence[str] = (),
+) -> pl.DataFrame:
+    """Every column as stripped text, null where empty, and then ROW: each row's number in the source.
+
+    The header must name all `columns`. These and the `optional` ones are found in any letter case, and get the
+    spelling given here. A source without a header is refused, unless `headerless` names its columns in order;
+    it may lack the last of those that are not in `columns`. So `columns=["term"], headerless=["term"]` also
+    takes a bare list. `lang` picks one language of a TBX file.
+    """
+    wanted = Wanted(source_name(source), columns, optional, headerless)
+    if isinstance(source, pl.DataFrame):
+        table = _from_frame(source, wanted)
+    else:
+        data, suffix = _load(source, wanted.name)
+        if suffix in _NOT_TABLES:
+            raise InputError(f"{wanted.name}: a {suffix} file is no table; save it as XLSX, CSV, TSV or plain text")
+        if suffix in _WORKBOOKS or data.startswith(b"PK\x03\x04"):
+            table = read_workbook(data, wanted, max_unpacked=MAX_UNPACKED)
+        elif suffix == ".parquet":
+            table = _from_frame(_read_parquet(data, wanted.name), wanted)
+        elif suffix in (".tbx", ".xml"):
+            table = _from_frame(read_tbx(data, name=wanted.name, lang=lang), wanted)
+        else:
+            data = to_utf8(data, name=wanted.name, encoding=encoding, code_pages=code_pages)
+            if suffix in (".jsonl", ".ndjson"):
+                table = _from_frame(_read_json_lines(data, wanted.name), wanted)
+            else:
+                table = read_delimited(data, wanted)
+                if table is not None and suffix == ".csv":
+                    table = _without_formula_guards(table)
+    if table is None or (table.is_empty() and not set(columns) <= set(table.columns)):
+        return pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {ROW: pl.UInt32})
+    if absent := [column for column in columns if column not in table.columns]:
+        raise InputError(
+            f"{wanted.name}: row {table[ROW][0]} has no {absent[0]}; "
+            f"give {', '.join(columns)} in each row, separated by tabs"
+        )
+    return table
+
+
+def source_name(source: Source) -> str:
+    """What messages call `source`."""
+    if isinstance(source, pl.DataFrame):
+        return "the data frame"
+    return source[0] if isinstance(source, tuple) else os.fspath(source)
+
+
+def _load(source: str | os.PathLike[str] | tuple[str, bytes], name: str) -> tuple[bytes, str]:
+    """The unpacked bytes, and the extension that tells their format."""
+    try:
+        data = source[1] if isinstance(source, tuple) else Path(source).read_bytes()
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read ({error.strerror}); check the path of the table") from error
+    if data.startswith(b"\x1f\x8b"):
+        unpacked = io.BytesIO()
+        try:
+            with gzip.open(io.BytesIO(data)) as stream:
+                while block := stream.read(1 << 22):
+                    unpacked.write(block)
+                    if unpacked.tell() > MAX_UNPACKED:
+                        raise InputError(f"{name}: unpacks to over {MAX_UNPACKED >> 30} GiB; unpack it first")
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{name}: a damaged gzip file; get it again") from error
+        data = unpacked.getvalue()
+    return data, Path(name.lower().removesuffix(".gz")).suffix
+
+
+def _read_parquet(data: bytes, name: str) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(io.BytesIO(data))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{name}: damaged, or not Parquet; export it again") from error
+
+
+def _read_json_lines(data: bytes, name: str) -> pl.DataFrame:
+    rows = []
+    for number, line in enumerate(data.splitlines(), start=1):
+        if line.strip():
+            try:
+                # Numbers stay text, as the rows need not agree on a column's type.
+                row = json.loads(line, parse_int=str, parse_float=unambiguous, parse_constant=lambda _: None)
+                rows.append({key: _json_cell(value) for key, value in row.items()} | {ROW: number})
+            except (ValueError, AttributeError, RecursionError) as error:
+                raise InputError(f"{name}: row {number} is not a JSON object; write one whole object a line") from error
+    keys = dict.fromkeys((key for row in rows for key in row), pl.String)
+    if len(keys) > 1000:
+        raise InputError(f"{name}: the objects have over 1,000 different keys; give each the same ones")
+    return pl.DataFrame(rows, schema=keys | {ROW: pl.UInt32})
+
+
+def _json_cell(value: object) -> str | None:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = LIST_SEPARATOR.join(value)
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    # JSON can spell half of a surrogate pair.
+    return text.encode(errors="replace").decode()
+
+
+def _from_frame(frame: pl.DataFrame, wanted: Wanted) -> pl.DataFrame | None:
+    """A source whose columns have names of their own."""
+    rows = frame[ROW] if ROW in frame.columns else pl.int_range(1, frame.height + 1, dtype=pl.UInt32, eager=True)
+    frame = frame.drop(ROW, strict=False)
+    if not frame.width:
+        return None
+    header = [title.strip() for title in frame.columns]
+    if not wanted.found(header) >= set(wanted.columns):
+        raise wanted.missing(header)
+    cells = [_as_text(column).alias(str(place)) for place, column in enumerate(frame)]
+    return name_columns(pl.DataFrame([rows.alias(ROW), *cells]), header, wanted)
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    try:
+        text = flatten(column.to_frame("cell")).to_series().cast(pl.String)
+    except pl.exceptions.PolarsError:
+        # Images and nested records have no text, and must not keep the other columns from loading.
+        return pl.Series(dtype=pl.String).extend_constant(None, len(column))
+    return text.str.replace(f"^{AMBIGUOUS}$", "${0}0") if column.dtype.is_float() else text
+
+
+def _without_formula_guards(table: pl.DataFrame) -> pl.DataFrame:
+    guarded = f"^'({FORMULA_START})"
+    table = table.with_columns(cs.string().str.replace(guarded, "$1"))
+    titles = pl.Series(table.columns).str.replace(guarded, "$1")
+    return table.rename(dict(zip(table.columns, titles, strict=True))) if titles.is_unique().all() else table
