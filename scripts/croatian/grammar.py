@@ -1,0 +1,259 @@
+"""Croatian declension and conjugation.
+
+A table maps each form to its slots. A slot is class, case, number and gender ("Ngsf"), with "-" for what is not
+marked; a preposition has the case that it governs ("Xg"). "*0.1" after a slot scales its prior.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+Table = dict[str, str]
+# Chooses among the spellings that the grammar allows for one slot. The first that it is offered is the usual one.
+Pick = Callable[..., list[str]]
+
+SOFT = tuple("jčćđšž")
+VOWELS = tuple("aeiou")
+SHARES = (
+    {"n": 0.27, "g": 0.3, "d": 0.03, "a": 0.2, "v": 0.002, "l": 0.13, "i": 0.06},
+    {"s": 0.72, "p": 0.28},
+    {"m": 0.42, "f": 0.4, "n": 0.18},
+)
+_HARD_ADJECTIVE = {
+    "i": "Ansm*.6 Aasm*.6 Anpm Avsm Avpm",
+    "a": "Ansf Anpn Aapn Avsf Avpn",
+    "o": "Ansn Aasn Avsn",
+    "e": "Agsf Anpf Aapf Aapm Avpf",
+    "u": "Aasf",
+    "og": "Agsm Agsn Aasm*.15",
+    "oga": "Agsm*.1 Agsn*.1 Aasm*.02",
+    "om": "Aisf Adsm Adsn Alsm Alsn",
+    "ome": "Adsm*.05 Adsn*.05 Alsm*.05 Alsn*.05",
+    "omu": "Adsm*.02 Adsn*.02 Alsm*.01 Alsn*.01",
+    "oj": "Adsf Alsf",
+    "im": "Aism Aisn Adp- Alp- Aip-",
+    "ima": "Adp-*.05 Alp-*.05 Aip-*.05",
+    "ih": "Agp-",
+}
+_SOFT_ADJECTIVE = {
+    **{ending: slots for ending, slots in _HARD_ADJECTIVE.items() if ending[0] != "o"},
+    "e": _HARD_ADJECTIVE["e"] + " " + _HARD_ADJECTIVE["o"],
+    "eg": _HARD_ADJECTIVE["og"],
+    "ega": _HARD_ADJECTIVE["oga"],
+    "em": "Adsm Adsn Alsm Alsn",
+    "emu": _HARD_ADJECTIVE["ome"],
+    "om": "Aisf",
+    "oj": _HARD_ADJECTIVE["oj"],
+}
+
+
+@dataclass(eq=False, slots=True)
+class Lexeme:
+    lemma: str
+    table: Table
+    kind: str | None = None
+    degree: str | None = None
+    serbian: bool = False
+    # Occurrences in a million words.
+    weight: float = 0.0
+
+    @property
+    def word_class(self) -> str:
+        return next(iter(self.table.values()))[0]
+
+    @property
+    def proper(self) -> bool:
+        return self.lemma[:1].isupper()
+
+
+@cache
+def priors(slots: str) -> dict[str, float]:
+    """The share of a lexeme's occurrences that each slot takes."""
+    shares: dict[str, float] = {}
+    for written in slots.split():
+        slot, _, scale = written.partition("*")
+        share = float(scale or 1)
+        for mark, table in zip(slot[1:], SHARES[: {"N": 2, "A": 3}.get(slot[0], 0)], strict=False):
+            share *= table.get(mark, 1)
+        shares[slot] = max(share, shares.get(slot, 0))
+    return shares
+
+
+@cache
+def prior(slots: str) -> float:
+    return sum(priors(slots).values())
+
+
+def usual(*spellings: str) -> list[str]:
+    return [spellings[0]]
+
+
+def table_of(cells: Iterable[tuple[str | list[str], str]]) -> Table:
+    """Of several spellings for the same slots, all but the first are rare."""
+    table: Table = {}
+    for forms, slots in cells:
+        for rank, form in enumerate([forms] if isinstance(forms, str) else forms):
+            scaled = _scaled(slots, 0.1) if rank else slots
+            table[form] = f"{table[form]} {scaled}" if form in table else scaled
+    return table
+
+
+@cache
+def _scaled(slots: str, factor: float) -> str:
+    parts = (slot.partition("*") for slot in slots.split())
+    return " ".join(f"{slot}*{float(scale or 1) * factor:.2g}" for slot, _, scale in parts)
+
+
+def _changed(stem: str, changes: dict[str, str]) -> str:
+    ending = next((ending for ending in changes if stem.endswith(ending)), None)
+    return stem.removesuffix(ending) + changes[ending] if ending else stem
+
+
+def _sibilant(stem: str) -> str:
+    return _changed(stem, {"k": "c", "g": "z", "h": "s"})
+
+
+def _with_a(stem: str) -> str:
+    """The stem with an a between its last two consonants: sestr, sestar."""
+    return re.sub(r"(?<=[^aeiou])(lj|nj|[^aeiouj])$", r"a\1", stem)
+
+
+def _instrumental(stem: str, pick: Pick) -> list[str]:
+    return pick(stem + "em", stem + "om") if stem.endswith((*SOFT, "c", "št")) else pick(stem + "om", stem + "em")
+
+
+def masculine(lemma: str, stem: str, pick: Pick = usual, *, plural: bool = True) -> Table:
+    """Both accusatives are there until `with_animacy` removes one."""
+    vocative = _changed(stem, {"k": "č", "c": "č", "g": "ž", "h": "š"}) + "e"
+    cells: list[tuple[str | list[str], str]] = [
+        (lemma, "Nnsm Nasm*.7"),
+        (stem + "a", "Ngsm Nasm*.3"),
+        (stem + "u", "Ndsm Nlsm"),
+        (_instrumental(stem, pick), "Nism"),
+    ]
+    if plural:
+        cells.append((pick(stem + "u", vocative) if stem.endswith(SOFT) else pick(vocative, stem + "u"), "Nvsm"))
+        short = stem[:-2] if stem.endswith("in") else stem
+        long = (stem + "ov", stem + "ev", vocative + "v")
+        options = {_sibilant(stem): stem, re.sub("[td]c$", "c", _sibilant(stem)): stem, stem: stem, short: short}
+        options |= dict(zip(long, long, strict=True))
+        for rank, dative in enumerate(pick(*(option + "ima" for option in options))):
+            base = options[dative[:-3]]
+            genitive = lemma if base == stem and lemma[-2:-1] == "a" and lemma[-1] != "o" else base
+            plurals = [
+                (dative[:-2], "Nnpm Nvpm"),
+                (pick(genitive + "a", _with_a(base) + "a"), "Ngpm"),
+                (dative, "Ndpm Nlpm Nipm"),
+                (base + "e", "Napm"),
+            ]
+            cells += [(forms, _scaled(slots, 0.05) if rank else slots) for forms, slots in plurals]
+    return table_of(cells)
+
+
+def with_animacy(table: Table, *, animate: bool) -> Table:
+    wrong = " Nasm*.7" if animate else " Nasm*.3"
+    return {form: slots.replace(wrong, "") for form, slots in table.items()}
+
+
+def feminine(lemma: str, pick: Pick = usual, *, plural: bool = True) -> Table:
+    stem = lemma[:-1]
+    cells: list[tuple[str | list[str], str]] = [
+        (lemma, "Nnsf"),
+        (stem + "e", "Ngsf"),
+        (pick(stem + "i", _sibilant(stem) + "i"), "Ndsf Nlsf"),
+        (stem + "u", "Nasf"),
+        (stem + "om", "Nisf"),
+    ]
+    if plural:
+        genitives = dict.fromkeys([*pick(stem + "a", _with_a(stem) + "a"), stem + "a"])
+        cells += [(pick(stem + "o", stem + "e")[:1], "Nvsf"), (stem + "e", "Nnpf Napf Nvpf")]
+        cells += [(list(genitives), "Ngpf"), (stem + "ama", "Ndpf Nlpf Nipf")]
+        if re.search("[^aeiou](lj|nj|[^aeiouj])$", stem) and not stem.endswith(("st", "zd", "št")):
+            cells.append((stem + "i", "Ngpf*.9"))
+    return table_of(cells)
+
+
+def feminine_in_consonant(lemma: str, stem: str, pick: Pick = usual) -> Table:
+    softened = {"st": "šć", "t": "ć", "d": "đ", "sl": "šlj", "v": "vlj", "b": "blj", "p": "plj"}
+    instrumental = _changed(stem, softened | {end: end + "j" for end in "lnr"}) + "u"
+    return table_of(
+        [
+            (lemma, "Nnsf Nasf"),
+            (stem + "i", "Ngsf Ndsf Nlsf Nvsf Nnpf Ngpf Napf Nvpf"),
+            ([*pick(instrumental, stem + "ju"), stem + "i"], "Nisf"),
+            (stem + "ima", "Ndpf Nlpf Nipf"),
+        ]
+    )
+
+
+def neuter(lemma: str, stem: str, pick: Pick = usual, *, plural: bool = True) -> Table:
+    instrumental = stem + ("em" if lemma == stem + "e" else "om")
+    cells: list[tuple[str | list[str], str]] = [
+        (lemma, "Nnsn Nasn Nvsn"),
+        (stem + "a", "Ngsn"),
+        (stem + "u", "Ndsn Nlsn"),
+        (instrumental, "Nisn"),
+    ]
+    if plural:
+        cells += [(stem + "a", "Nnpn Napn Nvpn"), (pick(stem + "a", _with_a(stem) + "a"), "Ngpn")]
+        cells.append((stem + "ima", "Ndpn Nlpn Nipn"))
+    return table_of(cells)
+
+
+def plural_only(lemma: str) -> Table:
+    """The ending tells the gender: Vinkovci, novine, vrata."""
+    stem, gender = lemma[:-1], {"i": "m", "e": "f", "a": "n"}[lemma[-1]]
+    cells = [
+        (lemma, "Nnp# Nvp#"),
+        (stem + "e" if gender == "m" else lemma, "Nap#"),
+        ((_with_a(stem) if stem.endswith("c") else stem) + "a", "Ngp#"),
+        (stem + ("ama" if gender == "f" else "ima"), "Ndp# Nlp# Nip#"),
+    ]
+    return table_of((form, _scaled(slots.replace("#", gender), 3)) for form, slots in cells)
+
+
+def adjectival_noun(lemma: str) -> Table:
+    """Hrvatska, Hrvatskoj."""
+    endings = {"a": "Nnsf", "e": "Ngsf", "oj": "Ndsf Nlsf", "u": "Nasf", "om": "Nisf"}
+    return {lemma[:-1] + ending: slots for ending, slots in endings.items()}
+
+
+def indeclinable(form: str, gender: str = "-") -> Table:
+    return {form: " ".join(f"N{case}s{gender}" for case in "ngdali")}
+
+
+def adjective(stem: str, indefinite: str | None = None) -> Table:
+    """The oblique indefinite forms (dobra čovjeka) are left out: they would mostly make false agreements."""
+    endings = _SOFT_ADJECTIVE if stem.endswith(SOFT) else _HARD_ADJECTIVE
+    table = {stem + ending: slots for ending, slots in endings.items()}
+    if indefinite:
+        table.setdefault(indefinite, "Ansm*.4 Aasm*.2")
+    return table
+
+
+def possessive(stem: str) -> Table:
+    table = adjective(stem)
+    table[stem + "a"] += " Agsm*.3 Agsn*.3 Aasm*.05"
+    table[stem + "u"] += " Adsm*.3 Adsn*.3 Alsm*.3 Alsn*.3"
+    return table | {stem: "Ansm Aasm Avsm", stem + "i": "Anpm Avpm"}
+
+
+def verb(infinitive: str, presents: Iterable[str], pasts: Iterable[str]) -> Table:
+    """From the third person singular of the present, and the stem before the past's -la."""
+    cells = [(infinitive, "V*.14")]
+    if infinitive.endswith("ti"):
+        cells.append((infinitive[:-1], "V*.005"))
+        cells += [(infinitive[:-2] + future, "V*.0005") for future in ("ću", "ćeš", "će", "ćemo", "ćete")]
+    for present in presents:
+        base = present[:-1]
+        plural = {"a": present + "ju", "i": base + "e", "e": base + "u"}[present[-1]]
+        command = present + "j" if present[-1] == "a" else base if re.search("[aeiou]j$", base) else base + "i"
+        cells += [(present, "V*.22"), (plural, "V*.08"), (present + "m", "V*.04"), (present + "š", "V*.02")]
+        cells += [(present + "mo", "V*.025"), (present + "te", "V*.02"), (command, "V*.015")]
+        cells += [(command + "te", "V*.008"), (command + "mo", "V*.002")]
+    for past in pasts:
+        male = re.sub("i?je$", "i", past) + "o" if past.endswith((*VOWELS, "r")) else past + "ao"
+        cells += [(male, "V*.17"), (past + "la", "V*.08"), (past + "li", "V*.08")]
+        cells += [(past + "lo", "V*.03"), (past + "le", "V*.02")]
+    return table_of(cells)

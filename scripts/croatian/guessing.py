@@ -1,0 +1,152 @@
+"""What an unknown word's last letters say about it, and the lexemes that attested words show the sources to lack."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from os.path import commonprefix
+
+import grammar
+from grammar import Lexeme, prior
+
+from kolokat.language.croatian.paradigms import LONGEST_SUFFIX, SHORTEST_STEM
+
+# A suffix needs this many forms behind it, and a guess this share of the best one's odds.
+SUPPORT = 8
+RUNNER_UP = 0.25
+
+
+@dataclass(frozen=True)
+class Model:
+    """A lexeme without its stem."""
+
+    lemma: str
+    endings: tuple[tuple[str, str], ...]
+    kind: str | None = None
+    degree: str | None = None
+
+    def of(self, stem: str) -> Lexeme:
+        lemma = stem + self.lemma
+        table = {stem + ending: slots for ending, slots in self.endings}
+        return Lexeme(lemma, table, self.kind, self.degree)
+
+
+# For each suffix: the ending to cut, the model that the rest is a stem of, and the odds.
+Guesses = dict[str, list[tuple[str, Model, float]]]
+
+
+def _model(lexeme: Lexeme) -> Model:
+    cut = len(commonprefix([lexeme.lemma, *lexeme.table]))
+    endings = tuple((form[cut:], slots) for form, slots in lexeme.table.items())
+    return Model(lexeme.lemma[cut:], endings, lexeme.kind, lexeme.degree)
+
+
+def learn(lexemes: Iterable[Lexeme]) -> Guesses:
+    """Guesses for common words, by analogy with the given lexemes."""
+    models: dict[Model, list[str]] = defaultdict(list)
+    for lexeme in lexemes:
+        model = _model(lexeme)
+        if len(stem := lexeme.lemma.removesuffix(model.lemma)) >= SHORTEST_STEM:
+            models[model].append(stem)
+    # Models that read an ending alike are one guess, for which the commonest of them speaks.
+    odds: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    speakers: dict[str, dict[tuple[str, ...], tuple[int, Model]]] = defaultdict(dict)
+    support: Counter[str] = Counter()
+    for model, stems in models.items():
+        tails = Counter(stem[-size:] if size else "" for stem in stems for size in range(min(len(stem), 5)))
+        for ending, slots in model.endings:
+            key = (ending, model.lemma, slots[0], slots[3:4] if slots[0] == "N" else "", model.degree or "")
+            for tail, count in tails.items():
+                if 0 < len(suffix := tail + ending) <= LONGEST_SUFFIX:
+                    odds[suffix][key] += count * prior(slots) ** 0.5
+                    support[suffix] += count
+                    if count > speakers[suffix].get(key, (0,))[0]:
+                        speakers[suffix][key] = (count, model)
+    guesses: Guesses = {}
+    for suffix in sorted(odds, key=lambda suffix: (len(suffix), suffix)):
+        if support[suffix] >= SUPPORT:
+            best = odds[suffix].most_common(3)
+            guesses[suffix] = [
+                (key[0], speakers[suffix][key][1], round(value / best[0][1], 1))
+                for key, value in best
+                if value >= RUNNER_UP * best[0][1]
+            ]
+    return guesses
+
+
+def _name_models() -> Iterator[tuple[str, Model, float]]:
+    """Ways to inflect a name, each with the last letters of the stems that it suits, and its odds."""
+
+    def name(lemma: str, table: grammar.Table) -> Model:
+        return Model(lemma, tuple(table.items()), "name")
+
+    def masculine(lemma: str, stem: str) -> Model:
+        return name(lemma, grammar.masculine(lemma, stem, lambda *spellings: list(spellings), plural=False))
+
+    for consonant in "bcčćdđfghjklmnpqrsštvwxzž":
+        yield consonant, masculine("", ""), 1
+        yield consonant, name("a", grammar.feminine("a", plural=False)), 0.7
+        yield consonant, masculine("o", ""), 0.1
+        yield consonant, masculine("e", ""), 0.1
+        yield consonant + "i", masculine("", "j"), 0.3
+    for tail in ("ić", "er", "son", "ez", "ov", "ev"):
+        yield tail, masculine("", ""), 8
+    for tail in ("ij", "ic"):
+        yield tail, name("a", grammar.feminine("a", plural=False)), 5
+    for tail in "vnrl":
+        yield tail, masculine("ac", "c"), 2
+    yield "y", masculine("", "j"), 5
+    for vowel in "aeiouy":
+        yield vowel, name("", {"": "Nnsm Nasm"}), 0.05
+    yield "y", masculine("", ""), 1
+    for tail in ("sk", "čk", "šk", "ćk"):
+        yield tail, Model("i", tuple(grammar.adjective("").items())), 20
+    for tail, odds in (("ov", 8), ("ev", 8), ("ćev", 60), ("in", 0.7)):
+        yield tail, Model("", tuple(grammar.possessive("").items()), "possessive"), odds
+
+
+def name_guesses(runner_up: float = RUNNER_UP) -> Guesses:
+    rules = [
+        (tail + ending, ending, model, odds * prior(slots) ** 0.5)
+        for tail, model, odds in _name_models()
+        for ending, slots in model.endings
+    ]
+    guesses: Guesses = {}
+    for suffix in sorted({rule[0] for rule in rules if len(rule[0]) <= LONGEST_SUFFIX}):
+        fitting: dict[tuple[str, Model], float] = {}
+        for tail, ending, model, odds in rules:
+            if suffix.endswith(tail):
+                fitting[ending, model] = max(odds, fitting.get((ending, model), 0))
+        best = max(fitting.values())
+        # Whatever else it may be, a word in -e or -o may be a name as it stands: George, Marko.
+        guesses[suffix] = [
+            (ending, model, round(odds / best, 2))
+            for (ending, model), odds in fitting.items()
+            if odds >= runner_up * best or (ending == model.lemma != "" and odds >= 0.05 * best)
+        ]
+    return guesses
+
+
+def induce(unexplained: set[str], attested: set[str], guesses: Guesses, *, names: bool) -> Iterator[Lexeme]:
+    """The guessed lexemes that several attested forms bear out, best first, until each word is explained."""
+    odds: Counter[tuple[str, Model]] = Counter()
+    for word in sorted(unexplained):
+        suffixes = [
+            word[-size:] for size in range(min(LONGEST_SUFFIX, len(word) - 1), 0, -1) if word[-size:] in guesses
+        ]
+        for rank, suffix in enumerate(suffixes[: 1 if names else 3]):
+            for ending, model, value in guesses[suffix]:
+                if len(stem := word.removesuffix(ending)) >= SHORTEST_STEM:
+                    odds[stem, model] += value / 3**rank
+    candidates = []
+    for (stem, model), value in odds.items():
+        lexeme = model.of(stem)
+        found = attested.intersection(lexeme.table)
+        headed = lexeme.lemma in attested or lexeme.word_class == "A"
+        share = sum(prior(lexeme.table[form]) for form in sorted(found))
+        if len(found) >= (2 if headed else 4) and (headed or not names) and (names or share > 0.45):
+            candidates.append((len(found & unexplained) + headed + share + 0.3 * value, lexeme))
+    left = set(unexplained)
+    for _, lexeme in sorted(candidates, key=lambda candidate: -candidate[0]):
+        if left.intersection(lexeme.table):
+            left -= set(lexeme.table)
+            yield lexeme

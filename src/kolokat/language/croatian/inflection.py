@@ -1,0 +1,67 @@
+"""From a reading back to its form."""
+
+import polars as pl
+
+from kolokat.language.croatian.paradigms import LONGEST_SUFFIX, SHORTEST_STEM, Paradigms, tails, without
+from kolokat.language.croatian.spelling import fold
+
+_MARKS = ("tag", "number", "gender", "degree")
+# A shorter unknown lemma may be an acronym, whose endings follow a hyphen.
+_GUESSABLE = r"^\p{L}{5,}$"
+
+_key, _weight = pl.col("key"), pl.col("weight")
+
+
+def inflect(paradigms: Paradigms, readings: pl.DataFrame) -> pl.Series:
+    asked = readings.select(fold(pl.col("lemma").cast(pl.String)), pl.col(_MARKS).cast(pl.String))
+    wanted = asked.unique().with_row_index("row")
+    wanted = wanted.with_columns(key=pl.col("lemma").str.extract("(-(?:ov|j?ev|in)|[^-]*)$"))
+    lemmas = wanted.select("key", word_class=pl.col("tag").str.head(1)).unique().lazy()
+    classes = paradigms.endings.lazy().select("paradigm", word_class=pl.col("tag").str.head(1)).unique()
+
+    stems = paradigms.stems.lazy().select("stem", "paradigm", "weight", key=pl.col("lemma").str.to_lowercase())
+    known = lemmas.join(stems, on="key").join(classes, on=["paradigm", "word_class"]).collect()
+    unknown = lemmas.join(known.lazy(), on=["key", "word_class"], how="anti")
+    guessed = _guessed(paradigms, unknown).join(classes, on=["paradigm", "word_class"])
+    options = pl.concat([known.lazy().with_columns(size=pl.lit(0, pl.UInt8)), guessed], how="diagonal")
+
+    def agrees(mark: str) -> pl.Expr:
+        return (pl.col(mark) == pl.col(f"{mark}_given")).fill_null(True)
+
+    forms = (
+        wanted.lazy()
+        .with_columns(word_class=pl.col("tag").str.head(1))
+        .join(options, on=["key", "word_class"])
+        .join(paradigms.endings.lazy(), on=["paradigm", "tag", "degree"], nulls_equal=True, suffix="_given")
+        .filter(agrees("number"), agrees("gender"))
+        .with_columns(
+            _weight * pl.col("prior"), form=without(pl.col("lemma"), _key) + pl.col("stem") + pl.col("ending")
+        )
+        .sort("size", "weight", "form", descending=True)
+        .unique("row", keep="first")
+        .select("row", "form")
+    )
+    # An abbreviation or a dotted ordinal never changes, and an unknown noun's lemma is its nominative.
+    nominative = (pl.col("tag") == "Nn") & pl.col("number").ne_missing("p")
+    unchanged = _key.str.ends_with(".") | (nominative & ~_key.is_in(known["key"].implode()))
+    answers = wanted.join(forms.collect(), on="row", how="left").with_columns(
+        form=pl.when(unchanged).then("lemma").otherwise("form")
+    )
+    return asked.join(answers, on=asked.columns, how="left", nulls_equal=True, maintain_order="left")["form"]
+
+
+def _guessed(paradigms: Paradigms, lemmas: pl.LazyFrame) -> pl.LazyFrame:
+    """The paradigms that guessed words with such a lemma have."""
+    lemma_ending = pl.col("lemma_ending")
+    rules = (
+        paradigms.guesses.lazy()
+        .with_columns(suffix=without(pl.col("suffix"), pl.col("ending")) + lemma_ending)
+        .group_by("suffix", "lemma_ending", "paradigm")
+        .agg(_weight.max())
+    )
+    return (
+        tails(lemmas.filter(_key.str.contains(_GUESSABLE)), LONGEST_SUFFIX + 2)
+        .join(rules, on="suffix")
+        .select("key", "word_class", "paradigm", "weight", "size", stem=without(_key, lemma_ending))
+        .filter(pl.col("stem").str.len_chars() >= SHORTEST_STEM)
+    )

@@ -1,0 +1,156 @@
+"""Readings of Croatian, Serbian and Bosnian words.
+
+A *cell* is a paradigm with one ending, and holds the readings of that form. A *match* is a word with a lemma, a
+cell and a weight; matches are found, weighed and pruned before they are spread into readings.
+"""
+
+import polars as pl
+
+from kolokat.language.croatian import inflection
+from kolokat.language.croatian.paradigms import (
+    CLOSED_WEIGHT,
+    LONGEST_ENDING,
+    LONGEST_SUFFIX,
+    SHORTEST_STEM,
+    Paradigms,
+    tails,
+    without,
+)
+from kolokat.language.croatian.shapes import ACRONYM, shaped
+from kolokat.language.croatian.spelling import latin
+from kolokat.language.readings import READING
+
+# A homograph needs this share of the likeliest one's weight.
+_PLAUSIBLE = 0.03
+# A capital makes a name this much likelier, and its lack this much less likely.
+_CAPITAL = 30.0
+# A capitalised word whose common readings weigh less than this may be an unknown name instead.
+_RARE = 0.1
+# The weights of a word's best guess, and of its F reading.
+_GUESS = 0.1
+_UNKNOWN = 0.01
+# The one acronym in daily use that is spelt like a closed-class word.
+_UNITED_STATES = "SAD"
+
+_MARKS = READING[1:]
+_MATCH = ("word", "lemma", "cell", "family", "weight")
+_word, _key, _rest, _lemma, _weight, _proper, _capital = map(
+    pl.col, ("word", "key", "rest", "lemma", "weight", "proper", "capital")
+)
+
+
+class CroatianLexicon:
+    def __init__(self, *, serbian: bool = False) -> None:
+        self._paradigms = Paradigms(serbian=serbian)
+        unknown = pl.DataFrame({"ending": [""], "tag": ["F"], "prior": [1.0]})
+        readings = pl.concat([unknown, self._paradigms.endings.filter("read")], how="diagonal_relaxed")
+        word_class = pl.col("tag").str.head(1)
+        family = pl.struct(word_class, "degree", "kind", "governs", pl.when(word_class == "N").then("gender"))
+        # Cell 0 is that of F. Two matches of one lemma and family would give the same readings twice.
+        readings = readings.with_columns(cell=pl.struct("paradigm", "ending").rle_id(), family=family.rank("dense"))
+        self._cells = readings.group_by("cell", maintain_order=True).agg(
+            pl.col("paradigm", "ending", "family", "kind").first(), pl.col("prior").sum().cast(pl.Float32)
+        )
+        share = (pl.col("prior") / pl.col("prior").sum().over("cell")).cast(pl.Float32)
+        self._readings = readings.select("cell", *_MARKS, share=share)
+
+    def analyse(self, words: pl.Series) -> pl.DataFrame:
+        spellings = words.cast(pl.String).to_frame("spelling").select(latin(pl.all())).with_row_index("word")
+        looked_up = shaped(spellings).with_columns(
+            key=_rest.str.to_lowercase(),
+            capital=_rest.str.contains(r"^\p{Lu}"),
+            upper=_rest.str.contains(r"^\p{Lu}{2,}$"),
+        )
+        looked_up = looked_up.sort("word")
+        known = self._known(looked_up)
+        best = known.group_by("word").agg(best=_weight.max(), named=_proper.any())
+        looked_up = looked_up.join(best, on="word", how="left", maintain_order="left")
+        guessed = pl.concat([self._guessed(looked_up), self._acronyms(looked_up)])
+
+        heads = pl.lit(looked_up["head"]).gather(_word)
+        matches = pl.concat([known.select(_MATCH), guessed]).with_columns(lemma=heads + _lemma)
+        matches = matches.sort("word", "weight", "cell", "lemma", descending=[False, True, False, False])
+        matches = matches.filter(pl.struct("word", "family", _lemma.str.to_lowercase()).is_first_distinct())
+        matches = pl.concat([matches, _unknown(looked_up, matches)]).sort("word", maintain_order=True)
+        return (
+            matches.with_columns(_weight / _weight.sum().over("word"))
+            .join(self._readings, on="cell", maintain_order="left_right")
+            .select("word", *READING, _weight * pl.col("share"))
+        )
+
+    def inflect(self, readings: pl.DataFrame) -> pl.Series:
+        return inflection.inflect(self._paradigms, readings)
+
+    def _known(self, words: pl.DataFrame) -> pl.DataFrame:
+        """The plausible matches of each word with the lexicon's stems."""
+        stems = self._paradigms.stems.lazy()
+        keys = words.lazy().select("word", "key", "capital")
+        splits = pl.concat(
+            keys.with_columns(stem=_key.str.head(-size) if size else _key, ending=_key.str.tail(size))
+            for size in range(LONGEST_ENDING + 1)
+        )
+        odds = pl.when(~_proper).then(1.0).when(_capital).then(_CAPITAL).otherwise(1 / _CAPITAL**2).cast(pl.Float32)
+        matches = (
+            splits.join(stems, on="stem")
+            .join(self._cells.lazy(), on=["paradigm", "ending"])
+            .select(*_MATCH[:-1], "proper", "capital", _weight * pl.col("prior") * odds)
+            .collect()
+        )
+        # A name never crowds out a common word, which may have its capital from a heading or a sentence start.
+        common, best = _weight.filter(~_proper).max().over("word"), _weight.max().over("word")
+        return matches.filter(_weight >= _PLAUSIBLE * pl.when(_proper).then(best).otherwise(common))
+
+    def _guessed(self, words: pl.DataFrame) -> pl.DataFrame:
+        """Matches by the longest known suffix: as a name, as a common word, or both."""
+        best, upper = pl.col("best"), pl.col("upper")
+        words = words.filter((best.is_null() | (_capital & (best < _RARE) & ~pl.col("named"))) & ~_is_acronym())
+        names = words.filter(_capital & ~upper).with_columns(proper=True)
+        native = _key.str.contains("^[a-pr-vzčćđšž]+$")
+        common = words.filter(best.is_null() & native).with_columns(proper=False)
+        rules = self._paradigms.guesses.lazy().join(self._cells.lazy(), on=["paradigm", "ending"])
+        stem = without(pl.when(_proper & pl.col("kind").is_not_null()).then(_rest).otherwise(_key), pl.col("ending"))
+        # With a capital, only the best reading as a common word is worth keeping.
+        doubtful = _capital & ~upper & ~_proper
+        return (
+            tails(
+                pl.concat([names, common]).lazy().select("word", "key", "rest", "capital", "upper", "proper"),
+                LONGEST_SUFFIX,
+            )
+            .join(rules, on=["proper", "suffix"])
+            .filter(_key.str.len_chars() >= pl.col("ending").str.len_chars() + SHORTEST_STEM)
+            .filter(pl.col("size") == pl.col("size").max().over("word", "proper"))
+            .filter(~doubtful | ((_weight == 1) & (pl.col("size") >= LONGEST_SUFFIX - 1)))
+            .with_columns(
+                lemma=stem + pl.col("lemma_ending"), weight=_weight * _GUESS / (1 + doubtful.cast(pl.Float32))
+            )
+            .select(_MATCH)
+            .collect()
+        )
+
+    def _acronyms(self, words: pl.DataFrame) -> pl.DataFrame:
+        """A word in capitals is an acronym if unknown, and may be one if short."""
+        best = pl.col("best")
+        open_class = (best < CLOSED_WEIGHT / 1000) | (_rest == _UNITED_STATES)
+        acronyms = words.filter(pl.col("upper") & (best.is_null() | (_is_acronym() & open_class)))
+        cell = self._paradigms.stems.filter(stem=ACRONYM).join(self._cells, on="paradigm").select("cell", "family")
+        weight = (best.fill_null(_GUESS) * pl.when(_rest == _UNITED_STATES).then(_CAPITAL).otherwise(0.5)).cast(
+            pl.Float32
+        )
+        return acronyms.join(cell, how="cross").with_columns(lemma=_rest, weight=weight).select(_MATCH)
+
+
+def _is_acronym() -> pl.Expr:
+    return pl.col("upper") & (_rest.str.len_chars() <= 4)
+
+
+def _unknown(words: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
+    """An F match for each word that no stem explains, with its likeliest lemma."""
+    likeliest = matches.filter(_word.is_first_distinct()).select("word", "lemma")
+    zero = pl.lit(0, pl.UInt32)
+    return (
+        words.filter(pl.col("best").is_null())
+        .join(likeliest, on="word", how="left")
+        .select(
+            "word", _lemma.fill_null(pl.col("spelling")), cell=zero, family=zero, weight=pl.lit(_UNKNOWN, pl.Float32)
+        )
+    )

@@ -1,0 +1,35 @@
+"""Croatian, Serbian and Bosnian, which share one lexicon."""
+
+import json
+from functools import cache, partial
+
+from kolokat.language.croatian.lexicon import CroatianLexicon
+from kolokat.language.croatian.paradigms import DATA
+from kolokat.language.croatian.spelling import fold
+from kolokat.language.folding import lower
+from kolokat.language.profile import Profile
+
+_WORDS = json.loads((DATA / "words.json").read_text(encoding="utf-8"))
+_LATIN_PAGES = ("cp1250", "iso8859-2")
+
+
+def _profile(code: str, name: str, *, cyrillic: bool) -> Profile:
+    return Profile(
+        code=code,
+        name=name,
+        lexicon=cache(partial(CroatianLexicon, serbian=code == "sr")),
+        noun_phrase=("A* N",),
+        stop_words=frozenset(_WORDS["stop_words"][code].split()),
+        abbreviations=frozenset(_WORDS["abbreviations"].split()),
+        titles=frozenset(_WORDS["titles"].split()),
+        dotted_ordinals=True,
+        fold=fold if cyrillic else lower,
+        code_pages=(*_LATIN_PAGES, "cp1251", "iso8859-5") if cyrillic else _LATIN_PAGES,
+    )
+
+
+PROFILES = {
+    "hr": _profile("hr", "Croatian", cyrillic=False),
+    "sr": _profile("sr", "Serbian", cyrillic=True),
+    "bs": _profile("bs", "Bosnian", cyrillic=True),
+}
