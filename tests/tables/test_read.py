@@ -35,6 +35,8 @@ def gold(data, name="gold.csv", headerless=("term", "label")):
         CLEAN.removeprefix("term\tlabel\n"),
         "Popis, 2024.\n\n" + CLEAN,
         "Term\n" + CLEAN,
+        f"```tsv\n{CLEAN}```\n",
+        CLEAN.replace(" ", "\u00a0"),
         "Exported;today;by;me\n" + CLEAN.replace("\t", ";"),
         'term,label\nkućni red,term\n"čaša, šalica i žlica",none\n',
         '"term", "label"\n"kućni red", "term"\n "čaša, šalica i žlica" , "none"\n',
@@ -65,6 +67,7 @@ def test_a_table_as_people_save_it(data):
         ("red wine;;\nhot tea;;\n", ["red wine", "hot tea"]),
         ("a\nb\nc\nd\ne\nf\nterm\ng\n", [*"abcdef", "term", "g"]),
         ("NA\nnull\n007\n", ["NA", "null", "007"]),
+        ("x^2 test\n", ["x^2 test"]),
         ("", []),
         ("\n \n;;\n", []),
         ("term\n", []),
@@ -84,6 +87,11 @@ def test_rows_keep_their_numbers_and_other_columns_stay():
     table = gold('Title\n\nid;Term;;N;n\n1;"a\nb";x;5;2\n\n2;c;;6;1\n')
     assert table.columns == ["id", "term", "column 3", "N", "n", ROW]
     assert table.select("term", ROW).rows() == [("a\nb", 4), ("c", 6)]
+
+
+@pytest.mark.parametrize(("count", "terms"), [(5, ["a b", "c d"]), (4, ["a b", "c d", "Total"])])
+def test_a_total_is_no_row(count, terms):
+    assert gold(f"term,freq\na b,2\nc d,3\nTotal,{count}\n")["term"].to_list() == terms
 
 
 def test_a_header_is_found_without_known_names():

@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from lxml import etree
+from lxml import etree, isoschematron
 
 from kolokat.errors import InputError, UsageError
 from kolokat.tables.read import ROW, read_table
@@ -45,6 +45,18 @@ def test_output_is_valid(tmp_path, shared, version, schema):
     write_table(TERMS, tmp_path / "t.tbx", lang="hr", tbx_version=version)
     validator = etree.RelaxNG(file=str(shared / "data/formats/tbx" / schema))
     assert validator.validate(etree.parse(tmp_path / "t.tbx")), validator.error_log
+
+
+def test_output_keeps_the_rules_of_tbx_basic(tmp_path, shared):
+    rules = (shared / "data/formats/tbx/v3/TBX-Basic_DCA.sch").read_text("utf-8-sig")
+    # lxml knows XPath 1.0 only.
+    for new, old in [("xslt2", "xslt"), ("./local-name", "local-name"), ("matches(", "contains(")]:
+        rules = rules.replace(new, old)
+    validator = isoschematron.Schematron(etree.fromstring(rules.encode()), validate_schema=False)
+    write_table(TERMS, tmp_path / "t.tbx", lang="hr")
+    written = (tmp_path / "t.tbx").read_bytes()
+    assert validator.validate(etree.fromstring(written))
+    assert not validator.validate(etree.fromstring(written.replace(b'"definition"', b'"context"')))
 
 
 @pytest.mark.parametrize("name", ["v3/astronomy_basic.tbx", "v3/astronomy_core.tbx", "v2/Good-Basic2.tbx"])

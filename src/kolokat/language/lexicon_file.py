@@ -5,7 +5,7 @@ from functools import cached_property
 import polars as pl
 
 from kolokat.errors import InputError
-from kolokat.language.folding import normalise
+from kolokat.language.folding import lower, normalise
 from kolokat.language.profile import Profile
 from kolokat.language.readings import CASES, GENDERS, KINDS, NUMBERS, READING
 from kolokat.language.tagsets import to_readings
@@ -71,7 +71,7 @@ class TableLexicon:
             found = found.filter(is_exact | ~is_exact.any().over("word"))
         return (
             found.with_columns(
-                pl.col("lemma").fill_null(pl.col("spelling")),
+                pl.col("lemma").fill_null(lower(pl.col("spelling"))),
                 pl.col("tag").fill_null("F"),
                 pl.col("weight").fill_null(1) * pl.when(is_exact).then(1).otherwise(_OTHER_SPELLING),
             )
@@ -119,7 +119,7 @@ def load_lexicon(source: Source, profile: Profile) -> TableLexicon:
 
 
 def _is_lower(text: pl.Expr) -> pl.Expr:
-    return text == text.str.to_lowercase()
+    return text == lower(text)
 
 
 def _name_unnamed(table: pl.DataFrame) -> pl.DataFrame:

@@ -32,6 +32,9 @@ def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
     data = data.rstrip(b"\x1a").replace(_STRAY_QUOTE.encode(), b"")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data.startswith(b"```"):
+        # Pasted with its Markdown fence.
+        data = re.sub(rb"(?m)^```\w*$", b"", data)
     separators = _SEPARATORS
     if declared := re.match(rb'"?sep=([\t -~])"?[ \t;,]*(?=\n|\Z)', data, re.IGNORECASE):
         separators, data = declared[1].decode(), data[declared.end() :]

@@ -17,6 +17,8 @@ HEAD_ROWS = 60
 MAX_COLUMNS = 16_384
 
 _TITLE_ROWS = 5
+_TOTALS = ("total", "grand total", "sum", "ukupno", "zbroj")
+_LOG = logging.getLogger("kolokat")
 
 # The first rows of a source that are not blank, by their number; cells are stripped.
 Head = dict[int, list[str]]
@@ -86,15 +88,13 @@ def log_title(head: Head, start: int, wanted: Wanted) -> None:
     above = [cells for number, cells in head.items() if number < start]
     if above:
         text = next(cell for cell in above[0] if cell)[:60]
-        logging.getLogger("kolokat").info(
-            "%s: the table begins at row %d; above it, %r is taken for a title", wanted.name, start, text
-        )
+        _LOG.info("%s: the table begins at row %d; above it, %r is taken for a title", wanted.name, start, text)
 
 
 def name_columns(cells: pl.DataFrame, header: Sequence[str] | None, wanted: Wanted) -> pl.DataFrame:
     """From ROW and string columns by place to the table: stripped, named, and without blank rows and columns."""
     text = pl.exclude(ROW)
-    cells = cells.with_columns(text.str.strip_chars()).with_columns(pl.when(text != "").then(text))
+    cells = pl.DataFrame([cells[ROW], *map(_tidy, cells.drop(ROW))])
     is_data = pl.any_horizontal(text.is_not_null())
     columns = cells.drop(ROW).get_columns()
     if header is None:
@@ -120,7 +120,24 @@ def name_columns(cells: pl.DataFrame, header: Sequence[str] | None, wanted: Want
         for column, title, name in zip(columns, titles, _unique_names(titles, wanted), strict=True)
         if title or column.null_count() < len(column)
     ]
-    return cells.filter(is_data).select(*named, ROW)
+    return _without_total(cells.filter(is_data).select(*named, ROW), wanted)
+
+
+def _tidy(cells: pl.Series) -> pl.Series:
+    # Most columns are tidy, and looking costs less than copying.
+    if cells.str.contains(r"^\s|\s$|^$|\xa0").any():
+        return cells.str.replace_all("\xa0", " ", literal=True).str.strip_chars().replace("", None)
+    return cells
+
+
+def _without_total(table: pl.DataFrame, wanted: Wanted) -> pl.DataFrame:
+    """Drop a last row that is called a total, and does sum a column."""
+    if table.height > 2 and str(table[-1, 0]).casefold().rstrip(":") in _TOTALS:
+        counts = table.drop(ROW).cast(pl.Int64, strict=False)
+        if any(column[-1] and column[-1] == column[:-1].sum() for column in counts):
+            _LOG.info("%s: row %d is a total, and is left out", wanted.name, table[ROW][-1])
+            return table[:-1]
+    return table
 
 
 def filled(cells: Sequence[str]) -> int:

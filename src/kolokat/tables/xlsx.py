@@ -135,9 +135,9 @@ def read_workbook(data: bytes, wanted: Wanted, *, max_unpacked: int) -> pl.DataF
 
     try:
         _check_workbook(data, wanted.name, max_unpacked)
-        book = calamine.load_workbook(io.BytesIO(data), load_merged_cells=False)
+        book = calamine.load_workbook(io.BytesIO(data))
         sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             for sheet in book.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible and sheet.typ == calamine.SheetTypeEnum.WorkSheet
         }
