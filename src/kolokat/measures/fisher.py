@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kolokat.measures.contingency import Floats, Table, deviance, table
 
@@ -44,8 +45,8 @@ def _rest(k: Floats) -> Floats:
 
 def _tail_over_first_term(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
     """1 + r0 + r0 r1 + …, where rk is the ratio of the chances of a + k + 1 and of a + k."""
-    sums, last = np.ones(len(a)), np.ones(len(a))
-    rows = np.arange(len(a))
+    sums, last = np.ones_like(a), np.ones_like(a)
+    rows: NDArray[np.intp] = np.arange(len(a))
     start, width = 0, 4
     while len(rows):
         k = np.arange(start, start + width, dtype=np.float64)[:, None]
@@ -59,7 +60,8 @@ def _tail_over_first_term(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
         _accumulate(np.add, terms)
         sums[rows] = terms[-1]
         unfinished = np.flatnonzero(last > _NEGLIGIBLE)
-        rows, last, a, b, c, d = (column[unfinished] for column in (rows, last, a, b, c, d))
+        rows = rows[unfinished]
+        last, a, b, c, d = (column[unfinished] for column in (last, a, b, c, d))
         start += width
         width = min(start, max(4, _MAX_TERMS_AT_ONCE // max(len(rows), 1)))
     return sums

@@ -14,6 +14,7 @@ from kolokat.measures.evaluator import evaluate
 from kolokat.measures.expansion import UNDEFINED, expand
 from kolokat.measures.parser import parse
 from kolokat.measures.tree import Node, subtrees
+from kolokat.tables.decoding import to_utf8
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -39,7 +40,10 @@ class Needs:
     features: tuple[str, ...]
 
 
-def resolve(spec: str | os.PathLike[str] | Measure) -> Measure:
+Spec = str | os.PathLike[str] | Measure
+
+
+def resolve(spec: Spec) -> Measure:
     """The measure that a name, a formula or a formula file stands for. Text that is a formula is never a file."""
     if isinstance(spec, Measure):
         return spec
@@ -64,8 +68,6 @@ def from_formula(text: str) -> Measure:
 
 
 def _from_file(name: str) -> Measure:
-    import chardet
-
     try:
         with Path(name).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -74,7 +76,7 @@ def _from_file(name: str) -> Measure:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{name}: over {MAX_FILE_BYTES:,} bytes is too large for a formula file; check the name")
     try:
-        return Measure(name, parse(data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace"), MEASURES))
+        return Measure(name, parse(to_utf8(data, name=name).decode(), MEASURES))
     except UsageError as error:
         raise InputError(f"{name}: {error}") from None
 

@@ -13,6 +13,7 @@ from kolokat.measures.tree import FUNCTIONS, PATTERNS, POSITIONS, N, Node, T, nu
 
 MAX_CHARACTERS = 10_000  # without comments and the spaces before them
 MAX_DEPTH = 100
+MAX_NAME = 60
 
 # How tightly each operator binds. The printer shares these.
 CONDITIONAL, SUM, PRODUCT, SIGN, POWER, ATOM = range(6)
@@ -120,10 +121,10 @@ class _Parser:
         run = NAME.match(self.text, self.at)
         if not run:
             self.expected("a number, a name or '('")
-        typed = run[0]
+        typed = run[0] if len(run[0]) <= MAX_NAME else run[0][: MAX_NAME + 1].rpartition("-")[0]
         while typed:
             name = typed if typed in SYMBOLS else typed.lower()
-            if typed in SYMBOLS or name in KEYWORDS or name in self.known:
+            if typed in SYMBOLS or name in self.known or (name in KEYWORDS and typed == run[0]):
                 self.skip(len(typed))
                 return name
             typed = typed.rpartition("-")[0]
@@ -135,7 +136,7 @@ class _Parser:
         whole = next((m[0] for m in NAME.finditer(self.text) if m.start() <= self.at < m.end()), run)
         names = [*self.known, *FUNCTIONS, *PATTERNS]
         for typed, cutoff in ((whole, 0.85), (run, 0.85), (word, 0.6), (run, 0.6)):
-            if near := get_close_matches(typed.lower()[:60], names, n=1, cutoff=cutoff):
+            if near := get_close_matches(typed.lower()[:MAX_NAME], names, n=1, cutoff=cutoff):
                 hint = _HINTS.get(typed.lower(), f"did you mean {near[0]!r}?")
                 break
         else:

@@ -1,6 +1,8 @@
 """Extension patterns: a formula of pairs becomes one of longer rows, with runs of words acting as words."""
 
-from kolokat.measures.tree import Node, if_tag, subtrees, total
+import numpy as np
+
+from kolokat.measures.tree import Node, if_tag, kernel, number, product, subtrees, total
 
 Run = tuple[int, ...]
 
@@ -39,10 +41,8 @@ def _on_runs(tree: Node, runs: tuple[Run, Run]) -> Node:
             done[node] = Node(node.op, (), tuple(sorted({word for run in node.value for word in runs[run]})))
         elif node.op == "if":
             # A run has a tag where each of its words has.
-            (run, tag), (then, otherwise) = node.value, args
-            for word in runs[run]:
-                then = if_tag(word, tag, then, otherwise)
-            done[node] = then
+            run, tag = node.value
+            done[node] = kernel(np.where, product(if_tag(word, tag, number(1), number(0)) for word in runs[run]), *args)
         else:
             done[node] = Node(node.op, args, node.value)
     return done[tree]

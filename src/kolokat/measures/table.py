@@ -1,0 +1,200 @@
+"""Scoring a ready table of counts, with no corpus."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import permutations
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from kolokat.errors import InputError
+from kolokat.language.readings import TAGS
+from kolokat.measures.builtin import MEASURES
+from kolokat.measures.contingency import Floats, subsets
+from kolokat.measures.measure import Measure, Spec, needs, resolve, score
+from kolokat.measures.printer import to_text
+from kolokat.measures.tree import MAX_LENGTH, count
+from kolokat.tables.numbers import to_numbers
+from kolokat.tables.read import ROW, Source, read_table, source_name
+
+MAX_COUNT = 10**15
+
+_COLUMNS = {subset: to_text(count(*subset)) for subset in subsets(MAX_LENGTH)}
+_KNOWN = ("term", "label", "tags", "T", *_COLUMNS.values())
+
+
+class TableCounts:
+    """`Counts` for a table's rows of one length. `places` are their places in the whole table."""
+
+    def __init__(self, name: str, frame: pl.DataFrame, n: int, places: NDArray[np.intp]) -> None:
+        self.n, self.places = n, places
+        self._name, self._frame = name, frame
+        self._numbers: dict[str, Floats] = {}
+        self._tags: dict[tuple[int, str], NDArray[np.bool_]] = {}
+
+    def __len__(self) -> int:
+        return self._frame.height
+
+    def f(self, positions: tuple[int, ...]) -> Floats:
+        return self.feature(_COLUMNS[positions])
+
+    def feature(self, name: str) -> Floats:
+        if name not in self._numbers:
+            self.require([name], "the formula")
+            self._numbers[name] = _numbers(self._frame, name, self._name, whole=False).to_numpy()
+        return self._numbers[name]
+
+    def has_tag(self, position: int, tag: str) -> NDArray[np.bool_]:
+        if (position, tag) not in self._tags:
+            self.require(["tags"], "the formula")
+            cells = self._frame["tags"].cast(pl.String)
+            word = "(?:{0})(?:\\|(?:{0}))*".format("|".join(TAGS))
+            _refuse(
+                self._name,
+                self._frame,
+                ~cells.str.contains(rf"(?i)^\s*{word}(?:\s+{word}){{{self.n - 1}}}\s*$"),
+                f"tags is {{tags!r:.40}}; give one tag for each of the {self.n} words, as in 'An|Ag Nn'",
+            )
+            wanted = f"{tag}[a-z]?" if tag in ("N", "A") else tag
+            has = cells.str.contains(rf"(?i)^\s*(?:\S+\s+){{{position}}}(?:\S*\|)?{wanted}\b")
+            self._tags[position, tag] = has.to_numpy()
+        return self._tags[position, tag]
+
+    def columns_for(self, measure: Measure) -> list[str]:
+        needed = needs([measure], self.n)
+        return [*(_COLUMNS[subset] for subset in needed.subsets), *needed.features, *["tags"] * bool(needed.tags)]
+
+    def serves(self, measure: Measure) -> bool:
+        """Whether every row has every cell that the measure needs."""
+        return all(c in self._frame.columns and not self._frame[c].has_nulls() for c in self.columns_for(measure))
+
+    def require(self, columns: Sequence[str], user: str) -> None:
+        if absent := [column for column in columns if column not in self._frame.columns]:
+            raise InputError(
+                f"{self._name}: no column {', '.join(absent)}, which {user} needs for rows of {self.n} words; "
+                f"add {'them' if len(absent) > 1 else 'it'} to the table"
+            )
+        for column in columns:
+            if self._frame[column].has_nulls():
+                row = self._frame[ROW].filter(self._frame[column].is_null())[0]
+                raise InputError(f"{self._name}: row {row}: {column} is empty, and {user} needs it; fill it in")
+
+
+class CountTable:
+    """A table with columns such as f(ab), f(a) and N, checked and grouped by length.
+
+    `frame` has its rows in order: counts as integers, `n`, `freq`, the other columns as given, and ROW.
+    The header must name all `columns`.
+    """
+
+    def __init__(self, source: Source, *, columns: Sequence[str] = ()) -> None:
+        self.name = source_name(source)
+        frame = _read(source, columns)
+        present = {subset: column for subset, column in _COLUMNS.items() if column in frame.columns}
+        if not any(present):
+            found = ", ".join(repr(column[:30]) for column in frame.drop(ROW).columns[:8]) or "nothing"
+            raise InputError(f"{self.name}: no counts, only {found}; name the columns f(ab), f(a), f(b) and N")
+        frame = frame.with_columns(_numbers(frame, column, self.name, whole=True) for column in present.values())
+        _check_counts(self.name, frame, present)
+        lengths = _lengths(self.name, frame, present)
+
+        self.groups: list[TableCounts] = []
+        freq = np.empty(frame.height, np.int64)
+        for n in np.flatnonzero(np.bincount(lengths)).tolist():
+            places = np.flatnonzero(lengths == n)
+            group = TableCounts(self.name, frame if len(places) == frame.height else frame[places], n, places)
+            group.require([_COLUMNS[tuple(range(n))]], "scoring")
+            freq[places] = group.f(tuple(range(n)))
+            self.groups.append(group)
+        self.frame = frame.with_columns(n=lengths, freq=freq)
+
+    def servable(self) -> list[Measure]:
+        """The named measures that cover some of these rows, and need nothing that the table lacks."""
+        return [
+            measure
+            for measure in map(resolve, MEASURES)
+            if any(measure.covers(group.n) for group in self.groups)
+            and all(group.serves(measure) for group in self.groups)
+        ]
+
+    def score(self, measures: Sequence[Measure]) -> list[Floats]:
+        """Each measure's scores in the table's order, NaN where there is none."""
+        for group in self.groups:
+            for measure in measures:
+                group.require(group.columns_for(measure), repr(measure.name[:60]))
+        if len(self.groups) == 1:
+            return score(measures, self.groups[0])
+        scores = [np.empty(self.frame.height) for _ in measures]
+        for group in self.groups:
+            for whole, part in zip(scores, score(measures, group), strict=True):
+                whole[group.places] = part
+        return scores
+
+
+def score_table(table: Source, measures: Spec | Iterable[Spec] | None = None) -> pl.DataFrame:
+    """The table in its own order, with `n`, `freq` and a column for each measure; by default all that it can serve."""
+    specs = [measures] if isinstance(measures, str | os.PathLike | Measure) else measures
+    chosen = None if specs is None else [resolve(spec) for spec in specs]
+    counts = CountTable(table)
+    by_name = {measure.name: measure for measure in (counts.servable() if chosen is None else chosen)}
+    by_name.pop("freq", None)
+    scores = counts.score(list(by_name.values()))
+    first = [column for column in ("term", "n", "freq") if column in counts.frame.columns]
+    frame = counts.frame[[*first, *(column for column in counts.frame.columns if column not in (*first, ROW))]]
+    return frame.with_columns(
+        pl.Series(name, values, nan_to_null=True) for name, values in zip(by_name, scores, strict=True)
+    )
+
+
+def _read(source: Source, columns: Sequence[str]) -> pl.DataFrame:
+    optional = [column for column in _KNOWN if column not in columns]
+    if not isinstance(source, pl.DataFrame):
+        return read_table(source, columns=columns, optional=optional)
+    # A frame keeps its types, so the reader sees only its header, above one row of column numbers.
+    cells = source.drop(ROW, strict=False)
+    header = pl.DataFrame({column: [place] for place, column in enumerate(cells.columns)})
+    names = read_table(header, columns=columns, optional=optional).drop(ROW)
+    rows = source[ROW] if ROW in source.columns else pl.int_range(1, source.height + 1, eager=True).alias(ROW)
+    return pl.DataFrame([*(cells.to_series(int(place[0])).alias(place.name) for place in names if len(place)), rows])
+
+
+def _numbers(frame: pl.DataFrame, column: str, name: str, *, whole: bool) -> pl.Series:
+    cells = frame[column]
+    if not cells.dtype.is_numeric():
+        return to_numbers(frame.with_columns(cells.cast(pl.String)), column, name=name, whole=whole)
+    cells = cells.cast(pl.Float64).fill_nan(None)
+    if not whole:
+        return cells
+    _refuse(name, frame, cells != cells.floor(), f"{column} is {{{column}}}; counts are whole numbers")
+    return cells.clip(-1, MAX_COUNT + 1).cast(pl.Int64)  # what was out of range stays so, and is refused as such
+
+
+def _check_counts(name: str, frame: pl.DataFrame, present: dict[tuple[int, ...], str]) -> None:
+    for column in present.values():
+        wrong = (frame[column] < 0) | (frame[column] > MAX_COUNT)
+        _refuse(name, frame, wrong, f"{column} is not between 0 and {MAX_COUNT:.0e}; correct it")
+    for (part, outer), (whole, inner) in permutations(present.items(), 2):
+        if set(part) < set(whole):
+            cause = f"{inner} = {{{inner}}} cannot be above {outer} = {{{outer}}}; check the counts and their headers"
+            _refuse(name, frame, frame[inner] > frame[outer], cause)
+
+
+def _lengths(name: str, frame: pl.DataFrame, present: dict[tuple[int, ...], str]) -> NDArray[np.int64]:
+    """From the column `n`, or else from the last position that each row has a count for."""
+    if "n" in frame.columns:
+        lengths = _numbers(frame, "n", name, whole=True).fill_null(0)
+        cause = f"n is {{n}}; give the number of words, from 1 to {MAX_LENGTH}"
+    else:
+        reaches = [pl.col(column).is_not_null() * (subset[-1] + 1) for subset, column in present.items() if subset]
+        lengths = frame.select(pl.max_horizontal(reaches)).to_series()
+        cause = "it has no counts; fill them in or delete the row"
+    _refuse(name, frame, ~lengths.is_between(1, MAX_LENGTH), cause)
+    return lengths.cast(pl.Int64).to_numpy()
+
+
+def _refuse(name: str, frame: pl.DataFrame, wrong: pl.Series, cause: str) -> None:
+    """Stop at the first wrong row. `cause` may name that row's cells in braces."""
+    if wrong.any():
+        row = frame.row(wrong.arg_true()[0], named=True)
+        raise InputError(f"{name}: row {row[ROW]}: {cause.format_map(row)}")
