@@ -31,7 +31,11 @@ _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""(["'])(\w*)\1""")
 # What word processors make of a formula. One character for one, so places stay right.
 _TYPOGRAPHY = str.maketrans("−–×·÷“”„‘’", '--**/"""\'\'')
-_HINTS = {"^": "write a power as **", "log": "write ln, log2 or log10", ",": "write decimals with a point"}
+_HINTS = {
+    "^": "write a power as **",
+    "log": "write ln, log2 or log10",
+    ",": "write decimals with a point, and give each measure on its own",
+}
 
 
 def parse(text: str, known: Mapping[str, Definition]) -> Node:
@@ -97,7 +101,8 @@ class _Parser:
         if name in SYMBOLS:
             return SYMBOLS[name]
         if name in ("f", "p"):
-            self.require("(")
+            if not self.accept("("):
+                self.expected("positions in brackets, as in f(ab) (the whole row's count is freq)")
             positions = self.positions()
             self.require(")")
             return Node("f" if name == "f" else "P", (), positions)
