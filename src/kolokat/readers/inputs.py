@@ -36,7 +36,7 @@ def read(
     workers: int | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Iterator[Document]:
-    """Every document, in a fixed order and under a name of its own. `progress` gets the bytes done since its last call."""
+    """Every document, in a fixed order, under a name of its own. `progress` gets the bytes done since its last call."""
     check_encoding(encoding)
     if workers is not None and workers < 1:
         raise UsageError(f"workers: {workers} is too few; use 1 or more")

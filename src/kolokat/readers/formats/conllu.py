@@ -1,0 +1,111 @@
+"""CoNLL-U, and CoNLL-U Plus such as PARSEME's cupt."""
+
+import re
+
+import polars as pl
+
+from kolokat.errors import InputError
+from kolokat.language.tagsets import tell_tagset
+from kolokat.readers.annotated import PARAGRAPH, assemble, split_lines
+from kolokat.readers.document import Tokens
+from kolokat.readers.format import HEAD, File, Format
+
+_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_USED = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "MISC")
+
+
+def read(file: File) -> list[Tokens]:
+    lines = _lines(file)
+    key, number = pl.col("ID"), pl.col("number")
+    others = lines.lazy().filter(number.is_null()).select("line", "ID", "FORM", "MISC").collect()
+    words = lines.filter(number.is_not_null())
+    _check(file, words, others)
+    if words.is_empty():
+        return []
+
+    # Comments, blank lines and ranges are few, so each is looked at alone and its mark put on the word after it.
+    others = others.with_columns(word=words["line"].search_sorted(others["line"]))
+    others = others.filter(pl.col("word") < len(words))
+    documents = others.filter(key.str.contains(r"^#\s*newdoc\b"))
+    ids = documents["ID"].str.extract(r"=\s*(.*?)\s*$").fill_null("")
+    paragraphs = others.filter(key.str.contains(r"^#\s*newpar\b"))["word"]
+    blanks = others.filter(key.str.strip_chars().fill_null("") == "")["word"]
+    none = pl.repeat(False, len(words), eager=True)
+    words = words.with_columns(
+        opens=pl.repeat(None, len(words), dtype=pl.String, eager=True).scatter(documents["word"], ids),
+        paragraph=none.clone().scatter(paragraphs, True),
+        sentence=none.clone().scatter(blanks, True) | (words["number"] == 1),
+        glued=_glued(words, others.filter(key.str.contains(r"^\d+-\d+$"))),
+    )
+
+    ends_sentence = pl.col("sentence").shift(-1, fill_value=True)
+    after = pl.when(pl.col("paragraph").shift(-1)).then(pl.lit(PARAGRAPH)).when("glued").then(pl.lit(""))
+    tokens = words.select(
+        "opens",
+        form="FORM",
+        after=after.otherwise(pl.lit(" ")),
+        ends_sentence=ends_sentence,
+        lemma=_given("LEMMA"),
+        tag=_given(_tag_column(words)),
+        features=_given("FEATS"),
+    )
+    return assemble(file, tokens)
+
+
+def _lines(file: File) -> pl.DataFrame:
+    utf8 = file.utf8()
+    declared = re.search(rb"#\s*global\.columns\s*=(.*)", utf8[:HEAD])
+    columns = declared[1].decode(errors="ignore").upper().split() if declared else list(_COLUMNS)
+    if columns[:1] != ["ID"] or "FORM" not in columns:
+        raise InputError(f"{file.name}: global.columns must begin with ID and name FORM; mend that line")
+    places = {name: columns.index(name) for name in _USED if name in columns}
+    cells = (pl.col(str(places[name])) if name in places else pl.lit("_") for name in _USED)
+    lines = split_lines(utf8, list(places.values()))
+    lines = lines.select("line", *(cell.alias(name) for cell, name in zip(cells, _USED, strict=True)))
+    return lines.with_columns(number=pl.col("ID").cast(pl.UInt32, strict=False)).collect()
+
+
+def _check(file: File, words: pl.DataFrame, others: pl.DataFrame) -> None:
+    strange = others.filter(~pl.col("ID").str.contains(r"^(\ufeff?#|\d+[-.]\d+$|[\s\x1a]*$)"))["line"]
+    short = words.lazy().filter(pl.col("FORM").is_null() | pl.col("UPOS").is_null()).select("line").collect()["line"]
+    if bad := [*strange[:1], *short[:1]]:
+        raise InputError(f"{file.name}: line {min(bad)} is not CoNLL-U; give a word's ID and columns, parted by tabs")
+
+
+def _glued(words: pl.DataFrame, ranges: pl.DataFrame) -> pl.Series:
+    """Whether no space follows each word. The words of a range join if they spell it (didn't), else not (im)."""
+    no_space = pl.col("MISC").str.contains("SpaceAfter=No", literal=True).fill_null(False)
+    glued = words.select(no_space).to_series()
+    if ranges.is_empty():
+        return glued
+    first, last = (pl.col("ID").str.split("-").list.get(end).cast(pl.Int64, strict=False) for end in (0, 1))
+    stop = (pl.col("word") + (last - first).clip(0, 16) + 1).clip(upper_bound=len(words))
+    parts = ranges.select("line", "FORM", no_space, place=pl.int_ranges("word", stop)).explode("place").drop_nulls()
+    spelt = pl.lit(words["FORM"]).gather("place").alias("part")
+    is_last = pl.col("line").ne_missing(pl.col("line").shift(-1))
+    spells = pl.col("part").implode().list.join("").over("line") == pl.col("FORM")
+    parts = parts.with_columns(spelt).select("place", glued=pl.when(is_last).then("MISC").otherwise(spells))
+    return glued.scatter(parts["place"], parts["glued"])
+
+
+def _tag_column(words: pl.DataFrame) -> str:
+    """UPOS, unless it is empty, or has no features beside it while XPOS has them built in."""
+    if (words["UPOS"] == "_").all():
+        return "XPOS"
+    if (words["FEATS"].fill_null("_") == "_").all():
+        tagset, share = tell_tagset(words["XPOS"].head(10_000))
+        if tagset == "MULTEXT-East" and share > 0.9:
+            return "XPOS"
+    return "UPOS"
+
+
+def _given(column: str) -> pl.Expr:
+    return pl.when(pl.col(column) != "_").then(column)
+
+
+FORMAT = Format(
+    suffixes=(".conllu", ".cupt", ".conllup", ".conll"),
+    read=read,
+    signature=rb"\s*(#[^\n]*\n)*1(-\d+)?(\t[^\t\n]+){9,}\r?\n",
+    by_line=True,
+)

@@ -1,0 +1,107 @@
+"""PDF with a text layer."""
+
+import ctypes
+import math
+import re
+import threading
+import unicodedata
+from contextlib import closing
+from itertools import islice
+from statistics import mode
+from typing import Any
+
+from kolokat.errors import InputError
+from kolokat.readers import hyphens, pages
+from kolokat.readers.document import Text
+from kolokat.readers.format import File, Format
+from kolokat.readers.pages import Line, Page
+
+# PDFium is not thread-safe.
+_LOCK = threading.Lock()
+_PREVIEW_PAGES = 8
+# PDFium gives a hyphen at the end of a line a code of its own, and no line break after it.
+_HYPHENS = "\x02\ufffe\u00ad"
+_WORD = re.compile(rf"[^\s{_HYPHENS}]+[{_HYPHENS}]?")
+_NOTE_MARK = re.compile(r"(?<=[^\W\d]{3})\d{1,3}(?=[.,;:]?$)")
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_PLAIN = _LIGATURES | dict.fromkeys(map(ord, _HYPHENS + "\u2010"), "-")
+# TeX's older fonts draw an accent, and then its letter under it.
+_ACCENTS = {"ˇ": "\u030c", "´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "˘": "\u0306", "˚": "\u030a"}
+_ACCENTED = re.compile(rf"([{''.join(_ACCENTS)}])([a-zA-Zı])")
+
+
+def read(file: File) -> list[Text]:
+    import pypdfium2 as pdfium
+
+    try:
+        with _LOCK, closing(pdfium.PdfDocument(file.data)) as document:
+            step = max(len(document) // _PREVIEW_PAGES, 1) if file.options.preview else 1
+            found = [_page(document[number]) for number in range(0, len(document), step)]
+    except pdfium.PdfiumError as error:
+        if "password" in str(error).lower():
+            raise InputError(f"{file.name}: locked with a password; save a copy without one") from None
+        raise InputError(f"{file.name}: damaged, or not a PDF; get a sound copy") from None
+    text = "\n\n".join("\n".join(lines) for lines in pages.paragraphs(found))
+    if not re.search(r"[^\W\d]", text):
+        raise InputError(f"{file.name}: has no text, so it may be a scan; run OCR on it first")
+    if 5 * len(re.findall("[\x00-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]", text)) > len(text):
+        raise InputError(f"{file.name}: its fonts do not say which letters they draw; run OCR on it first")
+    blank = sum(not page.lines for page in found)
+    if 4 * blank > len(found):
+        file.warnings.append(f"{file.name}: {blank} of {len(found)} pages have no text; if they are scans, run OCR")
+    return [Text(file.name, hyphens.rejoin(_ACCENTED.sub(_compose, text)).encode(errors="replace"))]
+
+
+def _compose(match: re.Match[str]) -> str:
+    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]])
+    # An acute also gets typed for an apostrophe.
+    return letter if len(letter) == 1 and match[0] not in ("´s", "´m", "´l", "´r") else match[0]
+
+
+def _page(page: Any) -> Page:
+    import pypdfium2.raw as raw
+
+    with closing(page), closing(page.get_textpage()) as layer:
+        handle, count = layer.raw, layer.count_chars()
+        text = layer.get_text_range(errors="replace")
+        if len(text) != count:  # it leaves some characters out, but boxes go by their places
+            text = "".join(
+                chr(min(raw.FPDFText_GetUnicode(handle, place), 0x10FFFF) or 0xFFFD) for place in range(count)
+            )
+        angles = [raw.FPDFText_GetCharAngle(handle, word.start()) for word in islice(_WORD.finditer(text), 0, 400, 20)]
+        turns = mode(round(angle / (math.pi / 2)) % 4 for angle in angles) if angles else 0
+        rect = raw.FS_RECTF()
+        pointer = ctypes.byref(rect)
+
+        def box(place: int) -> tuple[float, float, float, float]:
+            raw.FPDFText_GetLooseCharBox(handle, place, pointer)
+            return _upright(rect.left, rect.bottom, rect.right, rect.top, turns)
+
+        lines: list[Line] = []
+        row: list[Line] = []
+        for match in _WORD.finditer(text):
+            word, start = match[0], match.start()
+            left, top, right, bottom = box(start)
+            last_left, _, last_right, _ = box(match.end() - 1)
+            size = max(bottom - top, 1)
+            if not word.isalpha():
+                mark = _NOTE_MARK.search(word)
+                if mark and box(start + mark.start())[3] < bottom - 0.2 * size:
+                    word = word[: mark.start()] + word[mark.end() :]
+            if row and abs(bottom - row[-1].y) > 0.6 * max(size, row[-1].size):
+                lines += pages.split_row(row)
+                row = []
+            row.append(Line(word, min(left, last_left), max(right, last_right), bottom, size))
+        lines += pages.split_row(row) if row else []
+        left, top, right, bottom = _upright(*page.get_bbox(), turns)
+    return Page([line._replace(text=line.text.translate(_PLAIN)) for line in lines], top, bottom, right - left)
+
+
+def _upright(left: float, bottom: float, right: float, top: float, turns: int) -> tuple[float, float, float, float]:
+    """A box's left, top, right and bottom, measured down a page that is held so that its text can be read."""
+    if turns == 0:
+        return left, -top, right, -bottom
+    return _upright(-top, left, -bottom, right, turns - 1)
+
+
+FORMAT = Format(suffixes=(".pdf",), read=read, signature=rb"\s*%PDF-", slow=True)

@@ -1,0 +1,232 @@
+"""TEI, as running text or with its tokens in `<w>` and `<pc>`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+import polars as pl
+
+from kolokat.readers import markup
+from kolokat.readers.annotated import FINAL, PARAGRAPH, assemble
+from kolokat.readers.document import Document, Text
+from kolokat.readers.format import File, Format, NoText
+from kolokat.readers.markup import Attributes, Role
+
+_ROOT = rb"(?s)\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(?:\w+:)?(?:TEI|teiCorpus)\b"
+_BLOCKS = """ab argument back body byline castItem cell closer dateline div div1 div2 div3 div4 docAuthor docImprint
+    epigraph front head item label lg list opener p row salute signed sp speaker stage table text titlePart trailer u"""
+_ROLES = {
+    **dict.fromkeys(_BLOCKS.split(), markup.BLOCK),
+    **dict.fromkeys(
+        ("teiHeader", "facsimile", "standOff", "fw", "del", "rdg", "figDesc", "desc", "linkGrp"), markup.SKIP
+    ),
+    **dict.fromkeys(("gap", "formula"), markup.OMISSION),
+    **dict.fromkeys(("s", "space"), markup.SPACE),
+    "note": markup.NOTE,
+    "l": markup.LINE,
+    "lb": markup.LINE,
+}
+_TOKEN = Role()
+_ID = "{http://www.w3.org/XML/1998/namespace}id"
+# Stands where a word goes on after a line or page break, until the white space around it is gone.
+_JOINT = "\x03"
+
+
+def _role(name: str, parent: str, attributes: Attributes) -> Role:
+    if parent == "choice" and name in ("sic", "orig", "expan"):
+        return markup.SKIP
+    if name in ("lb", "pb", "cb") and attributes.get("break") == "no":
+        return Role(_JOINT)
+    if (name == "seg" and parent == "u") or (name == "quote" and parent in ("div", "body", "epigraph")):
+        return markup.BLOCK
+    return _ROLES.get(name, markup.INLINE)
+
+
+class _Texts(markup.Flattener):
+    """The id and text of each `<TEI>`."""
+
+    def __init__(self) -> None:
+        super().__init__(_role)
+        self.texts: list[tuple[str, str]] = []
+        self._id = ""
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if tag.endswith(("TEI", "TEI.2")):
+            self._id = attributes.get(_ID, "")
+        super().start(tag, attributes)
+
+    def end(self, tag: str) -> None:
+        super().end(tag)
+        if tag.endswith(("TEI", "TEI.2")):
+            self.texts.append((self._id, re.sub(rf"[-¬]? ?{_JOINT}[ {_JOINT}]*", "", self.close())))
+
+
+@dataclass(slots=True)
+class _Token:
+    form: str = ""
+    after: str = " "
+    ends_sentence: bool = False
+    lemma: str | None = None
+    tag: str | None = None
+    features: str | None = None
+    opens: str | None = None
+
+
+class _Words:
+    """Gathers tokens. A block with no `<w>` in it was not meant to be part of the corpus, and is left out."""
+
+    def __init__(self) -> None:
+        self.tokens: list[_Token] = []
+        # Letters outside any token, and whether the file marks its sentences.
+        self.untokenised = 0
+        self.has_sentences = False
+        self._open: list[tuple[str, Role]] = [("", markup.INLINE)]
+        # The text and the notes that are open in it, innermost last.
+        self._flows: list[list[_Token]] = [self.tokens]
+        self._notes: list[_Token] = []
+        self._words: list[tuple[_Token, Attributes, int]] = []
+        self._loose: list[str] = []
+        self._in_block = False
+        self._skipping = 0
+        self._opens: str | None = None
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if self._skipping:
+            self._skipping += 1
+            return
+        name = tag.rpartition("}")[2]
+        if name == "w" or (not self._words and (name == "pc" or (name == "c" and attributes))):
+            self._in_block = True
+            self._flush()
+            self._words.append((_Token(), attributes, len(self._flows[-1])))
+            self._open.append((name, _TOKEN))
+            return
+        role = _role(name, self._open[-1][0], attributes)
+        if role is markup.OMISSION and not self._words:
+            self._loose.append(role.before)
+        if role.skipped:
+            self._skipping = 1
+            return
+        self._open.append((name, role))
+        if name in ("TEI", "TEI.2"):
+            self._opens = attributes.get(_ID, "")
+        elif role is markup.NOTE:
+            self._flush()
+            self._flows.append([])
+            self._in_block = False
+        elif role is markup.BLOCK:
+            self._end_block()
+
+    def data(self, text: str) -> None:
+        if self._words and not self._skipping:
+            self._words[-1][0].form += text
+        elif not self._skipping:
+            self._loose.append(text)
+
+    def end(self, tag: str) -> None:
+        if self._skipping:
+            self._skipping -= 1
+            return
+        name, role = self._open.pop()
+        if role is _TOKEN:
+            self._end_word()
+        elif name == "s":
+            self.has_sentences = True
+            self._flush()
+            if self._flows[-1]:
+                self._flows[-1][-1].ends_sentence = True
+        elif role is markup.BLOCK:
+            self._end_block()
+        elif role is markup.NOTE:
+            self._end_block()
+            self._notes += self._flows.pop()
+        elif name in ("TEI", "TEI.2"):
+            self.tokens += self._notes
+            self._notes = []
+
+    def close(self) -> None:
+        pass
+
+    def _end_word(self) -> None:
+        token, attributes, start = self._words.pop()
+        flow, get = self._flows[-1], attributes.get
+        # A contraction gives way to the words inside it.
+        if len(flow) == start:
+            token.form = " ".join(token.form.split()) or get("norm", "")
+            if not token.form:
+                return
+            token.lemma = (get("lemma") or "").partition("|")[0] or None
+            token.tag, token.features = _tag(attributes)
+            self._add(token)
+        join = get("join", "")
+        if join in ("right", "both"):
+            flow[-1].after = ""
+        if join in ("left", "both") and start and flow[start - 1].after == " ":
+            flow[start - 1].after = ""
+
+    def _add(self, token: _Token) -> None:
+        if self._opens is not None and len(self._flows) == 1:
+            token.opens, self._opens = self._opens, None
+        self._flows[-1].append(token)
+
+    def _flush(self) -> None:
+        """Deal with the text between tokens, which is often their punctuation."""
+        text = "".join(self._loose)
+        self._loose.clear()
+        if text and not text.isspace():
+            self.untokenised += len(text.strip())
+            if self._in_block:
+                for form in re.findall(r"\w+(?:[-'’]\w+)*|\S", text):
+                    self._add(_Token(form))
+
+    def _end_block(self) -> None:
+        self._flush()
+        self._in_block = False
+        if self._flows[-1]:
+            self._flows[-1][-1].after, self._flows[-1][-1].ends_sentence = PARAGRAPH, True
+
+
+def _tag(attributes: Attributes) -> tuple[str | None, str | None]:
+    """The tag and the UD features, wherever the file keeps them."""
+    get = attributes.get
+    msd = get("msd", "")
+    if "=" in msd:
+        upos = re.search(r"UPos\w*=(\w+)", msd, re.IGNORECASE)
+        return upos[1] if upos else get("pos"), msd
+    pointer = get("ana", "").partition(" ")[0]
+    if pointer.startswith("mte:"):
+        return pointer[4:], None
+    # A bare `msd` is either a MULTEXT-East tag or features in a notation of the file's own.
+    is_tag = re.fullmatch(r"[A-Z][a-z0-9-]*", msd) is not None and (get("pos") or msd)[0] == msd[0]
+    return (msd if is_tag else get("pos") or pointer.lstrip("#") or get("type") or get("ctag")), None
+
+
+def read(file: File) -> Sequence[Document]:
+    data = file.data
+    head = data[: 1 << 16]
+    head = head.decode("utf-16", "ignore").encode() if 0 in head[:4] else head.removeprefix(b"\xef\xbb\xbf")
+    if not re.match(_ROOT, head):
+        raise NoText(f"{file.name}: XML, but not TEI; convert it to TEI, HTML or text")
+    if re.search(rb"[<:]\0?w\0?[\s>]", data):
+        words = _Words()
+        markup.parse_xml(data, words, name=file.name)
+        # An edition may mark only a few of its words.
+        if sum(len(token.form) for token in words.tokens) > 2 * words.untokenised:
+            return assemble(file, _frame(words))
+    target = _Texts()
+    markup.parse_xml(data, target, name=file.name)
+    if len(target.texts) == 1:
+        return [Text(file.name, target.texts[0][1].encode())]
+    return [Text(f"{file.name}#{id or n}", text.encode()) for n, (id, text) in enumerate(target.texts, start=1)]
+
+
+def _frame(words: _Words) -> pl.DataFrame:
+    schema = {name: pl.Boolean if name == "ends_sentence" else pl.String for name in _Token.__slots__}
+    tokens = pl.DataFrame({name: list(map(attrgetter(name), words.tokens)) for name in schema}, schema=schema)
+    if words.has_sentences:
+        return tokens
+    return tokens.with_columns(pl.col("ends_sentence") | pl.col("form").str.contains(FINAL))
+
+
+FORMAT = Format(suffixes=(".xml", ".tei"), read=read, signature=_ROOT, slow=True)

@@ -1,0 +1,130 @@
+"""Vertical text as Sketch Engine, CWB and TreeTagger have it: a token a line, and structures as tags between them."""
+
+import html
+import re
+
+import polars as pl
+
+from kolokat.language.tagsets import tell_tagset
+from kolokat.readers.annotated import FINAL, PARAGRAPH, assemble, split_lines
+from kolokat.readers.document import Tokens
+from kolokat.readers.format import File, Format
+
+_SENTENCES = ("s", "sentence", "sent")
+_BLOCKS = """p paragraph doc text article div head title speech u sp seg item li cell td row note caption chapter
+    section session"""
+# The first of these that a file has is its unit of documents.
+_DOCUMENTS = ("doc", "text", "article")
+_STRUCTURE = r"^\s*<(?:/?[A-Za-z_][\w.:-]*(?:\s.*)?/?>\s*|[!?].*[^!?].*|[A-Za-z_][\w.:-]* .*=.*)$"
+_ENTITY = r"&(?:[a-z]+|#[0-9]+|#x[0-9a-fA-F]+);"
+_MISSING = ("_", "<unknown>", "__UNDEF__", "@card@", "@ord@", "[number]")
+_LEMPOS = r"-[a-z]$"
+_SAMPLE = 200_000
+_WIDTH = 24
+
+
+def read(file: File) -> list[Tokens]:
+    utf8 = file.utf8()
+    columns = _columns(utf8[:_SAMPLE] if len(utf8) <= _SAMPLE else utf8[: utf8.rfind(b"\n", 0, _SAMPLE) + 1])
+    places = [0, 1, *(int(name) for column in columns.values() for name in column.meta.root_names())]
+    lines = split_lines(utf8, places).select("line", "0", is_token=_is_token(), **columns).collect()
+    tokens = lines.filter("is_token")
+    if tokens.is_empty():
+        return []
+
+    # Structures are few, so each is looked at alone and its mark put on the token before or after it.
+    marks = lines.lazy().filter(~pl.col("is_token")).select("line", text="0").collect()
+    name, text = pl.col("name"), pl.col("text")
+    marks = marks.with_columns(
+        name=text.str.strip_chars().fill_null("").str.extract(r"^</?([\w.:-]+|[!?])").str.to_lowercase().fill_null(""),
+        next=tokens["line"].search_sorted(marks["line"]),
+    ).filter(pl.col("next") < len(tokens))
+    present = set(marks["name"].unique())
+    unit = next((unit for unit in _DOCUMENTS if unit in present), _DOCUMENTS[0])
+    documents = marks.filter(name == unit, ~text.str.contains("</", literal=True))
+    ids = documents["text"].str.extract(r"""\s(?:xml:)?id=["']([^"']*)""").fill_null("")
+
+    def before(*names: str) -> pl.Series:
+        following = marks.filter(name.is_in(names), pl.col("next") > 0)["next"]
+        return pl.repeat(False, len(tokens), eager=True).scatter(following - 1, True)
+
+    blocks = before(*_BLOCKS.split())
+    if not present.isdisjoint(_SENTENCES):
+        sentences = before(*_SENTENCES)
+    else:
+        sentences = before("") if "" in present else tokens["form"].str.contains(FINAL)
+    after = pl.when(blocks).then(pl.lit(PARAGRAPH)).when(before("g")).then(pl.lit("")).otherwise(pl.lit(" "))
+    tokens = tokens.select(
+        _unescape(tokens["form"]),
+        _unescape(tokens["lemma"]),
+        "tag",
+        "features",
+        after=after,
+        ends_sentence=blocks | sentences | before("gap"),
+        opens=pl.repeat(None, len(tokens), dtype=pl.String, eager=True).scatter(documents["next"], _unescape(ids)),
+    )
+    return assemble(file, tokens)
+
+
+def _is_token() -> pl.Expr:
+    first = pl.col("0")
+    # With a cell after it, "<s>" is a word; but a tag's attribute may hold a tab.
+    is_tag = first.str.contains(_STRUCTURE) & (pl.col("1").is_null() | first.str.contains("=", literal=True))
+    return (first.str.contains(r"\S") & ~is_tag).fill_null(False)
+
+
+def _unescape(values: pl.Series) -> pl.Series:
+    marked = values.filter(values.str.contains("&", literal=True))
+    entities = marked.str.extract_all(_ENTITY).explode().drop_nulls().unique().to_list()
+    return values.str.replace_many(entities, [html.unescape(entity) for entity in entities]) if entities else values
+
+
+def _columns(head: bytes) -> dict[str, pl.Expr]:
+    """How to get `form`, `lemma`, `tag` and `features`. Files order them as they like, and seldom say how."""
+    sample = split_lines(head, range(_WIDTH)).filter(_is_token()).drop("line").collect()
+    declared = re.search(rb"positional-attributes:(.*?)-->", head)
+    names = [name.strip("/") for name in declared[1].decode().lower().split()][:_WIDTH] if declared else []
+    form = str(names.index("word")) if "word" in names else "0"
+    cells = [cell for cell in sample if cell.name != form and 2 * cell.null_count() < len(cell)]
+
+    tagsets = {cell.name: tell_tagset(cell) for cell in cells}
+    tags = {tagset: name for name, (tagset, share) in reversed(tagsets.items()) if share >= 0.6}
+    features = next((cell.name for cell in cells if _share(cell.str.contains(r"[A-Z]\w+=[A-Z0-9]")) > 0.2), None)
+    # The richest that the file has. A column of single letters fits our own tags by chance.
+    order = ("UD", "MULTEXT-East", "Penn", "Kolokat") if features else ("MULTEXT-East", "Penn", "UD", "Kolokat")
+    best = max((tagsets[name][1] for name in tags.values()), default=0)
+    tag = next((tags[tagset] for tagset in order if tagset in tags and tagsets[tags[tagset]][1] > best - 0.1), None)
+    lemma = str(names.index("lemma")) if "lemma" in names else _lemma(sample[form], [c for c in cells if c.name != tag])
+
+    def given(name: str | None) -> pl.Expr:
+        return pl.when(~pl.col(name).is_in(_MISSING)).then(name) if name else pl.lit(None, pl.String)
+
+    lemmas = given(lemma)
+    if lemma and _share(sample[lemma].str.contains(_LEMPOS)) > 0.7:
+        lemmas = pl.when(lemmas.str.contains(f".{_LEMPOS}")).then(lemmas.str.head(-2)).otherwise(lemmas)
+    elif lemma and _share(sample[lemma].str.contains(r"^\|.*\|$")) > 0.5:  # a set, in CWB's notation
+        lemmas = lemmas.str.extract(r"^\|?([^|]+)")
+    return {"form": pl.col(form), "lemma": lemmas, "tag": given(tag), "features": given(features)}
+
+
+def _lemma(forms: pl.Series, cells: list[pl.Series]) -> str | None:
+    """The column that begins as the forms do, but if there are several, not one that just repeats them."""
+    forms = forms.str.to_lowercase()
+    lowered = [cell.str.to_lowercase() for cell in cells]
+    alike = [
+        cell for cell in lowered if _share((cell.str.head(1) == forms.str.head(1)) | cell.is_in(_MISSING[1:])) >= 0.5
+    ]
+    different = [cell for cell in alike if _share(cell == forms) < 0.95]
+    return next((cell.name for cell in different or alike), None)
+
+
+def _share(flags: pl.Series) -> float:
+    return int(flags.sum()) / max(len(flags), 1)
+
+
+FORMAT = Format(
+    suffixes=(".vert", ".vrt", ".vertical"),
+    read=read,
+    signature=rb"\s*(<[^\n]*>\r?\n)+[^\t\n<]+\t",
+    by_line=True,
+)

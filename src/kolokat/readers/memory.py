@@ -1,0 +1,117 @@
+"""From what a program holds to documents: strings, token lists, a data-frame column, spaCy's documents."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import chain, groupby
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from kolokat.errors import UsageError, check_choice
+from kolokat.readers.annotated import FINAL, annotate
+from kolokat.readers.document import Document, Text, Tokens
+from kolokat.readers.spacy_docs import fold_spaces, tokens_of
+
+_ALLOWED = "give strings, lists of tokens, spaCy documents, or a data frame with column="
+
+
+def documents_of(data: Any, *, column: str | None = None) -> list[Document]:
+    """A document for each item of `data`, named by its place from 0, or by its key in a mapping.
+
+    An item is a string, a spaCy document, a list of tokens, or a list of sentences that are lists of tokens. A token
+    is a string, or a tuple of form and tag, or of form, lemma and tag. A missing value is an empty document.
+    """
+    if hasattr(data, "columns"):
+        data = _column(data, column)
+    elif column is not None:
+        raise UsageError(f"column: {column!r} is given, but a {type(data).__name__} is no data frame; leave it out")
+    if isinstance(data, str) or _is_spacy(data):
+        data = [data]
+    elif isinstance(data, bytes) or not isinstance(data, Iterable):
+        raise UsageError(f"documents: a {type(data).__name__} cannot be read; {_ALLOWED}")
+    if isinstance(data, Mapping):
+        named = [(str(key), item) for key, item in data.items()]
+    else:
+        items = data.to_pylist() if hasattr(data, "to_pylist") else data.to_list() if hasattr(data, "to_list") else data
+        named = [(str(place), item) for place, item in enumerate(items)]
+
+    documents: list[Document] = []
+    for kind, run in groupby(named, key=lambda pair: _kind(*pair)):
+        names, items = map(list, zip(*run, strict=True))
+        if kind is str:
+            texts = (item.removeprefix("\ufeff") if isinstance(item, str) else "" for item in items)
+            documents += (Text(name, text.encode(errors="replace")) for name, text in zip(names, texts, strict=True))
+        elif kind is list:
+            documents.append(Tokens(names, _from_lists(items)))
+        else:
+            docs = [item.as_doc() if hasattr(item, "as_doc") else item for item in items]
+            documents.append(Tokens(names, fold_spaces(tokens_of(docs))))
+    return documents
+
+
+def _column(frame: Any, column: str | None) -> Any:
+    names = list(getattr(frame, "column_names", None) or frame.columns)
+    if column is None:
+        usual = names if len(names) == 1 else [name for name in names if str(name).lower() == "text"]
+        if not usual:
+            raise UsageError(f"column: say which holds the text; choose from {', '.join(map(str, names))}")
+        column = usual[0]
+    elif column not in names:
+        check_choice("column", column, [str(name) for name in names])
+    return frame.select(column).collect().to_series() if isinstance(frame, pl.LazyFrame) else frame[column]
+
+
+def _is_spacy(item: Any) -> bool:
+    return hasattr(item, "vocab") and hasattr(item, "to_array")
+
+
+def _kind(name: str, item: Any) -> object:
+    """What items must share to be read together."""
+    if isinstance(item, str) or item is None or type(item).__name__ == "NAType":
+        return str
+    if isinstance(item, float) and math.isnan(item):
+        return str
+    if _is_spacy(item):
+        return id(item.vocab)
+    if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
+        return list
+    raise UsageError(f"documents: item {name} is a {type(item).__name__}; {_ALLOWED}")
+
+
+def _from_lists(items: list[Any]) -> pl.DataFrame:
+    lists = [list(item) for item in items]
+    has_sentences = any(item and isinstance(item[0], list) for item in lists)
+    sentences = list(chain.from_iterable(lists)) if has_sentences else lists
+    flat = list(chain.from_iterable(sentences))
+    kinds = set(map(type, flat))
+    try:
+        if flat and all(issubclass(kind, tuple) for kind in kinds):
+            [width] = set(map(len, flat))
+            columns = {2: ("form", "tag"), 3: ("form", "lemma", "tag")}[width]
+            tokens = pl.DataFrame(flat, schema=dict.fromkeys(columns, pl.String), orient="row")
+        elif has_sentences and any(isinstance(sentence, str) for sentence in sentences):
+            raise TypeError
+        else:
+            tokens = pl.Series("form", flat, dtype=pl.String).to_frame()
+    except (TypeError, ValueError, KeyError, pl.exceptions.PolarsError):
+        raise UsageError(
+            "documents: tokens must be all strings, all (form, tag) or all (form, lemma, tag); "
+            "for spaCy's, pass the document"
+        ) from None
+
+    owners = np.arange(len(lists), dtype=np.uint32)
+    owners = np.repeat(owners, list(map(len, lists))) if has_sentences else owners
+    sentence = np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
+    document, form = pl.col("document"), pl.col("form").fill_null("")
+    is_last = pl.col("sentence").ne_missing(pl.col("sentence").shift(-1))
+    table = tokens.with_columns(document=owners[sentence], sentence=sentence).select(
+        document,
+        form,
+        after=pl.when(document == document.shift(-1)).then(pl.lit(" ")).otherwise(pl.lit("")),
+        ends_sentence=is_last if has_sentences else is_last | form.str.contains(FINAL),
+    )
+    if "tag" not in tokens.columns:
+        return table
+    absent = (pl.lit(None, pl.String).alias(name) for name in ("lemma", "features") if name not in tokens.columns)
+    return table.hstack(annotate(tokens.with_columns(absent), name="the tokens"))

@@ -1,0 +1,144 @@
+"""The text of HTML, for web pages, Markdown and EPUB."""
+
+import re
+from typing import Any
+
+from kolokat.errors import InputError
+from kolokat.readers import markup
+from kolokat.readers.markup import Attributes, Flattener, Role
+
+MAX_TAGS = 5_000_000
+
+_BLOCKS = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
+    footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main ol p section summary table td th tr ul"""
+_NO_TEXT = "audio canvas datalist head iframe map noscript object rp rt script style svg template title video del"
+_ROLES = {
+    **dict.fromkeys(_BLOCKS.split(), markup.BLOCK),
+    **dict.fromkeys(_NO_TEXT.split(), markup.SKIP),
+    **dict.fromkeys(("nav", "menu", "button", "select", "textarea"), markup.SKIP_BLOCK),
+    "br": markup.LINE,
+    "img": markup.SPACE,
+    "math": markup.OMISSION,
+    "pre": markup.VERBATIM,
+    "q": Role("“", "”"),
+}
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+# By class, role or EPUB type: marks that stand in the text but are no part of it.
+_MARKS = re.compile(
+    r"(?<!\S)(?:(?:doc-)?(?:noteref|backlink|pagebreak)|footnote-(?:ref|back|backref)|pagenum|lnum|linenum|headerlink"
+    r"|mw-editsection|mw-cite-backlink|sr-only|screen-reader-text|visually-hidden)(?!\S)"
+)
+_FORMULAS = frozenset(("math", "katex", "mathjax", "mwe-math-element"))
+_ADDRESS = re.compile(r"(https?://|www\.)\S+|[^\s@]+@\S+\.\w+")
+_NOTE_MARK = re.compile(r"\[?(\d+|[*†‡]+)\]?|\[\w\]")
+_CHROME_ROLES = frozenset(
+    ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "complementary")
+)
+_CHROME_NAMES = re.compile(
+    r"(?:(?:site|page|main|top|global|primary|vertical|cookies?|social)[-_]?)?"
+    r"(?:nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|footer|toc|pagination|pager|share|sharing|consent)"
+    r"|cookies?(?:[-_]?(?:banner|notice|bar))?|skip-link|catlinks|printfooter|noprint|mw-jump-link",
+    re.IGNORECASE,
+)
+
+
+def text_of(utf8: bytes, *, name: str, has_chrome: bool = False) -> str:
+    """With `has_chrome`, it is a page of a site, whose menus, banners and footers are to be left out."""
+    from lxml import etree
+
+    if utf8.count(b"<") > MAX_TAGS:
+        raise InputError(f"{name}: has over {MAX_TAGS:,} tags; split it")
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # Browsers show what follows these tags, but libxml2 would drop it.
+    root: Any = etree.fromstring(re.sub(rb"(?i)</(?:body|html)\s*>", b"", utf8) or b" ", parser)
+    if parser.error_log.filter_from_fatals():  # type: ignore[attr-defined]
+        raise InputError(f"{name}: its tags are nested over {markup.MAX_DEPTH:,} deep; close them, or save it as text")
+    if root is None:
+        return ""
+    _mark_links(root)
+    if has_chrome:
+        _mark_chrome(root)
+    flattener = Flattener(_role)
+    try:
+        for event, element in etree.iterwalk(root, events=("start", "end")):
+            if event == "start":
+                flattener.start(element.tag, element.attrib)
+                text = element.text
+            else:
+                flattener.end(element.tag)
+                text = element.tail
+            if text:
+                flattener.data(text)
+    except RecursionError:
+        raise InputError(f"{name}: its tags are nested over {markup.MAX_DEPTH:,} deep; save it as text") from None
+    return flattener.close()
+
+
+def _role(name: str, parent: str, attributes: Attributes) -> Role:
+    role = _ROLES.get(name, markup.INLINE)
+    if name == "code" and parent == "pre":
+        return markup.SKIP
+    if attributes:
+        get = attributes.get
+        kinds = f"{get('class', '')} {get('role', '')} {get('epub:type', '')}".lower()
+        is_hidden = name not in ("html", "body") and (get("hidden") is not None or _HIDDEN.search(get("style", "")))
+        if is_hidden or _MARKS.search(kinds):
+            return markup.SKIP_BLOCK if role is markup.BLOCK else markup.SKIP
+        if name == "span" and not _FORMULAS.isdisjoint(kinds.split()):
+            return markup.OMISSION
+    return role
+
+
+def _all_text(element: Any) -> str:
+    return element.xpath("normalize-space()")
+
+
+def _mark_links(root: Any) -> None:
+    """Rename the links whose text is an address or the mark of a note, to tags with the roles that they need."""
+    for link in list(root.iter("a")):
+        text = "".join(link.itertext()).strip() if len(link) else (link.text or "").strip()
+        if _ADDRESS.fullmatch(text):
+            link.tag = "math"
+        elif "#" in link.get("href", "") and _NOTE_MARK.fullmatch(text):
+            is_raised = link.getparent().tag == "sup" or link.find("sup") is not None
+            if is_raised or not text.isdigit():
+                link.tag = "template"
+
+
+def _mark_chrome(root: Any) -> None:
+    """Rename all that surrounds a page's content to `nav`."""
+    for element in list(root.iter("script", "style")):
+        element.text = None
+    whole = len(_all_text(root))
+    mains = [main for main in root.xpath("//main[not(@hidden)] | //*[@role='main']") if _all_text(main)]
+    if len(mains) == 1:
+        for inner in (mains[0], *mains[0].iterancestors()):
+            inner.tail = None
+            if inner is not mains[0]:
+                inner.text = None
+            for sibling in (*inner.itersiblings(), *inner.itersiblings(preceding=True)):
+                sibling.tag, sibling.tail = "nav", None
+        whole = len(_all_text(mains[0]))
+    for element in list(root.iter("div", "section", "aside", "header", "footer", "ul", "ol", "table", "form", "a")):
+        # A wrapper may be named for its sidebar, and a page may be nothing but a list of links.
+        if element.get("role") in _CHROME_ROLES or (
+            _looks_like_chrome(element) and 2 * len(_all_text(element)) < whole
+        ):
+            element.tag = "nav"
+
+
+def _looks_like_chrome(element: Any) -> bool:
+    names = element.get("class", "").split()
+    # The id of a section comes from its heading, which may well be "Navigation".
+    if element.tag != "section" and "section" not in names:
+        names.append(element.get("id", ""))
+    if any(map(_CHROME_NAMES.fullmatch, names)):
+        return True
+    if element.tag in ("header", "footer", "aside"):
+        if next(element.iterancestors("article", "main", "section", "blockquote"), None) is not None:
+            return False
+        is_notes = "footnote" in element.get("class", "")
+        return element.tag == "footer" or (element.find(".//a") is not None and not is_notes)
+    if element.tag in ("ul", "ol") and len(element) >= 3:
+        return not element.xpath("boolean(.//text()[normalize-space()][not(ancestor::a)])")
+    return False
