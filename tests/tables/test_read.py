@@ -35,6 +35,7 @@ def gold(data, name="gold.csv", headerless=("term", "label")):
         CLEAN.removeprefix("term\tlabel\n"),
         "Popis, 2024.\n\n" + CLEAN,
         "Term\n" + CLEAN,
+        CLEAN.replace("\n", "\t" * 500 + "\n") + "\t\n" * 5000,
         f"```tsv\n{CLEAN}```\n",
         CLEAN.replace(" ", "\u00a0"),
         "Exported;today;by;me\n" + CLEAN.replace("\t", ";"),
@@ -46,6 +47,7 @@ def gold(data, name="gold.csv", headerless=("term", "label")):
         CLEAN.encode("cp1250"),
         gzip.compress(CLEAN.encode(), mtime=0),
     ],
+    ids=lambda value: repr(value)[:30],
 )
 def test_a_table_as_people_save_it(data):
     table = gold(data)
@@ -92,6 +94,13 @@ def test_rows_keep_their_numbers_and_other_columns_stay():
 @pytest.mark.parametrize(("count", "terms"), [(5, ["a b", "c d"]), (4, ["a b", "c d", "Total"])])
 def test_a_total_is_no_row(count, terms):
     assert gold(f"term,freq\na b,2\nc d,3\nTotal,{count}\n")["term"].to_list() == terms
+
+
+@pytest.mark.parametrize("size", [1, 7, 20])
+def test_block_borders_change_nothing(monkeypatch, size):
+    text = 'a b\tterm\n\n\n5" disk\tnone\n\n"c, d"\n\ne f\tnone'
+    monkeypatch.setattr("kolokat.tables.delimited._BLOCK_BYTES", size)
+    assert gold(text).rows() == [("a b", "term", 1), ('5" disk', "none", 4), ("c, d", None, 6), ("e f", "none", 8)]
 
 
 def test_a_header_is_found_without_known_names():

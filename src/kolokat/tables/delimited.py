@@ -1,6 +1,7 @@
 """Text with one row a line: TSV, CSV and bare lists, as programs write them and people type them."""
 
 import re
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -25,11 +26,16 @@ _WHOLE_LINE = "\x1f"
 _STRAY_QUOTE = "\0"
 # Columns read beyond the header, to notice rows that have too many cells.
 _SPARE = 2
+_BLOCK_BYTES = 8 << 20
+# Excel may end each row in thousands of separators, and the file in a million blank rows.
+_BLANK_COLUMNS = 8
+_BLANK_ROWS = 2000
+MAX_CELLS = 500_000_000
 
 
 def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
     """The table in UTF-8 `data`; None if it is blank."""
-    data = data.rstrip(b"\x1a").replace(_STRAY_QUOTE.encode(), b"")
+    data = data.rstrip(b"\x1a").replace(_STRAY_QUOTE.encode(), b"").replace(_WHOLE_LINE.encode(), b" ")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if data.startswith(b"```"):
@@ -57,19 +63,37 @@ def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
             separator = _WHOLE_LINE
     log_title(head, header_row or first, wanted)
 
-    try:
-        cells = _parse(data[offsets[first - 1] :], separator, width + _SPARE, plain_cells=header is None)
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{wanted.name}: cannot be split into cells; save it again as CSV or XLSX") from error
-    cells = cells.with_row_index(ROW, offset=first)
-    spare = cells.columns[-_SPARE:]
-    overfull = cells.filter(pl.any_horizontal(pl.col(spare).str.strip_chars() != ""))
-    if overfull.height:
-        raise InputError(
-            f"{wanted.name}: row {overfull[ROW][0]} has more cells than the rows above it; "
-            f"put a cell that holds {separator!r} in double quotes, or give each column a heading"
-        )
-    return name_columns(cells.drop(spare), header, wanted)
+    if width * data.count(b"\n") > MAX_CELLS:
+        raise InputError(f"{wanted.name}: has over {MAX_CELLS:,} cells; keep only the columns that you need")
+    parts = []
+    for block in _blocks(data, offsets[first - 1], may_cut=header is None or b'"' not in data):
+        try:
+            cells = _parse(block, separator, width + _SPARE, plain_cells=header is None).with_row_index(ROW, first)
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"{wanted.name}: cannot be split into cells; save it again as CSV or XLSX") from error
+        spare = cells.columns[-_SPARE:]
+        overfull = cells.filter(pl.any_horizontal(pl.col(spare).str.strip_chars() != ""))
+        if overfull.height:
+            raise InputError(
+                f"{wanted.name}: row {overfull[ROW][0]} has more cells than the rows above it; "
+                f"put a cell that holds {separator!r} in double quotes, or give each column a heading"
+            )
+        parts.append(cells.drop(spare))
+        first += cells.height
+    return name_columns(pl.concat(parts), header, wanted)
+
+
+def _blocks(data: bytes, start: int, *, may_cut: bool) -> Iterator[bytes]:
+    """Runs of whole lines, so that the copies made in parsing stay small.
+
+    Each comes after a line break, as Polars would take text that begins with "x^" for compressed data.
+    """
+    while True:
+        end = (may_cut and data.find(b"\n", start + _BLOCK_BYTES) + 1) or len(data)
+        yield b"\n" + memoryview(data)[start:end]
+        if end == len(data):
+            return
+        start = end
 
 
 def _choose_separator(heads: dict[str, Head], wanted: Wanted) -> tuple[str, int | None]:
@@ -118,16 +142,17 @@ def _split_head(data: bytes, separator: str) -> tuple[Head | None, list[int]]:
             return None, []
         if end != separator.encode():
             if any(cells):
-                head[len(offsets)] = cells
+                last = max(place for place, text in enumerate(cells) if text)
+                head[len(offsets)] = cells[: last + 1 + _BLANK_COLUMNS]
             offsets.append(match.end())
             cells = []
-            if len(head) == HEAD_ROWS:
+            if len(head) == HEAD_ROWS or (head and len(offsets) > next(reversed(head)) + _BLANK_ROWS):
                 break
     return head, offsets
 
 
 def _parse(data: bytes, separator: str, width: int, *, plain_cells: bool) -> pl.DataFrame:
-    """`width` string columns. With `plain_cells`, a quoted cell holds no tab or line break.
+    """`width` string columns, from the second line on. With `plain_cells`, a quoted cell holds no tab or line break.
 
     That is for lists and lexicons, where a quote may be an entry of its own.
     """
@@ -140,8 +165,7 @@ def _parse(data: bytes, separator: str, width: int, *, plain_cells: bool) -> pl.
     if not is_clean:
         data = _hide_stray_quotes(data, separator, re.compile(rf'("(?:{inside}++|"")*+") *+(?=[{mark}\n]|\Z)'.encode()))
     cells = pl.read_csv(
-        # Polars would take text that begins with "x^" for compressed data.
-        b"\n" + data,
+        data,
         skip_lines=1,
         has_header=False,
         separator=separator,

@@ -124,9 +124,13 @@ def name_columns(cells: pl.DataFrame, header: Sequence[str] | None, wanted: Want
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
-    # Most columns are tidy, and looking costs less than copying.
-    if cells.str.contains(r"^\s|\s$|^$|\xa0").any():
-        return cells.str.replace_all("\xa0", " ", literal=True).str.strip_chars().replace("", None)
+    # Most columns are tidy, and keeping them saves a copy.
+    if cells.str.contains("\xa0", literal=True).any():
+        cells = cells.str.replace_all("\xa0", " ", literal=True)
+    stripped = cells.str.strip_chars()
+    lengths = stripped.str.len_bytes()
+    if lengths.min() == 0 or (lengths != cells.str.len_bytes()).any():
+        return stripped.replace("", None)
     return cells
 
 

@@ -108,9 +108,15 @@ def _load(source: str | os.PathLike[str] | tuple[str, bytes], name: str) -> tupl
 
 
 def _read_parquet(data: bytes, name: str) -> pl.DataFrame:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     try:
-        return pl.read_parquet(io.BytesIO(data))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        # On a damaged file, Polars' own reader may print a Rust panic.
+        table = pq.ParquetFile(pa.BufferReader(data)).read()
+        table.validate(full=True)
+        return pl.DataFrame(dict(zip(table.column_names, table.columns, strict=True)))
+    except (pa.ArrowException, pl.exceptions.PolarsError, OSError, ValueError) as error:
         raise InputError(f"{name}: damaged, or not Parquet; export it again") from error
 
 
