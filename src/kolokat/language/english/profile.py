@@ -1,10 +1,30 @@
-from dataclasses import replace
-from functools import partial
+"""English."""
 
-from kolokat.language.folding import lower
-from kolokat.language.general.lexicon import GeneralLexicon
-from kolokat.language.general.profiles import NO_LANGUAGE
-from kolokat.language.general.tables import closed_class
+from kolokat.language.english.lexicon import EnglishLexicon, closed_words
+from kolokat.language.profile import Profile
 
-_closed = closed_class({"prep": "of by in to for on with", "det": "the a an", "conj": "and or"})
-PROFILES = {"en": replace(NO_LANGUAGE, code="en", name="English", lexicon=partial(GeneralLexicon, code="en", closed=_closed, fold=lower))}
+_NOUNS = "(A|N|F)* (N:!possessive|F)"
+
+_ABBREVIATIONS = """
+etc. al. inc. ltd. co. corp. bros. jr. sr. esq. dept. univ. ave. rd. blvd. approx. ibid. ed. eds. a.m. p.m. ph.d.
+jan. feb. apr. jun. jul. aug. sep. sept. oct. nov. dec. fig. figs. vol. vols. pp. eq. ref. ch. spp. viz. u.k. u.s.a.
+"""
+_TITLES = "mr. mrs. ms. messrs. dr. prof. st. mt. rev. hon. gen. col. capt. lt. sgt. gov. sen. e.g. i.e. cf. vs. v. u.s. u.n."
+
+ENGLISH = Profile(
+    code="en",
+    name="English",
+    lexicon=EnglishLexicon,
+    noun_phrase=(
+        f"{_NOUNS} (X:prep X:det? {_NOUNS})*",
+        f'({_NOUNS} X:prep)? {_NOUNS} "and" {_NOUNS}',
+        f'(A|F) "and" (A|F) {_NOUNS}',
+        # type 2 diabetes
+        f'("type"|"phase"|"stage"|"class"|"grade"|"level") X:num {_NOUNS}',
+    ),
+    stop_words=frozenset(closed_words().filter(tag="X")["form"]),
+    abbreviations=frozenset(_ABBREVIATIONS.split()),
+    titles=frozenset(_TITLES.split()),
+    code_pages=("windows-1252", "iso-8859-1", "mac-roman"),
+)
+PROFILES = {ENGLISH.code: ENGLISH}

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
-from kolokat.language.general.tables import complete, finish
+from kolokat.language.general.tables import NUMBER, complete, finish
 
 CLASSES = Path(__file__).parent / "classes"
 ENDING_LENGTHS = (6, 5, 4, 3, 2)
-NUMBER = r"^\d+(?:[.,:/-]\d+)*$"
 ORDINAL = r"^\d+(?:\.|-?(?:e|er|re|ère|ème|de|ste|te|º|ª))$"
 _UNKNOWN_SHARE = 0.1
 

@@ -56,10 +56,19 @@ def closed_lists(code: str) -> dict[str, str]:
     if written.exists():
         return tomllib.loads(written.read_text(encoding="utf-8"))
     generated = tomllib.loads((_HERE / "stop_words.toml").read_text(encoding="utf-8"))
-    lists = {kind: descriptions()[code].get(kind, "") for kind in ("prep", "det", "other")}
+    lists = {kind: descriptions()[code].get(kind, "") for kind in ("prep", "conj", "det", "other")}
     listed = " ".join(lists.values()).split()
     lists["other"] += "".join(f" {word}" for word in generated.get(code, "").split() if word not in listed)
     return lists
+
+
+def _noun_phrases(description: dict[str, Any]) -> tuple[str, ...]:
+    """`X:prep` also matches stop words of no known kind, as the generated ones are, so the links are spelled out."""
+    patterns = _file()["grammars"][description.get("grammar", "general")]
+    if links := description.get("prep", description.get("conj", "")).split():
+        choice = "|".join(f'"{link}"' for link in links)
+        patterns = [pattern.replace("X:prep", f"({choice})") for pattern in patterns]
+    return tuple(patterns)
 
 
 def general_profile(code: str) -> Profile:
@@ -84,7 +93,7 @@ def general_profile(code: str) -> Profile:
             adverbs=description.get("adverbs"),
             capitalises_nouns=description.get("capitalises_nouns", False),
         ),
-        noun_phrase=tuple(_file()["grammars"][description.get("grammar", "general")]),
+        noun_phrase=_noun_phrases(description),
         stop_words=frozenset(closed.filter(tag="X")["form"]),
         abbreviations=words("abbreviations"),
         titles=words("titles"),

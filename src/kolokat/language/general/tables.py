@@ -6,6 +6,7 @@ import polars as pl
 
 from kolokat.language.readings import READING
 
+NUMBER = r"^\d+(?:[.,:/-]\d+)*$"
 SCHEMA = pl.Schema({**dict.fromkeys(READING, pl.String()), "weight": pl.Float32()})
 
 

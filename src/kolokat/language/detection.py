@@ -1,0 +1,111 @@
+"""Tell a text's language from its common words."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+from kolokat.language.folding import lower, normalise
+
+SAMPLE_CHARACTERS = 40_000
+# Zipf values, the logarithm of a word's count in 10⁹ words: that of a word outside a language's list, that above
+# which a word is a stop word as a rule, and that assumed for a stop word whose frequency is not known.
+_UNLISTED, _STOP, _ASSUMED = 3.5, 5.7, 6.4
+# The least lead over the next language, as a logarithm of odds, and the least share of words that must be known.
+_LEAST_LEAD = 2.5
+_LEAST_KNOWN = 0.18
+# A text is mixed if another language wins this share of its passages.
+_PASSAGE_WORDS = 40
+_MIXED = 0.35
+# Languages too alike for a passage to be told apart.
+_ALIKE = ({"id", "ms"}, {"da", "nb", "nn"}, {"es", "gl", "ast", "pt"}, {"en", "enm"}, {"el", "grc"})
+
+# Words that only some of the three standards use. A dot stands for a letter that a wrong code page may garble.
+_EKAVIAN = (
+    r"pre|posle|gde|ovde|uvek|vreme|dve|deo|dece|deca|dete|mest[oau]|mesec\w*|predsedni\w+|[cč]ovek\w*|umesto"
+    r"|svetsk\w+|uspe[hš]\w*|primen\w+|primer\w*|promen[aeiu]|zahtev\w*|vrednost\w*|slede\w+|poslednj\w+|lep[aio]?"
+    r"|delatnost\w*|bezbedn\w+|nedelj\w+|videti|razume\w*|izve[sš]taj\w*|re[sš]enj\w+|umetnost\w*"
+)
+_IJEKAVIAN = (
+    r"prije|poslije|gdje|ovdje|uvijek|vrijeme|dvije|dio|dje[ct][aeu]|dijete|mjes\w+|predsjedni\w+|.ovjek\w*|umjesto"
+    r"|svje\w+|svije\w+|uspje\w+|primje\w+|promje\w+|zahtje\w+|vrijed\w+|sljede\w+|posljed\w+|lijep\w*|djel\w+"
+    r"|vidje\w+|razumje\w+|izvje\w+|rje.enj\w+|rije.\w*|umjet\w+"
+)
+_EASTERN = (
+    r"ko|.ta|niko|hiljad\w+|sedmic\w+|ta[čè]n\w+|uslov\w*|op.tin\w+|evrop\w+|tokom|saradnj\w+|historij\w+|lahko"
+    r"|januara?|februara?|marta|aprila?|juna|jula|augusta|avgusta|(?:septem|okto|novem|decem)b(?:ar|ra)|u.estv\w+"
+    r"|organizov\w+|(?:defin|inform|regul|kontrol|koment)[a-z]*isa\w+|univerzitet\w*|saop\w+|preduze\w+|vjerovatno"
+)
+_WESTERN = (
+    r"tko|nitko|netko|tisu.\w+|tjed\w+|to[čè]n\w+|uvjet\w*|europ\w+|tijekom|suradnj\w+|povijes\w+|sustav\w*|tvrtk\w+"
+    r"|sije.nj\w+|velja.\w+|o.ujk\w+|travnj\w+|svibnj\w+|lipnj\w+|srpnj\w+|kolovoz\w*|rujn\w+|listopad\w*|prosinc\w+"
+    r"|sudjel\w+|sveu.ili\w+|priop\w+|poduze\w+|vjerojatno|milijun\w*|\w+irati|\w{3,}iran\w*|.lank\w+|stavk[au]"
+)
+
+
+def detect(sample: str) -> str | None:
+    """The code of the sample's language; None if it is too short, mixed, or in a language that is not known."""
+    text = pl.select(lower(normalise(pl.lit(_spread(sample))))).to_series()
+    words = text.str.replace_many({"ς": "σ", "ß": "ss"}).str.extract_all(r"[\p{L}\p{M}]+").explode().drop_nulls()
+    frame = words.to_frame("word").with_row_index("passage").with_columns(pl.col("passage") // _PASSAGE_WORDS)
+    # A word that a passage repeats tells no more for that, and single letters are as often symbols.
+    hits = frame.unique().join(_common_words(), on="word")
+    hits = hits.with_columns(pl.col("odds") / pl.when(pl.col("word").str.len_chars() == 1).then(2).otherwise(1))
+    if hits.is_empty():
+        return None
+    code = _winner(hits)
+    if code is None or _is_mixed(code, hits):
+        return None
+    if words.is_in(_common_words().filter(code=code)["word"].implode()).mean() < _LEAST_KNOWN:  # type: ignore[operator]
+        return None
+    return _standard(" ".join(words)) if code == "hr" else code
+
+
+def _spread(sample: str) -> str:
+    """Pieces from all over a long sample."""
+    if len(sample) <= SAMPLE_CHARACTERS:
+        return sample
+    pieces = 40
+    starts = range(0, len(sample), len(sample) // pieces)
+    return " ".join(sample[start : start + SAMPLE_CHARACTERS // pieces] for start in starts)
+
+
+@cache
+def _common_words() -> pl.DataFrame:
+    table = pl.read_parquet(Path(__file__).with_name("common_words.parquet"))
+    zipf = pl.col("zipf")
+    return table.select("word", "code", odds=zipf.fill_null(_ASSUMED) - _UNLISTED, measured=zipf.is_not_null())
+
+
+def _winner(hits: pl.DataFrame) -> str | None:
+    odds = pl.col("odds")
+    scores = hits.group_by("code").agg(
+        pl.col("measured").first(), all=odds.sum(), stop=odds.filter(odds >= _STOP - _UNLISTED).sum()
+    )
+    # Some languages have only their stop words listed, so against those only stop words count.
+    best = scores.sort("stop", "code", descending=True).row(0, named=True)
+    column = "all" if best["measured"] else "stop"
+    ranked = scores.sort(column, "code", descending=True)
+    first, second = [*ranked[column].head(2), 0][:2]
+    return ranked["code"][0] if first - second >= _LEAST_LEAD else None
+
+
+def _is_mixed(code: str, hits: pl.DataFrame) -> bool:
+    hits = hits.filter(pl.col("odds") >= _STOP - _UNLISTED)
+    scores = hits.group_by("passage", "code").agg(pl.sum("odds"))
+    own = pl.col("code").is_in([code, *(other for group in _ALIKE if code in group for other in group)])
+    lead = pl.col("odds").filter(~own).max().fill_null(0) - pl.col("odds").filter(own).max().fill_null(0)
+    leads = scores.group_by("passage").agg(lead=lead)["lead"]
+    foreign, native = (leads > 2 * _LEAST_LEAD).sum(), (leads <= 0).sum()
+    return foreign > _MIXED * (foreign + native)
+
+
+def _standard(text: str) -> str:
+    """Croatian, Serbian or Bosnian, for lower-case words in Latin script. Croatian unless something speaks against it."""
+    ekavian, ijekavian, eastern, western = (
+        len(re.findall(rf"(?<!\S)(?:{words})(?!\S)", text)) for words in (_EKAVIAN, _IJEKAVIAN, _EASTERN, _WESTERN)
+    )
+    if ekavian > ijekavian and ekavian + eastern > max(western, 1):
+        return "sr"
+    return "bs" if eastern >= 2 * western + 2 else "hr"

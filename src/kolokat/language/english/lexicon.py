@@ -1,0 +1,141 @@
+"""English readings: closed classes from a list, other words from a table, and the rest from their shape."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+from kolokat.language.english.guessing import guess
+from kolokat.language.general.tables import NUMBER, closed_class, complete, finish
+
+_HERE = Path(__file__).parent
+_FULL_WEIGHT = 200
+_ORDINAL = (
+    r"^(?:\d+(?:st|nd|rd|th)|(?:\w+ty-)?(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)"
+    r"|tenth|eleventh|twelfth|\w+teenth|\w+tieth|hundredth|thousandth)$"
+)
+_COMPOUND_NUMBER = r"^(?:twen|thir|for|fif|six|seven|eigh|nine)ty-(?:one|two|three|four|five|six|seven|eight|nine)$"
+_CONTRACTION = r"(?:n't|'ll|'ve|'re|'m)$|^(?:i|you|he|she|it|we|they|who|that|there|what|how|where)'d$|^(?:let|here)'s$"
+# Stop words that are names when so spelled.
+_NAMES = ("US", "WHO", "IT", "May", "Will")
+# Content words that are also prepositions or the like, with the share of that use.
+_ALSO_STOP = {"like": 0.7, "near": 0.6, "past": 0.25, "round": 0.3, "inside": 0.5, "outside": 0.5, "plus": 0.6}
+_VERB_PREFIX = r"^(?:re|co|de|un|pre|up|down|over|under|out|cross|mis)-$"
+
+_form, _spelling, _tag, _weight = pl.col("form"), pl.col("spelling"), pl.col("tag"), pl.col("weight")
+_capital = _spelling.str.contains(r"^\p{Lu}")
+
+
+@cache
+def closed_words() -> pl.DataFrame:
+    table = closed_class(tomllib.loads((_HERE / "closed.toml").read_text(encoding="utf-8")))
+    return table.with_columns(_form.str.to_lowercase())
+
+
+def _as(words: pl.DataFrame, tag: str, weight: float | pl.Expr = 1.0, **features: str) -> pl.DataFrame:
+    """One reading for each word, whose lemma is its form."""
+    marks = {name: pl.lit(value) for name, value in features.items()}
+    return complete(words.select("word", lemma=_form, tag=pl.lit(tag), weight=weight, **marks), "word")
+
+
+def _names(words: pl.DataFrame, weight: float | pl.Expr) -> pl.DataFrame:
+    names = words.select("word", lemma=_spelling, tag=pl.lit("N"), number=pl.lit("s"), weight=weight)
+    return complete(names.with_columns(kind=pl.lit("name")), "word")
+
+
+def _split(words: pl.DataFrame, condition: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
+    mask = words.select(condition).to_series()
+    return words.filter(mask), words.filter(~mask)
+
+
+class EnglishLexicon:
+    def __init__(self) -> None:
+        # `plain` and `capital` weigh a reading by the word's first letter; what `capital` leaves is a name's.
+        self._table = pl.read_parquet(_HERE / "readings.parquet").with_columns(lemma=pl.coalesce("lemma", "form"))
+
+    def analyse(self, words: pl.Series) -> pl.DataFrame:
+        rest = words.cast(pl.String).to_frame("spelling").with_row_index("word")
+        rest = rest.with_columns(form=_spelling.str.to_lowercase())
+        closed = closed_words()
+        stop_words = closed.filter(tag="X")["form"].implode()
+        listed, rest = _split(rest, _form.is_in(closed["form"].implode()))
+        parts = [listed.join(closed, on="form"), _names(listed.filter(_spelling.is_in(_NAMES)), 9.0)]
+
+        numbers, rest = _split(rest, _form.str.contains(f"{NUMBER}|{_COMPOUND_NUMBER}"))
+        marked, rest = _split(rest, _form.str.contains("'", literal=True))
+        stem = _form.str.strip_suffix("'s")
+        contractions, marked = _split(marked, _form.str.contains(_CONTRACTION) | stem.is_in(stop_words))
+        possessives, marked = _split(marked, _form.str.contains("(?:'s|s')$"))
+        ordinals, rest = _split(pl.concat([rest, marked]), _form.str.contains(_ORDINAL))
+        parts += [
+            _as(numbers, "X", kind="num"),
+            _as(contractions, "X", kind="aux"),
+            _as(possessives, "N", kind="possessive"),
+            _as(ordinals, "A", kind="ordinal"),
+            _as(ordinals.filter(form="first"), "R", 0.25),
+            _as(ordinals.filter(form="second"), "N", 0.15, number="s"),
+        ]
+        share = _form.replace_strict(_ALSO_STOP)
+        parts.append(_as(rest.filter(_form.is_in(list(_ALSO_STOP))), "X", share / (1 - share), kind="prep"))
+
+        known, rest = self._look_up(rest)
+        compounds, rest = _split(rest, _form.str.contains(".-[^-]+$"))
+        return finish(*parts, known, self._compounds(compounds), self._unknown(rest))
+
+    def inflect(self, readings: pl.DataFrame) -> pl.Series:
+        """Nouns and adjectives only: a verb's form is not fixed by these features."""
+        keys = ["lemma", "tag", "number", "degree"]
+        forms = self._table.filter(_tag.is_in(["N", "A"])).sort("plain", descending=True, maintain_order=True)
+        forms = forms.unique(keys, keep="first", maintain_order=True).select(*keys, "form")
+        wanted = readings.select(pl.col(keys).cast(pl.String))
+        found = wanted.join(forms, on=keys, how="left", nulls_equal=True, maintain_order="left")
+        return found.select(pl.when(_form == pl.col("lemma").str.to_lowercase()).then("lemma").otherwise(_form).alias("form")).to_series()
+
+    def _look_up(self, words: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The readings of the words that the table has, and the other words."""
+        found = words.join(self._table, on="form", maintain_order="left_right")
+        found = found.with_columns(weight=pl.when(_capital).then("capital").otherwise("plain") / _FULL_WEIGHT)
+        named = found.filter(_capital).group_by("word").agg(_spelling.first(), left=1 - _weight.sum())
+        names = _names(named.filter(pl.col("left") > 0.01), pl.col("left"))
+        readings = pl.concat([complete(found.filter(_weight > 0), "word"), names])
+        return readings, words.filter(~pl.col("word").is_in(found["word"].implode()))
+
+    def _unknown(self, words: pl.DataFrame) -> pl.DataFrame:
+        # The plural of an abbreviation: NGOs.
+        plurals, words = _split(words, _spelling.str.contains(r"^[\p{Lu}\d]{2,}s$"))
+        singulars = plurals.with_columns(form=_spelling.str.strip_suffix("s"))
+        capitalised = words.filter(_capital)
+        guessed = guess(words)
+        return pl.concat(
+            [
+                _as(singulars, "N", 0.95, number="p"),
+                _as(singulars, "F", 0.05),
+                guessed,
+                _names(capitalised, 3.0),
+            ]
+        )
+
+    def _compounds(self, words: pl.DataFrame) -> pl.DataFrame:
+        """A compound inflects as its last part does, and any that is not a plural can stand before a noun."""
+        last = r"[^-]+$"
+        heads = words.select("word", _spelling.str.extract(last, 0), _form.str.extract(last, 0))
+        # Particles and numbers: follow-up, start-ups, IL-2.
+        bare = _form.is_in(closed_words()["form"].implode()) | _form.str.contains(r"^.$|\d$")
+        headless, heads = _split(heads, bare)
+        known, unknown = self._look_up(heads.with_columns(spelling=_form))
+        readings = pl.concat([known, guess(unknown)]).join(words, on="word", maintain_order="left")
+        readings = readings.with_columns(front=_form.str.replace(last, ""))
+        verb = (_tag == "V") & pl.col("front").str.contains(_VERB_PREFIX)
+        readings = readings.filter(_tag.is_in(["N", "F"]) | verb).with_columns(lemma=pl.col("front") + pl.col("lemma"))
+        plural = readings.filter(number="p")["word"].implode()
+        nominal = readings.filter(tag="N").group_by("word").agg(nominal=_weight.sum())
+        modifiers = words.filter(~pl.col("word").is_in(plural)).join(nominal, on="word", how="left")
+        return pl.concat(
+            [
+                complete(readings, "word"),
+                _as(modifiers, "A", 1 - 0.4 * pl.col("nominal").fill_null(0)),
+                _as(words.join(headless, on="word", how="semi"), "N", 2.0, number="s"),
+                _names(words.filter(_capital), 0.7),
+            ]
+        )
