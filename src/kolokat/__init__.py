@@ -1,1 +1,39 @@
 """Multi-word terms, names and collocations from documents."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from kolokat.errors import InputError, KolokatError, UsageError
+from kolokat.version import __version__
+
+if TYPE_CHECKING:
+    from kolokat.api.analysing import analyse as analyse
+    from kolokat.api.corpus import Corpus as Corpus
+    from kolokat.api.reading import read as read
+    from kolokat.measures.registry import catalogue as catalogue
+    from kolokat.measures.registry import register as register
+    from kolokat.measures.table import score_table as score_table
+    from kolokat.tables.write import write_table as write_table
+
+# Where each name lives. They load on first use, so that `kolokat --help` needs no NumPy or Polars.
+_HOMES = {
+    "Corpus": "api.corpus",
+    "analyse": "api.analysing",
+    "catalogue": "measures.registry",
+    "read": "api.reading",
+    "register": "measures.registry",
+    "score_table": "measures.table",
+    "write_table": "tables.write",
+}
+__all__ = ["InputError", "KolokatError", "UsageError", "__version__"]
+__all__ += list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kolokat' has no attribute {name!r}")
+    return getattr(import_module(f"kolokat.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The public surface. `Corpus` is put together from one class a topic."""

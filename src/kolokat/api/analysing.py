@@ -1,0 +1,31 @@
+"""Readings of words, outside any corpus."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from kolokat.api.base import StrPath, word_list
+from kolokat.api.reading import language_of, lexicon_for
+from kolokat.language import registry
+from kolokat.language.folding import normalise
+from kolokat.language.readings import READING
+
+
+def analyse(
+    words: str | Iterable[str] = (),
+    *,
+    file: StrPath | None = None,
+    lang: str | None = None,
+    lexicon: StrPath | pl.DataFrame | None = None,
+) -> pl.DataFrame:
+    """Every reading of the words, and of those in `file`, likeliest first. It loads as a `lexicon`."""
+    typed = [words] if isinstance(words, str) else list(words)
+    if file is not None:
+        typed += word_list(file, registry.profile(lang or "none"))
+    forms = pl.Series("form", [word for entry in typed for word in entry.split()], pl.String).unique(
+        maintain_order=True
+    )
+    profile = language_of(lang, lambda: " ".join(typed[:10_000]))
+    found = lexicon_for(profile, lexicon)().analyse(forms.to_frame().select(normalise(pl.col("form"))).to_series())
+    found = found.sort("word", "weight", descending=[False, True], maintain_order=True)
+    return found.select(forms.gather(found["word"]), *READING, "weight")

@@ -1,0 +1,7 @@
+"""New measures from labels."""
+
+from kolokat.api.base import CorpusBase
+
+
+class Evolving(CorpusBase):
+    pass

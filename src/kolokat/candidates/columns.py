@@ -1,0 +1,82 @@
+"""The columns that describe rows."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.rows import Rows
+from kolokat.candidates.spelling import Speller
+from kolokat.errors import check_choice
+from kolokat.grouping import Ints, changes
+
+
+class Describer:
+    """Computes a column when it is first asked for."""
+
+    def __init__(self, rows: Rows, speller: Speller) -> None:
+        self.rows, self._speller = rows, speller
+        self._extraction = rows.extraction
+
+    def table(self, columns: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame({name: COLUMNS[name](self) for name in columns})
+
+    @cached_property
+    def _shown(self) -> Rows:
+        """The rows, each with the variant that its term is made from."""
+        return self.rows
+
+    def term(self) -> pl.Series:
+        return self._speller.text(self.rows.n, self._shown.variant)
+
+    def n(self) -> pl.Series:
+        return pl.Series(np.full(len(self.rows), self.rows.n, np.int64))
+
+    def freq(self) -> pl.Series:
+        return pl.Series(self.rows.freq)
+
+    def docs(self) -> pl.Series:
+        return pl.Series(self._extraction.documents[self.rows.n].take(self.rows.gram))
+
+    def lemmas(self) -> pl.Series:
+        return self._joined("lemma", self._shown.readings)
+
+    def pattern(self) -> pl.Series:
+        return self._joined("tag", self._shown.readings)
+
+    def variants(self) -> pl.Series:
+        import pyarrow as pa
+
+        owners, variants = self.rows.variants()
+        counts = self._extraction.variants[self.rows.n].count.take(variants)
+        text = self._speller.text(self.rows.n, variants.take(np.lexsort((-counts, owners))))
+        starts = np.append(np.flatnonzero(changes(owners)), len(owners))
+        lists = pl.Series(pa.LargeListArray.from_arrays(starts, text.to_arrow()), dtype=pl.List(pl.String))
+        # A tagger may read the same words in two ways.
+        tagged = (self._extraction.store.vocabulary.forms["reading"] != "").any()
+        return lists.list.unique(maintain_order=True) if tagged else lists
+
+    def _joined(self, column: str, readings: list[Ints]) -> pl.Series:
+        values = self._extraction.store.vocabulary.readings[column]
+        return pl.select(pl.concat_str([values.gather(places) for places in readings], separator=" ")).to_series()
+
+
+COLUMNS: dict[str, Callable[[Describer], pl.Series]] = {
+    "term": Describer.term,
+    "n": Describer.n,
+    "freq": Describer.freq,
+    "docs": Describer.docs,
+    "lemmas": Describer.lemmas,
+    "pattern": Describer.pattern,
+    "variants": Describer.variants,
+}
+DEFAULT_COLUMNS = ("term", "n", "freq", "docs", "lemmas", "pattern", "variants")
+
+
+def check_columns(columns: str | Sequence[str]) -> list[str]:
+    """The names in a list, or in a string with commas."""
+    names = [name.strip().lower() for name in (columns.split(",") if isinstance(columns, str) else columns)]
+    for name in names:
+        check_choice("columns", name, COLUMNS)
+    return names

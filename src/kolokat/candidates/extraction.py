@@ -1,0 +1,141 @@
+"""The way from a corpus to its rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TypeVar
+
+import numpy as np
+
+from kolokat.candidates.filters import filter_for
+from kolokat.candidates.matching import Matching
+from kolokat.candidates.nesting import floor_for_hosts, fragments
+from kolokat.candidates.pooling import pool
+from kolokat.candidates.settings import Settings
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.store import Store
+from kolokat.counting.ngrams import Alphabet, Counted, count_ngrams
+from kolokat.counting.trie import Trie
+from kolokat.grouping import Ints, Mask, Relation, pack, tally
+
+Result = TypeVar("Result")
+
+# For each length, the tokens at which rows occur in a shard, in order, and the gram at each.
+Occurrences = Iterator[tuple[int, Ints, Ints]]
+
+
+class Extraction:
+    """The counted n-grams of a corpus under some settings, pooled and filtered."""
+
+    def __init__(self, store: Store, settings: Settings, *, only: Trie | None = None) -> None:
+        """`only` limits the work to some sequences of the matching's groups, and must hold all their parts."""
+        self.store, self.settings, self.whole = store, settings, only is None
+        self.matching = matching = Matching.of(store, settings.match)
+        vocabulary = store.vocabulary
+        self.filter = filter_for(store, settings.match, settings.filter, settings.pattern)
+        floor = settings.min_freq if settings.keep_nested else floor_for_hosts(settings.min_freq)
+        self.counted = count_ngrams(
+            store.shards,
+            vocabulary.types["count"].to_numpy(),
+            self._alphabet(),
+            store.executor,
+            longest=settings.n[1] + (not settings.keep_nested),
+            floor=floor,
+            only=only,
+        )
+        store.executor.progress("Pooling", 0, 0)
+        self.spellings = self.counted.trie
+        self.variants, self.variant_of_spelling = self.spellings.merged(
+            vocabulary.form_of_spelling, len(vocabulary.forms)
+        )
+        self.grams, self.pools = pool(self.variants, matching, self.filter, floor)
+
+    def _alphabet(self) -> Alphabet:
+        """Spellings are the symbols. Groups that the filter lets into no match are left out of the count."""
+        vocabulary, matching = self.store.vocabulary, self.matching
+        groups, symbols = matching.group_of_form.take(vocabulary.form_of_spelling), vocabulary.spelling_of_type
+        if self.filter:
+            usable = np.zeros(len(vocabulary.forms), np.bool_)
+            of_choice = matching.group_of_form.repeat(matching.choices.lengths)
+            usable[of_choice[self.filter.usable(self.filter.choice_shapes)]] = True
+            symbols = np.where(np.append(usable.take(groups), False).take(symbols), symbols, -1)
+        return Alphabet(symbols, groups)
+
+    def listed(self, n: int) -> Mask:
+        """Which of a pool's rows the settings list."""
+        pool, settings = self.pools[n], self.settings
+        listed = pool.freq >= settings.min_freq
+        if not settings.keep_nested:
+            listed &= ~fragments(self.variants, pool, (self.pools[m] for m in self.pools if m > n))
+        if settings.min_docs > 1:
+            listed &= self.documents[n] >= settings.min_docs
+        return listed.take(pool.gram)
+
+    def why_empty(self) -> str:
+        """The cause and remedy, where no row is listed."""
+        settings, words = self.settings, self.store.vocabulary.total
+        if words < settings.n[0]:
+            return f"the input holds {('no words', 'one word')[words] if words < 2 else f'only {words} words'}"
+        if any((self.pools[n].freq.take(self.pools[n].gram) >= settings.min_freq).any() for n in settings.lengths):
+            if settings.min_docs > 1:
+                return f"no phrase stands on its own in {settings.min_docs} documents; lower --min-docs"
+            return "every phrase is a fragment of a longer one; raise -n, or show them with --keep-nested"
+        tests = ["passes the filter"] * bool(self.filter) + [f"occurs {settings.min_freq} times"] * (
+            settings.min_freq > 1
+        )
+        remedies = ["--filter none"] * bool(self.filter) + ["--min-freq 1"] * (settings.min_freq > 1)
+        return (
+            f"no phrase of that length {' and '.join(tests) or 'occurs'}; try {' or '.join(remedies) or 'a lower -n'}"
+        )
+
+    def recount(self, kernel: Callable[[Shard, Occurrences], Result], stage: str) -> Iterator[Result]:
+        """A pass over the shards in which the kernel sees where the rows occur."""
+        return self.store.executor.map(partial(self._finder, kernel), self.store.shards, stage=stage)
+
+    @cached_property
+    def _finder(self) -> "_Finder":
+        grams = {}
+        for n in self.settings.lengths:
+            spellings, found = self.pools[n].grams_of_variant.join(self.variant_of_spelling[n])
+            grams[n] = Relation.of(spellings, found, len(self.spellings[n]) + 1)
+            self.spellings[n].table  # noqa: B018 (built once, before the workers share it)
+        return _Finder(self.counted, grams)
+
+    @cached_property
+    def documents(self) -> dict[int, Ints]:
+        """For each length, the number of documents that each gram's row occurs in."""
+        counts = {n: np.zeros(len(self.pools[n].freq), np.int64) for n in self.settings.lengths}
+        # The last document in which each gram was seen, as a document may go on in the next shard.
+        latest = {n: np.full(len(count), -1) for n, count in counts.items()}
+        for found in self.recount(_count_documents, "Counting documents"):
+            for n, (grams, documents, first, last) in found.items():
+                counts[n][grams] += documents - (latest[n].take(grams) == first)
+                latest[n][grams] = last
+        return counts
+
+
+@dataclass(frozen=True)
+class _Finder:
+    counted: Counted
+    grams_of_spelling: dict[int, Relation]
+
+    def __call__(self, kernel: Callable[[Shard, Occurrences], Result], shard: Shard) -> Result:
+        return kernel(shard, self._occurrences(shard))
+
+    def _occurrences(self, shard: Shard) -> Occurrences:
+        for n, ids in self.counted.walk(shard, max(self.grams_of_spelling)):
+            if n in self.grams_of_spelling:
+                # An id of -1 takes the last entry, which is empty.
+                yield n, *self.grams_of_spelling[n].join(ids)
+
+
+def _count_documents(shard: Shard, occurrences: Occurrences) -> dict[int, tuple[Ints, Ints, Ints, Ints]]:
+    """For each length: the grams, and each one's number of documents, first document and last."""
+    found, size = {}, len(shard.document_starts)
+    for n, places, grams in occurrences:
+        pairs = tally(pack(grams, shard.documents(places) - shard.first_document, size))[0]
+        grams, counts = tally(pairs // size)
+        stops = np.cumsum(counts)
+        first, last = (pairs.take(at) % size + shard.first_document for at in (stops - counts, stops - 1))
+        found[n] = grams, counts, first, last
+    return found

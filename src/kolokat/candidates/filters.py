@@ -1,0 +1,143 @@
+"""Run patterns over many sequences of words at once.
+
+A word is a set of readings, and words that the patterns cannot tell apart share a `shape`. The deterministic
+automaton over shapes is built only as far as the corpus leads into it.
+"""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.matching import Matching
+from kolokat.candidates.patterns import QUALIFIERS, Atom, Automaton, compile_patterns
+from kolokat.corpus.store import Store
+from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.grouping import Ints, Mask, Relation, changes, factorise, pack, tally
+from kolokat.language.agreement import ANY, agreement
+
+FILTERS = ("noun-phrase", "no-verbs", "none")
+START = 0
+_BLOCK = 1 << 13
+# Queries on one corpus share their filters, from any thread.
+_NUMBERING = threading.Lock()
+
+
+def filter_for(store: Store, match: str, name: str, patterns: tuple[str, ...]) -> "Filter | None":
+    """None where everything passes. Patterns take the place of the named filter."""
+    named = {"noun-phrase": store.vocabulary.profile.noun_phrase, "no-verbs": ("(N|A|R|X|F)+",), "none": ()}
+    patterns = patterns or named[name]
+    if not patterns:
+        return None
+    return store.kept((Filter, match, patterns), lambda: Filter(compile_patterns(patterns), Matching.of(store, match)))
+
+
+def has_tag(tag: str) -> pl.Expr:
+    """`N` and `A` stand for any case."""
+    return pl.col("tag").str.starts_with(tag)
+
+
+def _is(qualifier: str) -> pl.Expr:
+    column, value = QUALIFIERS[qualifier]
+    return pl.col(column).eq_missing(value)
+
+
+def _unsorted(qualifier: str) -> pl.Expr:
+    """A user's lexicon seldom says what kind a stop word is, and must still let one stand inside a phrase."""
+    return has_tag("X") & pl.col("kind").is_null() & (qualifier in ("prep", "conj"))
+
+
+class _Rows:
+    """Numbers distinct rows of integers as they come."""
+
+    def __init__(self, width: int) -> None:
+        self.rows = np.empty((0, width), np.int64)
+        self._ids: dict[bytes, int] = {}
+
+    def number(self, rows: Ints) -> Ints:
+        with _NUMBERING:
+            ids = np.array([self._ids.setdefault(row.tobytes(), len(self._ids)) for row in rows], np.int32)
+            found, first = np.unique(ids, return_index=True)
+            self.rows = np.concatenate([self.rows, rows[first[found >= len(self.rows)]]])
+        return ids
+
+
+class Filter:
+    """A state holds, for each atom, the agreement bits with which the words so far can end on it."""
+
+    def __init__(self, automaton: Automaton, matching: Matching) -> None:
+        atoms = automaton.atoms
+        # The last column is the state before any word.
+        self._leads = [[p for p, follow in enumerate(automaton.follow) if q in follow] for q in range(len(atoms))]
+        for q in automaton.first:
+            self._leads[q].append(len(atoms))
+        self._agrees = np.array([atom.agrees for atom in atoms])
+        self._passes_on = np.array([any(atoms[q].agrees for q in follow) for follow in automaton.follow])
+        self._last = sorted(automaton.last)
+        self._states, self._shapes = _Rows(len(atoms) + 1), _Rows(len(atoms))
+        self._states.number(np.array([[0] * len(atoms) + [ANY]]))
+        # The shape of each of the vocabulary's readings, taken alone.
+        self.reading_shapes = self._shape_readings(atoms, matching.vocabulary)
+        self.choice_shapes = self._shape_sets(matching.readings)
+
+    def _shape_readings(self, atoms: list[Atom], vocabulary: Vocabulary) -> Ints:
+        named = pl.Series(sorted({atom.word for atom in atoms if atom.word}), dtype=pl.String)
+        folded = dict(zip(named, vocabulary.fold(named), strict=True))
+        word = vocabulary.forms.select(pl.when(pl.col("folded").is_in(list(folded.values()))).then("folded"))
+        features = vocabulary.readings.select("tag", "number", "gender", "kind", "governs").with_columns(
+            word=word.to_series().gather(vocabulary.readings["form"])
+        )
+        distinct = features.unique(maintain_order=True).with_row_index("id")
+        ids = features.join(distinct, on=features.columns, how="left", nulls_equal=True, maintain_order="left")["id"]
+
+        def test(atom: Atom) -> pl.Expr:
+            tests = [has_tag(atom.tag or "")]
+            tests += [pl.col("word").eq_missing(folded[atom.word])] if atom.word else []
+            tests += [_is(name) | _unsorted(name) for name in atom.having]
+            tests += [~_is(name) for name in atom.lacking]
+            return pl.all_horizontal(tests)
+
+        fits = distinct.select(test(atom).alias(str(q)) for q, atom in enumerate(atoms)).to_numpy()
+        allowed = distinct.select(agreement()).to_numpy()
+        rows = np.where(self._agrees | self._passes_on, allowed, ANY) * fits.astype(np.int64)
+        return self._shapes.number(rows).take(ids.to_numpy())
+
+    def _shape_sets(self, readings: Relation) -> Ints:
+        """The shape of each set of readings. None of the sets is empty."""
+        sets, members = readings.pairs()
+        size = len(self._shapes.rows)
+        sets, singles = np.divmod(tally(pack(sets, self.reading_shapes.take(members), size))[0], max(size, 1))
+        first = changes(sets)
+        shapes = singles.compress(first)
+        # Unite one more member of every set at a time, working only on the distinct pairs.
+        while len(sets := sets.compress(~first)):
+            singles, first = singles.compress(~first), changes(sets)
+            pairs, which = factorise(pack(shapes.take(sets[first]), singles[first], size))
+            rows = self._shapes.rows
+            shapes[sets[first]] = self._shapes.number(rows[pairs // size] | rows[pairs % size]).take(which)
+        return shapes
+
+    def usable(self, shapes: Ints) -> Mask:
+        """Whether a word of each shape can stand anywhere in a match."""
+        return self._shapes.rows.any(axis=1).take(shapes)
+
+    def step(self, states: Ints, shapes: Ints) -> Ints:
+        size = len(self._shapes.rows)
+        pairs, which = factorise(pack(states, shapes, size))
+        before = self._states.rows
+        offered = np.stack([np.bitwise_or.reduce(before[:, leads], axis=1) for leads in self._leads], axis=1)
+        offered = np.where(self._agrees, offered, (offered != 0) * ANY)
+        after = np.empty(len(pairs), np.int32)
+        for start in range(0, len(pairs), _BLOCK):
+            state, shape = np.divmod(pairs[start : start + _BLOCK], size)
+            rows = offered[state] & self._shapes.rows[shape]
+            rows = np.where(self._passes_on, rows, (rows != 0) * ANY)
+            after[start : start + _BLOCK] = self._states.number(np.pad(rows, ((0, 0), (0, 1))))
+        return after.take(which)
+
+    def accepts(self, states: Ints, rest: Sequence[Ints] = ()) -> Mask:
+        """Whether each state is that of a match, after the words in `rest` have followed."""
+        for shapes in rest:
+            states = self.step(states, shapes)
+        return self._states.rows[:, self._last].any(axis=1).take(states)

@@ -1,0 +1,104 @@
+"""What makes two words the same, under each way to match."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.store import Store
+from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.grouping import Floats, Ints, Relation, factorise, pack
+
+MATCHES = ("lemma", "form", "overlap")
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Frequencies are those of sequences of *items*: lemmas, forms, or under `overlap` sets of lemmas.
+
+    A *choice* is a form taken as one of its items. Only under `lemma` can a form have more than one.
+    """
+
+    match: str
+    vocabulary: Vocabulary
+    # The items of each form; a choice is a place in its `values`.
+    choices: Relation
+    # The items that an occurrence of each form counts for.
+    counts_for: Relation
+    alphabet: int
+    # Forms that are linked through shared items have one group.
+    group_of_form: Ints
+
+    @classmethod
+    def of(cls, store: Store, match: str) -> "Matching":
+        return store.kept((cls, match), lambda: cls._made(store.vocabulary, match))
+
+    @classmethod
+    def _made(cls, vocabulary: Vocabulary, match: str) -> "Matching":
+        size = len(vocabulary.forms)
+        forms = np.arange(size)
+        if match == "form":
+            itself = Relation.of(forms, forms, size)
+            return cls(match, vocabulary, itself, itself, size, forms)
+        lemmas = Relation.of_distinct(*vocabulary.forms_of_lemma.pairs()[::-1], size)
+        (form, lemma), alphabet = lemmas.pairs(), len(vocabulary.forms_of_lemma.lengths)
+        groups = _components(form, lemma, size, alphabet)
+        if match == "lemma":
+            return cls(match, vocabulary, lemmas, lemmas, alphabet, groups)
+        sets = _number_sets(form, lemma)
+        count = int(sets.max(initial=0)) + 1
+        owners, reached = Relation.of_distinct(lemma, sets.take(form), alphabet).join(lemma)
+        overlaps = Relation.of_distinct(form.take(owners), reached, size)
+        return cls(match, vocabulary, Relation.of(forms, sets, size), overlaps, count, groups)
+
+    def choice(self, forms: Ints, items: Ints) -> Ints:
+        """The choices that take these forms as these items."""
+        choices = self.choices.starts.take(forms)
+        while len(late := np.flatnonzero(self.choices.values.take(choices) != items)):
+            choices[late] += 1
+        return choices
+
+    @cached_property
+    def readings(self) -> Relation:
+        """The places of each choice's readings in the vocabulary's table, likeliest first."""
+        if self.match != "lemma":
+            return self.vocabulary.readings_of_form
+        forms, lemmas = (column.to_numpy() for column in self.vocabulary.readings["form", "lemma_id"])
+        choices = factorise(pack(forms, lemmas, self.alphabet))[1]
+        return Relation.of(choices, np.arange(len(choices)), len(self.choices.values))
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How likely each choice is for its form."""
+        weights = self.vocabulary.readings["weight"].to_numpy().take(self.readings.values)
+        return np.add.reduceat(weights, self.readings.starts[:-1], dtype=np.float64)
+
+    @cached_property
+    def items_of_type(self) -> Relation:
+        """The items that an occurrence of each type counts for."""
+        forms = self.vocabulary.form_of_type
+        words = np.flatnonzero(forms >= 0)
+        owners, items = self.counts_for.join(forms.take(words))
+        return Relation.of(words.take(owners), items, len(forms))
+
+
+def _number_sets(form: Ints, lemma: Ints) -> Ints:
+    """One number for all forms with the same lemmas."""
+    sets = pl.DataFrame({"form": form, "lemma": lemma}).group_by("form", maintain_order=True).agg("lemma")
+    return factorise(sets.select(pl.col("form").min().over("lemma")).to_series().to_numpy())[1]
+
+
+def _components(form: Ints, lemma: Ints, forms: int, lemmas: int) -> Ints:
+    """Label each form with the first that shared lemmas link it to. SciPy would take longer to import."""
+    labels = np.arange(forms)
+    while True:
+        lowest = np.full(lemmas, forms)
+        np.minimum.at(lowest, lemma, labels.take(form))
+        lower = labels.copy()
+        np.minimum.at(lower, labels.take(form), lowest.take(lemma))
+        while not np.array_equal(lower, jumped := lower.take(lower)):
+            lower = jumped
+        if np.array_equal(lower, labels):
+            return labels
+        labels = lower

@@ -1,0 +1,163 @@
+"""Patterns: regular expressions over words' readings, compiled to their positions and what may follow each."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+from kolokat.errors import UsageError
+from kolokat.language.readings import KINDS, TAGS
+
+MAX_WORDS = 1000
+MAX_DEPTH = 50
+_TOKEN = re.compile(r'~?(?:"[^"\s]+"|\.|\w+)(?::!?\w+)*|\{[^}]*\}|\S')
+_REPEAT = re.compile(r"\{\s*(\d{1,2})\s*(?:(,)\s*(\d{1,2})?\s*)?\}")
+_TAGS = {tag.lower(): tag for tag in TAGS}
+# What may follow a colon, and the column of a reading that it tests.
+QUALIFIERS = {kind: ("kind", kind) for kind in KINDS} | {"singular": ("number", "s"), "plural": ("number", "p")}
+
+
+@dataclass(frozen=True)
+class Atom:
+    """What one word must be. With neither a tag nor a word, any word will do."""
+
+    tag: str | None = None
+    word: str | None = None
+    # Qualifiers that the reading must have, and must not have.
+    having: tuple[str, ...] = ()
+    lacking: tuple[str, ...] = ()
+    # In case, number and gender, with the word before it.
+    agrees: bool = False
+
+
+@dataclass(frozen=True)
+class _Piece:
+    first: frozenset[int] = frozenset()
+    last: frozenset[int] = frozenset()
+    optional: bool = True
+
+
+@dataclass
+class Automaton:
+    """Glushkov's: one state for each atom of the patterns."""
+
+    atoms: list[Atom] = field(default_factory=list)
+    follow: list[set[int]] = field(default_factory=list)
+    first: set[int] = field(default_factory=set)
+    last: set[int] = field(default_factory=set)
+
+
+def compile_patterns(patterns: Sequence[str]) -> Automaton:
+    """The automaton that accepts what any of the patterns does."""
+    automaton = Automaton()
+    for pattern in patterns:
+        piece = _Parser(pattern, automaton).parse()
+        automaton.first |= piece.first
+        automaton.last |= piece.last
+    return automaton
+
+
+class _Parser:
+    def __init__(self, text: str, automaton: Automaton) -> None:
+        self.text, self.automaton = text, automaton
+        self.tokens = [(found[0], found.start()) for found in _TOKEN.finditer(text)] + [("", len(text))]
+        self.at = 0
+
+    def parse(self) -> _Piece:
+        piece = self._choice(0)
+        if self._next():
+            self._fail("this ) closes nothing", "remove it")
+        return piece
+
+    def _next(self) -> str:
+        return self.tokens[self.at][0]
+
+    def _fail(self, cause: str, remedy: str) -> NoReturn:
+        shown = self.text if len(self.text) <= 80 else self.text[:79] + "…"
+        raise UsageError(f"pattern {shown!r}, character {self.tokens[self.at][1] + 1}: {cause}; {remedy}")
+
+    def _choice(self, depth: int) -> _Piece:
+        if depth > MAX_DEPTH:
+            self._fail(f"brackets nest deeper than {MAX_DEPTH}", "simplify it")
+        piece = self._sequence(depth)
+        while self._next() == "|":
+            self.at += 1
+            other = self._sequence(depth)
+            piece = _Piece(piece.first | other.first, piece.last | other.last, piece.optional or other.optional)
+        return piece
+
+    def _sequence(self, depth: int) -> _Piece:
+        piece = self._repeated(depth)
+        while self._next() not in ("", "|", ")"):
+            piece = self._then(piece, self._repeated(depth))
+        return piece
+
+    def _then(self, left: _Piece, right: _Piece) -> _Piece:
+        for state in left.last:
+            self.automaton.follow[state] |= right.first
+        return _Piece(
+            left.first | right.first if left.optional else left.first,
+            left.last | right.last if right.optional else right.last,
+            left.optional and right.optional,
+        )
+
+    def _repeated(self, depth: int) -> _Piece:
+        start = self.at
+        copy = self._single(depth)
+        operator = self._next()
+        if not operator.startswith(("*", "+", "?", "{")):
+            return copy
+        least, most = self._bounds(operator)
+        piece, copies = _Piece(), most or max(least, 1)
+        for made in range(copies):
+            if made:
+                self.at = start
+                copy = self._single(depth)
+            if most is None and made == copies - 1:
+                self._then(copy, copy)
+            piece = self._then(piece, _Piece(copy.first, copy.last, copy.optional or made >= least))
+        self.at += 1
+        return piece
+
+    def _bounds(self, operator: str) -> tuple[int, int | None]:
+        if operator in ("*", "+", "?"):
+            return int(operator == "+"), 1 if operator == "?" else None
+        if found := _REPEAT.fullmatch(operator):
+            least = int(found[1])
+            most = int(found[3]) if found[3] else None if found[2] else least
+            if most is None or most >= max(least, 1):
+                return least, most
+        self._fail(f"{operator} is no count", "write it as {2}, {1,3} or {2,}")
+
+    def _single(self, depth: int) -> _Piece:
+        if self._next() == "(":
+            self.at += 1
+            piece = self._choice(depth + 1)
+            if self._next() != ")":
+                self._fail("a ( is not closed", "add )")
+        else:
+            state = frozenset([len(self.automaton.atoms)])
+            self.automaton.atoms.append(self._atom(self._next()))
+            self.automaton.follow.append(set())
+            piece = _Piece(state, state, optional=False)
+        self.at += 1
+        return piece
+
+    def _atom(self, token: str) -> Atom:
+        if len(self.automaton.atoms) >= MAX_WORDS:
+            self._fail(f"the patterns hold more than {MAX_WORDS} tags", "shorten them")
+        name, *qualifiers = token.removeprefix("~").lower().split(":")
+        quoted = len(name) > 2 and name[0] == name[-1] == '"'
+        if not quoted and name != "." and name not in _TAGS:
+            cause = f"{token!r} is not a tag" if token else "a tag is missing"
+            self._fail(cause, f"write tags with spaces between them, as in 'A+ N', from {' '.join(TAGS)}")
+        for qualifier in qualifiers:
+            if qualifier.removeprefix("!") not in QUALIFIERS:
+                self._fail(f"{qualifier!r} is not known", f"after a colon, choose from {', '.join(QUALIFIERS)}")
+        return Atom(
+            tag=_TAGS.get(name),
+            word=name[1:-1] if quoted else None,
+            having=tuple(qualifier for qualifier in qualifiers if qualifier[0] != "!"),
+            lacking=tuple(qualifier[1:] for qualifier in qualifiers if qualifier[0] == "!"),
+            agrees=token.startswith("~"),
+        )

@@ -1,0 +1,94 @@
+"""Phrases that a user types, as words of the corpus."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.building import build
+from kolokat.corpus.store import Store
+from kolokat.executor import Executor
+from kolokat.grouping import Ints, Relation, ranges
+from kolokat.language.folding import normalise
+from kolokat.language.tokeniser import Coded
+from kolokat.readers.document import Text
+
+
+class Phrases:
+    """`words` holds the distinct words of all phrases, and the relations are by places in it."""
+
+    def __init__(self, store: Store, typed: Iterable[str]) -> None:
+        self.store, self.typed = store, pl.Series("term", list(typed), pl.String).fill_null("")
+        table = self._words()
+        coded = Coded.of(table.select(normalise(pl.col("word"))).to_series())
+        self.words, self._words_of = coded.strings, Relation.of(table["phrase"].to_numpy(), coded.ids, len(self))
+        self.lengths = self._words_of.lengths
+        # Punctuation inside a phrase ends a segment, so such a phrase occurs nowhere.
+        self.broken = np.zeros(len(self), np.bool_)
+        self.broken[table.filter(pl.col("ends") & ~pl.col("phrase").is_last_distinct())["phrase"].to_numpy()] = True
+
+    def __len__(self) -> int:
+        return len(self.typed)
+
+    def _words(self) -> pl.DataFrame:
+        """Words that the corpus has are taken as typed, since its tokens may be the input's own."""
+        vocabulary = self.store.vocabulary
+        pieces = self.typed.str.extract_all(r"\S+").to_frame("word").with_row_index("phrase").explode("word")
+        pieces = pieces.drop_nulls().with_columns(ends=False)
+        unknown = pieces.filter(self._forms_of(pieces["word"]).lengths == 0)["phrase"].unique().sort()
+        texts = (Text("", text.encode(errors="replace")) for text in self.typed.gather(unknown))
+        contents = build(texts, vocabulary.profile, Executor(1), line_breaks=False)
+        tables = [pieces.filter(~pl.col("phrase").is_in(unknown.implode()))]
+        for shard in contents.shards:
+            phrase = unknown.gather(shard.documents(np.arange(len(shard))))
+            word = contents.types["raw"].gather(shard.types.take(shard.type_ids))
+            tables.append(pl.DataFrame({"phrase": phrase, "word": word, "ends": ~shard.joined()}).filter(word != ""))
+        return pl.concat(tables).sort("phrase", maintain_order=True)
+
+    def _forms_of(self, words: pl.Series) -> Relation:
+        known, folded = self.store.vocabulary.forms["folded"], self.store.vocabulary.fold(words)
+        start, stop = (known.search_sorted(folded, side).to_numpy().astype(np.int64) for side in ("left", "right"))
+        return Relation.of(*ranges(start, stop - start), len(words))
+
+    @cached_property
+    def forms(self) -> Relation:
+        """The corpus's forms that are written so: at most one, unless it is tagged."""
+        return self._forms_of(self.words)
+
+    @cached_property
+    def readings(self) -> pl.DataFrame:
+        """`word`, `tag` and `lemma_id`: the corpus's readings, or the lexicon's for a word that it lacks."""
+        vocabulary = self.store.vocabulary
+        words, forms = self.forms.pairs()
+        owners, places = vocabulary.readings_of_form.join(forms)
+        readings = vocabulary.readings["tag", "lemma_id"][places].with_columns(word=words.take(owners))
+        unknown = np.flatnonzero(self.forms.lengths == 0)
+        if not len(unknown):
+            return readings
+        found = vocabulary.lexicon.analyse(self.words.gather(unknown))
+        keys = found.select(vocabulary.lemma_key()).to_series()
+        known = vocabulary.readings.filter(pl.col("key").is_in(keys.implode())).unique("key")
+        lemmas = keys.replace_strict(known["key"], known["lemma_id"], default=None, return_dtype=pl.Int32)
+        return pl.concat([readings, found.select("tag", lemma_id=lemmas, word=unknown.take(found["word"].to_numpy()))])
+
+    @cached_property
+    def lemmas(self) -> Relation:
+        pairs = self.readings.select("word", "lemma_id").drop_nulls().unique().sort("word", "lemma_id")
+        return Relation.of(pairs["word"].to_numpy(), pairs["lemma_id"].to_numpy(), len(self.words))
+
+    def kin(self, match: str) -> Relation:
+        """The forms that count as each word: those written so, or those that share a lemma with it."""
+        if match == "form":
+            return self.forms
+        words, lemmas = self.lemmas.pairs()
+        owners, forms = self.store.vocabulary.forms_of_lemma.join(lemmas)
+        return Relation.of_distinct(words.take(owners), forms, len(self.words))
+
+    def by_length(self, phrases: Ints, longest: int) -> Iterator[tuple[Ints, list[Ints]]]:
+        """For each length up to `longest`: those of the phrases that have it, and their words, a column a position."""
+        lengths = self.lengths.take(phrases)
+        for n in range(1, longest + 1):
+            if len(chosen := phrases[lengths == n]):
+                starts = self._words_of.starts.take(chosen)
+                yield chosen, [self._words_of.values.take(starts + position) for position in range(n)]

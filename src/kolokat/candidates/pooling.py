@@ -1,0 +1,144 @@
+"""From counted spellings to rows.
+
+Spellings merge into *variants*, which are sequences of forms. Variants count for *grams*, which are sequences of
+items. A row is a gram, or under `overlap` one of its variants.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from kolokat.candidates.filters import START, Filter
+from kolokat.candidates.matching import Matching
+from kolokat.counting.trie import Level, Trie
+from kolokat.errors import InputError
+from kolokat.grouping import Ints, Mask, Relation, best_by, factorise, pack, sort_order, sum_by
+
+# The lemma sequences that one variant may have on average, once they pass the second number in all.
+MAX_AMBIGUITY, MAX_LINKS = 100, 20_000_000
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The rows of one length."""
+
+    n: int
+    # For each row: its gram, and its own or else most frequent variant.
+    gram: Ints
+    variant: Ints
+    # For each gram, the summed count of its variants.
+    freq: Ints
+    # The variants that count in the rows' `freq`, in order, each beside its gram.
+    members: tuple[Ints, Ints]
+    variants: int
+
+    @cached_property
+    def grams_of_variant(self) -> Relation:
+        return Relation.of(*self.members, self.variants)
+
+    @cached_property
+    def variants_of_gram(self) -> Relation:
+        return Relation.of(*self.members[::-1], len(self.freq))
+
+
+@dataclass(frozen=True)
+class _Links:
+    """Every way in which a variant of one length counts for a gram, in the order of the variants."""
+
+    variant: Ints
+    gram: Ints
+    # The link of all words but the last, and the last word's place in `Matching.counts_for`.
+    prefix: Ints
+    last: Ints
+
+
+def pool(variants: Trie, matching: Matching, filter_: Filter | None, floor: int) -> tuple[Trie, dict[int, Pool]]:
+    """The grams with their counts, and the rows that pass the filter and reach the floor."""
+    if matching.match == "lemma":
+        return _pool_lemmas(variants, matching, filter_, floor)
+    grams, pools = variants, {}
+    links: list[_Links] = []
+    if matching.match == "overlap":
+        grams, own = variants.merged(matching.choices.values, matching.alphabet)
+        links = _link(variants, matching, grams, floor)
+    for (n, level), passes in zip(variants.items(), _passing(filter_, list(variants.values())), strict=True):
+        freq = grams[n].count
+        rows = np.flatnonzero(passes & ((freq.take(own[n]) if links else freq) >= floor))
+        gram, members = rows, (rows, rows)
+        if links:
+            gram, link = own[n].take(rows), links[n - 1]
+            counted = np.isin(link.gram, gram, kind="table")
+            members = link.variant.compress(counted), link.gram.compress(counted)
+        pools[n] = Pool(n, gram, rows, freq, members, len(level))
+    return grams, pools
+
+
+def _pool_lemmas(
+    variants: Trie, matching: Matching, filter_: Filter | None, floor: int
+) -> tuple[Trie, dict[int, Pool]]:
+    grams, pools, weight = Trie(), {}, np.ones(1)
+    links = _link(variants, matching, grams, floor)
+    for n, (link, passes) in enumerate(zip(links, _passing(filter_, links), strict=True), 1):
+        counts, size = variants[n].count, len(grams[n])
+        weight = weight.take(link.prefix) * matching.weights.take(link.last)
+        # Ties go by a figure of the gram, not of the variant, or the variants of one phrase could part ways.
+        likely = np.bincount(link.gram, weight * counts.take(link.variant), size)
+        variant, gram = link.variant.compress(passes), link.gram.compress(passes)
+        best = best_by(variant, grams[n].count.take(gram), likely.take(gram))
+        variant, gram = variant.take(best), gram.take(best)
+        freq = sum_by(gram, counts.take(variant), size)
+        frequent = freq.take(gram) >= floor
+        members = variant, gram = variant.compress(frequent), gram.compress(frequent)
+        gram, order = sort_order(gram)
+        variant = variant.take(order)
+        lead = best_by(gram, counts.take(variant))
+        pools[n] = Pool(n, gram.take(lead), variant.take(lead), freq, members, len(counts))
+    return grams, pools
+
+
+def _link(variants: Trie, matching: Matching, grams: Trie, floor: int) -> list[_Links]:
+    """Count the grams that reach the floor: those that `grams` holds, or if it is empty, all."""
+    links: list[_Links] = []
+    attested = bool(grams)
+    shorter, shorter_gram = Relation.of(np.zeros(1, np.int64), np.zeros(1, np.int64), 1), np.zeros(1, np.int64)
+    for n, level in variants.items():
+        ways = shorter.lengths.take(level.prefix) @ matching.counts_for.lengths.take(level.last)
+        if ways > max(MAX_LINKS, MAX_AMBIGUITY * len(level)):
+            raise InputError(
+                f"the lexicon gives the {n}-grams {ways:,} sequences of lemmas, which is too many; "
+                "ask for shorter n-grams, raise --min-freq, or use --match form"
+            )
+        variant, prefix = shorter.places(level.prefix)
+        owners, last = matching.counts_for.places(level.last.take(variant))
+        variant, prefix = variant.take(owners), prefix.take(owners)
+        keys = pack(shorter_gram.take(prefix), matching.counts_for.values.take(last), matching.alphabet)
+        counts = level.count.take(variant)
+        if attested:
+            gram = grams[n].table.find(keys)
+            totals = sum_by(gram, counts, len(grams[n]) + 1)
+            totals[-1] = 0
+            grams[n] = replace(grams[n], count=totals[:-1], shorter=grams.get(n - 1))
+            frequent = totals >= floor
+        else:
+            keys, gram = factorise(keys)
+            totals = sum_by(gram, counts, len(keys))
+            frequent = totals >= floor
+            grams[n] = Level.of(keys.compress(frequent), totals.compress(frequent), matching.alphabet, grams.get(n - 1))
+        kept = np.flatnonzero(frequent.take(gram))
+        shorter_gram = gram.take(kept) if attested else (np.cumsum(frequent) - 1).take(gram.take(kept))
+        links.append(_Links(variant.take(kept), shorter_gram, prefix.take(kept), last.take(kept)))
+        shorter = Relation.of(links[-1].variant, kept, len(level))
+    return links
+
+
+def _passing(filter_: Filter | None, levels: list[Level] | list[_Links]) -> Iterator[Mask]:
+    """For each length, which sequences of choices pass."""
+    states: Ints = np.array([START])
+    for level in levels:
+        if filter_ is None:
+            yield np.ones(len(level.last), np.bool_)
+        else:
+            states = filter_.step(states.take(level.prefix), filter_.choice_shapes.take(level.last))
+            yield filter_.accepts(states)

@@ -1,0 +1,1 @@
+"""The command line: a thin layer over the API. Nothing heavy is imported until a command runs."""

@@ -1,0 +1,5 @@
+"""Measures against labels."""
+
+import click
+
+COMMANDS: list[click.Command] = []

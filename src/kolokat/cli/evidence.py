@@ -1,0 +1,5 @@
+"""Occurrences in context."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""New measures from labels."""
+
+import click
+
+COMMANDS: list[click.Command] = []

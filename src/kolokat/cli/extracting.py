@@ -1,0 +1,104 @@
+"""Commands that list and score phrases and words."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kolokat.cli.options import Source, corpus_options, measure_option, output_options, row_options
+from kolokat.cli.output import Output
+
+columns_option = click.option("--columns", metavar="NAMES", help="Any of term,n,freq,docs,lemmas,pattern,variants.")
+
+
+@click.command()
+@corpus_options
+@row_options
+@measure_option
+@columns_option
+@output_options
+def extract(
+    source: Source, rows: dict[str, Any], measures: tuple[str, ...], columns: str | None, output: Output
+) -> None:
+    """Rank the terms, names and collocations in documents.
+
+    INPUT is files, folders, - for standard input, or one stored index. The first --measure sorts the rows.
+    """
+    from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
+    from kolokat.measures.ranking import DEFAULT_MEASURE, resolve_all
+
+    chosen, names = resolve_all(measures or DEFAULT_MEASURE), check_columns(columns or DEFAULT_COLUMNS)
+    corpus = source.read()
+    table = corpus.extract(measure=chosen, columns=names, top=output.wanted, **rows)
+    output.write(table, settings=corpus.signature(chosen, **rows), lang=corpus.lang)
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[WORD...]")
+@click.option("--file", metavar="FILE", help="Further words, one a line.")
+@click.option("--lang", metavar="CODE", help="The language, such as hr or en. Default: detected.")
+@click.option("--lexicon", metavar="FILE", help="Readings to use in place of the built-in ones.")
+@output_options
+def analyse(words: tuple[str, ...], file: str | None, lang: str | None, lexicon: str | None, output: Output) -> None:
+    """Show the readings of words, as a table that --lexicon reads."""
+    import kolokat
+
+    if not words and file is None:
+        raise click.UsageError("Name some words, or a --file of them.")
+    output.write(kolokat.analyse(words, file=file, lang=lang, lexicon=lexicon))
+
+
+@click.command()
+@corpus_options
+@click.option("--terms", metavar="FILE", help="The phrases: one a line, or a table with a 'term' column.")
+@click.option("--counts", metavar="FILE", help="In place of INPUT and --terms: a table of f(ab), f(a), f(b) and N.")
+@row_options
+@measure_option
+@columns_option
+@output_options
+def score(
+    source: Source,
+    terms: str | None,
+    counts: str | None,
+    rows: dict[str, Any],
+    measures: tuple[str, ...],
+    columns: str | None,
+    output: Output,
+) -> None:
+    """Score the phrases that you list, in any inflection, in your order.
+
+    Every phrase gets a line, whatever the filter and --min-freq; one that does not occur has frequency 0.
+    """
+    from kolokat.api.extracting import SCORE_MEASURES
+    from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
+    from kolokat.measures.ranking import resolve_all
+    from kolokat.measures.table import score_table
+
+    if (terms is None) == (counts is None) or (counts is not None and source.inputs):
+        raise click.UsageError("Give INPUT with --terms FILE, or --counts FILE alone.")
+    chosen, names = resolve_all(measures or SCORE_MEASURES), check_columns(columns or DEFAULT_COLUMNS)
+    if counts is not None:
+        output.write(score_table(counts, chosen if measures else None), lang=source.options.get("lang"))
+    elif terms is not None:
+        corpus = source.read()
+        table = corpus.score(Path(terms), measure=chosen, columns=names, **rows)
+        output.write(table, settings=corpus.signature(chosen, **rows), lang=corpus.lang)
+
+
+@click.command("measures")
+def list_measures() -> None:
+    """List the measures, with their formulas and when each helps."""
+    from kolokat.measures.registry import catalogue
+
+    table = catalogue()
+    if not Output().on_terminal:
+        Output().write(table)
+        return
+    formatter = click.HelpFormatter(max_width=110)
+    formatter.write_dl(
+        [(row["name"], f"{row['formula']}   (n = {row['lengths']})\n\n{row['helps']}") for row in table.to_dicts()]
+    )
+    click.echo(formatter.getvalue().replace("\n\n", "\n"), nl=False)
+
+
+COMMANDS = [extract, score, analyse, list_measures]

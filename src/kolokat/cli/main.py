@@ -1,0 +1,60 @@
+"""The `kolokat` command, and how it ends."""
+
+import logging
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting
+from kolokat.cli.terminal import Notes, say
+from kolokat.errors import KolokatError
+from kolokat.version import __version__
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="kolokat")
+def kolokat() -> None:
+    """Find the multi-word terms, names and collocations in documents.
+
+    Start with: kolokat extract FOLDER
+    """
+
+
+for module in (extracting, evidence, segmenting, evaluating, evolving):
+    for command in module.COMMANDS:
+        kolokat.add_command(command)
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
+    log, notes = logging.getLogger("kolokat"), Notes()
+    log.setLevel(logging.INFO)
+    log.addHandler(notes)
+    try:
+        kolokat.main(arguments, prog_name="kolokat", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.UsageError as error:
+        say(f"error: {error.format_message()} See '{error.ctx.command_path if error.ctx else 'kolokat'} --help'.")
+        return error.exit_code
+    except KolokatError as error:
+        say(f"error: {error}")
+        return error.status
+    except (KeyboardInterrupt, click.Abort):
+        return 130
+    except MemoryError:
+        say("error: out of memory; raise --min-freq, ask for shorter n-grams, or give less text")
+        return 1
+    finally:
+        log.removeHandler(notes)
+    return 0
+
+
+def main() -> NoReturn:
+    # Our threads do the work, and BLAS's own would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.exit(run())

@@ -1,0 +1,63 @@
+"""Where a command's table goes: a file, a pipe or the terminal."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from kolokat.cli.terminal import ROWS_SHOWN, Progress, say, show
+from kolokat.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Output:
+    path: str | None = None
+    tbx_version: int = 3
+    top: int | None = None
+
+    @property
+    def on_terminal(self) -> bool:
+        return self.path is None and sys.stdout.isatty()
+
+    @property
+    def wanted(self) -> int | None:
+        """The rows worth computing. A terminal gets one more than it shows, to tell whether there are others."""
+        return ROWS_SHOWN + 1 if self.top is None and self.on_terminal else self.top
+
+    def write(
+        self, frame: "pl.DataFrame", *, settings: Mapping[str, Any] | None = None, lang: str | None = None
+    ) -> None:
+        from kolokat.tables.write import write_table, write_tsv
+
+        frame = frame[: self.top]
+        if self.path is not None:
+            Progress.current()("Writing", 0, 0)
+            write_table(frame, self.path, settings=settings, lang=lang, tbx_version=self.tbx_version)
+        Progress.current().stop()
+        if self.on_terminal:
+            show(frame[: ROWS_SHOWN if self.top is None else None])
+            if self.top is None and len(frame) > ROWS_SHOWN:
+                say(f"these are the first {ROWS_SHOWN} rows; see more with --top, or save all with -o FILE")
+        elif self.path is None:
+            with standard_output() as stream:
+                write_tsv(frame, stream)
+        elif sys.stderr.isatty():
+            say(f"wrote {len(frame):,} {'row' if len(frame) == 1 else 'rows'} to {self.path}")
+
+
+@contextmanager
+def standard_output() -> Iterator[BinaryIO]:
+    """A reader that has seen enough, such as `head`, is no failure."""
+    try:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python would otherwise try the rest again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"standard output: {error.strerror}; send it somewhere else") from error

@@ -1,0 +1,122 @@
+"""The linguistics of a corpus, done once a type: spellings, forms and readings."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.building import FIELD
+from kolokat.grouping import Ints, Relation, best_by, sum_by
+from kolokat.language.folding import normalise
+from kolokat.language.profile import Profile
+from kolokat.language.readings import READING, Lexicon
+
+
+class Vocabulary:
+    """Types gather into spellings, and spellings into forms.
+
+    Ids follow the alphabet, so nothing that is computed from them depends on the order of the documents.
+    """
+
+    def __init__(
+        self, types: pl.DataFrame, profile: Profile, lexicon: Callable[[], Lexicon], stop_words: Collection[str] = ()
+    ) -> None:
+        self.types, self.profile = types, profile
+        self._lexicon, self._stop_words = lexicon, stop_words
+        words = (
+            types.lazy()
+            .with_row_index("type")
+            .filter(pl.col("raw") != "")
+            .with_columns(spelling=normalise(pl.col("raw")))
+            .with_columns(folded=profile.fold(pl.col("spelling")))
+            .sort("folded", "reading", "spelling", "opens")
+            .with_columns(form=_numbered("folded", "reading"), id=_numbered("folded", "reading", "spelling", "opens"))
+            .collect()
+        )
+        ids, counts = words["id"].to_numpy(), words["count"].to_numpy()
+        spellings = words.filter(pl.col("id").diff().fill_null(1) > 0)
+        # -1 for the empty word.
+        self.spelling_of_type: Ints = np.full(len(types), -1, np.int32)
+        self.spelling_of_type[words["type"].to_numpy()] = ids
+        # Normalised, with capitals; one that opens a sentence is apart from the same letters elsewhere.
+        self.spellings = spellings.select("spelling", "opens", "form", count=sum_by(ids, counts, len(spellings)))
+        self.form_of_spelling: Ints = spellings["form"].to_numpy()
+        forms = spellings.filter(pl.col("form").diff().fill_null(1) > 0)
+        self.forms = forms.select("folded", "reading", count=sum_by(words["form"].to_numpy(), counts, len(forms)))
+        self.total = int(counts.sum())
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return self._lexicon()
+
+    @cached_property
+    def form_of_type(self) -> Ints:
+        return np.append(self.form_of_spelling, -1).astype(np.int32).take(self.spelling_of_type)
+
+    @cached_property
+    def usual(self) -> Ints:
+        """Each form's most frequent spelling away from a sentence start. Of equals, the one with fewest capitals."""
+        away, count = ~self.spellings["opens"].to_numpy(), self.spellings["count"].to_numpy()
+        return best_by(self.form_of_spelling, away, count, np.arange(len(count)))
+
+    @cached_property
+    def readings(self) -> pl.DataFrame:
+        """`form`, `lemma_id`, READING and `weight`; by form, and then likeliest first."""
+        usual = self.spellings[self.usual]
+        # A capital that only ever opens a sentence is no sign of a name.
+        word = pl.when(pl.col("opens") & pl.col("spelling").str.contains(r"^.\P{Lu}*$")).then("folded")
+        forms = self.forms.hstack(usual.select("spelling", "opens", "form")).with_columns(
+            word=word.otherwise("spelling")
+        )
+        untagged, tagged = (forms.filter(test) for test in (pl.col("reading") == "", pl.col("reading") != ""))
+        fields = pl.col("reading").str.splitn(FIELD, len(READING)).struct.rename_fields(list(READING))
+        given = tagged.select("form", "spelling", fields.struct.unnest()).select(
+            "form", pl.col(READING).replace("", None), weight=pl.lit(1, pl.Float32)
+        )
+        parts = [given.with_columns(pl.col("lemma").fill_null(tagged["spelling"]))]
+        if len(untagged):
+            found = self.lexicon.analyse(untagged["word"])
+            parts.append(found.select(pl.lit(untagged["form"]).gather(pl.col("word")), *READING, "weight"))
+        readings = self._with_stop_words(pl.concat(parts, how="vertical_relaxed"))
+        return (
+            readings.with_columns(key=self.lemma_key())
+            .with_columns(lemma_id=pl.col("key").rank("dense").cast(pl.Int32) - 1)
+            .sort("form", "weight", descending=[False, True], maintain_order=True)
+        )
+
+    @cached_property
+    def readings_of_form(self) -> Relation:
+        """Places in `readings`."""
+        return Relation.of(self.readings["form"].to_numpy(), np.arange(len(self.readings)), len(self.forms))
+
+    @cached_property
+    def forms_of_lemma(self) -> Relation:
+        lemmas, forms = (column.to_numpy() for column in self.readings["lemma_id", "form"])
+        return Relation.of_distinct(lemmas, forms, int(lemmas.max(initial=0)) + 1)
+
+    def lemma_key(self) -> pl.Expr:
+        """What pools readings: the folded lemma, with degrees apart."""
+        lemma = self.profile.fold(normalise(pl.col("lemma")))
+        return pl.concat_str(lemma, "degree", separator=FIELD, ignore_nulls=True)
+
+    def fold(self, words: pl.Series) -> pl.Series:
+        return words.to_frame("word").select(self.profile.fold(normalise(pl.col("word")))).to_series()
+
+    def _with_stop_words(self, readings: pl.DataFrame) -> pl.DataFrame:
+        """A word on the user's stop list, as a form or as a lemma, is read only as a stop word."""
+        if not self._stop_words:
+            return readings
+        listed = self.fold(pl.Series(list(self._stop_words), dtype=pl.String)).implode()
+        by_form = self.forms["folded"].is_in(listed).gather(readings["form"])
+        stop = (by_form | self.fold(readings["lemma"]).is_in(listed)) & (readings["tag"] != "X")
+        return readings.with_columns(
+            pl.when(stop).then(pl.lit("X")).otherwise("tag").alias("tag"),
+            pl.when(~stop).then(pl.col("number", "gender", "kind")),
+        )
+
+
+def _numbered(*columns: str) -> pl.Expr:
+    """Numbers the runs of equal rows, from 0."""
+    differs = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in columns)
+    return differs.cast(pl.Int32).cum_sum() - 1

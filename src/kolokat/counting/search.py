@@ -1,0 +1,72 @@
+"""Find and count given sequences, with or without gaps, however rare they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from kolokat.corpus.shard import Shard
+from kolokat.counting.trie import Trie
+from kolokat.executor import Executor
+from kolokat.grouping import Ints, Mask, Relation, tally
+
+
+@dataclass(frozen=True)
+class Query:
+    """Sequences of symbols, to be found at `offsets` from a token. A token may stand for several symbols."""
+
+    trie: Trie
+    offsets: tuple[int, ...]
+    # For each offset, the symbols of each type that some sequence has there.
+    symbols: list[Relation]
+    wanted: list[Mask]
+
+    @classmethod
+    def of(
+        cls, columns: list[Ints], offsets: tuple[int, ...], symbols: Relation, alphabet: int
+    ) -> tuple["Query", Ints]:
+        """The query for the sequences that the columns spell, and each one's id in it. `symbols` is by type."""
+        trie, ids = Trie.of(columns, alphabet)
+        types, values = symbols.pairs()
+        relations = []
+        for n, level in trie.items():
+            level.table  # noqa: B018 (built once, before the workers share it)
+            code = np.full(alphabet, -1)
+            # The first symbol is looked up here, once a type.
+            code[level.last] = np.arange(len(level)) if n == 1 else level.last
+            kept = code.take(values) >= 0
+            relations.append(Relation.of(types[kept], code.take(values[kept]), len(symbols.lengths)))
+        return cls(trie, offsets, relations, [relation.lengths > 0 for relation in relations]), ids
+
+    def find(self, shard: Shard) -> tuple[Ints, Ints]:
+        """The token at which each hit starts, and the id of its sequence."""
+        room = max(0, len(shard) - self.offsets[-1])
+        possible, joined = np.ones(room, np.bool_), shard.joined()
+        for offset in range(self.offsets[-1]):
+            possible &= joined[offset : offset + room]
+        for offset, wanted in zip(self.offsets, self.wanted, strict=True):
+            possible &= shard.look_up(wanted)[offset : offset + room]
+        places = np.flatnonzero(possible)
+        for n, (offset, relation) in enumerate(zip(self.offsets, self.symbols, strict=True), 1):
+            local = Relation.of(*relation.join(shard.types), len(shard.types))
+            owners, symbols = local.join(shard.type_ids[offset:].take(places))
+            if n == 1:
+                places, ids = places.take(owners), symbols
+            else:
+                ids = self.trie[n].find(ids.take(owners), symbols)
+                hits = np.flatnonzero(ids >= 0)
+                places, ids = places.take(owners.take(hits)), ids.take(hits)
+        return places, ids
+
+
+def count_query(shards: Sequence[Shard], query: Query, executor: Executor) -> Ints:
+    """How often each of the query's sequences occurs."""
+    totals = np.zeros(len(query.trie[len(query.offsets)]), np.int64)
+    for ids, counts in executor.map(partial(_count_shard, query=query), shards, stage="Counting parts"):
+        totals[ids] += counts
+    return totals
+
+
+def _count_shard(shard: Shard, *, query: Query) -> tuple[Ints, Ints]:
+    return tally(query.find(shard)[1])

@@ -1,0 +1,98 @@
+"""Sets of n-grams, stored length by length. An n-gram is its prefix's id and its last symbol."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kolokat.counting.keytable import KeyTable
+from kolokat.grouping import Ints, Relation, factorise, narrow, pack, sum_by
+
+
+@dataclass(frozen=True)
+class Level:
+    """The n-grams of one length; an n-gram's id is its place here. The empty prefix has the id 0."""
+
+    prefix: Ints
+    last: Ints
+    count: Ints
+    # Every symbol is below this.
+    alphabet: int
+    shorter: "Level | None"
+
+    @classmethod
+    def of(cls, keys: Ints, count: Ints, alphabet: int, shorter: "Level | None") -> "Level":
+        prefix = keys // max(alphabet, 1)
+        last = keys - prefix * alphabet
+        return cls(narrow(prefix, len(shorter or ())), narrow(last, alphabet), count, alphabet, shorter)
+
+    def __len__(self) -> int:
+        return len(self.last)
+
+    @cached_property
+    def table(self) -> KeyTable:
+        return KeyTable(pack(self.prefix, self.last, self.alphabet))
+
+    def find(self, prefix: Ints, last: Ints) -> Ints:
+        """The ids of these n-grams; -1 for one that is not here."""
+        return self.table.find(pack(prefix, last, self.alphabet))
+
+    @cached_property
+    def suffix(self) -> Ints:
+        """The id of each n-gram without its first symbol."""
+        if self.shorter is None:
+            return self.prefix
+        if self.shorter.shorter is None:
+            return self.shorter.find(np.zeros_like(self.prefix), self.last)
+        return self.shorter.find(self.shorter.suffix.take(self.prefix), self.last)
+
+
+class Trie(dict[int, Level]):
+    """Levels by length, from 1."""
+
+    @classmethod
+    def of(cls, columns: list[Ints], alphabet: int) -> tuple["Trie", Ints]:
+        """The trie of the sequences that the columns spell, and each sequence's id."""
+        trie, ids = cls(), np.zeros(len(columns[0]), np.int64)
+        for column in columns:
+            ids = trie.grow(ids, column, np.ones(len(ids), np.int64), alphabet)
+        return trie, ids
+
+    def grow(self, prefix: Ints, last: Ints, counts: Ints, alphabet: int) -> Ints:
+        """Add the next level, from n-grams that may repeat, and give their ids."""
+        keys, ids = factorise(pack(prefix, last, alphabet))
+        self[len(self) + 1] = Level.of(keys, sum_by(ids, counts, len(keys)), alphabet, self.get(len(self)))
+        return ids
+
+    def merged(self, symbols: Ints, alphabet: int) -> tuple["Trie", dict[int, Ints]]:
+        """The trie that results from replacing each symbol, and for each length where every n-gram went."""
+        trie, went = Trie(), {}
+        ids: Ints = np.zeros(1, np.int64)
+        for n, level in self.items():
+            went[n] = ids = trie.grow(ids.take(level.prefix), symbols.take(level.last), level.count, alphabet)
+        return trie, went
+
+    def symbols(self, n: int, ids: Ints) -> list[Ints]:
+        """The n-grams spelt out, one column a position."""
+        columns = []
+        for length in range(n, 0, -1):
+            columns.append(self[length].last.take(ids))
+            ids = self[length].prefix.take(ids)
+        return columns[::-1]
+
+    def find_any(self, columns: list[Ints], symbols: Relation) -> tuple[Ints, Ints]:
+        """The n-grams that sequences spell, where each entry may stand for several symbols: sequences, and ids."""
+        owners, ids = np.arange(len(columns[0])), np.zeros(len(columns[0]), np.int64)
+        for n, column in enumerate(columns, 1):
+            kept, last = symbols.join(column.take(owners))
+            ids = self[n].find(ids.take(kept), last)
+            owners, ids = owners.take(kept).compress(ids >= 0), ids.compress(ids >= 0)
+        return owners, ids
+
+    def part(self, n: int, ids: Ints, start: int, stop: int) -> Ints:
+        """The ids of the stretches from `start` to before `stop`."""
+        for length in range(n, stop, -1):
+            ids = self[length].prefix.take(ids)
+        for length in range(stop, stop - start, -1):
+            ids = self[length].suffix.take(ids)
+        return ids

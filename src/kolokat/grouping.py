@@ -1,0 +1,152 @@
+"""Grouping and joining on arrays of non-negative integers.
+
+`take` and `compress` stand for indexing throughout the hot paths: they are several times as fast.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+# The bits that a packed key may use.
+KEY_BITS = 63
+
+
+def pack(high: Ints, low: Ints, size: int) -> Ints:
+    """One 64-bit key for each pair, where every `low` is below `size`."""
+    keys = np.multiply(high, size, dtype=np.int64)
+    keys += low
+    return keys
+
+
+def narrow(ids: Ints, size: int) -> Ints:
+    """Ids below `size`, in the least room that leaves -1 for "none"."""
+    return ids.astype(np.int32 if size < 2**31 else np.int64, copy=False)
+
+
+def sort_order(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys sorted, and the stable order that sorts them."""
+    bits = len(keys).bit_length()
+    if len(keys):
+        low = int(keys.min())
+        if (int(keys.max()) - low).bit_length() + bits <= KEY_BITS:
+            # Sorting values is several times as fast as sorting indices, so the index rides in the low bits.
+            packed = np.subtract(keys, low, dtype=np.int64)
+            packed <<= bits
+            packed |= np.arange(len(keys))
+            packed.sort()
+            order = packed & ((1 << bits) - 1)
+            packed >>= bits
+            packed += low
+            return packed, order
+    order = np.argsort(keys, kind="stable")
+    return keys.take(order), order
+
+
+def changes(values: Ints) -> Mask:
+    """True where a run of equal values starts."""
+    first = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first
+
+
+def tally(keys: Ints, counts: Ints | None = None) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and how often each occurs, or the sum of its `counts`."""
+    if counts is None:
+        keys = np.sort(keys)
+        starts = np.flatnonzero(changes(keys))
+        return keys.take(starts), np.diff(starts, append=len(keys))
+    keys, order = sort_order(keys)
+    starts = np.flatnonzero(changes(keys))
+    return keys.take(starts), np.add.reduceat(counts.take(order), starts, dtype=np.int64)
+
+
+def factorise(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's place among them."""
+    keys, order = sort_order(keys)
+    first = changes(keys)
+    ids = narrow(np.empty(len(keys), np.int32), len(keys))
+    ids[order] = np.cumsum(first, dtype=ids.dtype) - 1
+    return keys.compress(first), ids
+
+
+def sum_by(ids: Ints, counts: Ints, size: int) -> Ints:
+    sums = np.zeros(size, np.int64)
+    np.add.at(sums, ids, counts.astype(np.int64, copy=False))
+    return sums
+
+
+def best_by(ids: Ints, *merits: NDArray[Any]) -> Ints:
+    """For each run of equal `ids`, the first place with the highest merit; later merits break ties."""
+    places = np.arange(len(ids))
+    for merit in merits:
+        first = changes(ids.take(places))
+        if first.all():
+            return places
+        values = merit.take(places)
+        highest = np.maximum.reduceat(values, np.flatnonzero(first))
+        places = places.compress(values == highest.take(np.cumsum(first) - 1))
+    return places.compress(changes(ids.take(places)))
+
+
+def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """All the ranges, one after another: for each number in them, which range it is of, and the number."""
+    ends = np.cumsum(lengths, dtype=np.int64)
+    total = int(ends[-1]) if len(ends) else 0
+    owners = np.bincount(ends[:-1], minlength=total + 1)[:total].cumsum()
+    ends -= lengths
+    numbers = np.subtract(starts, ends, out=ends).take(owners)
+    numbers += np.arange(total)
+    return owners, numbers
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Any number of values for each key: those of key k are `values[starts[k]:starts[k + 1]]`."""
+
+    starts: Ints
+    values: Ints
+
+    @classmethod
+    def of(cls, keys: Ints, values: Ints, size: int) -> Self:
+        """From pairs. A key's values keep their order."""
+        starts = np.zeros(size + 1, np.int64)
+        np.cumsum(np.bincount(keys, minlength=size), out=starts[1:])
+        ordered = bool((keys[1:] >= keys[:-1]).all())
+        return cls(starts, values if ordered else values.take(sort_order(keys)[1]))
+
+    @classmethod
+    def of_distinct(cls, keys: Ints, values: Ints, size: int) -> Self:
+        """From pairs that may repeat. A key's values ascend."""
+        bound = int(values.max(initial=0)) + 1
+        return cls.of(*np.divmod(tally(pack(keys, values, bound))[0], bound), size)
+
+    def pairs(self) -> tuple[Ints, Ints]:
+        """Each value's key, and the values."""
+        return np.arange(len(self.lengths)).repeat(self.lengths), self.values
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts)
+
+    @cached_property
+    def _at_most_one(self) -> bool:
+        return bool((self.lengths <= 1).all())
+
+    def places(self, keys: Ints) -> tuple[Ints, Ints]:
+        """For each value of each of the keys: the key's place in `keys`, and the value's in `values`."""
+        if self._at_most_one:
+            owners = np.flatnonzero(self.lengths.take(keys) > 0)
+            return owners, self.starts.take(keys.take(owners))
+        return ranges(self.starts.take(keys), self.lengths.take(keys))
+
+    def join(self, keys: Ints) -> tuple[Ints, Ints]:
+        """For each value of each of the keys: the key's place in `keys`, and the value."""
+        owners, places = self.places(keys)
+        return owners, self.values.take(places)

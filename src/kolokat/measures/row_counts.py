@@ -1,0 +1,117 @@
+"""What measures ask of rows, counted in their corpus."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from kolokat.candidates.filters import has_tag
+from kolokat.candidates.nesting import host_frequency
+from kolokat.candidates.rows import Rows
+from kolokat.corpus.store import Store
+from kolokat.counting.ngrams import Alphabet, count_ngrams
+from kolokat.counting.search import Query, count_query
+from kolokat.grouping import Floats, Ints, Mask, Relation
+from kolokat.measures.measure import Measure, needs, score
+
+Positions = tuple[int, ...]
+
+
+class RowCounts:
+    """The `Counts` of rows. The whole n-gram counts as its row's `freq`, and a part as all places that match it."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.n = rows, rows.n
+        self._counts: dict[Positions, Floats] = {}
+        self._features: dict[str, Floats] = {}
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def f(self, positions: Positions) -> Floats:
+        if positions not in self._counts:
+            rows = self.rows
+            if _gapped(positions):
+                count_gaps([(self, positions)])
+            elif not positions:
+                self._counts[positions] = np.broadcast_to(float(rows.extraction.store.vocabulary.total), len(rows))
+            elif len(positions) == self.n:
+                self._counts[positions] = rows.freq.astype(np.float64)
+            else:
+                grams = rows.extraction.grams
+                if len(positions) == 1:
+                    counts = np.zeros(grams[1].alphabet)
+                    counts[grams[1].last] = grams[1].count
+                    self._counts[positions] = counts.take(rows.items[positions[0]])
+                else:
+                    parts = grams.part(self.n, rows.gram, positions[0], positions[-1] + 1)
+                    self._counts[positions] = grams[len(positions)].count.take(parts).astype(np.float64)
+        return self._counts[positions]
+
+    def has_tag(self, position: int, tag: str) -> Mask:
+        return forms_with_tag(self.rows.extraction.store, tag).take(self.rows.forms[position])
+
+    def feature(self, name: str) -> Floats:
+        if name not in self._features:
+            self._features[name] = FEATURES[name](self.rows)
+        return self._features[name]
+
+
+def score_rows(measures: Sequence[Measure], lengths: Sequence[Rows]) -> list[list[Floats]]:
+    """For the rows of each length, each measure's scores. All share their counts."""
+    counts = [RowCounts(rows) for rows in lengths]
+    count_gaps((each, subset) for each in counts for subset in needs(measures, each.n).subsets if _gapped(subset))
+    return [score(measures, each) for each in counts]
+
+
+def count_gaps(requests: Iterable[tuple[RowCounts, Positions]]) -> None:
+    """Count subsets with gaps, in one pass over the corpus for each arrangement of words and gaps."""
+    alike = defaultdict(list)
+    for counts, positions in requests:
+        offsets = tuple(position - positions[0] for position in positions)
+        alike[counts.rows.extraction, offsets].append((counts, positions))
+    for (extraction, offsets), asked in alike.items():
+        columns = [
+            np.concatenate([counts.rows.items[positions[word]] for counts, positions in asked])
+            for word in range(len(offsets))
+        ]
+        matching = extraction.matching
+        found = count_sequences(extraction.store, columns, offsets, matching.items_of_type, matching.alphabet)
+        for counts, positions in asked:
+            counts._counts[positions], found = found[: len(counts)], found[len(counts) :]
+
+
+def count_sequences(store: Store, columns: list[Ints], offsets: Positions, symbols: Relation, alphabet: int) -> Floats:
+    if not len(columns[0]):
+        return np.empty(0)
+    query, ids = Query.of(columns, offsets, symbols, alphabet)
+    return count_query(store.shards, query, store.executor).take(ids).astype(np.float64)
+
+
+def forms_with_tag(store: Store, tag: str) -> Mask:
+    found = np.zeros(len(store.vocabulary.forms), np.bool_)
+    found[store.vocabulary.readings.filter(has_tag(tag))["form"].to_numpy()] = True
+    return found
+
+
+def distinct_ngrams(store: Store, n: int) -> int:
+    vocabulary = store.vocabulary
+    forms = Alphabet(vocabulary.form_of_type, np.arange(len(vocabulary.forms)))
+    counts = vocabulary.types["count"].to_numpy()
+    return len(count_ngrams(store.shards, counts, forms, store.executor, longest=n, floor=1).trie[n])
+
+
+def _gapped(positions: Positions) -> bool:
+    return bool(positions) and positions[-1] - positions[0] >= len(positions)
+
+
+def _nested_freq(rows: Rows) -> Floats:
+    extraction, settings = rows.extraction, rows.extraction.settings
+    longer = [extraction.pools[n] for n in settings.lengths if n > rows.n and extraction.whole]
+    return host_frequency(extraction.variants, extraction.pools[rows.n], longer, settings.min_freq).take(rows.gram)
+
+
+FEATURES: dict[str, Callable[[Rows], Floats]] = {
+    "T": lambda rows: np.full(len(rows), float(distinct_ngrams(rows.extraction.store, rows.n))),
+    "nested-freq": _nested_freq,
+}
