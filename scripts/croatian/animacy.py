@@ -28,7 +28,7 @@ _INANIMATE = """zakon rad grad sud stol zid put dan mjesec sat tjedan broj dio p
 _ANIMATE_SUFFIX = re.compile(".{3}(telj|ist|anin|olog|ičar|ović|kaš)$")
 _INANIMATE_SUFFIX = re.compile(".{3}(izam|ment|itet|tak|ijum|gram|metar)$")
 # Between these odds a noun keeps both accusatives.
-UNSURE = (0.2, 0.8)
+UNSURE = (0.12, 0.93)
 
 
 def settle_animacy(lexemes: list[Lexeme], vectors: Callable[[list[str]], np.ndarray]) -> None:

@@ -6,7 +6,7 @@ usage: python scripts/croatian/build.py
 import gzip
 import json
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 import closed
@@ -18,13 +18,45 @@ import polars as pl
 import wordfreq
 from animacy import settle_animacy
 from fitting import Fitter, adverb_of, ekavian
-from grammar import Lexeme, prior
-from weights import UNLISTED, UNSEEN, weigh
+from grammar import Lexeme, compared, possessive, possessive_of, prior
+from weights import UNLISTED, UNSEEN, expected, weigh
 
 from kolokat.language.croatian.paradigms import CLOSED_WEIGHT, DATA
 from kolokat.language.croatian.spelling import latin
 
 WORD = re.compile("[a-zčćđšž]{2,}")
+
+
+# A word that is this much commoner than its lexemes predict may belong to one more.
+SURPRISE = 100
+
+
+@dataclass(frozen=True)
+class Words:
+    """Attested words, all in lower case."""
+
+    # Per million words.
+    frequency: dict[str, float]
+    # Those of the frequency list. The model's vocabulary also holds slips of its lemmatiser.
+    listed: set[str]
+    # Those of the model's vocabulary, by whether it has them with a capital too.
+    capitals: set[str]
+    lower_case: set[str]
+
+
+def attested_words(vocabulary: set[str]) -> Words:
+    news = {word.lower() for word in vocabulary if WORD.fullmatch(word.lower())}
+    capitals = {word for word in news if word.capitalize() in vocabulary}
+    lower_case = {word for word in news - capitals if word.upper() not in vocabulary and len(word) > 3}
+    listed = {word: share * 1e6 for word, share in wordfreq.get_frequency_dict("sh").items() if WORD.fullmatch(word)}
+    return Words(dict.fromkeys(sorted(capitals | lower_case), UNLISTED) | listed, set(listed), capitals, lower_case)
+
+
+def is_typical(lexeme: Lexeme) -> bool:
+    """Whether unknown words are likely to resemble it."""
+    if lexeme.word_class == "R":
+        return lexeme.lemma.endswith("o") and lexeme.degree is None and lexeme.weight > UNSEEN
+    return not (lexeme.proper or lexeme.serbian) and (lexeme.degree is None or lexeme.weight > UNSEEN)
 
 
 def lemma_table(code: str) -> dict[str, str]:
@@ -48,11 +80,22 @@ def forms_of(lexemes: list[Lexeme], least_prior: float = 0) -> set[str]:
     return {form for lexeme in lexemes for form, slots in lexeme.table.items() if prior(slots) > least_prior}
 
 
-def from_tables(frequency: dict[str, float], news: set[str], lower_case: set[str]) -> list[Lexeme]:
+def from_tables(words: Words) -> list[Lexeme]:
+    frequency, news = words.frequency, words.capitals | words.lower_case
     ordinals = list(closed.ordinals())
-    lexemes = ordinals + fresh(corrections.corrected(list(Fitter(lemma_table("hr"), frequency).lexemes())), ordinals)
+    # The tables also hold ordinals and pronouns, which look like adjectives, and conjunctions, which may fit as nouns.
+    taken = {form for form in forms_of([*ordinals, *closed.lexemes()]) if form.endswith("ih")}
+    no_nouns = {each.lemma for each in closed.lexemes()} - set(closed.NOUNS_TOO.split())
+
+    def is_open(lexeme: Lexeme) -> bool:
+        if lexeme.word_class == "A":
+            return taken.isdisjoint(lexeme.table)
+        return lexeme.word_class != "N" or lexeme.lemma not in no_nouns
+
+    lexemes = corrections.corrected(list(Fitter(lemma_table("hr"), frequency).lexemes()))
+    lexemes = ordinals + [lexeme for lexeme in lexemes if is_open(lexeme)]
     # The table files a common noun under a name that is spelt like it: gora under Gora.
-    only_names = lower_case - forms_of([lexeme for lexeme in lexemes if not lexeme.proper], 0.01)
+    only_names = words.lower_case - forms_of([lexeme for lexeme in lexemes if not lexeme.proper], 0.01)
     twins = [
         replace(lexeme, lemma=lexeme.lemma.lower(), kind=None)
         for lexeme in lexemes
@@ -67,50 +110,72 @@ def from_tables(frequency: dict[str, float], news: set[str], lower_case: set[str
     ]
     serbian += fresh(corrections.corrected(list(Fitter(lemma_table("sr"), frequency).lexemes())), serbian)
     covered = forms_of(lexemes, 0.01)
-    for lexeme in fresh(serbian, lexemes):
+    for lexeme in filter(is_open, fresh(serbian, lexemes)):
         # The Serbian table also fills holes in the Croatian one.
         lexeme.serbian = lexeme.serbian or len(news.intersection(lexeme.table) - covered) < 2
         lexemes.append(lexeme)
     return lexemes
 
 
-def induced(
-    lexemes: list[Lexeme], guesses: guessing.Guesses, attested: set[str], capitals: set[str], lower_case: set[str]
-) -> list[Lexeme]:
-    """Names from the words that the news has with a capital, and common words from the others."""
-    explained = forms_of([lexeme for lexeme in lexemes if not lexeme.serbian], 0.01) | forms_of(list(closed.lexemes()))
-    common = list(guessing.induce(lower_case - explained, attested, guesses, names=False))
-    explained |= forms_of(common)
-    names = list(guessing.induce(capitals - explained, capitals, guessing.name_guesses(0.01), names=True))
+def comparatives(lexemes: list[Lexeme], unexplained: set[str]) -> list[Lexeme]:
+    """Those that are attested but not in the table, mostly of participles: najprodavaniji."""
+    stems = {match[1] for word in unexplained if (match := re.fullmatch("(?:naj)?(.{4,})ij(?:i|ih|im|eg|em|oj)", word))}
+    found = [
+        degree
+        for lexeme in lexemes
+        if lexeme.word_class == "A" and lexeme.degree is None and not lexeme.serbian
+        for stem in stems.intersection(form.removesuffix("ih") for form in lexeme.table if form.endswith("ih"))
+        for degree in compared(stem if lexeme.kind == "participle" else lexeme.lemma, stem + "ij")
+    ]
+    return fresh(found, lexemes)
+
+
+def induced(lexemes: list[Lexeme], guesses: guessing.Guesses, words: Words) -> list[Lexeme]:
+    """Lexemes for the attested words that the others do not explain, or make far too rare."""
+    attested, sure = set(words.frequency), words.listed
+    predicted = expected([lexeme for lexeme in lexemes if not lexeme.serbian], attested)
+    left = {w for w in attested if w not in predicted or (w in sure and words.frequency[w] > SURPRISE * predicted[w])}
+    left -= forms_of(list(closed.lexemes()))
+    common = comparatives(lexemes, left)
+    common += guessing.induce(left & words.lower_case - forms_of(common), attested, sure, guesses, names=False)
+    left -= forms_of(common)
+    names = list(guessing.induce(left & words.capitals, words.capitals, sure, guessing.name_guesses(0.01), names=True))
     for name in names:
         name.lemma = name.lemma.capitalize() if name.kind else name.lemma
-    rest = attested - explained - capitals - forms_of(names) - forms_of(lexemes)
-    eastern = [replace(lexeme, serbian=True) for lexeme in guessing.induce(rest, attested, guesses, names=False)]
-    return common + fresh(names + eastern, lexemes)
+    # Ivanov is a surname and Ivan's.
+    surnames = [name.lemma for name in names if name.kind == "name" and name.lemma.endswith(("ov", "ev", "in"))]
+    names += [Lexeme(lemma, possessive(lemma.lower()), "possessive") for lemma in surnames]
+    left -= words.capitals | forms_of(names) | forms_of(lexemes)
+    eastern = [replace(each, serbian=True) for each in guessing.induce(left, attested, sure, guesses, names=False)]
+    return fresh(common + names + eastern, lexemes)
 
 
 def adverbs(lexemes: list[Lexeme]) -> list[Lexeme]:
-    adjectives = [lexeme for lexeme in lexemes if lexeme.word_class == "A" and lexeme.kind is None]
+    adjectives = [
+        lexeme for lexeme in lexemes if lexeme.word_class == "A" and lexeme.kind is None and len(lexeme.table) > 1
+    ]
     positives = {lexeme.lemma: lexeme for lexeme in reversed(adjectives) if lexeme.degree is None}
     return fresh([adverb_of(each, positives[each.lemma]) for each in adjectives if each.lemma in positives], lexemes)
 
 
-def closed_classes(frequency: dict[str, float]) -> list[Lexeme]:
-    """A form that is also an open-class word weighs what its frequency allows; any other outweighs all homographs."""
+def closed_classes(frequency: dict[str, float], open_classes: list[Lexeme]) -> list[Lexeme]:
+    """A form that is also an open-class word leaves room for it; any other outweighs all its homographs."""
     shared = set(closed.ALSO_OPEN.split())
+    nouns = expected([lexeme for lexeme in open_classes if lexeme.word_class == "N"], shared)
     lexemes = []
     for lexeme in (*closed.lexemes(), *closed.placeholders()):
         if alone := {form: slots for form, slots in lexeme.table.items() if form not in shared}:
             lexemes.append(replace(lexeme, table=alone, weight=CLOSED_WEIGHT))
         for form in sorted(shared.intersection(lexeme.table)):
-            lexemes.append(replace(lexeme, table={form: lexeme.table[form]}, weight=frequency.get(form, 1) / 2))
+            weight = min(frequency.get(form, 1) / 2, 100 * nouns[form] or CLOSED_WEIGHT)
+            lexemes.append(replace(lexeme, table={form: lexeme.table[form]}, weight=weight))
     return lexemes
 
 
 def word_lists() -> dict[str, object]:
     words = {form for lexeme in closed.lexemes() if lexeme.word_class in "XV" for form in lexeme.table}
     # The prepositions that are nouns or verbs at least as often stay out.
-    words = {word for word in words if word.isalpha()} - (set(closed.ALSO_OPEN.split()) - {"oko", "pod", "tijekom"})
+    words = {word for word in words if word.isalpha()} - (set(closed.ALSO_OPEN.split()) - {"oko"})
     foreign = {"hr": (closed.EASTERN, closed.EKAVIAN), "bs": (closed.CROATIAN, closed.EKAVIAN)}
     foreign["sr"] = (closed.CROATIAN, closed.IJEKAVIAN)
     return {
@@ -122,35 +187,27 @@ def word_lists() -> dict[str, object]:
 
 def main() -> None:
     vocabulary = hr_core_news_md.load(exclude=["tok2vec", "tagger", "morphologizer", "parser", "ner"]).vocab
-    spellings = set(vocabulary.strings)
-    # The vocabulary holds every word in lower case too, so only the lack of a capitalised twin tells anything.
-    news = {word.lower() for word in spellings if WORD.fullmatch(word.lower())}
-    capitals = {word for word in news if word.capitalize() in spellings}
-    lower_case = {word for word in news - capitals if word.upper() not in spellings and len(word) > 3}
-    listed = {word: share * 1e6 for word, share in wordfreq.get_frequency_dict("sh").items() if WORD.fullmatch(word)}
-    frequency = dict.fromkeys(sorted(capitals | lower_case), UNLISTED) | listed
-    attested = set(frequency)
+    words = attested_words(set(vocabulary.strings))
+    frequency, attested = words.frequency, words.frequency.keys()
+    fixed = forms_of(list(closed.lexemes())) - set(closed.ALSO_OPEN.split())
 
-    lexemes = from_tables(frequency, news, lower_case)
-    # The table has a possessive for nearly every noun. Those that nobody uses can be guessed.
+    lexemes = from_tables(words)
+    # The table has a possessive for nearly every noun. Those that nobody uses are kept only for living beings.
     lexemes = [each for each in lexemes if each.kind != "possessive" or not attested.isdisjoint(each.table)]
     settle_animacy(lexemes, vocabulary.vectors.get_batch)
-    guesses = guessing.learn(
-        each
-        for each in lexemes
-        if not (each.proper or each.serbian) and (each.degree is None or not attested.isdisjoint(each.table))
-    )
-    found = induced(lexemes, guesses, attested, capitals, lower_case)
-    lexemes += found
+    living = [each for each in lexemes if not each.proper and each.table.get(each.lemma) == "Nnsm"]
+    lexemes += fresh([possessive_of(noun) for noun in living if any("Ngsm" in s for s in noun.table.values())], lexemes)
     lexemes += adverbs(lexemes)
-
-    fixed = forms_of(list(closed.lexemes())) - set(closed.ALSO_OPEN.split())
+    weigh(lexemes, frequency, fixed)
+    guesses = guessing.learn(each for each in lexemes if is_typical(each))
+    lexemes += induced(lexemes, guesses, words)
+    lexemes += adverbs(lexemes)
     weigh(lexemes, frequency, fixed)
     rare = set(corrections.RARE.split())
     for lexeme in lexemes:
         if f"{lexeme.lemma}/{lexeme.word_class}" in rare:
             lexeme.weight = UNSEEN / 100
-    lexemes += closed_classes(frequency)
+    lexemes += closed_classes(frequency, lexemes)
     packing.write(DATA, lexemes, guesses, guessing.name_guesses())
     (DATA / "words.json").write_text(json.dumps(word_lists(), ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
 

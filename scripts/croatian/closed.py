@@ -6,32 +6,33 @@ In a list, `lemma:form,form` is a word with its forms.
 from collections.abc import Iterator
 
 import grammar
-from grammar import Lexeme
+from grammar import ANY_ADJECTIVE, ANY_NOUN, Lexeme
 
 PREPOSITIONS = {
     "g": """bez blizu diljem do duž glede ispod ispred iz iza između iznad izvan kod kraj krajem nadomak
         nakon nasred navrh od oko okolo osim početkom pokraj poput pored poslije posredstvom povodom povrh preko prije
-        prigodom prilikom protiv putem radi sa:s,sa sred sredinom širom tijekom tokom u umjesto unutar uoči uslijed
+        prigodom prilikom protiv putem radi posred potkraj izuzev zarad spram naspram sa:s,sa sred sredinom širom tijekom tokom u umjesto unutar uoči uslijed
         usred uzduž van za zbog zaradi poradi temeljem pomoću nasuprot ponad podno pre posle umesto usled sem""",
-    "d": "k:k,ka nasuprot prema unatoč usprkos uprkos nadomak",
-    "a": "kroz među mimo na nad:nad,nada niz o po pod:pod,poda pred:pred,preda u uz:uz,uza za",
-    "l": "na o po prema pri u",
-    "i": "među nad:nad,nada pod:pod,poda pred:pred,preda sa:s,sa za",
+    "d": "k:k,ka nasuprot prema sukladno unatoč usprkos uprkos nadomak",
+    "a": "kroz među mimo na nad niz o po pod pred u uz:uz,uza za",
+    "l": "na o po prema prama pri u",
+    "i": "među nad pod pred sa:s,sa za",
 }
 FIXED = {
     "conj": "i a ali ili pa te ni niti nego no već odnosno iliti",
     "sub": """da ako jer dok kako kao što iako premda mada makar ukoliko čim kad kada pošto otkad otkako kamo kuda gdje
         zašto dakle stoga dočim nek neka negoli gde šta""",
     "part": """ne li zar čak tek baš evo eto eno pak god bar barem ma valjda možda još samo također takođe ipak međutim
-        naime tako ah oh ej hej eh al il""",
+        naime tako bilo gle kanda jošte ah oh ej hej eh al il""",
     "pron": """ja:ja,mene,me,meni,mi,mnom,mnome ti:ti,tebe,te,tebi,tobom mi:mi,nas,nama,nam vi:vi,vas,vama,vam
         on:on,ona,ono,njega,ga,njemu,mu,njem,njim,njime,nj,nje,njoj,joj,nju,ju,njom,njome
         oni:oni,one,njih,ih,njima,im sebe:sebe,se,sebi,si,sobom tko:tko,koga,kome,komu,kim,kime ko
         što:što,čega,čemu,čem,čim,čime netko:netko,nekoga,nekome,nekomu nitko:nitko,nikoga,nikog,nikome,nikom,nikomu,nikim
         svatko:svatko,svakoga,svakome itko:itko,ikoga,ikome,ikim nešto:nešto,nečega,nečeg,nečemu,nečem,nečim
-        ništa:ništa,ničega,ničeg,ničemu,ničem,ničim,ničime išta:išta,ičega,ičemu,ičim svašta štošta niko iko""",
-    "det": """sav:sav,sva,sve,svi,svu,svo,svega,sveg,svemu,svem,svim,svima,svih,sviju,svoj,svom sve
+        ništa:ništa,ničega,ničeg,ničemu,ničem,ničim,ničime išta:išta,ičega,ičemu,ičim svašta štogod tkogod štono nješto štošta niko iko""",
+    "det": """sav:sav,sva,sve,svi,svu,svo,svega,sveg,svemu,svem,svim,svime,svima,svih,sviju,svoj,svom sve
         taj:time ovaj:ovime onaj:onime koji:kojime,kog,kom moj:mog,moga,mom,mome,momu tvoj:tvog,tvoga,tvom,tvome,tvomu
+        sam:sama,sami,same,samu,samog,samoga,samom,samome,samomu,samoj,samim,samima,samih
         svoj:svog,svoga,svom,svome,svomu nekoliko pola""",
     "num": """dva:dva,dvije,dvaju,dviju,dvama,dvjema,dve,dveju,dvema oba:oba,obje,obaju,obiju,objema,obama,obe
         tri:tri,triju,trima četiri:četiri,četiriju,četirima pet šest sedam osam devet deset jedanaest dvanaest trinaest
@@ -50,7 +51,8 @@ DECLINED = {
 }
 AUXILIARIES = """biti:biti,bit,sam,si,je,smo,ste,su,jesam,jesi,jest,jeste,jesmo,jesu,nisam,nisi,nije,nismo,niste,nisu
     biti:bih,bi,bismo,biste,bio,bila,bilo,bili,bile,budem,budeš,bude,budemo,budete,budu,budi,budite,budimo
-    biti:bijah,bijaše,bijahu,bijasmo,bješe,bjehu,beše,biću,bićemo
+    moći:nemoj,nemojmo,nemojte biti:nijesam,nijesi,nijesmo,nijeste,nijesu
+    biti:bijah,bijaše,bijahu,bijasmo,bješe,bjehu,beše
     htjeti:ću,ćeš,će,ćemo,ćete,neću,nećeš,neće,nećemo,nećete,hoću,hoćeš,hoće,hoćemo,hoćete"""
 ADVERBS = """kako tako kad kada gdje zašto kamo kuda samo još već također takođe ipak međutim naime možda odnosno stoga
     oko prije poslije blizu okolo van tu nešto koliko toliko ovoliko sad sada tad tada onda ovdje ondje tamo ovamo
@@ -59,10 +61,12 @@ ADVERBS = """kako tako kad kada gdje zašto kamo kuda samo još već također ta
     upravo zapravo zajedno uskoro sasvim posve dosta previše dosad dosada odavno zaista doista naravno jedva skoro
     najprije napokon unaprijed ponovo osobito naročito posebice primjerice nažalost čak tek barem jednom
     mnogo:mnogo,više,najviše malo:malo,manje,najmanje daleko:dalje dobro:dobro,bolje,najbolje jako puno
-    pre posle gde ovde uvek uopšte juče"""
+    put:put,puta sukladno zasad žao malko amo pre posle gde ovde uvek uopšte juče"""
 # These keep the open-class readings that they also have, beside the listed ones.
-ALSO_OPEN = """oko kraj krajem početkom putem radi sredinom prigodom prilikom temeljem pomoću niz tijekom tokom
-    povodom više najviše malo manje najmanje dobro bolje najbolje jako puno osobito pod meni obama"""
+ALSO_OPEN = """oko put puta kraj krajem početkom putem radi sredinom niz tim tima njega obama više najviše malo manje najmanje dobro
+    bolje najbolje jako puno osobito"""
+# These are also the lemmas of nouns, whose other forms stay.
+NOUNS_TOO = "put oko kraj niz pod pol bar sad dok dobro sto"
 # What tells the standards apart.
 CROATIAN = "tko netko nitko svatko itko tijekom unatoč glede diljem"
 IJEKAVIAN = "gdje prije poslije umjesto uslijed dvije obje dviju obiju dvjema objema također"
@@ -72,8 +76,6 @@ EKAVIAN = "gde pre posle umesto usled dve obe dveju dvema beše sem"
 ORDINALS = """prv drug treć četvrt pet šest sedm osm devet deset jedanaest dvanaest trinaest četrnaest petnaest šesnaest
     sedamnaest osamnaest devetnaest dvadeset trideset četrdeset pedeset šezdeset sedamdeset osamdeset devedeset stot"""
 
-ANY_ADJECTIVE = " ".join(f"A{case}--" for case in "ngdali")
-ANY_NOUN = " ".join(f"N{case}--" for case in "ngdali")
 # Their period ends no sentence before a name.
 TITLES = {
     ANY_ADJECTIVE: "sv. bl. tzv. pok.",
@@ -120,7 +122,7 @@ def placeholders() -> Iterator[Lexeme]:
     yield Lexeme("", {"0": "X"}, "num")
     yield Lexeme("", {"0.": ANY_ADJECTIVE}, "ordinal")
     yield Lexeme(".", grammar.adjective("0-") | grammar.adjective("0-t"), "ordinal")
-    yield Lexeme("", grammar.indeclinable("^"), "name")
+    yield Lexeme("", {"^": ANY_NOUN.replace("--", "s-")}, "name")
     for stem in ("-", "-j"):
         table = grammar.masculine("", stem, lambda *spellings: list(spellings), plural=False)
         table = grammar.with_animacy(table, animate=False) | {stem + "ima": "Ndpm Nlpm Nipm"}

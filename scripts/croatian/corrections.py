@@ -25,12 +25,17 @@ kći     sf kći/kćer kćeri kćeri kćer kćeri kćeri/kćerju
 kći     pf kćeri kćeri kćerima kćeri kćeri kćerima
 mati    sf mati/mater matere materi mater/mati mati materom
 doba    sn doba doba dobu doba doba dobom
+Turčin  sm turčin turčina turčinu turčina turčine turčinom
+Turčin  pm turci turaka turcima turke turci turcima
+grudi   pf grudi grudi/grudiju grudima grudi grudi grudima
+studeni sm studeni studenog/studenoga studenom/studenome studeni studeni studenim
+sat     sm sat sata satu sat sate satom
+sat     pm sati/satovi sati/satova satima/satovima sate/satove sati satima/satovima
 tlo     sn tlo tla tlu tlo tlo tlom
 tlo     pn tla tala tlima tla tla tlima
 """
 # Further genitives of the plural.
 _GENITIVES = {
-    "sat": "sati",
     "mjesec": "mjeseci",
     "gost": "gostiju",
     "prst": "prstiju",
@@ -40,13 +45,27 @@ _GENITIVES = {
     "zub": "zubi",
     "par": "pari",
 }
-_PLURAL_ONLY = """vrata leđa usta pluća prsa kola jetra novine hlače škare naočale financije ljestve gusle toplice
+_PLURAL_ONLY = """vrata leđa usta pluća prsa kola nebesa novine hlače škare naočale financije ljestve gusle toplice
     orgulje jaslice karmine zaruke ospice Vinkovci Križevci Alpe Karpati Filipini Ploče Plitvice"""
 _MASCULINE_IN_A = """kolega vođa papa sluga gazda tata vojvoda vladika starješina poslovođa računovođa strojovođa
     vojskovođa knjigovođa ubojica ubica sudija paša aga hodža komšija zanatlija izdajica"""
+_MEN_IN_A = "Nikola Luka Ivica Andrija Ilija Matija Jurica Nikša Siniša Nemanja Mustafa Juda Noa Obama"
+_COUNTRIES = """Bugarska Češka Danska Engleska Finska Francuska Grčka Hrvatska Irska Mađarska Nemačka Nizozemska
+    Norveška Njemačka Poljska Rumunjska Slovačka Srpska Škotska Španjolska Švedska Švicarska Turska"""
+# As lemma:stem, by declension.
+_MASCULINE = """mozak:mozg udio:udjel rujan:rujn prosjek:prosjek Petar:petr Pavao:pavl Aleksandar:aleksandr
+    bicikl:bicikl motocikl:motocikl ansambl:ansambl auto:aut razvrstaj:razvrstaj
+    Egipat:egipt Zadar:zadr Ivo:iv deo:del udeo:udel"""
+_NEUTER = "kolo:kol kino:kin jaje:jaj rublje:rublj crvenilo:crvenil Skoplje:skoplj Međimurje:međimurj Tetovo:tetov"
+_IN_CONSONANT = "bol:bol glad:glad sol:sol"
+_FEMININE = "manira jetra planeta arhiva uskrata"
+# Adjectives that never change: bruto plaća.
+_INDECLINABLE = "bruto neto online super mini maksi midi audio seksi ekstra fer eko foto kasko etno retro gala"
 # As lemma/class. They are read only where a form has no other reading.
 RARE = """imam/N mora/N"""
-_REPLACED = "mali malen"
+# The table's entries for these lemmas are dropped, as are those for the irregular ones.
+_WRONG = """mozg bicik motocik ansamb objekat subjekat krah udaraljke konte višnje pazi zvučati leteti badnje prokti
+    zakti djeca deca braća gospoda ljudi građan stadjeti drugačiji širi"""
 
 
 def _irregular() -> Iterator[Lexeme]:
@@ -56,22 +75,45 @@ def _irregular() -> Iterator[Lexeme]:
         yield Lexeme(lemma, grammar.table_of(zip((form.split("/") for form in forms), slots, strict=True)))
 
 
+def _pairs(text: str) -> Iterator[list[str]]:
+    return (entry.split(":") for entry in text.split())
+
+
 def _additions() -> Iterator[Lexeme]:
     yield from _irregular()
     for lemma in _PLURAL_ONLY.split():
-        yield Lexeme(lemma, grammar.plural_only(lemma.lower()), "name" if lemma.istitle() else None)
-    for lemma, stem, comparative in (("malen", "mal", "manj"), ("malen", "malen", None)):
-        yield Lexeme(lemma, grammar.adjective(stem, lemma if stem == lemma else None))
-        if comparative:
-            yield Lexeme(lemma, grammar.adjective(comparative), degree="c")
-            yield Lexeme(lemma, grammar.adjective("naj" + comparative), degree="s")
+        yield Lexeme(lemma, grammar.plural_only(lemma.lower()))
+    for lemma in _MEN_IN_A.split():
+        yield Lexeme(lemma, _as_masculine(grammar.feminine(lemma.lower(), plural=False)))
+    for lemma in _COUNTRIES.split():
+        yield Lexeme(lemma, grammar.adjectival_noun(lemma.lower()))
+    for decline, text in ((grammar.masculine, _MASCULINE), (grammar.neuter, _NEUTER)):
+        for lemma, stem in _pairs(text):
+            yield Lexeme(lemma, decline(lemma.lower(), stem, plural=lemma.islower()))
+    for lemma, stem in _pairs(_IN_CONSONANT):
+        yield Lexeme(lemma, grammar.feminine_in_consonant(lemma, stem))
+    for lemma in _FEMININE.split():
+        yield Lexeme(lemma, grammar.feminine(lemma))
+    for lemma in _INDECLINABLE.split():
+        yield Lexeme(lemma, {lemma: grammar.ANY_ADJECTIVE})
+    for lemma in ("mali", "drugačiji", "drukčiji"):
+        yield Lexeme(lemma, grammar.adjective(lemma[:-1]))
+    yield from grammar.compared("mali", "manj")
     yield Lexeme("moći", grammar.verb("moći", ["može"], ["mog"]) | {"mogu": "V*.25"})
     yield Lexeme("nemati", grammar.verb("nemati", ["nema"], []))
 
 
+def _as_masculine(table: grammar.Table) -> grammar.Table:
+    """In the plural, masculine nouns in -a take adjectives of either gender."""
+    return {form: slots.replace("sf", "sm").replace("pf", "p-") for form, slots in table.items()}
+
+
 def corrected(lexemes: list[Lexeme]) -> list[Lexeme]:
     additions = list(_additions())
-    replaced = {lexeme.lemma for lexeme in additions} | set(_REPLACED.split())
+    for lexeme in additions:
+        lexeme.kind = "name" if lexeme.proper else None
+    replaced = {each.lemma for each in additions if each.proper} | set(_WRONG.split())
+    replaced |= {each.lemma for each in _irregular()} - {"studeni"} | {*_PLURAL_ONLY.split(), "mali", "moći"}
     masculine = set(_MASCULINE_IN_A.split())
     kept = [lexeme for lexeme in lexemes if lexeme.lemma not in replaced]
     for lexeme in kept:
@@ -81,6 +123,5 @@ def corrected(lexemes: list[Lexeme]) -> list[Lexeme]:
         if form := _GENITIVES.get(lexeme.lemma):
             table[form] = f"{table.get(form, '')} Ngp{next(iter(table.values()))[3]}*1.1".strip()
         if lexeme.lemma in masculine:
-            # In the plural they take adjectives of either gender.
-            lexeme.table = {form: slots.replace("sf", "sm").replace("pf", "p-") for form, slots in table.items()}
+            lexeme.table = _as_masculine(table)
     return kept + additions

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import grammar
-from grammar import SOFT, VOWELS, Lexeme, Table
+from grammar import SOFT_ADJECTIVES, VOWELS, Lexeme, Table
 
 _SURELY_VERBAL = ("smo", "ste", "š", "vši", "la", "mo", "li")
 
@@ -17,12 +17,14 @@ class Fitter:
     def __init__(self, lemma_of: dict[str, str], frequency: dict[str, float]) -> None:
         self.lemma_of = lemma_of
         self.frequency = frequency
+        # Only a noun has a form with a circumflex, which marks the genitive plural.
+        self.noun_lemmas = {lemma for form, lemma in lemma_of.items() if form.endswith("â")}
         self.own: set[str] = set()
 
     def lexemes(self) -> Iterator[Lexeme]:
         forms = defaultdict(set)
         for form, lemma in self.lemma_of.items():
-            if re.fullmatch("[a-zčćđšžâ]+", form) and lemma.isalpha():
+            if re.fullmatch("[a-zčćđšžâ]+", form) and re.fullmatch("(?i)[a-zčćđšž]+", lemma):
                 forms[lemma].add(form.replace("â", "a"))
         for lemma in sorted(forms):
             self.own = forms[lemma]
@@ -46,15 +48,18 @@ class Fitter:
             return
         adjectives = list(self._adjectives(lemma))
         yield from adjectives
-        self.own = self.own.difference(*(lexeme.table for lexeme in adjectives))
+        if lemma not in self.noun_lemmas:
+            self.own = self.own.difference(*(lexeme.table for lexeme in adjectives))
         if adjectives and len(self.own) < 2:
             return
         superlatives = {form for form in self.own if form.startswith("naj") and not word.startswith("naj")}
-        comparatives = {form[3:] for form in superlatives}
+        comparatives = {form[3:] for form in superlatives if form.endswith("e")}
+        if word.endswith("o"):
+            comparatives |= self.own & {word[:-1] + "ije"}
         self.own = self.own - superlatives - comparatives
         nouns = list(self._nouns(word, proper=lemma != word))
         yield from (Lexeme(lemma, table, kind="name" if lemma != word else None) for table in nouns)
-        if lemma == word and not adjectives and (superlatives or (not nouns and len(word) > 3)):
+        if lemma == word and not adjectives and (comparatives or (not nouns and len(word) > 3)):
             yield Lexeme(lemma, {word: "R"})
             for form in sorted(comparatives):
                 yield Lexeme(lemma, {form: "R"}, degree="c")
@@ -79,7 +84,9 @@ class Fitter:
         word = lemma.lower()
         stems = self._stems("ih", "oj", "oga", "ega", "omu", "emu", least=2)
         comparatives = [
-            stem for stem in stems if stem.endswith(SOFT) and "naj" + stem in stems and word not in (stem, stem + "i")
+            stem
+            for stem in stems
+            if stem.endswith(SOFT_ADJECTIVES) and "naj" + stem in stems and word not in (stem, stem + "i")
         ]
         positives = [s for s in stems if s not in comparatives and s.startswith("naj") == word.startswith("naj")]
         if not positives:
@@ -90,8 +97,7 @@ class Fitter:
             else:
                 yield Lexeme(word, grammar.adjective(stem, None if word.endswith("i") else word))
         for stem in comparatives:
-            yield Lexeme(word, grammar.adjective(stem), degree="c")
-            yield Lexeme(word, grammar.adjective("naj" + stem), degree="s")
+            yield from grammar.compared(word, stem)
 
     def _nouns(self, word: str, *, proper: bool) -> Iterator[Table]:
         """The declensions that explain the lemma's forms and predict next to none that the table lacks."""
@@ -101,7 +107,7 @@ class Fitter:
         tables = sorted(self._declensions(word, proper=proper), key=lambda table: -self._fitness(table))
         for rank, table in enumerate(tables):
             explained = unexplained & set(table)
-            if rank == 0 and self._fitness(table) > 0:
+            if rank == 0 and self._fitness(table) > 0 and (explained or not unexplained):
                 yield table
             elif len(explained) > 1 and self._missing(table) == 0:
                 yield table
@@ -119,7 +125,20 @@ class Fitter:
         pick, base = self._pick, word[:-1]
         plural = not proper or any(form.endswith(("ima", "ama")) for form in self.own)
         stems = list(dict.fromkeys([base if word.endswith(VOWELS) else word, *self._stems("om", "em", "u")]))
+        if re.search("[^aeiou]a([^aeiou]|lj|nj)$", word):
+            stems.append(re.sub("a([^a]+)$", r"\1", word))
+        stems = [stem for stem in stems if word not in (stem + "om", stem + "em")]
+        if not word.endswith(VOWELS) or word.endswith("ao"):
+            for stem in dict.fromkeys([word, *self._stems("ima")]):
+                table = grammar.feminine_in_consonant(word, stem, pick)
+                telling = self.own.intersection(table) - {word}
+                if any(form.endswith("u") for form in telling) or (telling and not self._stems("om", "em", "ka", "ra")):
+                    yield table
         if word.endswith("a"):
+            # Banci is filed under banak.
+            dative = grammar.sibilant(base) + "i"
+            if not self.lemma_of.get(dative, "ti").endswith(("ti", "ći")):
+                self.own.add(dative)
             yield (
                 grammar.adjectival_noun(word)
                 if base + "oj" in self.own
@@ -129,10 +148,7 @@ class Fitter:
             yield from (grammar.neuter(word, stem, pick, plural=plural) for stem in stems)
         if not word.endswith("a"):
             yield from (grammar.masculine(word, stem, pick, plural=plural) for stem in stems)
-        if not word.endswith(VOWELS) or word.endswith("ao"):
-            for stem in dict.fromkeys([word, *self._stems("ima")]):
-                yield grammar.feminine_in_consonant(word, stem, pick)
-        if word.endswith(("a", "e", "i")):
+        if word.endswith(("a", "e", "i")) and not self.own.isdisjoint({base + "ima", base + "ama"}):
             yield grammar.plural_only(word)
 
 

@@ -14,12 +14,16 @@ Table = dict[str, str]
 Pick = Callable[..., list[str]]
 
 SOFT = tuple("jčćđšž")
+# Širi and gori decline as the other comparatives do.
+SOFT_ADJECTIVES = (*SOFT, "šir", "gor")
 VOWELS = tuple("aeiou")
 SHARES = (
     {"n": 0.27, "g": 0.3, "d": 0.03, "a": 0.2, "v": 0.002, "l": 0.13, "i": 0.06},
     {"s": 0.72, "p": 0.28},
     {"m": 0.42, "f": 0.4, "n": 0.18},
 )
+ANY_ADJECTIVE = " ".join(f"A{case}--" for case in "ngdali")
+ANY_NOUN = " ".join(f"N{case}--" for case in "ngdali")
 _HARD_ADJECTIVE = {
     "i": "Ansm*.6 Aasm*.6 Anpm Avsm Avpm",
     "a": "Ansf Anpn Aapn Avsf Avpn",
@@ -110,7 +114,7 @@ def _changed(stem: str, changes: dict[str, str]) -> str:
     return stem.removesuffix(ending) + changes[ending] if ending else stem
 
 
-def _sibilant(stem: str) -> str:
+def sibilant(stem: str) -> str:
     return _changed(stem, {"k": "c", "g": "z", "h": "s"})
 
 
@@ -135,8 +139,8 @@ def masculine(lemma: str, stem: str, pick: Pick = usual, *, plural: bool = True)
     if plural:
         cells.append((pick(stem + "u", vocative) if stem.endswith(SOFT) else pick(vocative, stem + "u"), "Nvsm"))
         short = stem[:-2] if stem.endswith("in") else stem
-        long = (stem + "ov", stem + "ev", vocative + "v")
-        options = {_sibilant(stem): stem, re.sub("[td]c$", "c", _sibilant(stem)): stem, stem: stem, short: short}
+        long = (stem + "ov", stem + "ev", vocative + "v", stem.replace("rije", "re").replace("ije", "je") + "ov")
+        options = {sibilant(stem): stem, re.sub("[td]c$", "c", sibilant(stem)): stem, stem: stem, short: short}
         options |= dict(zip(long, long, strict=True))
         for rank, dative in enumerate(pick(*(option + "ima" for option in options))):
             base = options[dative[:-3]]
@@ -161,7 +165,7 @@ def feminine(lemma: str, pick: Pick = usual, *, plural: bool = True) -> Table:
     cells: list[tuple[str | list[str], str]] = [
         (lemma, "Nnsf"),
         (stem + "e", "Ngsf"),
-        (pick(stem + "i", _sibilant(stem) + "i"), "Ndsf Nlsf"),
+        (pick(stem + "i", sibilant(stem) + "i"), "Ndsf Nlsf"),
         (stem + "u", "Nasf"),
         (stem + "om", "Nisf"),
     ]
@@ -219,17 +223,18 @@ def adjectival_noun(lemma: str) -> Table:
     return {lemma[:-1] + ending: slots for ending, slots in endings.items()}
 
 
-def indeclinable(form: str, gender: str = "-") -> Table:
-    return {form: " ".join(f"N{case}s{gender}" for case in "ngdali")}
-
-
 def adjective(stem: str, indefinite: str | None = None) -> Table:
     """The oblique indefinite forms (dobra čovjeka) are left out: they would mostly make false agreements."""
-    endings = _SOFT_ADJECTIVE if stem.endswith(SOFT) else _HARD_ADJECTIVE
+    endings = _SOFT_ADJECTIVE if stem.endswith(SOFT_ADJECTIVES) else _HARD_ADJECTIVE
     table = {stem + ending: slots for ending, slots in endings.items()}
     if indefinite:
         table.setdefault(indefinite, "Ansm*.4 Aasm*.2")
     return table
+
+
+def compared(lemma: str, stem: str) -> list[Lexeme]:
+    """The comparative with this stem, and its superlative."""
+    return [Lexeme(lemma, adjective(stem), degree="c"), Lexeme(lemma, adjective("naj" + stem), degree="s")]
 
 
 def possessive(stem: str) -> Table:
@@ -237,6 +242,14 @@ def possessive(stem: str) -> Table:
     table[stem + "a"] += " Agsm*.3 Agsn*.3 Aasm*.05"
     table[stem + "u"] += " Adsm*.3 Adsn*.3 Alsm*.3 Alsn*.3"
     return table | {stem: "Ansm Aasm Avsm", stem + "i": "Anpm Avpm"}
+
+
+def possessive_of(noun: Lexeme) -> Lexeme:
+    """Of a masculine noun: radnikov, kupčev."""
+    stem = next(form for form, slots in noun.table.items() if "Ngsm" in slots)[:-1]
+    stem = _changed(stem, {"c": "č"})
+    stem += "ev" if stem.endswith(SOFT) else "ov"
+    return Lexeme(stem, possessive(stem), "possessive", serbian=noun.serbian)
 
 
 def verb(infinitive: str, presents: Iterable[str], pasts: Iterable[str]) -> Table:

@@ -88,6 +88,9 @@ def _name_models() -> Iterator[tuple[str, Model, float]]:
         yield consonant, masculine("o", ""), 0.1
         yield consonant, masculine("e", ""), 0.1
         yield consonant + "i", masculine("", "j"), 0.3
+    for vowel in "eiou":
+        yield vowel, masculine("", ""), 0.15
+        yield vowel, name("a", grammar.feminine("a", plural=False)), 0.15
     for tail in ("ić", "er", "son", "ez", "ov", "ev"):
         yield tail, masculine("", ""), 8
     for tail in ("ij", "ic"):
@@ -95,8 +98,6 @@ def _name_models() -> Iterator[tuple[str, Model, float]]:
     for tail in "vnrl":
         yield tail, masculine("ac", "c"), 2
     yield "y", masculine("", "j"), 5
-    for vowel in "aeiouy":
-        yield vowel, name("", {"": "Nnsm Nasm"}), 0.05
     yield "y", masculine("", ""), 1
     for tail in ("sk", "čk", "šk", "ćk"):
         yield tail, Model("i", tuple(grammar.adjective("").items())), 20
@@ -126,8 +127,13 @@ def name_guesses(runner_up: float = RUNNER_UP) -> Guesses:
     return guesses
 
 
-def induce(unexplained: set[str], attested: set[str], guesses: Guesses, *, names: bool) -> Iterator[Lexeme]:
-    """The guessed lexemes that several attested forms bear out, best first, until each word is explained."""
+def induce(
+    unexplained: set[str], attested: set[str], sure: set[str], guesses: Guesses, *, names: bool
+) -> Iterator[Lexeme]:
+    """The guessed lexemes that several attested forms bear out, best first, until each word is explained.
+
+    A lexeme must explain mostly new words, or have for its lemma one that is surely no slip.
+    """
     odds: Counter[tuple[str, Model]] = Counter()
     for word in sorted(unexplained):
         suffixes = [
@@ -147,6 +153,8 @@ def induce(unexplained: set[str], attested: set[str], guesses: Guesses, *, names
             candidates.append((len(found & unexplained) + headed + share + 0.3 * value, lexeme))
     left = set(unexplained)
     for _, lexeme in sorted(candidates, key=lambda candidate: -candidate[0]):
-        if left.intersection(lexeme.table):
+        explained = left.intersection(lexeme.table)
+        mostly_new = len(explained) >= max(2, len(attested.intersection(lexeme.table)) / 2)
+        if mostly_new or (lexeme.lemma in explained and lexeme.lemma in sure):
             left -= set(lexeme.table)
             yield lexeme

@@ -59,7 +59,7 @@ def write(folder: Path, lexemes: list[Lexeme], common: Guesses, names: Guesses) 
             stem,
             lexeme.lemma,
             number(((form[len(stem) :], slots) for form, slots in table.items()), lexeme.kind, lexeme.degree),
-            lexeme.weight,
+            float(f"{lexeme.weight:.2g}"),
             lexeme.proper,
             lexeme.serbian,
         )

@@ -21,7 +21,11 @@ from kolokat.language.croatian.spelling import latin
 from kolokat.language.readings import READING
 
 # A homograph needs this share of the likeliest one's weight.
-_PLAUSIBLE = 0.03
+_PLAUSIBLE = 0.04
+# Terms are made of nouns that are rare in general text (javna nabava), so beside a verb a noun needs less,
+# and beside a verb form that is not common enough to flood a list, nothing.
+_COMMON_VERB = 12
+_BESIDE_VERB = 0.005
 # A capital makes a name this much likelier, and its lack this much less likely.
 _CAPITAL = 30.0
 # A capitalised word whose common readings weigh less than this may be an unknown name instead.
@@ -49,7 +53,9 @@ class CroatianLexicon:
         # Cell 0 is that of F. Two matches of one lemma and family would give the same readings twice.
         readings = readings.with_columns(cell=pl.struct("paradigm", "ending").rle_id(), family=family.rank("dense"))
         self._cells = readings.group_by("cell", maintain_order=True).agg(
-            pl.col("paradigm", "ending", "family", "kind").first(), pl.col("prior").sum().cast(pl.Float32)
+            pl.col("paradigm", "ending", "family", "kind").first(),
+            word_class.first().is_in(["N", "A"]).alias("nominal"),
+            pl.col("prior").sum().cast(pl.Float32),
         )
         share = (pl.col("prior") / pl.col("prior").sum().over("cell")).cast(pl.Float32)
         self._readings = readings.select("cell", *_MARKS, share=share)
@@ -93,12 +99,20 @@ class CroatianLexicon:
         matches = (
             splits.join(stems, on="stem")
             .join(self._cells.lazy(), on=["paradigm", "ending"])
-            .select(*_MATCH[:-1], "proper", "capital", _weight * pl.col("prior") * odds)
+            .select(*_MATCH[:-1], "proper", "nominal", "capital", _weight * pl.col("prior") * odds)
             .collect()
         )
         # A name never crowds out a common word, which may have its capital from a heading or a sentence start.
-        common, best = _weight.filter(~_proper).max().over("word"), _weight.max().over("word")
-        return matches.filter(_weight >= _PLAUSIBLE * pl.when(_proper).then(best).otherwise(common))
+        best, common = _weight.max().over("word"), pl.when(~_proper).then(_weight).max().over("word")
+        nominal = pl.when(pl.col("nominal") & ~_proper).then(_weight).max().over("word")
+        needed = (
+            pl.when(_proper)
+            .then(best * _PLAUSIBLE)
+            .when("nominal")
+            .then(pl.max_horizontal(nominal * _PLAUSIBLE, pl.when(common > _COMMON_VERB).then(common * _BESIDE_VERB)))
+            .otherwise(common * _PLAUSIBLE)
+        )
+        return matches.filter(_weight >= needed)
 
     def _guessed(self, words: pl.DataFrame) -> pl.DataFrame:
         """Matches by the longest known suffix: as a name, as a common word, or both."""

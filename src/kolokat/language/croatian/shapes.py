@@ -13,8 +13,8 @@ _NUMBER = r"^\d+([.,:/-]\d+)*(-t?ak)?$"
 _ORDINAL = rf"^(\d+([.,/-]+\d+)*\.|{_ROMAN}\.|II|III|IV|VII|VIII|IX|X[IVX]+)$"
 _INFLECTED_ORDINAL = rf"^\d+-t?{_ADJECTIVE_ENDING}$"
 _INFLECTED_ACRONYM = rf"(?i).-(j?(a|e|i|u|om|em|ima)|(ov|j?ev|in){_ADJECTIVE_ENDING}?)$"
-# An initial, or a code such as A1 or COVID-19.
-_CODE = r"^\p{Lu}\.$|\p{Lu}.*\d$|^\d+\p{Lu}+$"
+# An initial, or a code such as A1, BiH or COVID-19.
+_CODE = r"^\p{Lu}\.$|\p{Lu}.*\d$|^\d+\p{Lu}+$|^\p{Lu}+\p{Ll}\p{Lu}+$"
 
 
 def shaped(words: pl.DataFrame) -> pl.DataFrame:
