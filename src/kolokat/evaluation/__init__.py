@@ -1,0 +1,1 @@
+"""Samples, agreement, gold sets, metrics and reports."""

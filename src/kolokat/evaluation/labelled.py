@@ -1,0 +1,293 @@
+"""From a corpus and a gold file, or from a table of counts, to labelled items that measures can score."""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.columns import Describer
+from kolokat.candidates.extraction import Extraction
+from kolokat.candidates.lookup import look_up, rows_in
+from kolokat.candidates.matching import Matching
+from kolokat.candidates.phrases import Phrases
+from kolokat.candidates.rows import Rows
+from kolokat.candidates.settings import Settings
+from kolokat.candidates.spelling import Speller
+from kolokat.corpus.store import Store
+from kolokat.errors import InputError
+from kolokat.evaluation.labels import NONE, YES, Target, as_source, checked, read_labels, some_rows
+from kolokat.grouping import Floats, Ints, Mask, factorise, pack
+from kolokat.measures.builtin import MEASURES
+from kolokat.measures.counts import Counts
+from kolokat.measures.measure import Measure, resolve, score
+from kolokat.measures.row_counts import RowCounts
+from kolokat.measures.table import CountTable, TableCounts
+from kolokat.tables.read import ROW, Source, source_name
+
+log = logging.getLogger("kolokat")
+
+# Why a gold entry is no item. The first group counts against recall.
+MISSES = {
+    "absent": "absent from the corpus",
+    "filter": "filtered out",
+    "rare": "under --min-freq",
+    "hidden": "nested or under --min-docs",
+}
+REASONS = MISSES | {
+    "length": "of another length",
+    "unlabelled": "unlabelled",
+    "class": "of another class",
+    "conflict": "in one row with opposite labels",
+}
+NEED_REFERENCE = ("keyness",)
+
+_LEFT_OUT = {"term": pl.String, "n": pl.Int64, "label": pl.String, "reason": pl.String, "row": pl.Int64}
+
+
+@dataclass(frozen=True)
+class Items:
+    """The labelled items of one length, in an order that does not depend on the file's."""
+
+    counts: Counts
+    positive: Mask
+    # Each item's label: a class, `yes` or `none`.
+    classes: pl.Series
+    # Equal for inflections of one phrase, which must stay on one side of any split.
+    group: Ints
+    # The labels of the gold positives of this length that have no item, with inflections of one row once.
+    missed: pl.Series
+    name_terms: Callable[[], pl.Series]
+
+    @property
+    def n(self) -> int:
+        return self.counts.n
+
+    def __len__(self) -> int:
+        return len(self.positive)
+
+    @cached_property
+    def terms(self) -> pl.Series:
+        return self.name_terms()
+
+    def score(self, measures: Sequence[Measure]) -> list[Floats]:
+        if isinstance(self.counts, Chosen):
+            for measure in measures:
+                self.counts.whole.require(self.counts.whole.columns_for(measure), repr(measure.name[:60]))
+        return score(measures, self.counts)
+
+    def applicable(self, *, without: Collection[str] = NEED_REFERENCE) -> list[Measure]:
+        measures = measures_for(self.n, without=without)
+        return [m for m in measures if self.counts.whole.serves(m)] if isinstance(self.counts, Chosen) else measures
+
+
+@dataclass(frozen=True)
+class Labelled:
+    name: str
+    target: Target
+    # Lengths without an item are left out; those without a positive or a negative are not.
+    lengths: list[Items]
+    # The gold entries that are no item: `term`, `n`, `label`, a `reason` from REASONS, and their `row` in the file.
+    left_out: pl.DataFrame
+    # `n` and `label` of every missed positive, also of lengths that have no item.
+    missed: pl.DataFrame
+    entries: int
+    # Whether rows that the gold file does not name are negative.
+    closed: bool
+
+    def account(self) -> str:
+        """One line on what became of the gold entries."""
+        items, positives = sum(map(len, self.lengths)), sum(int(each.positive.sum()) for each in self.lengths)
+        return f"{self.name}: {self.entries:,} entries give {positives:,} positives among {items:,} items" + (
+            f"; left out: {_reasons(self.left_out)}" * bool(len(self.left_out))
+        )
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The `Counts` of some of a table's rows."""
+
+    whole: TableCounts
+    places: Ints
+
+    @property
+    def n(self) -> int:
+        return self.whole.n
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def f(self, positions: tuple[int, ...]) -> Floats:
+        return self.whole.f(positions).take(self.places)
+
+    def has_tag(self, position: int, tag: str) -> Mask:
+        return self.whole.has_tag(position, tag).take(self.places)
+
+    def feature(self, name: str) -> Floats:
+        return self.whole.feature(name).take(self.places)
+
+
+def measures_for(n: int, *, without: Collection[str] = NEED_REFERENCE) -> list[Measure]:
+    """The named measures that cover a length, and PMI under each extension pattern that differs there."""
+    patterns = {1: "", 2: "", 3: "345"}.get(n, "12345")
+    names = [*(name for name in MEASURES if name not in without), *(f"g{k}(pmi)" for k in patterns)]
+    return [measure for measure in map(resolve, names) if measure.covers(n)]
+
+
+def from_counts(source: Source, target: Target = Target()) -> Labelled:  # noqa: B008 (frozen)
+    """The rows of a table with `term`, `label` and counts."""
+    table = CountTable(source, columns=["term", "label"])
+    term = pl.coalesce(pl.col("term").cast(pl.String), pl.format("row {}", ROW))
+    entries = _judged(checked(table.frame.select(term, "label", "n", ROW).with_row_index("place"), table.name), target)
+    _check_labels(entries, table.name, target)
+    kept, lengths = entries.filter(pl.col("reason").is_null()).sort("key"), []
+    for group in table.groups:
+        if len(part := kept.filter(n=group.n)):
+            counts = Chosen(group, group.places.searchsorted(part["place"].to_numpy()))
+            labels, terms = part["label"], partial(part.get_column, "term")
+            lengths.append(Items(counts, part["positive"].to_numpy(), labels, np.arange(len(part)), labels[:0], terms))
+    missed = entries.select("n", "label").clear()
+    return _usable(Labelled(table.name, target, lengths, _left_out(entries), missed, len(entries), closed=False))
+
+
+def from_corpus(
+    store: Store,
+    settings: Settings,
+    gold: Source | Sequence[str],
+    target: Target = Target(),  # noqa: B008 (frozen)
+) -> Labelled:
+    """The rows that `extract` lists and the gold file names; if it names no negative, also all other rows.
+
+    An entry whose row is not listed is never scored, whatever its label, but a positive one counts as missed.
+    """
+    name = source_name(as_source(gold))
+    entries = read_labels(gold, store.vocabulary.profile)
+    if "label" not in entries.columns:
+        entries = entries.with_columns(label=pl.lit(YES))
+    closed = not entries["label"].has_nulls() and not (entries["label"] == NONE).any()
+    entries = _judged(entries, target)
+    _check_labels(entries, name, target)
+    extraction = Extraction(store, settings)
+    listed = {n: Rows.listed(extraction, n) for n in settings.lengths}
+    entries = _located(entries, extraction, listed)
+
+    reason = pl.col("reason")
+    opposed = pl.col("positive").drop_nulls().n_unique().over("n", "place") > 1
+    entries = entries.with_columns(reason=pl.coalesce(reason, pl.when(opposed).then(pl.lit("conflict"))))
+    if len(conflicts := entries.filter(reason == "conflict")):
+        log.warning("%s: %s give variants of one phrase opposite labels, and are left out", name, some_rows(conflicts))
+    missed = entries.filter(reason.is_in(list(MISSES)), "positive").sort("label").unique(["n", "twin"], keep="first")
+    missed = missed.select("n", "label").sort("n", "label")
+    lengths = [
+        _items(rows, entries.filter(n=n), missed.filter(n=n)["label"], closed=closed) for n, rows in listed.items()
+    ]
+    return _usable(Labelled(name, target, list(filter(len, lengths)), _left_out(entries), missed, len(entries), closed))
+
+
+def _judged(entries: pl.DataFrame, target: Target) -> pl.DataFrame:
+    positive = target.verdict(pl.col("label"))
+    reason = pl.when(pl.col("label").is_null()).then(pl.lit("unlabelled")).when(positive.is_null())
+    return entries.with_columns(positive=positive, reason=reason.then(pl.lit("class")))
+
+
+def _check_labels(entries: pl.DataFrame, name: str, target: Target) -> None:
+    if entries["positive"].any():
+        return
+    if entries.is_empty():
+        raise InputError(f"{name}: no positives, as it has no entries; list the terms, one a row")
+    counts = entries["label"].fill_null("unlabelled").value_counts().sort("label")
+    raise InputError(
+        f"{name}: no positives in rows {entries[ROW].min()!s}-{entries[ROW].max()!s}, which are "
+        f"{', '.join(f'{label} ({count:,})' for label, count in counts.rows())}; "
+        f"label some as {' or '.join(target.positives)}, or choose other --classes"
+    )
+
+
+def _located(entries: pl.DataFrame, extraction: Extraction, listed: dict[int, Rows]) -> pl.DataFrame:
+    """Adds each entry's `n`, its `place` among the listed rows or a `reason`, and a `twin` id for missed rows."""
+    store, settings = extraction.store, extraction.settings
+    phrases = Phrases(store, entries["term"])
+    place = np.full(len(phrases), -1)
+    for found in rows_in(extraction, phrases, np.arange(len(phrases))):
+        keys = _identity(listed[found.rows.n])
+        best = found.take(np.flatnonzero(np.isin(_identity(found.rows), keys))).commonest()
+        place[best.phrases] = keys.searchsorted(_identity(best.rows))
+
+    asked = (phrases.lengths >= settings.n[0]) & (phrases.lengths <= settings.n[1])
+    reason = np.where(place >= 0, "", np.where(asked, "absent", "length"))
+    twin = -1 - np.arange(len(phrases))
+    lost = np.flatnonzero(reason == "absent")
+    for stage, found in enumerate(look_up(Phrases(store, entries["term"].gather(lost)), settings)):
+        best = found.commonest()
+        at, rows = lost.take(best.phrases), best.rows
+        passes = (rows.extraction.settings.filter, rows.extraction.settings.pattern) == (
+            settings.filter,
+            settings.pattern,
+        )
+        reason[at] = np.where(rows.freq < settings.min_freq, "rare", "hidden") if passes else "filter"
+        twin[at] = _identity(rows).astype(np.int64) + (stage << 40)
+    return entries.with_columns(
+        n=pl.Series(phrases.lengths, dtype=pl.Int64),
+        place=place,
+        twin=twin,
+        reason=pl.coalesce("reason", pl.Series(reason, dtype=pl.String).replace("", None)),
+    )
+
+
+def _identity(rows: Rows) -> Ints:
+    """A number for each row, ascending in a pool."""
+    return rows.gram if rows.extraction.settings.match == "lemma" else rows.variant
+
+
+def _items(rows: Rows, entries: pl.DataFrame, missed: pl.Series, *, closed: bool) -> Items:
+    entries = entries.filter(pl.col("place") >= 0)
+    # Where variants differ in class, the row takes the first in the alphabet, so that the file's order has no say.
+    judged = entries.filter(pl.col("reason").is_null()).sort("place", "label").unique("place", keep="first")
+    places = judged["place"].sort()
+    if closed:
+        places = pl.Series("place", np.union1d(np.setdiff1d(np.arange(len(rows)), entries["place"]), places))
+    items = places.cast(pl.Int64).to_frame().join(judged, on="place", how="left", maintain_order="left")
+    rows = rows.take(items["place"].to_numpy())
+    return Items(
+        RowCounts(rows),
+        items["positive"].fill_null(False).to_numpy(),
+        items["label"].fill_null(NONE),
+        _groups(rows),
+        missed,
+        lambda: Describer(rows, Speller(rows.extraction)).term(),
+    )
+
+
+def _groups(rows: Rows) -> Ints:
+    if rows.extraction.settings.match == "lemma" or not len(rows):
+        return np.arange(len(rows))
+    linked = Matching.of(rows.extraction.store, "lemma").group_of_form
+    ids: Ints = np.zeros(len(rows), np.int64)
+    for forms in rows.forms:
+        ids = factorise(pack(ids, linked.take(forms), len(linked)))[1]
+    return ids
+
+
+def _left_out(entries: pl.DataFrame) -> pl.DataFrame:
+    return entries.drop_nulls("reason").rename({ROW: "row"}).select(*_LEFT_OUT).cast(pl.Schema(_LEFT_OUT))
+
+
+def _reasons(left_out: pl.DataFrame) -> str:
+    counts = dict(left_out["reason"].value_counts().rows())
+    return ", ".join(f"{counts[reason]:,} {text}" for reason, text in REASONS.items() if reason in counts)
+
+
+def _usable(labelled: Labelled) -> Labelled:
+    if not any(items.positive.any() for items in labelled.lengths):
+        raise InputError(
+            f"{labelled.name}: no positives among the listed rows ({_reasons(labelled.left_out)}); "
+            "check the corpus and -n, or try --min-freq 1, --filter none or --keep-nested"
+        )
+    if not any(items.positive.any() and not items.positive.all() for items in labelled.lengths):
+        raise InputError(
+            f"{labelled.name}: no negatives of the same length as the positives, so every measure is perfect; "
+            f"label the other items {NONE}, as an empty label is never taken for one"
+        )
+    return labelled

@@ -1,0 +1,168 @@
+"""How well scores rank labelled items, and how sure that is.
+
+Tied scores form one step, so the order of the items never matters. NaN ranks last.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kolokat.errors import UsageError
+from kolokat.grouping import Floats, Ints, Mask
+
+ROUNDS, MAX_ROUNDS = 1000, 10_000
+# More groups than this are dealt at random into so many lots, which keeps the variance and bounds the work.
+MAX_LOTS = 8192
+_BATCH = 250
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The cuts just below each distinct score of a positive, best first. No other cut can be the best."""
+
+    thresholds: Floats
+    # At each cut, the positives and all the items above it.
+    hits: Ints
+    taken: Ints
+
+    @classmethod
+    def of(cls, scores: Floats, labels: Mask) -> "Curve":
+        keys = _keys(scores)
+        positive = keys.compress(labels)
+        positive.sort()
+        keys.sort()
+        last = np.ones(len(positive), np.bool_)
+        np.not_equal(positive[1:], positive[:-1], out=last[:-1])
+        steps = positive.compress(last)
+        return cls(-steps, np.flatnonzero(last) + 1, keys.searchsorted(steps, "right"))
+
+    @property
+    def average_precision(self) -> float:
+        if not len(self.hits):
+            return np.nan
+        gained = self.hits.copy()
+        gained[1:] -= self.hits[:-1]
+        return float((gained * (self.hits / self.taken)).sum() / self.hits[-1])
+
+    def f_beta(self, beta: float = 1.0, missed: int = 0) -> Floats:
+        """At each cut. `missed` positives lie below every cut."""
+        return f_beta(self.hits, self.taken, self.hits[-1:] + missed, beta)
+
+    @property
+    def max_f1(self) -> float:
+        return float(self.f_beta().max()) if len(self.hits) else np.nan
+
+
+def average_precision(scores: Floats, labels: Mask) -> float:
+    """NaN where there is no positive."""
+    return Curve.of(scores, labels).average_precision
+
+
+def max_f1(scores: Floats, labels: Mask) -> float:
+    """The highest F1 of any cut; NaN where there is no positive."""
+    return Curve.of(scores, labels).max_f1
+
+
+def f_beta(hits: Floats | Ints, taken: Floats | Ints, positives: Floats | Ints, beta: float) -> Floats:
+    return (1 + beta**2) * hits / (beta**2 * positives + taken)
+
+
+def hits_at(scores: Floats, labels: Mask, cuts: Ints) -> Floats:
+    """The positives among the first k items, for each k. A cut inside a tie takes its share of the tie's positives."""
+    keys = _keys(scores)
+    positive = np.sort(keys.compress(labels))
+    keys.sort()
+    cuts = np.minimum(cuts, len(keys))
+    at = keys.take(cuts - 1)
+    before, through = keys.searchsorted(at, "left"), keys.searchsorted(at, "right")
+    sure, possible = positive.searchsorted(at, "left"), positive.searchsorted(at, "right")
+    return sure + (possible - sure) * (cuts - before) / (through - before)
+
+
+def _keys(scores: Floats) -> Floats:
+    """A new array that ascends from the best score to NaN."""
+    keys = np.negative(scores, dtype=np.float64)
+    return np.fmin(keys, np.inf, out=keys)
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """A measure's figures in each round; NaN in a round that drew no positive."""
+
+    average_precision: Floats
+    max_f1: Floats
+
+
+class Bootstrap:
+    """Draws of the items with replacement, the same for every measure, so that their rounds are paired.
+
+    Items of one group are drawn together.
+    """
+
+    def __init__(self, labels: Mask, *, groups: Ints | None = None, rounds: int = ROUNDS, seed: int = 0) -> None:
+        check_rounds(rounds, seed)
+        self._labels, self._rounds, self._random = labels, rounds, np.random.default_rng(seed)
+        self._lots = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        self._size = int(self._lots.max(initial=0)) + 1
+        if self._size > MAX_LOTS:
+            self._lots, self._size = self._random.permutation(self._size).take(self._lots) % MAX_LOTS, MAX_LOTS
+
+    @cached_property
+    def _weights(self) -> list[np.ndarray]:
+        """How often each lot is drawn: a line a lot and a column a round, in batches that fit the cache."""
+        batches = []
+        for start in range(0, self._rounds, _BATCH):
+            width = min(_BATCH, self._rounds - start)
+            draws = self._random.integers(self._size, size=(self._size, width)) * width + np.arange(width)
+            batches.append(np.bincount(draws.ravel(), minlength=draws.size).astype(np.float32).reshape(draws.shape))
+        return batches
+
+    def resample(self, scores: Floats) -> Resampled:
+        from scipy.sparse import csr_array
+
+        steps = -Curve.of(scores, self._labels).thresholds
+        if not len(steps) or not self._rounds:
+            return Resampled(*np.full((2, self._rounds), np.nan))
+        # An item matters only through the first cut that takes it in.
+        first = steps.searchsorted(_keys(scores))
+
+        def entering(which: Mask) -> csr_array:
+            cells = first.compress(which), self._lots.compress(which)
+            return csr_array((np.ones(len(cells[0]), np.float32), cells), shape=(len(steps), self._size))
+
+        positives, items = entering(self._labels), entering(first < len(steps))
+        figures = []
+        for weights in self._weights:
+            gained = positives @ weights
+            hits, taken = gained.cumsum(0, np.float64), np.maximum((items @ weights).cumsum(0, np.float64), 1)
+            total = np.where(hits[-1] > 0, hits[-1], np.nan)
+            figures.append([(gained * hits / taken).sum(0) / total, f_beta(hits, taken, total, 1).max(0)])
+        return Resampled(*np.concatenate(figures, axis=1))
+
+
+def check_rounds(rounds: int, seed: int) -> None:
+    if not 0 <= rounds <= MAX_ROUNDS:
+        raise UsageError(f"rounds: got {rounds}; give 0 to {MAX_ROUNDS:,}")
+    check_seed(seed)
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise UsageError(f"seed: got {seed}; give 0 or more")
+
+
+def interval(rounds: Floats) -> tuple[float, float]:
+    """The middle 95% of a figure's rounds, or of the difference between two measures' rounds."""
+    rounds = rounds[~np.isnan(rounds)]
+    low, high = np.quantile(rounds, [0.025, 0.975]) if len(rounds) else (np.nan, np.nan)
+    return float(low), float(high)
+
+
+def p_value(differences: Floats) -> float:
+    """The two-sided test that a paired difference is 0. It cannot go below 2 / (rounds + 1)."""
+    differences = differences[~np.isnan(differences)]
+    if not len(differences):
+        return np.nan
+    rarer = min(np.count_nonzero(differences <= 0), np.count_nonzero(differences >= 0))
+    return min(1.0, 2 * (int(rarer) + 1) / (len(differences) + 1))
