@@ -1,0 +1,152 @@
+"""Phrase joining as a step of a scikit-learn pipeline."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from kolokat.api.base import StrPath
+from kolokat.api.reading import read
+from kolokat.api.segmenting import Terms, check_joining, unit_settings
+from kolokat.candidates.settings import Settings
+from kolokat.corpus.building import SHARD_BYTES
+from kolokat.errors import UsageError
+from kolokat.measures.joining import check_delimiter
+from kolokat.measures.phrase_model import PhraseModel
+from kolokat.measures.segmentation import DEFAULT_THRESHOLD
+from kolokat.readers.memory import _column, _kind
+
+
+class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns the units of some documents, and joins each into one token in any others.
+
+    A document is a string or a list of tokens, and comes back as the same. The options are those of `kolokat.read`
+    and `Corpus.join`. After `fit`, `phrases_` is the table that `Corpus.segment` gives, or that of the `terms`.
+    """
+
+    def __init__(
+        self,
+        *,
+        lang: str | None = None,
+        threshold: float = DEFAULT_THRESHOLD,
+        min_freq: int = Settings.min_freq,
+        match: str = Settings.match,
+        filter: str = Settings.filter,
+        pattern: str | Sequence[str] | None = None,
+        terms: Terms | None = None,
+        delimiter: str = "_",
+        lexicon: StrPath | pl.DataFrame | None = None,
+        stop_words: StrPath | Iterable[str] = (),
+        line_breaks: bool = False,
+        column: str | None = None,
+        workers: int | None = None,
+    ) -> None:
+        self.lang = lang
+        self.threshold = threshold
+        self.min_freq = min_freq
+        self.match = match
+        self.filter = filter
+        self.pattern = pattern
+        self.terms = terms
+        self.delimiter = delimiter
+        self.lexicon = lexicon
+        self.stop_words = stop_words
+        self.line_breaks = line_breaks
+        self.column = column
+        self.workers = workers
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        options = {name: getattr(self, name) for name in ("threshold", "min_freq", "match", "filter", "pattern")}
+        check_joining(None, self.delimiter, **options)
+        corpus = read(
+            texts=_documents(self._chosen(X)),
+            **{name: getattr(self, name) for name in ("lang", "lexicon", "stop_words", "line_breaks", "workers")},
+        )
+        if self.terms is None:
+            units = corpus._units(**options)
+            self.model_ = PhraseModel.of_units(corpus._store, units, unit_settings(**options)[0])
+            self.phrases_ = units.table()
+        else:
+            terms = corpus._terms(self.terms)
+            self.model_ = PhraseModel.of_terms(terms, self.match)
+            self.phrases_ = pl.DataFrame({"term": terms.typed, "n": terms.lengths})
+        self.lang_ = corpus.lang
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """A string for a string, an array for an array, a series for a series or frame, and otherwise a list."""
+        check_is_fitted(self)
+        check_delimiter(self.delimiter)
+        X = self._chosen(X)
+        documents = _documents(X)
+        for places in _batches(documents, str):
+            texts = self.model_.join_texts(
+                [documents[at] for at in places], self.delimiter, line_breaks=self.line_breaks
+            )
+            for at, text in zip(places, texts, strict=True):
+                documents[at] = text
+        for places in _batches(documents, list):
+            lists = self.model_.join_tokens([documents[at] for at in places], self.delimiter)
+            for at, tokens in zip(places, lists, strict=True):
+                documents[at] = tokens
+        return _like(X, documents)
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        X = list(X) if isinstance(X, Iterator) else X
+        return self.fit(X).transform(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def _chosen(self, X: Any) -> Any:
+        return _column(X, self.column) if hasattr(X, "columns") else X
+
+
+def _documents(data: Any) -> list[Any]:
+    """Strings, lists of tokens and missing values."""
+    if isinstance(data, str):
+        return [data]
+    if isinstance(data, bytes | Mapping) or not isinstance(data, Iterable):
+        raise UsageError(f"X: got a {type(data).__name__}; give strings, lists of tokens or a data-frame column")
+    if isinstance(data, np.ndarray) and data.shape[1:] == (1,):
+        data = data.ravel()
+    items = data.to_pylist() if hasattr(data, "to_pylist") else data.to_list() if hasattr(data, "to_list") else data
+    documents = [item if _kind(str(place), item) is str else list(item) for place, item in enumerate(items)]
+    kinds = set(map(type, chain.from_iterable(item for item in documents if isinstance(item, list))))
+    if others := sorted(kind.__name__ for kind in kinds if not issubclass(kind, str | None)):
+        raise UsageError(f"X: a token is a {others[0]}; give each document as a string or a list of strings")
+    return documents
+
+
+def _batches(documents: list[Any], kind: type[str] | type[list[Any]]) -> Iterator[list[int]]:
+    """The places of the documents of one kind, few enough at a time to keep temporaries small."""
+    places, size = [], 0
+    for place, document in enumerate(documents):
+        if isinstance(document, kind) and document:
+            places.append(place)
+            size += len(document)
+            if size >= SHARD_BYTES // 4:
+                yield places
+                places, size = [], 0
+    if places:
+        yield places
+
+
+def _like(data: Any, documents: list[Any]) -> Any:
+    if isinstance(data, str):
+        return documents[0]
+    if isinstance(data, pl.Series):
+        return pl.Series(data.name, documents, pl.List(pl.String) if data.dtype.is_nested() else pl.String)
+    if hasattr(data, "iloc"):
+        dtype = data.dtype if str(data.dtype).startswith("str") else object
+        return type(data)(documents, index=data.index, name=data.name, dtype=dtype)
+    if isinstance(data, np.ndarray):
+        return np.fromiter(documents, object, len(documents))
+    return documents

@@ -1,0 +1,184 @@
+"""Find phrases in text, and write the text again with each as one token."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from kolokat.candidates.phrases import Phrases
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.store import Store
+from kolokat.counting.keytable import KeyTable
+from kolokat.counting.trie import Trie
+from kolokat.errors import UsageError
+from kolokat.grouping import Ints, Mask, Relation, pack, ranges, tally
+from kolokat.language.tokeniser import Coded, Tokenised
+from kolokat.measures.stretches import MAX_WORDS, longest_first, select, stretches
+
+log = logging.getLogger("kolokat")
+
+Part = TypeVar("Part")
+# From tokens, their glue and the delimiter to a part for each document.
+Writer = Callable[[Tokenised, Mask, str], list[Part]]
+
+MAX_DELIMITER = 100
+
+
+def check_delimiter(delimiter: str) -> None:
+    if not isinstance(delimiter, str) or len(delimiter) > MAX_DELIMITER or not delimiter.isprintable():
+        raise UsageError(
+            f"delimiter: got {delimiter!r:.40}; give up to {MAX_DELIMITER} printable characters, such as _"
+        )
+
+
+class Finder:
+    """Finds phrases, which are sequences of symbols below `alphabet`."""
+
+    def __init__(self, phrases: Relation, alphabet: int) -> None:
+        self._trie, self._complete, self._alphabet = Trie(), dict[int, Mask](), alphabet
+        rest = np.flatnonzero(phrases.lengths <= MAX_WORDS)
+        ids: Ints = np.zeros(len(rest), np.int64)
+        while len(rest):
+            n = len(self._trie) + 1
+            last = phrases.values.take(phrases.starts.take(rest) + n - 1)
+            ids = self._trie.grow(ids, last, np.ones(len(rest), np.int64), alphabet)
+            self._trie[n].table  # noqa: B018 (built once, before the workers share it)
+            complete = phrases.lengths.take(rest) == n
+            self._complete[n] = np.bincount(ids.compress(complete), minlength=len(self._trie[n])) > 0
+            rest, ids = rest.compress(~complete), ids.compress(~complete)
+        # Longer phrases are known by their pairs, as trying each at every word could take quadratic time.
+        owners, symbols = select(phrases, np.flatnonzero(phrases.lengths > MAX_WORDS)).pairs()
+        pairs = pack(symbols[:-1], symbols[1:], alphabet).compress(owners[:-1] == owners[1:])
+        self._pairs = KeyTable(tally(pairs)[0]) if len(pairs) else None
+
+    def glue(self, words: Ints, symbols: Relation, joined: Mask) -> Mask:
+        """`symbols` gives those that each word stands for, and `joined` says where the segment goes on."""
+        known = (symbols.lengths > 0).take(words)
+        joined = joined & known & np.append(known[1:], False)
+        matches, places = np.zeros(len(words), np.int64), np.flatnonzero(joined)
+        ids: Ints = np.zeros(len(places), np.int64)
+        for n, level in self._trie.items():
+            if not len(places):
+                break
+            owners, last = symbols.join(words[n - 1 :].take(places))
+            ids = level.find(ids.take(owners), last)
+            hits = np.flatnonzero(ids >= 0)
+            places, ids = places.take(owners.take(hits)), ids.take(hits)
+            matches[places.compress(self._complete[n].take(ids))] |= 1 << n
+            longer = joined[n - 1 :].take(places)
+            places, ids = places.compress(longer), ids.compress(longer)
+        glue = longest_first(matches)
+        if self._pairs:
+            glue[self._chains(self._pairs, words, symbols, np.flatnonzero(joined))] = True
+        return glue
+
+    def _chains(self, pairs: KeyTable, words: Ints, symbols: Relation, places: Ints) -> Ints:
+        """The places that glue stretches of over MAX_WORDS words, each pair of which is in a phrase that long."""
+        owners, first = symbols.join(words.take(places))
+        kept, second = symbols.join(words.take(places.take(owners) + 1))
+        paired = np.zeros(len(words), np.bool_)
+        paired[places[owners[kept[pairs.find(pack(first.take(kept), second, self._alphabet)) >= 0]]]] = True
+        starts, lengths = stretches(paired)
+        return ranges(starts[lengths > MAX_WORDS], lengths[lengths > MAX_WORDS] - 1)[1]
+
+
+@dataclass(frozen=True)
+class Joiner:
+    """Phrases, and the symbols that each type of a corpus stands for."""
+
+    finder: Finder
+    symbols: Relation
+
+    @classmethod
+    def of_forms(cls, store: Store, phrases: Relation) -> "Joiner":
+        size = len(store.vocabulary.forms)
+        used = np.flatnonzero(np.bincount(phrases.values))
+        return cls(Finder(phrases, size), _by_type(store, used, used))
+
+    @classmethod
+    def of_terms(cls, terms: Phrases, match: str) -> "Joiner":
+        for unfit, why in (
+            (terms.broken, "have punctuation inside"),
+            (terms.lengths > MAX_WORDS, f"have over {MAX_WORDS} words"),
+        ):
+            if unfit.any():
+                example = terms.typed[int(unfit.argmax())][:60]
+                log.warning("%s of the terms %s, and are not joined, such as %r", f"{unfit.sum():,}", why, example)
+        chosen, none = np.flatnonzero(~terms.broken & (terms.lengths > 1)), np.empty(0, np.int64)
+        words = [np.column_stack(columns).ravel() for _, columns in terms.by_length(chosen, MAX_WORDS)]
+        lengths = np.sort(terms.lengths.take(chosen))
+        phrases = Relation(np.append(0, np.cumsum(lengths[lengths <= MAX_WORDS])), np.concatenate([none, *words]))
+        return cls(Finder(phrases, len(terms.words)), _by_type(terms.store, *terms.kin(match).pairs()))
+
+    def write(self, store: Store, writer: Writer[Part], delimiter: str) -> Iterator[tuple[int, Part]]:
+        """Each document's number and content, in order. A long one comes in several parts, an empty one may not."""
+        kernel = partial(self._write_shard, raw=store.vocabulary.types["raw"], writer=writer, delimiter=delimiter)
+        for first, parts in store.executor.map(kernel, store.shards, stage="Joining"):
+            yield from enumerate(parts, first)
+
+    def _write_shard(
+        self, shard: Shard, *, raw: pl.Series, writer: Writer[Part], delimiter: str
+    ) -> tuple[int, list[Part]]:
+        symbols = Relation.of(*self.symbols.join(shard.types), len(shard.types))
+        glue = self.finder.glue(shard.type_ids, symbols, shard.joined())
+        words, separators = Coded(shard.type_ids, raw.gather(shard.types)), Coded(shard.separator_ids, shard.separators)
+        return shard.first_document, writer(Tokenised(words, separators, shard.document_starts), glue, delimiter)
+
+
+def _by_type(store: Store, symbols: Ints, forms: Ints) -> Relation:
+    vocabulary = store.vocabulary
+    # The empty word's -1 takes the last entry, which is empty.
+    by_form = Relation.of(forms, symbols, len(vocabulary.forms) + 1)
+    return Relation.of(*by_form.join(vocabulary.form_of_type), len(vocabulary.types))
+
+
+def as_utf8(tokens: Tokenised, glue: Mask, delimiter: str) -> list[bytes]:
+    offsets, data = _spell(tokens, glue, delimiter, slice(None))
+    borders = offsets.take(np.append(tokens.starts, len(glue)) * 2)
+    return [bytes(data[start:stop]) for start, stop in pairwise(borders.tolist())]
+
+
+def as_tokens(tokens: Tokenised, glue: Mask, delimiter: str) -> list[list[str]]:
+    """Words and phrases, and between them the marks that white space parts."""
+    starts, lengths = stretches(glue)
+    offsets, data = _spell(tokens, glue, delimiter, ranges(starts, lengths)[1])
+    stops = 2 * np.cumsum(lengths)
+    # Each phrase, and then the separator after it.
+    borders = offsets.take(np.append(0, np.column_stack([stops - 1, stops])))
+    buffers = [None, pa.py_buffer(borders), pa.py_buffer(data)]
+    phrases = Coded.of(
+        pa.Array.from_buffers(pa.large_string(), len(borders) - 1, buffers).take(2 * np.arange(len(stops)))
+    )
+
+    words, marks = tokens.words.strings, tokens.separators.strings.str.extract_all(r"\S+").to_arrow()
+    strings = np.array([*words.to_list(), *phrases.strings.to_list(), *marks.values.to_pylist()], object)
+    heads = tokens.words.ids.astype(np.int64)
+    heads[starts] = len(words) + phrases.ids
+    shown = (words != "").to_numpy().take(tokens.words.ids) & ~np.append(False, glue[:-1])
+    first_marks = marks.offsets.to_numpy() + len(words) + len(phrases.strings)
+    counts = np.diff(first_marks).take(tokens.separators.ids) * ~glue + shown
+    ids = ranges(first_marks.take(tokens.separators.ids) - shown, counts)[1]
+    places = np.append(0, np.cumsum(counts))
+    ids[places[:-1].compress(shown)] = heads.compress(shown)
+    flat = strings.take(ids)
+    return [flat[start:stop].tolist() for start, stop in pairwise(places[np.append(tokens.starts, len(glue))].tolist())]
+
+
+def _spell(tokens: Tokenised, glue: Mask, delimiter: str, chosen: Ints | slice) -> tuple[Ints, memoryview]:
+    """The chosen tokens as UTF-8, and where each word and each separator starts in it."""
+    words, separators = tokens.words, tokens.separators
+    strings = pl.concat([words.strings, separators.strings, pl.Series([delimiter])]).to_arrow().cast(pa.large_string())
+    ids = np.empty((len(glue[chosen]), 2), np.int32)
+    ids[:, 0], ids[:, 1] = words.ids[chosen], separators.ids[chosen]
+    # An elision such as l' is one with its neighbour already.
+    replaced = glue[chosen] & (separators.strings != "").to_numpy().take(ids[:, 1])
+    ids[:, 1] += len(words.strings)
+    ids[replaced, 1] = len(strings) - 1
+    _, offsets, data = strings.take(ids.ravel()).buffers()
+    return np.frombuffer(offsets, np.int64, ids.size + 1), memoryview(data)

@@ -1,0 +1,136 @@
+"""Phrases that were learnt from one corpus, and are joined in any text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.filters import filter_for
+from kolokat.candidates.matching import Matching
+from kolokat.candidates.phrases import Phrases
+from kolokat.candidates.settings import Settings
+from kolokat.corpus.store import Store
+from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.grouping import Ints, Relation
+from kolokat.language import registry
+from kolokat.language.folding import normalise
+from kolokat.language.periods import settle
+from kolokat.language.readings import CASES, GENDERS, NUMBERS
+from kolokat.language.separators import End
+from kolokat.language.tokeniser import Coded, tokenise
+from kolokat.measures.joining import Finder, Joiner, as_utf8
+from kolokat.measures.segmentation import Units
+from kolokat.measures.stretches import stretches
+
+
+@dataclass(frozen=True)
+class PhraseModel:
+    """It lists every form that it knows, so it needs neither the corpus nor a lexicon."""
+
+    lang: str
+    finder: Finder
+    # Folded forms, in order, and the symbols that each stands for; one more entry, for other words, is empty.
+    forms: pl.Series
+    symbols: Relation
+
+    @classmethod
+    def of_units(cls, store: Store, units: Units, settings: Settings) -> "PhraseModel":
+        vocabulary, items = store.vocabulary, units.items
+        known = [_known(vocabulary, items.values, units.forms.values)]
+        matching = Matching.of(store, "lemma" if settings.match == "lemma" else "form")
+        if settings.match == "lemma":
+            forms, lemmas = matching.choices.pairs()
+            fits = np.isin(lemmas, items.values)
+            # The noun phrase "bank rate" is not to be found in "banks rated".
+            if filter_ := filter_for(store, "lemma", settings.filter, settings.pattern):
+                fits &= filter_.usable(filter_.choice_shapes)
+            readings = vocabulary.readings.filter(np.isin(vocabulary.readings["lemma_id"].to_numpy(), items.values))
+            known += [
+                _known(vocabulary, lemmas[fits], forms[fits]),
+                _inflected(vocabulary, readings.rename({"lemma_id": "symbol"})),
+            ]
+        return cls._of(vocabulary, Finder(items, matching.alphabet), known)
+
+    @classmethod
+    def of_terms(cls, terms: Phrases, match: str) -> "PhraseModel":
+        vocabulary = terms.store.vocabulary
+        typed = vocabulary.fold(terms.words).to_frame("form").with_row_index("symbol")
+        known = [typed, _known(vocabulary, *terms.kin(match).pairs())]
+        if match != "form" and len(terms.words):
+            known.append(_inflected(vocabulary, vocabulary.lexicon.analyse(terms.words).rename({"word": "symbol"})))
+        return cls._of(vocabulary, Joiner.of_terms(terms, match).finder, known)
+
+    @classmethod
+    def _of(cls, vocabulary: Vocabulary, finder: Finder, known: list[pl.DataFrame]) -> "PhraseModel":
+        pairs = pl.concat(known, how="vertical_relaxed").unique().sort("form", "symbol")
+        forms, owners = pairs["form"].unique(maintain_order=True), pairs["form"].rle_id().to_numpy().astype(np.int64)
+        symbols = Relation.of(owners, pairs["symbol"].to_numpy().astype(np.int64), len(forms) + 1)
+        return cls(vocabulary.profile.code, finder, forms.rechunk(), symbols)
+
+    def join_texts(self, texts: Sequence[str], delimiter: str, *, line_breaks: bool) -> list[str]:
+        profile = registry.profile(self.lang)
+        tokens = tokenise([text.encode(errors="replace") for text in texts], profile)
+        tokens, ends = settle(tokens, profile, line_breaks=line_breaks)
+        words = self._places(tokens.words.strings).take(tokens.words.ids)
+        glue = self.finder.glue(words, self.symbols, ends == End.NOTHING.value)
+        return [text.decode() for text in as_utf8(tokens, glue, delimiter)]
+
+    def join_tokens(self, documents: Sequence[Sequence[str]], delimiter: str) -> list[list[str]]:
+        """Tokens that are in no phrase stay the very objects that they were."""
+        tokens = list(chain.from_iterable(documents))
+        borders = np.fromiter(accumulate(map(len, documents), initial=0), np.int64)
+        joined = np.ones(len(tokens) + 1, np.bool_)
+        joined[borders] = False
+        coded = Coded.of(pl.Series(tokens, dtype=pl.String).fill_null(""))
+        glue = self.finder.glue(self._places(coded.strings).take(coded.ids), self.symbols, joined[1:])
+        starts, lengths = stretches(glue)
+        flat = np.array(tokens, object)
+        flat[starts] = [
+            delimiter.join(tokens[at : at + n]) for at, n in zip(starts.tolist(), lengths.tolist(), strict=True)
+        ]
+        shown = np.flatnonzero(~np.append(False, glue)[:-1])
+        flat = flat.take(shown)
+        return [flat[start:stop].tolist() for start, stop in pairwise(np.searchsorted(shown, borders).tolist())]
+
+    def _places(self, words: pl.Series) -> Ints:
+        """Each word's place in `forms`, or -1."""
+        if self.forms.is_empty():
+            return np.full(len(words), -1)
+        folded = words.to_frame().select(registry.profile(self.lang).fold(normalise(pl.first()))).to_series()
+        places = np.minimum(self.forms.search_sorted(folded).to_numpy().astype(np.int64), len(self.forms) - 1)
+        return np.where((self.forms.gather(places) == folded).to_numpy(), places, -1)
+
+
+def _known(vocabulary: Vocabulary, symbols: Ints, forms: Ints) -> pl.DataFrame:
+    pairs = pl.DataFrame({"symbol": symbols, "form": forms}).unique()
+    return pairs.with_columns(form=vocabulary.forms["folded"].gather(pairs["form"]))
+
+
+def _inflected(vocabulary: Vocabulary, readings: pl.DataFrame) -> pl.DataFrame:
+    """`symbol` and `form`: all that the lexicon can make of the nouns and adjectives among the readings."""
+    tag = pl.col("tag")
+
+    def each(values: str, where: pl.Expr, otherwise: pl.Expr) -> pl.Expr:
+        return pl.when(where).then(pl.lit(list(values))).otherwise(pl.concat_list(otherwise))
+
+    cells = (
+        readings.filter(tag.str.contains("^[NA]"))
+        .select(
+            "symbol",
+            "lemma",
+            "degree",
+            tag=tag.str.head(1),
+            case=each(CASES, tag.str.len_chars() > 1, pl.lit("")),
+            number=each(NUMBERS, pl.col("number").is_not_null(), pl.col("number")),
+            gender=each(GENDERS, tag.str.starts_with("A") & pl.col("gender").is_not_null(), pl.col("gender")),
+        )
+        .unique()
+        .explode("case")
+        .explode("number")
+        .explode("gender")
+        .with_columns(tag=tag + pl.col("case"))
+    )
+    forms = vocabulary.fold(vocabulary.lexicon.inflect(cells)) if len(cells) else pl.Series(dtype=pl.String)
+    return cells.select("symbol", form=forms).drop_nulls()

@@ -1,0 +1,182 @@
+"""Units of any length: stretches of a segment in which every pair of adjacent words has a high Dice."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from numbers import Real
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from kolokat.candidates.extraction import Extraction
+from kolokat.candidates.filters import START, Filter, filter_for
+from kolokat.candidates.rows import Rows
+from kolokat.candidates.settings import Settings
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.store import Store
+from kolokat.counting.keytable import KeyTable
+from kolokat.errors import UsageError
+from kolokat.grouping import Floats, Ints, Mask, Relation, pack, sum_by
+from kolokat.language.periods import CAPITAL
+from kolokat.measures.measure import resolve
+from kolokat.measures.row_counts import score_rows
+from kolokat.measures.stretches import MAX_WORDS, cut, distinct, longest_first, select, stretches
+
+DEFAULT_THRESHOLD = 0.02
+
+
+def check_threshold(threshold: float) -> None:
+    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+        raise UsageError(f"threshold: got {threshold!r}; give a Dice value from 0 to 1, such as {DEFAULT_THRESHOLD}")
+
+
+@dataclass(frozen=True)
+class Bonds:
+    """The pairs of forms that are joined, with the Dice and the two items of each one's row."""
+
+    table: KeyTable
+    forms: int
+    dice: Floats
+    items: list[Ints]
+
+    @classmethod
+    def of(cls, store: Store, settings: Settings, threshold: float) -> "Bonds":
+        pairs = Settings(n=(2, 2), min_freq=settings.min_freq, match=settings.match, filter="none", keep_nested=True)
+        rows = Rows.listed(Extraction(store, pairs), 2)
+        [[dice]] = score_rows([resolve("dice")], [rows])
+        strong = np.flatnonzero(dice > threshold)
+        rows, forms = rows.take(strong), len(store.vocabulary.forms)
+        owners, variants = rows.variants() if settings.match == "lemma" else (np.arange(len(rows)), rows.variant)
+        first, second = rows.extraction.variants.symbols(2, variants)
+        items = [column.take(owners) for column in rows.items]
+        return cls(KeyTable(pack(first, second, forms)), forms, dice.take(strong).take(owners), items)
+
+    def find(self, forms: Ints) -> Ints:
+        """The bond between each form and the next, or -1."""
+        return self.table.find(pack(forms[:-1], forms[1:], self.forms))
+
+
+class Units:
+    """The units that reach the floor. Each is spelt in one or more ways, and `spellings` holds the words of those."""
+
+    def __init__(self, store: Store, settings: Settings, threshold: float) -> None:
+        self._vocabulary, self._settings, self._threshold = store.vocabulary, settings, threshold
+        self.bonds = Bonds.of(store, settings, threshold)
+        spellings, counts = _count(store, self.bonds)
+        store.executor.progress("Pooling", 0, 0)
+        if filter_ := filter_for(store, "form", settings.filter, settings.pattern):
+            spellings, counts = _passing(spellings, counts, self._forms(spellings), filter_)
+        rows = distinct(self._items(self._forms(spellings)))[1]
+        kept = np.flatnonzero(sum_by(rows, counts, len(rows)).take(rows) >= settings.min_freq)
+        self.spellings, self._counts, self._rows = select(spellings, kept), counts.take(kept), rows.take(kept)
+
+    def why_empty(self) -> str:
+        """The cause and remedy, where there is no unit."""
+        settings = self._settings
+        if self._vocabulary.total < 2:
+            return "the input holds fewer than two words"
+        remedies = ["a lower --threshold"] * (self._threshold > 0) + ["--min-freq 1"] * (settings.min_freq > 1)
+        cause = f"no pair of words with a Dice above {self._threshold:g} reaches --min-freq {settings.min_freq}"
+        if len(self.bonds.dice):
+            cause = f"no stretch of joined words passes the filter and reaches --min-freq {settings.min_freq}"
+            remedies += ["--filter none"] * bool(settings.pattern or settings.filter != "none")
+        return f"{cause}; try {' or '.join(remedies) or 'more text'}"
+
+    @cached_property
+    def forms(self) -> Relation:
+        return self._forms(self.spellings)
+
+    @cached_property
+    def items(self) -> Relation:
+        return self._items(self.forms)
+
+    def _forms(self, spellings: Relation) -> Relation:
+        return Relation(spellings.starts, self._vocabulary.form_of_spelling.take(spellings.values))
+
+    def _items(self, forms: Relation) -> Relation:
+        """What pools units: their forms, or under `lemma` the lemmas of their pairs' rows."""
+        if self._settings.match != "lemma" or not len(forms.values):
+            return forms
+        bonds, lasts = np.append(self.bonds.find(forms.values), -1), forms.starts[1:] - 1
+        items = self.bonds.items[0].take(bonds)
+        items[lasts] = self.bonds.items[1].take(bonds.take(lasts - 1))
+        return Relation(forms.starts, items)
+
+    def table(self) -> pl.DataFrame:
+        """`term`, `n`, `freq`, `variants` and `dice`, which is that of the term's weakest pair; by falling `freq`."""
+        starts = self.spellings.starts[:-1]
+        dice = np.append(self.bonds.dice, np.inf).take(np.append(self.bonds.find(self.forms.values), -1))
+        dice[self.spellings.starts[1:] - 1] = np.inf
+        spelt = pl.DataFrame(
+            {
+                "row": self._rows,
+                "variant": distinct(self.forms)[1],
+                "term": self._text(),
+                "n": self.spellings.lengths,
+                "freq": self._counts,
+                "opens": self._vocabulary.spellings["opens"].gather(self.spellings.values.take(starts)),
+                "dice": np.minimum.reduceat(dice, starts),
+            }
+        )
+        # Of equals, the spelling with the fewest capitals.
+        variants = (
+            spelt.sort("opens", "freq", "term", descending=[False, True, True])
+            .group_by("variant")
+            .agg(pl.first("row", "term", "n", "dice"), pl.sum("freq"))
+            .sort("freq", "term", "dice", descending=[True, False, False])
+        )
+        rows = variants.group_by("row").agg(pl.first("term", "n", "dice"), pl.sum("freq"), variants="term")
+        rows = rows.select("term", "n", "freq", pl.col("variants").list.unique(maintain_order=True), "dice")
+        return rows.sort("freq", "term", "dice", pl.col("variants").list.join("|"), descending=[True, *[False] * 3])
+
+    def _text(self) -> pl.Series:
+        vocabulary, words, firsts = self._vocabulary, self.spellings.values.copy(), self.spellings.starts[:-1]
+        spelling, opens = vocabulary.spellings["spelling"], vocabulary.spellings["opens"].to_numpy()
+        # A capital that opens a sentence says nothing, unless the next word has one too.
+        vouched = spelling.gather(words.take(firsts + 1)).str.contains(CAPITAL).to_numpy()
+        doubtful = firsts.compress(opens.take(words.take(firsts)) & ~vouched)
+        words[doubtful] = vocabulary.usual.take(self.forms.values.take(doubtful))
+        lists = pa.LargeListArray.from_arrays(self.spellings.starts, spelling.gather(words).to_arrow())
+        text = pl.Series(lists, dtype=pl.List(pl.String)).list.join(" ")
+        return text.str.replace_all("' ", "'", literal=True) if vocabulary.profile.elisions else text
+
+
+def _count(store: Store, bonds: Bonds) -> tuple[Relation, Ints]:
+    """The distinct stretches of bonded words, as spellings, and how often each arises."""
+    vocabulary, none = store.vocabulary, np.empty(0, np.int32)
+    kernel = partial(_count_shard, bonds=bonds, forms=vocabulary.form_of_type, spellings=vocabulary.spelling_of_type)
+    found = [(none, none, none), *store.executor.map(kernel, store.shards, stage="Segmenting")]
+    lengths, words, counts = (np.concatenate(column) for column in zip(*found, strict=True))
+    return _summed(Relation(np.append(0, np.cumsum(lengths)), words), counts)
+
+
+def _count_shard(shard: Shard, *, bonds: Bonds, forms: Ints, spellings: Ints) -> tuple[Ints, Ints, Ints]:
+    forms = shard.look_up(forms)
+    glue: Mask = shard.joined()[:-1] & (np.minimum(forms[:-1], forms[1:]) >= 0) & (bonds.find(forms) >= 0)
+    found, ids = distinct(cut(shard.type_ids, *stretches(glue)))
+    return found.lengths, spellings.take(shard.types).take(found.values), np.bincount(ids)
+
+
+def _summed(sequences: Relation, counts: Ints) -> tuple[Relation, Ints]:
+    sequences, ids = distinct(sequences)
+    return sequences, sum_by(ids, counts, len(sequences.lengths))
+
+
+def _passing(spellings: Relation, counts: Ints, forms: Relation, filter_: Filter) -> tuple[Relation, Ints]:
+    """The longest parts of the stretches that pass the filter: "of the United States" leaves "United States"."""
+    shapes = filter_.choice_shapes.take(forms.values)
+    usable = filter_.usable(shapes)
+    goes_on = np.append(usable[1:], False)
+    goes_on[forms.starts[1:] - 1] = False
+    matches, places = np.zeros(len(shapes), np.int64), np.flatnonzero(usable & goes_on)
+    states: Ints = np.full(len(places), START)
+    for n in range(1, MAX_WORDS + 1):
+        if not len(places):
+            break
+        states = filter_.step(states, shapes[n - 1 :].take(places))
+        matches[places.compress(filter_.accepts(states))] |= 1 << n
+        longer = goes_on[n - 1 :].take(places)
+        places, states = places.compress(longer), states.compress(longer)
+    starts, lengths = stretches(longest_first(matches))
+    owners = np.searchsorted(forms.starts, starts, side="right") - 1
+    return _summed(cut(spellings.values, starts, lengths), counts.take(owners))
