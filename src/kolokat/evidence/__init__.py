@@ -1,0 +1,1 @@
+"""What the text says of a phrase: concordances, example sentences and collocates."""

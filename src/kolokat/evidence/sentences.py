@@ -1,0 +1,47 @@
+"""Whole sentences around occurrences, with their own punctuation and none of their neighbours'."""
+
+import numpy as np
+import polars as pl
+
+from kolokat.evidence.tape import Tape, tidy
+from kolokat.grouping import Ints
+
+# Words on either side of an occurrence. Text without sentence ends is cut there.
+REACH = 60
+
+_FINAL = "[.!?…。！？؟।]"
+_BREAK = r"(?s)(?:(?:\r\n|\n|\r\r)\s*[\r\n]|\r\r|\x{2029})"
+# Up to the last final mark, what clings to that, and closing marks that stand free, as in French or tokenised text.
+_CLOSING = rf"(?s)^(?:.*{_FINAL})?[^\s(\[„¿¡—–-]*(?:\s+(?:[»”’)\]]|'')+(?:\s|$))?"
+_OPENING = r"""(?:(?:[«„“‘(\[]|``)+\s+)?["'“”„‘‚«»‹›(\[¿¡$€£§#_*]*$"""
+
+
+def spans(tape: Tape, positions: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """The numbers of the words at which the sentences start and stop, as far as they are shown."""
+    (starts, stops), numbers = tape.sentences(positions), tape.numbers(positions)
+    return np.maximum(starts, numbers - REACH), np.minimum(stops, numbers + lengths + REACH)
+
+
+def sentences(tape: Tape, positions: Ints, lengths: Ints) -> pl.DataFrame:
+    """`left`, `match` and `right`, which together are the sentence, and `example`, which is it too."""
+    (starts, stops), whole = spans(tape, positions, lengths), tape.sentences(positions)
+    _, opens, closes = tape.documents(positions)
+    previous = np.maximum(2 * tape.positions(starts - 1) + 1, 2 * opens)
+    cuts = 2 * tape.positions(starts), 2 * positions, 2 * (positions + lengths) - 1, 2 * tape.positions(stops - 1) + 1
+    parts = tape.text(previous, *cuts, 2 * np.minimum(tape.positions(stops), closes))
+    table = pl.DataFrame(dict(zip(("before", "left", "match", "right", "after"), parts, strict=True)))
+    before, after = pl.col("before"), pl.col("after")
+    # What closes the sentence before is not this one's.
+    follows = pl.lit(pl.Series(previous > 2 * opens)) & ~before.str.contains(_BREAK)
+    opening = pl.when(follows).then(before.str.replace(_CLOSING, "")).otherwise(before).str.extract(_OPENING, 0)
+    closing = after.str.replace(_BREAK + ".*", "").str.extract(_CLOSING, 0).str.strip_chars_end()
+    return (
+        table.lazy()
+        .select(
+            left=tidy(pl.when(pl.Series(starts > whole[0])).then(pl.lit("… ")).otherwise(opening) + pl.col("left")),
+            match=tidy(pl.col("match")),
+            right=tidy(pl.col("right") + pl.when(pl.Series(stops < whole[1])).then(pl.lit(" …")).otherwise(closing)),
+        )
+        .with_columns(example=pl.concat_str("left", "match", "right"))
+        .collect()
+    )

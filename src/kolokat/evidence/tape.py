@@ -1,0 +1,171 @@
+"""The shards as one run of tokens, so that what is read around a place may cross their borders."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.store import Store
+from kolokat.grouping import Ints, changes, ranges, sort_order, tally
+from kolokat.language.separators import End
+
+Result = TypeVar("Result")
+
+NOWHERE: Ints = np.empty(0, np.int64)
+# Measuring this many tokens in vain is quicker than starting a new stretch.
+_SKIP = 1 << 12
+
+
+class Tape:
+    """A *position* counts tokens from the start of the corpus. A *number* counts only those that have a word."""
+
+    def __init__(self, store: Store) -> None:
+        self.store, shards = store, store.shards
+        self.bases: Ints = np.cumsum([0, *map(len, shards)], dtype=np.int64)
+        kernel = partial(_landmarks, spelling_of_type=store.vocabulary.spelling_of_type)
+        found = zip(self.bases, store.executor.map(kernel, shards), strict=False)
+        columns = [(base + starts, documents, base + wordless) for base, (starts, documents, wordless) in found]
+        starts, documents, self._wordless = map(np.concatenate, zip((NOWHERE,) * 3, *columns, strict=True))
+        self._documents = documents.compress(changes(documents))
+        self._borders = np.append(starts.compress(changes(documents)), self.bases[-1])
+
+    @classmethod
+    def of(cls, store: Store) -> "Tape":
+        return store.kept(cls, lambda: cls(store))
+
+    def numbers(self, positions: Ints) -> Ints:
+        """The number of the first word at or after each position."""
+        return positions - np.searchsorted(self._wordless, positions)
+
+    def positions(self, numbers: Ints) -> Ints:
+        return numbers + np.searchsorted(self._wordless - np.arange(len(self._wordless)), numbers, side="right")
+
+    def documents(self, positions: Ints) -> tuple[Ints, Ints, Ints]:
+        """Each position's document, and the positions at which that starts and stops."""
+        at = np.searchsorted(self._borders, positions, side="right") - 1
+        return self._documents.take(at), self._borders.take(at), self._borders.take(at + 1)
+
+    def sentences(self, positions: Ints) -> tuple[Ints, Ints]:
+        """The numbers at which each position's sentence starts and stops."""
+        at = np.searchsorted(self._sentence_starts, self.numbers(positions), side="right")
+        return self._sentence_starts.take(at - 1), self._sentence_starts.take(at)
+
+    def forms(self, positions: Ints) -> Ints:
+        order, found = self.visit(partial(_look_up, by_type=self.store.vocabulary.form_of_type), positions)
+        return np.concatenate([NOWHERE, *found]).take(order)
+
+    def offsets(self, positions: Ints) -> Ints:
+        """The code points of its document that stand before each position."""
+        order, found = self.visit(partial(_offsets, word_lengths=self._word_lengths), positions)
+        return np.concatenate([NOWHERE, *found]).take(order)
+
+    def text(self, *cuts: Ints) -> list[pl.Series]:
+        """The exact text between each cut and the next. Cut 2p is before the word at p, and 2p + 1 after it."""
+        starts, stops = np.concatenate(cuts[:-1]), np.concatenate(cuts[1:])
+        borders = 2 * self.bases
+        first = np.searchsorted(borders, starts, side="right") - 1
+        counts = np.where(stops > starts, np.searchsorted(borders, stops) - first, 0)
+        owners, shards = ranges(first, counts)
+        starts = np.maximum(starts.take(owners), borders.take(shards))
+        lengths = np.minimum(stops.take(owners), borders.take(shards + 1)) - starts
+        order, found = self.visit(partial(_text, words=self._words), starts >> 1, starts & 1, lengths)
+        pieces = pa.concat_arrays([self._words[:0], *found]).take(order)
+        text, size = pl.Series(_joined(pieces, counts), dtype=pl.String), len(cuts[0])
+        return [text.slice(part * size, size) for part in range(len(cuts) - 1)]
+
+    def visit(self, kernel: Callable[..., Result], positions: Ints, *columns: Ints) -> tuple[Ints, Iterator[Result]]:
+        """Give the kernel each shard that holds positions, their places in it, ascending, and their columns.
+
+        The first result says where each position stands among those of all the calls.
+        """
+        positions, order = sort_order(positions)
+        spans = list(pairwise(np.searchsorted(positions, self.bases).tolist()))
+        held = [(shard, slice(*span)) for shard, span in enumerate(spans) if span[0] < span[1]]
+        results = self.store.executor.map(
+            kernel,
+            [self.store.shards[shard] for shard, _ in held],
+            (positions[span] - self.bases[shard] for shard, span in held),
+            *([column.take(order[span]) for _, span in held] for column in columns),
+        )
+        back = np.empty(len(order), np.int64)
+        back[order] = np.arange(len(order))
+        return back, results
+
+    @cached_property
+    def _sentence_starts(self) -> Ints:
+        ends = zip(self.bases, self.store.executor.map(_sentence_ends, self.store.shards), strict=False)
+        return tally(self.numbers(np.concatenate([self._borders, *(places + (base + 1) for base, places in ends)])))[0]
+
+    @cached_property
+    def _words(self) -> pa.Array:
+        return _arrow(self.store.vocabulary.types["raw"])
+
+    @cached_property
+    def _word_lengths(self) -> Ints:
+        return self.store.vocabulary.types["raw"].str.len_chars().to_numpy()
+
+
+def tidy(text: pl.Expr) -> pl.Expr:
+    """Every run of white space as one space."""
+    return text.str.replace_all(r"\s{2,}|[^\S ]", " ")
+
+
+def _landmarks(shard: Shard, *, spelling_of_type: Ints) -> tuple[Ints, Ints, Ints]:
+    """Where its documents start, which they are, and the tokens that have no word."""
+    starts = shard.document_starts.astype(np.int64)
+    firsts = np.unique(starts[starts < len(shard)])
+    wordless = firsts[_look_up(shard, firsts, by_type=spelling_of_type) < 0]
+    return starts, shard.first_document + np.arange(len(starts)), wordless
+
+
+def _look_up(shard: Shard, places: Ints, *, by_type: Ints) -> Ints:
+    return by_type.take(shard.types.take(shard.type_ids.take(places)))
+
+
+def _sentence_ends(shard: Shard) -> Ints:
+    return np.flatnonzero(shard.ends >= End.SENTENCE.value)
+
+
+def _offsets(shard: Shard, places: Ints, *, word_lengths: Ints) -> Ints:
+    """Measures only the stretches from the documents' starts to the places."""
+    words, separators = word_lengths.take(shard.types), shard.separators.str.len_chars().to_numpy()
+    documents = shard.documents(places) - shard.first_document
+    starts = shard.document_starts.take(documents)
+    offsets = np.where(documents == 0, shard.offset, 0)
+    for first, last in pairwise([0, *np.flatnonzero(starts[1:] - places[:-1] > _SKIP) + 1, len(places)]):
+        start, stop = starts[first], places[last - 1] + 1
+        lengths = words.take(shard.type_ids[start:stop])
+        lengths += separators.take(shard.separator_ids[start:stop])
+        marks = np.union1d(starts[first:last], places[first:last])
+        sums = np.add.reduceat(lengths, marks - start, dtype=np.int64)
+        reached = np.cumsum(sums) - sums
+        offsets[first:last] += reached.take(np.searchsorted(marks, places[first:last]))
+        offsets[first:last] -= reached.take(np.searchsorted(marks, starts[first:last]))
+    return offsets
+
+
+def _text(shard: Shard, places: Ints, halves: Ints, lengths: Ints, *, words: pa.Array) -> pa.Array:
+    """For each place, `lengths` words and separators, from its word or, where `halves` is 1, its separator."""
+    cuts = ranges(2 * places + halves, lengths)[1]
+    is_word = cuts & 1 == 0
+    types = shard.types.take(shard.type_ids.take(cuts.compress(is_word) >> 1))
+    separators = _arrow(shard.separators).take(shard.separator_ids.take(cuts.compress(~is_word) >> 1))
+    seen = np.cumsum(is_word)
+    order = np.where(is_word, seen - 1, len(types) + np.arange(len(cuts)) - seen)
+    return _joined(pa.concat_arrays([words.take(types), separators]).take(order), lengths)
+
+
+def _arrow(strings: pl.Series) -> pa.Array:
+    return strings.to_arrow(compat_level=pl.CompatLevel.oldest())
+
+
+def _joined(strings: pa.Array, counts: Ints) -> pa.Array:
+    """Join runs of strings. They lie end to end, so dropping the offsets between them is enough."""
+    _, offsets, data = strings.buffers()
+    kept = np.frombuffer(offsets, np.int64).take(np.append(0, np.cumsum(counts)) + strings.offset)
+    return pa.Array.from_buffers(pa.large_string(), len(counts), [None, pa.py_buffer(kept), data])
