@@ -18,6 +18,14 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def release_memory() -> None:
+    """Hand back what a pass has freed. NumPy, Arrow and Polars each have a heap, and none can use another's."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
+
+
 class Executor:
     """Runs kernels on threads, as their work is done in NumPy, Arrow and Polars, outside the GIL.
 

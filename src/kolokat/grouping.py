@@ -64,7 +64,15 @@ def tally(keys: Ints, counts: Ints | None = None) -> tuple[Ints, Ints]:
         return keys.take(starts), np.diff(starts, append=len(keys))
     keys, order = sort_order(keys)
     starts = np.flatnonzero(changes(keys))
-    return keys.take(starts), np.add.reduceat(counts.take(order), starts, dtype=np.int64)
+    return keys.take(starts), run_sums(counts.take(order), starts)
+
+
+def run_sums(counts: Ints, starts: Ints) -> Ints:
+    """The sum from each start to the next. Unlike `reduceat`, this lets other threads run."""
+    sums = np.zeros(len(counts) + 1, np.int64)
+    sums[1:] = counts
+    np.cumsum(sums, out=sums)
+    return np.diff(sums.take(starts), append=sums[-1])
 
 
 def factorise(keys: Ints) -> tuple[Ints, Ints]:
@@ -99,7 +107,8 @@ def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     """All the ranges, one after another: for each number in them, which range it is of, and the number."""
     ends = np.cumsum(lengths, dtype=np.int64)
     total = int(ends[-1]) if len(ends) else 0
-    owners = np.bincount(ends[:-1], minlength=total + 1)[:total].cumsum()
+    owners = np.bincount(ends[:-1], minlength=total + 1)[:total]
+    np.cumsum(owners, out=owners)
     ends -= lengths
     numbers = np.subtract(starts, ends, out=ends).take(owners)
     numbers += np.arange(total)

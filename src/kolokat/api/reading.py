@@ -13,7 +13,7 @@ from kolokat.corpus.building import build
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.errors import UsageError
-from kolokat.executor import Executor, Progress
+from kolokat.executor import Executor, Progress, release_memory
 from kolokat.language import registry
 from kolokat.language.profile import Profile
 from kolokat.language.readings import Lexicon
@@ -69,6 +69,7 @@ def read(
 
         documents = tag(documents, model=tagger)
     contents = build(documents, profile, executor, line_breaks=line_breaks)
+    release_memory()
     vocabulary = Vocabulary(contents.types, profile, make_lexicon, stop_list)
     settings = {"lang": profile.code, "line_breaks": line_breaks, "tagger": tagger}
     return Corpus(Store(contents.documents, vocabulary, contents.shards, executor, settings))

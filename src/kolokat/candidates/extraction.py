@@ -16,6 +16,7 @@ from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import Alphabet, Counted, count_ngrams
 from kolokat.counting.trie import Trie
+from kolokat.executor import release_memory
 from kolokat.grouping import Ints, Mask, Relation, pack, tally
 
 Result = TypeVar("Result")
@@ -43,6 +44,8 @@ class Extraction:
             floor=floor,
             only=only,
         )
+        if self.whole:
+            release_memory()
         store.executor.progress("Pooling", 0, 0)
         self.spellings = self.counted.trie
         self.variants, self.variant_of_spelling = self.spellings.merged(

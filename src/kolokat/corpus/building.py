@@ -17,7 +17,7 @@ from kolokat.language.separators import End, ending
 from kolokat.language.tokeniser import WORD_START, Coded, Tokenised, tokenise
 from kolokat.readers.document import Document, Text, Tokens
 
-SHARD_BYTES = 1 << 22
+SHARD_BYTES = 1 << 23
 _BYTES_A_TOKEN = 6
 # Parts a word from the fields of its reading; no text holds it.
 FIELD = "\0"

@@ -4,44 +4,46 @@ import numpy as np
 
 from kolokat.grouping import Ints, narrow
 
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_GOLDEN = 0x9E3779B97F4A7C15
 _BLOCK = 1 << 16
 
 
 class KeyTable:
-    """Finds distinct 64-bit keys, with open addressing. Several times as fast as a binary search."""
+    """Finds distinct 64-bit keys, several times as fast as a binary search.
 
-    def __init__(self, keys: Ints) -> None:
-        bits = max(4, (3 * len(keys)).bit_length())
-        self._shift, self._wrap = np.uint64(64 - bits), (1 << bits) - 1
-        # An empty slot holds -1, and so points at a last key that nothing equals.
-        self._keys = np.append(keys, -1)
-        self._slots = narrow(np.full(1 << bits, -1, np.int32), len(keys))
-        waiting, slots = np.arange(len(keys)), self._home(keys)
-        while len(waiting):
-            free = self._slots.take(slots) < 0
-            self._slots[slots.compress(free)] = waiting.compress(free)
-            lost = self._slots.take(slots) != waiting
-            waiting, slots = waiting.compress(lost), (slots.compress(lost) + 1) & self._wrap
+    A slot holds one key. Those that lose theirs go to a smaller table of the same kind, with another hash.
+    """
+
+    def __init__(self, keys: Ints, *, depth: int = 1) -> None:
+        bits = max(8, (3 * len(keys)).bit_length())
+        self._shift, self._spread = np.uint64(64 - bits), np.uint64(pow(_GOLDEN, depth, 1 << 64))
+        # Entries count from 1, and 0 is an empty slot.
+        self._keys = np.append(-1, keys)
+        self._slots = narrow(np.zeros(1 << bits, np.int32), len(self._keys))
+        entries, slots = np.arange(1, len(self._keys), dtype=self._slots.dtype), self._slot(self._keys[1:])
+        self._slots[slots] = entries
+        winners = self._slots.take(slots)
+        losers = np.flatnonzero(winners != entries)
+        self._contested = np.zeros(len(self._keys), np.bool_)
+        self._contested[winners.take(losers)] = True
+        self._losers = np.append(losers, -1).astype(self._slots.dtype)
+        self._overflow = KeyTable(keys.take(losers), depth=depth + 1) if len(losers) else None
 
     def find(self, keys: Ints) -> Ints:
         """Each key's place among those that the table was made from, or -1."""
-        found = np.empty(len(keys), self._slots.dtype)
+        found, unsure = np.empty(len(keys), self._slots.dtype), np.empty(len(keys), np.bool_)
         for start in range(0, len(keys), _BLOCK):
-            self._probe(keys[start : start + _BLOCK], found[start : start + _BLOCK])
+            block = slice(start, start + _BLOCK)
+            entries = self._slots.take(self._slot(keys[block])).astype(np.intp)
+            equal = self._keys.take(entries) == keys[block]
+            np.greater(self._contested.take(entries), equal, out=unsure[block])
+            np.multiply(entries, equal, out=found[block], casting="unsafe")
+        found -= 1
+        if self._overflow and len(again := np.flatnonzero(unsure)):
+            found[again] = self._losers.take(self._overflow.find(keys.take(again)))
         return found
 
-    def _probe(self, keys: Ints, found: Ints) -> None:
-        slots = self._home(keys)
-        found[:] = self._slots.take(slots)
-        open_ = np.flatnonzero((self._keys.take(found) != keys) & (found >= 0))
-        step = 0
-        while len(open_):
-            step += 1
-            found[open_] = ids = self._slots.take((slots.take(open_) + step) & self._wrap)
-            open_ = open_.compress((self._keys.take(ids) != keys.take(open_)) & (ids >= 0))
-
-    def _home(self, keys: Ints) -> Ints:
-        slots = keys.view(np.uint64) * _SPREAD
+    def _slot(self, keys: Ints) -> Ints:
+        slots = keys.view(np.uint64) * self._spread
         slots >>= self._shift
         return slots.view(np.int64)

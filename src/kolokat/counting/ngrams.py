@@ -14,7 +14,7 @@ import numpy as np
 from kolokat.corpus.shard import Shard
 from kolokat.counting.trie import Level, Trie
 from kolokat.executor import Executor
-from kolokat.grouping import Ints, changes, narrow, pack, sort_order, sum_by, tally
+from kolokat.grouping import Ints, changes, narrow, pack, ranges, run_sums, sort_order, tally
 
 # Keys in one partition of the merge: few enough to stay in cache.
 PARTITION_KEYS = 1 << 18
@@ -114,7 +114,7 @@ def _count_shard(shard: Shard, state: Ints | None, *, counted: Counted, n: int, 
     if n > 2:
         ids = _identify(shard, symbols, ids, n - 1, counted.trie[n - 1])
     keys, counts = tally(_extensions(shard, symbols, ids, n, counted.trie[1].alphabet)[1])
-    return ids if n > 2 and not last else None, (keys, narrow(counts, len(shard)))
+    return ids if n > 2 and not last else None, (keys, counts.astype(np.min_scalar_type(counts.max(initial=0))))
 
 
 def _merge(runs: list[Run], groups: Ints, alphabet: Alphabet, floor: int, executor: Executor) -> tuple[Ints, ...]:
@@ -145,7 +145,8 @@ def _merge_partition(runs: list[Run], groups: Ints, *, group_of_symbol: Ints, fl
 def _prune(keys: Ints, counts: Ints, group_keys: Ints, floor: int) -> tuple[Ints, Ints, Ints]:
     """The entries whose group reaches the floor, in the order of their groups."""
     group_keys, order = sort_order(group_keys)
-    groups = np.cumsum(changes(group_keys)) - 1
-    kept = np.flatnonzero((sum_by(groups, counts.take(order), len(groups)) >= floor).take(groups))
+    starts = np.flatnonzero(changes(group_keys))
+    frequent = np.flatnonzero(run_sums(counts.take(order), starts) >= floor)
+    kept = ranges(starts.take(frequent), np.diff(starts, append=len(keys)).take(frequent))[1]
     order = order.take(kept)
     return keys.take(order), counts.take(order), group_keys.take(kept)

@@ -20,60 +20,59 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
     """The tokens with their periods in place, and what each token's separator ends."""
     words, separators = tokens.words, tokens.separators
     text, rest = pl.first(), pl.first().str.slice(1)
-    kinds = separators.strings.to_frame().select(
+    gaps = separators.strings.to_frame().select(
         end=ending(text, line_breaks=line_breaks),
         dotted=text.str.starts_with("."),
         end_without=ending(rest, line_breaks=line_breaks),
         goes_on=rest.str.contains(r"^[,;:/–-]"),
     )
-    end, dotted, end_without, goes_on = (column.to_numpy() for column in kinds)
+    end, dotted, end_without, goes_on = (column.to_numpy() for column in gaps)
     ends = end.take(separators.ids)
     lasts = np.append(tokens.starts[1:], len(ends)) - 1
     lasts = lasts[lasts >= 0]
     ends[lasts] = np.maximum(ends[lasts], End.SEGMENT)
-    capital, stop, title, listed, ordinal, initial, whole = _classes(words.strings, profile)
-    may_take = listed | ordinal | initial
-    at = np.flatnonzero((may_take | whole).take(words.ids))
-    at = at[whole[words.ids[at]] | dotted[separators.ids[at]]]
-    word, separator = words.ids[at], separators.ids[at]
-    before, after = words.ids.take(at - 1, mode="clip"), words.ids.take(at + 1, mode="clip")
+    has_period = words.strings.str.ends_with(".").to_numpy()
+    at = np.flatnonzero(dotted.take(separators.ids) | has_period.take(words.ids))
+    kinds = _test(words, at, profile, *_kinds(profile))
+    may_take = has_period.take(words.ids.take(at)) | np.logical_or.reduce(kinds)
+    at, (title, listed, _, initial) = at[may_take], (kind[may_take] for kind in kinds)
+    whole, separator = has_period[words.ids[at]], separators.ids[at]
+    capital, is_stop = pl.col("spelling").str.contains(CAPITAL), pl.col("folded").is_in(list(profile.stop_words))
+    capitals, stop = _test(words, np.append(at - 1, at + 1), profile, capital, is_stop)
+    (capital_before, capital_after), stop_after = np.split(capitals, 2), stop[len(at) :]
 
     last = np.isin(at, lasts)
-    left = np.where(whole[word], end[separator], end_without[separator])
+    left = np.where(whole, end[separator], end_without[separator])
     # "John F. Kennedy" goes on; "vitamin D. Patients" does not.
-    in_name = initial[word] & (capital[before] | (at == 0) | (ends[at - 1] > End.NOTHING))
-    new_sentence = last | (capital[after] & (stop[after] | ~(title[word] | in_name)))
-    inside = ((left == End.NOTHING) & ~new_sentence) | (goes_on[separator] & ~whole[word])
-    taken = listed[word] | whole[word] | inside
+    in_name = initial & (capital_before | (at == 0) | (ends[at - 1] > End.NOTHING))
+    new_sentence = last | (capital_after & (stop_after | ~(title | in_name)))
+    inside = ((left == End.NOTHING) & ~new_sentence) | (goes_on[separator] & ~whole)
+    taken = listed | whole | inside
     closes = np.where((left == End.NOTHING) & new_sentence, End.SENTENCE, np.maximum(left, last * End.SEGMENT))
     ends[at[taken]] = closes[taken]
 
-    moved = at[taken & ~whole[word]]
+    moved = at[taken & ~whole]
     return Tokenised(_edit(words, moved, text + "."), _edit(separators, moved, rest), tokens.starts), ends
 
 
-def _classes(words: pl.Series, profile: Profile) -> list[Mask]:
-    spelling, folded = pl.col("spelling"), pl.col("folded")
-    known = profile.abbreviations | profile.titles
-    longest = max(map(len, known | profile.stop_words), default=0)
-    classes = (
-        words.to_frame("raw")
-        .lazy()
-        .with_columns(spelling=normalise(pl.col("raw")))
-        .with_columns(folded=profile.fold(pl.when(spelling.str.len_chars() <= longest).then(spelling)))
-        .select(
-            capital=spelling.str.contains(CAPITAL),
-            stop=folded.is_in(list(profile.stop_words)),
-            title=folded.is_in([word[:-1] for word in profile.titles]),
-            listed=folded.is_in([word[:-1] for word in known]),
-            ordinal=spelling.str.contains(_ORDINAL) & profile.dotted_ordinals,
-            initial=spelling.str.contains(_INITIAL),
-            whole=spelling.str.ends_with("."),
-        )
-        .fill_null(False)
-        .collect()
-    )
-    return [column.to_numpy() for column in classes]
+def _kinds(profile: Profile) -> list[pl.Expr]:
+    """The words that can take a period: titles, all listed abbreviations, ordinals and initials."""
+    spelling, dotted = pl.col("spelling"), pl.col("folded") + "."
+    return [
+        dotted.is_in(list(profile.titles)),
+        dotted.is_in(list(profile.abbreviations | profile.titles)),
+        spelling.str.contains(_ORDINAL) & profile.dotted_ordinals,
+        spelling.str.contains(_INITIAL),
+    ]
+
+
+def _test(words: Coded, places: Ints, profile: Profile, *tests: pl.Expr) -> list[Mask]:
+    """Each test of the `spelling` or `folded` form of the words at these places."""
+    distinct, which = factorise(words.ids.take(places, mode="clip"))
+    table = words.strings.gather(distinct).to_frame().lazy().select(spelling=normalise(pl.first()))
+    table = table.with_columns(folded=profile.fold(pl.col("spelling")))
+    results = table.select(test.alias(str(number)) for number, test in enumerate(tests)).collect(engine="in-memory")
+    return [result.to_numpy().take(which) for result in results]
 
 
 def _edit(column: Coded, places: Ints, change: pl.Expr) -> Coded:

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kolokat.grouping import Ints, Mask, ranges
 from kolokat.language.folding import APOSTROPHES, HYPHENS, INVISIBLE
@@ -18,7 +19,12 @@ from kolokat.language.profile import Profile
 WORD_START = r"[\p{L}\p{N}]"
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}{INVISIBLE}]"
 _APOSTROPHE = f"['{APOSTROPHES}]"
-_JOINED = rf"(?:['{APOSTROPHES}{HYPHENS}-][{INVISIBLE}]*{WORD_START}{_LETTER}*)*"
+_JOINER = rf"['{APOSTROPHES}{HYPHENS}-][{INVISIBLE}]*"
+# Bytes whose temporaries fit in cache.
+_BLOCK = 1 << 18
+# Common signs beyond ASCII that are never part of a word.
+_SIGNS = "“”„‘–—…"
+_IS_SIGN = np.bincount([ord(sign) for sign in _SIGNS], minlength=0x10000) > 0
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,8 @@ class Coded:
 
     @classmethod
     def of(cls, strings: pl.Series | pa.Array) -> "Coded":
-        coded = (strings.to_arrow() if isinstance(strings, pl.Series) else strings).dictionary_encode()
-        return cls(coded.indices.to_numpy(), pl.Series(coded.dictionary, dtype=pl.String))
+        coded = _encoded(strings.to_arrow() if isinstance(strings, pl.Series) else strings)
+        return cls(_numbers(coded.indices), pl.Series(coded.dictionary, dtype=pl.String))
 
 
 @dataclass(frozen=True)
@@ -51,54 +57,89 @@ def tokenise(texts: list[bytes | memoryview], profile: Profile) -> Tokenised:
     data = np.concatenate([np.frombuffer(text, np.uint8) for text in [*texts, b"\0"]])
     borders = np.cumsum([0, *map(len, texts)])
     offsets = _chunk_offsets(data, borders)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    chunks = Coded.of(pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers))
-    words, separators, firsts = _split(chunks.strings, profile)
-    owners, tokens = ranges(firsts.take(chunks.ids), np.diff(firsts).take(chunks.ids))
+    chunks = _encoded(_cut(data, offsets))
+    ids, starts = _numbers(chunks.indices), np.searchsorted(offsets, borders[:-1])
+    del data, offsets
+    words, separators, firsts = _split(chunks.dictionary, profile)
+    # Few chunks hold a second token, so those are put in afterwards.
+    further = np.diff(firsts) - 1
+    long = np.flatnonzero((further > 0).take(ids))
+    owners, later = ranges(firsts.take(ids.take(long)) + 1, further.take(ids.take(long)))
+    after = long.take(owners)
+    tokens = np.insert(firsts.take(ids), after + 1, later)
     return Tokenised(
         Coded(words.ids.take(tokens), words.strings),
         Coded(separators.ids.take(tokens), separators.strings),
-        np.searchsorted(owners, np.searchsorted(offsets, borders[:-1])),
+        starts + np.searchsorted(after, starts),
     )
 
 
+def _encoded(strings: pa.Array) -> pa.Array:
+    # On NumPy's heap, the hash table's room is used again at once.
+    return pc.dictionary_encode(strings, memory_pool=pa.system_memory_pool())
+
+
+def _cut(data: Ints | pa.Buffer, offsets: Ints) -> pa.Array:
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
+def _numbers(array: pa.Array) -> Ints:
+    """Arrow's own `to_numpy` imports pandas where that is installed, which takes longer than a small job."""
+    return np.from_dlpack(array)
+
+
 def _chunk_offsets(data: Ints, borders: Ints) -> Ints:
-    """Cut where a text starts, and where a word surely starts after a space, so that no separator is cut."""
-    space = data <= ord(" ")
+    """Cut where a text starts, and where a word surely does: after white space, a bracket, a quote or a dash."""
     cut = np.zeros(len(data), np.bool_)
-    np.greater(space[:-1], space[1:], out=cut[1:])
+    for start in range(1, len(data), _BLOCK):
+        block = data[start - 1 : start + _BLOCK]
+        before, byte = block[:-1], block[1:]
+        free = (before <= ord('"')) | (before == ord("("))
+        signs = np.flatnonzero(block[:-3] == 0xE2)
+        free[signs + 2] = _IS_SIGN.take(_code_points(block, signs))
+        alphanumeric = ((byte | 0x20) - ord("a") < 26) | (byte - ord("0") < 10)
+        np.logical_and(free, alphanumeric, out=cut[start : start + _BLOCK])
+        wide = np.flatnonzero(free & (byte - 0xC0 < 0x30)) + start
+        cut[wide] = _is_letter().take(_code_points(data, wide))
     cut[borders] = True
-    offsets = np.flatnonzero(cut)
-    pairs = np.ndarray(len(data) - 1, ">u2", data, strides=1)
-    keep = np.append(_starts_word().take(pairs[offsets[:-1]]), True)
-    # Characters of three bytes are decoded.
-    wide = np.flatnonzero(~keep)
-    wide = wide.compress(data.take(offsets.take(wide)) >> 4 == 0xE)
-    first, second, third = (data.take(offsets.take(wide) + byte).astype(np.int32) for byte in range(3))
-    keep[wide] = _is_letter().take((first & 15) << 12 | (second & 63) << 6 | third & 63)
-    keep[np.searchsorted(offsets, borders)] = True
-    return offsets.compress(keep)
+    return np.flatnonzero(cut)
+
+
+def _code_points(data: Ints, starts: Ints) -> Ints:
+    """Of characters of two or three bytes."""
+    first, second, third = (data.take(starts + step).astype(np.int32) for step in range(3))
+    point = (first & 0x1F) << 6 | second & 0x3F
+    return np.where(first < 0xE0, point, point << 6 | third & 0x3F)
 
 
 @cache
 def _is_letter() -> Mask:
+    """For the characters of up to three bytes."""
     return np.strings.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))
 
 
-@cache
-def _starts_word() -> Mask:
-    """For each two bytes of UTF-8, whether they hold a letter or digit at their start."""
-    table = np.zeros((256, 256), np.bool_)
-    table[:0x80] = _is_letter()[:0x80, None]
-    table[0xC2:0xE0, 0x80:0xC0] = _is_letter()[0x80:0x800].reshape(-1, 64)
-    return table.ravel()
+def _pieces(chunks: pa.Array, profile: Profile) -> tuple[Coded, Ints]:
+    """Each chunk cut into words and separators, and where each chunk's pieces start."""
+    starts = np.frombuffer(chunks.buffers()[1], np.int64, len(chunks) + 1)
+    cut = np.zeros(starts[-1] + 1, np.bool_)
+    cut[starts] = True
+    # Most are one plain word and then punctuation, which is quicker to see than to match.
+    cores = pc.utf8_rtrim(chunks, ' \t\r\n.,;:!?"()' + _SIGNS, memory_pool=pa.system_memory_pool())
+    plain = pl.Series(pc.utf8_is_alnum(cores)).to_numpy()
+    cut[(starts[:-1] + _numbers(pc.binary_length(cores))).compress(plain)] = True
+    others = np.flatnonzero(~plain)
+    found = pl.Series(chunks).gather(others).str.extract_all(_word_or_separator(profile))
+    skipped = np.cumsum(np.diff(starts) * plain).take(others).repeat(found.list.len().to_numpy())
+    cut[np.cumsum(found.explode().str.len_bytes().to_numpy(), dtype=np.int64) + skipped] = True
+    offsets = np.flatnonzero(cut)
+    opens = np.zeros(len(cut), np.bool_)
+    opens[starts] = True
+    return Coded.of(_cut(chunks.buffers()[2], offsets)), np.flatnonzero(opens.take(offsets))
 
 
-def _split(chunks: pl.Series, profile: Profile) -> tuple[Coded, Coded, Ints]:
+def _split(chunks: pa.Array, profile: Profile) -> tuple[Coded, Coded, Ints]:
     """The words and separators of all chunks, and where each chunk's start."""
-    found = chunks.str.extract_all(_pieces(profile)).to_arrow()
-    firsts = found.offsets.to_numpy()
-    pieces = Coded.of(found.values)
+    pieces, firsts = _pieces(chunks, profile)
     strings = pl.concat([pl.Series([""]), pieces.strings])
     wordlike = strings.str.contains(f"^{WORD_START}").to_numpy()
     ids = np.append(pieces.ids + 1, 0)
@@ -113,12 +154,12 @@ def _split(chunks: pl.Series, profile: Profile) -> tuple[Coded, Coded, Ints]:
         kept[0] = True
         return Coded((np.cumsum(kept, dtype=np.int32) - 1).take(ids), strings.filter(kept))
 
-    places = np.cumsum(opens) - 1
+    places = np.cumsum(opens, dtype=np.int32) - 1
     return among(words, wordlike.copy()), among(separators, ~wordlike), places.take(firsts)
 
 
 @cache
-def _pieces(profile: Profile) -> str:
+def _word_or_separator(profile: Profile) -> str:
     """Matches a word or a separator. A final period is left to `periods`, unless the word has inner ones."""
     dotted = [word for word in profile.abbreviations | profile.titles if "." in word[:-1]]
     listed = [re.escape(word) for word in sorted(dotted, key=lambda word: (-len(word), word))]
@@ -126,9 +167,9 @@ def _pieces(profile: Profile) -> str:
     return "|".join(
         [
             *([f"(?i:{'|'.join(listed)})"] if listed else []),
-            r"(?:\p{L}\p{M}*\.){2,}",
-            rf"[0-9]+(?:[.,][0-9]+)+{_LETTER}*{_JOINED}",
-            rf"{WORD_START}{_LETTER}*{_JOINED}",
+            # Each further copy of a large class slows the whole expression, so these stop at Cyrillic.
+            r"(?:[\p{L}&&\x00-\x{52F}][\x{300}-\x{36F}]*\.){2,}",
+            rf"(?:[0-9]+(?:[.,][0-9]+)+|{WORD_START})(?:{_LETTER}|{_JOINER}{WORD_START})*",
             r"[^\p{L}\p{N}]+",
         ]
     )

@@ -11,6 +11,7 @@ import polars as pl
 import polars.selectors as cs
 
 from kolokat.errors import UsageError
+from kolokat.executor import Executor
 from kolokat.tables.atomic import atomic_write, check_writable
 from kolokat.version import __version__
 
@@ -103,10 +104,13 @@ def _write_csv(frame: pl.DataFrame, stream: BinaryIO) -> None:
 
 def _in_batches(frame: pl.DataFrame, stream: BinaryIO, write: Callable[[pl.DataFrame, BinaryIO], None]) -> None:
     """Python does the writing, so that Ctrl-C acts at once and a full disk or closed pipe keeps its own error."""
-    for batch in frame.iter_slices(_BATCH_ROWS):
+
+    def encode(batch: pl.DataFrame) -> memoryview:
         buffer = io.BytesIO()
         write(batch, buffer)
-        stream.write(buffer.getbuffer())
+        return buffer.getbuffer()
+
+    stream.writelines(Executor(pl.thread_pool_size()).map(encode, list(frame.iter_slices(_BATCH_ROWS))))
     stream.flush()
 
 
