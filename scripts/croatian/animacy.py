@@ -11,8 +11,8 @@ import numpy as np
 from grammar import Lexeme
 from sklearn.linear_model import LogisticRegression
 
-_ANIMATE = """ministar predsjednik radnik zastupnik korisnik vlasnik svjedok sudac kupac borac lovac pisac glumac stranac
-    igrač vozač birač potrošač pjevač proizvođač kralj car knez grof ban biskup svećenik vojnik general kapetan
+_ANIMATE = """ministar predsjednik radnik zastupnik korisnik vlasnik svjedok sudac kupac borac lovac pisac glumac
+    stranac igrač vozač birač potrošač pjevač proizvođač kralj car knez grof ban biskup svećenik vojnik general kapetan
     direktor profesor doktor autor trener premijer sin muž djed stric ujak unuk susjed gost drug junak momak dječak
     mladić starac seljak đak student kandidat pacijent klijent agent član bog vrag anđeo pas konj vuk medvjed lav miš
     zec bik vol ovan orao golub pijetao majmun pauk crv ribar kuhar novinar zidar slikar stručnjak liječnik učenik

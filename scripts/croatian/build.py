@@ -64,7 +64,7 @@ def lemma_table(code: str) -> dict[str, str]:
         gzip.decompress((files("spacy_lookups_data") / f"data/{code}_lemma_lookup.json.gz").read_bytes())
     )
     pairs = pl.DataFrame({"form": list(table), "lemma": list(table.values())})
-    return dict(pairs.select(latin(pl.all())).iter_rows())
+    return dict(pairs.select(form=latin(pl.col("form")), lemma=latin(pl.col("lemma"))).iter_rows())
 
 
 def identity(lexeme: Lexeme) -> tuple[str, str, str | None]:
@@ -124,7 +124,7 @@ def comparatives(lexemes: list[Lexeme], unexplained: set[str]) -> list[Lexeme]:
         degree
         for lexeme in lexemes
         if lexeme.word_class == "A" and lexeme.degree is None and not lexeme.serbian
-        for stem in stems.intersection(form.removesuffix("ih") for form in lexeme.table if form.endswith("ih"))
+        for stem in [form[:-2] for form in lexeme.table if form.endswith("ih") and form[:-2] in stems]
         for degree in compared(stem if lexeme.kind == "participle" else lexeme.lemma, stem + "ij")
     ]
     return fresh(found, lexemes)
@@ -156,6 +156,17 @@ def adverbs(lexemes: list[Lexeme]) -> list[Lexeme]:
     ]
     positives = {lexeme.lemma: lexeme for lexeme in reversed(adjectives) if lexeme.degree is None}
     return fresh([adverb_of(each, positives[each.lemma]) for each in adjectives if each.lemma in positives], lexemes)
+
+
+def prune(lexemes: list[Lexeme]) -> None:
+    """Silence the listed rare words, and participles where they look like a commoner infinitive: podnijeti zahtjev."""
+    rare = set(corrections.RARE.split())
+    verbs = {lexeme.lemma: lexeme.weight for lexeme in lexemes if lexeme.word_class == "V"}
+    for lexeme in lexemes:
+        if f"{lexeme.lemma}/{lexeme.word_class}" in rare:
+            lexeme.weight = UNSEEN / 100
+        if lexeme.kind == "participle" and lexeme.weight < verbs.get(lexeme.lemma, 0) / 4:
+            lexeme.unread = lexeme.lemma
 
 
 def closed_classes(frequency: dict[str, float], open_classes: list[Lexeme]) -> list[Lexeme]:
@@ -203,10 +214,7 @@ def main() -> None:
     lexemes += induced(lexemes, guesses, words)
     lexemes += adverbs(lexemes)
     weigh(lexemes, frequency, fixed)
-    rare = set(corrections.RARE.split())
-    for lexeme in lexemes:
-        if f"{lexeme.lemma}/{lexeme.word_class}" in rare:
-            lexeme.weight = UNSEEN / 100
+    prune(lexemes)
     lexemes += closed_classes(frequency, lexemes)
     packing.write(DATA, lexemes, guesses, guessing.name_guesses())
     (DATA / "words.json").write_text(json.dumps(word_lists(), ensure_ascii=False, indent=1) + "\n", encoding="utf-8")

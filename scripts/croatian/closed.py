@@ -9,10 +9,11 @@ import grammar
 from grammar import ANY_ADJECTIVE, ANY_NOUN, Lexeme
 
 PREPOSITIONS = {
-    "g": """bez blizu diljem do duž glede ispod ispred iz iza između iznad izvan kod kraj krajem nadomak
-        nakon nasred navrh od oko okolo osim početkom pokraj poput pored poslije posredstvom povodom povrh preko prije
-        prigodom prilikom protiv putem radi posred potkraj izuzev zarad spram naspram sa:s,sa sred sredinom širom tijekom tokom u umjesto unutar uoči uslijed
-        usred uzduž van za zbog zaradi poradi temeljem pomoću nasuprot ponad podno pre posle umesto usled sem""",
+    "g": """bez blizu diljem do duž glede ispod ispred iz iza između iznad izvan kod kraj krajem nadomak nakon nasred
+        navrh od oko okolo osim početkom pokraj poput pored poslije posredstvom povodom povrh preko prije prigodom
+        prilikom protiv putem radi posred potkraj izuzev zarad spram naspram sa:s,sa sred sredinom širom tijekom tokom u
+        umjesto unutar uoči uslijed usred uzduž van za zbog zaradi poradi temeljem pomoću nasuprot ponad podno pre posle
+        umesto usled sem""",
     "d": "k:k,ka nasuprot prema sukladno unatoč usprkos uprkos nadomak",
     "a": "kroz među mimo na nad niz o po pod pred u uz:uz,uza za",
     "l": "na o po prema prama pri u",
@@ -25,11 +26,12 @@ FIXED = {
     "part": """ne li zar čak tek baš evo eto eno pak god bar barem ma valjda možda još samo također takođe ipak međutim
         naime tako bilo gle kanda jošte ah oh ej hej eh al il""",
     "pron": """ja:ja,mene,me,meni,mi,mnom,mnome ti:ti,tebe,te,tebi,tobom mi:mi,nas,nama,nam vi:vi,vas,vama,vam
-        on:on,ona,ono,njega,ga,njemu,mu,njem,njim,njime,nj,nje,njoj,joj,nju,ju,njom,njome
-        oni:oni,one,njih,ih,njima,im sebe:sebe,se,sebi,si,sobom tko:tko,koga,kome,komu,kim,kime ko
-        što:što,čega,čemu,čem,čim,čime netko:netko,nekoga,nekome,nekomu nitko:nitko,nikoga,nikog,nikome,nikom,nikomu,nikim
+        on:on,ona,ono,njega,ga,njemu,mu,njem,njim,njime,nj,nje,njoj,joj,nju,ju,njom,njome oni:oni,one,njih,ih,njima,im
+        sebe:sebe,se,sebi,si,sobom tko:tko,koga,kome,komu,kim,kime ko što:što,čega,čemu,čem,čim,čime
+        netko:netko,nekoga,nekome,nekomu nitko:nitko,nikoga,nikog,nikome,nikom,nikomu,nikim
         svatko:svatko,svakoga,svakome itko:itko,ikoga,ikome,ikim nešto:nešto,nečega,nečeg,nečemu,nečem,nečim
-        ništa:ništa,ničega,ničeg,ničemu,ničem,ničim,ničime išta:išta,ičega,ičemu,ičim svašta štogod tkogod štono nješto štošta niko iko""",
+        ništa:ništa,ničega,ničeg,ničemu,ničem,ničim,ničime išta:išta,ičega,ičemu,ičim svašta štogod tkogod štono nješto
+        štošta niko iko""",
     "det": """sav:sav,sva,sve,svi,svu,svo,svega,sveg,svemu,svem,svim,svime,svima,svih,sviju,svoj,svom sve
         taj:time ovaj:ovime onaj:onime koji:kojime,kog,kom moj:mog,moga,mom,mome,momu tvoj:tvog,tvoga,tvom,tvome,tvomu
         sam:sama,sami,same,samu,samog,samoga,samom,samome,samomu,samoj,samim,samima,samih
@@ -63,8 +65,8 @@ ADVERBS = """kako tako kad kada gdje zašto kamo kuda samo još već također ta
     mnogo:mnogo,više,najviše malo:malo,manje,najmanje daleko:dalje dobro:dobro,bolje,najbolje jako puno
     put:put,puta sukladno zasad žao malko amo pre posle gde ovde uvek uopšte juče"""
 # These keep the open-class readings that they also have, beside the listed ones.
-ALSO_OPEN = """oko put puta kraj krajem početkom putem radi sredinom niz tim tima njega obama više najviše malo manje najmanje dobro
-    bolje najbolje jako puno osobito"""
+ALSO_OPEN = """oko put puta kraj krajem početkom putem radi sredinom niz tim tima njega obama više najviše malo manje
+    najmanje dobro bolje najbolje jako puno osobito"""
 # These are also the lemmas of nouns, whose other forms stay.
 NOUNS_TOO = "put oko kraj niz pod pol bar sad dok dobro sto"
 # What tells the standards apart.
@@ -124,7 +126,7 @@ def placeholders() -> Iterator[Lexeme]:
     yield Lexeme(".", grammar.adjective("0-") | grammar.adjective("0-t"), "ordinal")
     yield Lexeme("", {"^": ANY_NOUN.replace("--", "s-")}, "name")
     for stem in ("-", "-j"):
-        table = grammar.masculine("", stem, lambda *spellings: list(spellings), plural=False)
+        table = grammar.singular_name("", stem)
         table = grammar.with_animacy(table, animate=False) | {stem + "ima": "Ndpm Nlpm Nipm"}
         table |= {stem + "e": "Ngsf Napm", stem + "i": "Ndsf Nlsf Nnpm"}
         yield Lexeme("", {form: slots for form, slots in table.items() if form}, "name")

@@ -31,6 +31,10 @@ grudi   pf grudi grudi/grudiju grudima grudi grudi grudima
 studeni sm studeni studenog/studenoga studenom/studenome studeni studeni studenim
 sat     sm sat sata satu sat sate satom
 sat     pm sati/satovi sati/satova satima/satovima sate/satove sati satima/satovima
+mozak   sm mozak mozga mozgu mozak mozgu mozgom
+mozak   pm mozgovi mozgova mozgovima mozgove mozgovi mozgovima
+deo     sm deo dela delu deo dele delom
+deo     pm delovi delova delovima delove delovi delovima
 tlo     sn tlo tla tlu tlo tlo tlom
 tlo     pn tla tala tlima tla tla tlima
 """
@@ -53,16 +57,16 @@ _MEN_IN_A = "Nikola Luka Ivica Andrija Ilija Matija Jurica Nikša Siniša Nemanj
 _COUNTRIES = """Bugarska Češka Danska Engleska Finska Francuska Grčka Hrvatska Irska Mađarska Nemačka Nizozemska
     Norveška Njemačka Poljska Rumunjska Slovačka Srpska Škotska Španjolska Švedska Švicarska Turska"""
 # As lemma:stem, by declension.
-_MASCULINE = """mozak:mozg udio:udjel rujan:rujn prosjek:prosjek Petar:petr Pavao:pavl Aleksandar:aleksandr
+_MASCULINE = """udio:udjel rujan:rujn prosjek:prosjek Petar:petr Pavao:pavl Aleksandar:aleksandr
     bicikl:bicikl motocikl:motocikl ansambl:ansambl auto:aut razvrstaj:razvrstaj
-    Egipat:egipt Zadar:zadr Ivo:iv deo:del udeo:udel"""
+    Egipat:egipt Zadar:zadr Ivo:iv udeo:udel"""
 _NEUTER = "kolo:kol kino:kin jaje:jaj rublje:rublj crvenilo:crvenil Skoplje:skoplj Međimurje:međimurj Tetovo:tetov"
 _IN_CONSONANT = "bol:bol glad:glad sol:sol"
 _FEMININE = "manira jetra planeta arhiva uskrata"
 # Adjectives that never change: bruto plaća.
 _INDECLINABLE = "bruto neto online super mini maksi midi audio seksi ekstra fer eko foto kasko etno retro gala"
 # As lemma/class. They are read only where a form has no other reading.
-RARE = """imam/N mora/N"""
+RARE = "imam/N mora/N stoj/N zova/N ček/N brig/N prirod/N slov/N mijenje/N svjetl/N konc/N Bogo/N Srb/N"
 # The table's entries for these lemmas are dropped, as are those for the irregular ones.
 _WRONG = """mozg bicik motocik ansamb objekat subjekat krah udaraljke konte višnje pazi zvučati leteti badnje prokti
     zakti djeca deca braća gospoda ljudi građan stadjeti drugačiji širi"""
@@ -112,6 +116,7 @@ def corrected(lexemes: list[Lexeme]) -> list[Lexeme]:
     additions = list(_additions())
     for lexeme in additions:
         lexeme.kind = "name" if lexeme.proper else None
+        lexeme.serbian = lexeme.lemma in ("deo", "udeo")
     replaced = {each.lemma for each in additions if each.proper} | set(_WRONG.split())
     replaced |= {each.lemma for each in _irregular()} - {"studeni"} | {*_PLURAL_ONLY.split(), "mali", "moći"}
     masculine = set(_MASCULINE_IN_A.split())

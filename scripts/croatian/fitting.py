@@ -107,13 +107,10 @@ class Fitter:
         tables = sorted(self._declensions(word, proper=proper), key=lambda table: -self._fitness(table))
         for rank, table in enumerate(tables):
             explained = unexplained & set(table)
-            if rank == 0 and self._fitness(table) > 0 and (explained or not unexplained):
+            best = rank == 0 and self._fitness(table) > 0 and (explained or not unexplained)
+            if best or (len(explained) > 1 and self._missing(table) == 0):
                 yield table
-            elif len(explained) > 1 and self._missing(table) == 0:
-                yield table
-            else:
-                continue
-            unexplained -= explained
+                unexplained -= explained
 
     def _missing(self, table: Table) -> int:
         return sum(form not in self.lemma_of and grammar.prior(slots) > 0.03 for form, slots in table.items())
@@ -146,6 +143,9 @@ class Fitter:
             )
         if word.endswith(("o", "e")) and (not proper or word.endswith(("vo", "je", "šte", "no", "lo"))):
             yield from (grammar.neuter(word, stem, pick, plural=plural) for stem in stems)
+        if re.search("[knpr]t$", word) and (genitive := grammar.with_a(word) + "a") in self.lemma_of:
+            # Projekata is filed under projekat.
+            self.own.add(genitive)
         if not word.endswith("a"):
             yield from (grammar.masculine(word, stem, pick, plural=plural) for stem in stems)
         if word.endswith(("a", "e", "i")) and not self.own.isdisjoint({base + "ima", base + "ama"}):
@@ -165,11 +165,14 @@ def adverb_of(adjective: Lexeme, positive: Lexeme) -> Lexeme:
 def ekavian(lexeme: Lexeme) -> Lexeme | None:
     """The lexeme with e for each ije and je of its stem, if it has any."""
     end = len(lexeme.lemma) - (1 if lexeme.lemma.endswith(VOWELS) else 0)
+    endings = {"A": "g|ga|m|mu", "V": "m|mo|te|š"}.get(lexeme.word_class, "m")
+    yat = f"(?<=[^aeiou])i?je(?=[^aeiou])(?!({endings})$)"
 
     def respell(form: str) -> str:
         if lexeme.lemma.endswith("jeti") and lexeme.word_class == "V":
             form = re.sub("io$", "eo", form)
-        yat = r"(?<=[^aeiou])i?je(?=[^aeiou])(?!(?:g|ga|m|mu|mo|te|š)$)"
+        if lexeme.word_class == "A":
+            form = re.sub("ijel$", "eo", form)
         return re.sub(yat, lambda match: "e" if match.start() < end else match[0], form)
 
     lemma = respell(lexeme.lemma)

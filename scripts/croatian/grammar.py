@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from os.path import commonprefix
 
 Table = dict[str, str]
 # Chooses among the spellings that the grammar allows for one slot. The first that it is offered is the usual one.
@@ -61,6 +62,8 @@ class Lexeme:
     serbian: bool = False
     # Occurrences in a million words.
     weight: float = 0.0
+    # A form that is generated, but never read as this lexeme.
+    unread: str | None = None
 
     @property
     def word_class(self) -> str:
@@ -87,6 +90,10 @@ def priors(slots: str) -> dict[str, float]:
 @cache
 def prior(slots: str) -> float:
     return sum(priors(slots).values())
+
+
+def shared_start(words: Iterable[str]) -> str:
+    return commonprefix(list(words))  # noqa: RUF071  # Letter by letter is what is wanted.
 
 
 def usual(*spellings: str) -> list[str]:
@@ -118,9 +125,14 @@ def sibilant(stem: str) -> str:
     return _changed(stem, {"k": "c", "g": "z", "h": "s"})
 
 
-def _with_a(stem: str) -> str:
+def with_a(stem: str) -> str:
     """The stem with an a between its last two consonants: sestr, sestar."""
     return re.sub(r"(?<=[^aeiou])(lj|nj|[^aeiouj])$", r"a\1", stem)
+
+
+def _genitives(plain: str, stem: str, pick: Pick) -> list[str]:
+    """Of the plural. One with an inserted a is the better, though the plain one is common as another case."""
+    return sorted(pick(plain + "a", with_a(stem) + "a"), key=len, reverse=True)
 
 
 def _instrumental(stem: str, pick: Pick) -> list[str]:
@@ -135,9 +147,9 @@ def masculine(lemma: str, stem: str, pick: Pick = usual, *, plural: bool = True)
         (stem + "a", "Ngsm Nasm*.3"),
         (stem + "u", "Ndsm Nlsm"),
         (_instrumental(stem, pick), "Nism"),
+        (stem + "u" if stem.endswith(SOFT) else vocative, "Nvsm"),
     ]
     if plural:
-        cells.append((pick(stem + "u", vocative) if stem.endswith(SOFT) else pick(vocative, stem + "u"), "Nvsm"))
         short = stem[:-2] if stem.endswith("in") else stem
         long = (stem + "ov", stem + "ev", vocative + "v", stem.replace("rije", "re").replace("ije", "je") + "ov")
         options = {sibilant(stem): stem, re.sub("[td]c$", "c", sibilant(stem)): stem, stem: stem, short: short}
@@ -147,12 +159,18 @@ def masculine(lemma: str, stem: str, pick: Pick = usual, *, plural: bool = True)
             genitive = lemma if base == stem and lemma[-2:-1] == "a" and lemma[-1] != "o" else base
             plurals = [
                 (dative[:-2], "Nnpm Nvpm"),
-                (pick(genitive + "a", _with_a(base) + "a"), "Ngpm"),
+                (_genitives(genitive, base, pick), "Ngpm"),
                 (dative, "Ndpm Nlpm Nipm"),
                 (base + "e", "Napm"),
             ]
             cells += [(forms, _scaled(slots, 0.05) if rank else slots) for forms, slots in plurals]
     return table_of(cells)
+
+
+def singular_name(lemma: str, stem: str) -> Table:
+    """A masculine name of which only the end is known: either instrumental may be right, and no vocative is safe."""
+    table = masculine(lemma, stem, lambda *spellings: list(spellings), plural=False)
+    return {form: slots for form, slots in table.items() if slots != "Nvsm"}
 
 
 def with_animacy(table: Table, *, animate: bool) -> Table:
@@ -170,11 +188,11 @@ def feminine(lemma: str, pick: Pick = usual, *, plural: bool = True) -> Table:
         (stem + "om", "Nisf"),
     ]
     if plural:
-        genitives = dict.fromkeys([*pick(stem + "a", _with_a(stem) + "a"), stem + "a"])
-        cells += [(pick(stem + "o", stem + "e")[:1], "Nvsf"), (stem + "e", "Nnpf Napf Nvpf")]
-        cells += [(list(genitives), "Ngpf"), (stem + "ama", "Ndpf Nlpf Nipf")]
+        genitives = [form for form in _genitives(stem, stem, pick) if form != lemma]
         if re.search("[^aeiou](lj|nj|[^aeiouj])$", stem) and not stem.endswith(("st", "zd", "št")):
-            cells.append((stem + "i", "Ngpf*.9"))
+            genitives.append(stem + "i")
+        cells += [(stem + ("e" if re.search("..ic$", stem) else "o"), "Nvsf"), (stem + "e", "Nnpf Napf Nvpf")]
+        cells += [([*genitives, lemma], "Ngpf"), (stem + "ama", "Ndpf Nlpf Nipf")]
     return table_of(cells)
 
 
@@ -200,7 +218,7 @@ def neuter(lemma: str, stem: str, pick: Pick = usual, *, plural: bool = True) ->
         (instrumental, "Nisn"),
     ]
     if plural:
-        cells += [(stem + "a", "Nnpn Napn Nvpn"), (pick(stem + "a", _with_a(stem) + "a"), "Ngpn")]
+        cells += [(stem + "a", "Nnpn Napn Nvpn"), (_genitives(stem, stem, pick), "Ngpn")]
         cells.append((stem + "ima", "Ndpn Nlpn Nipn"))
     return table_of(cells)
 
@@ -211,7 +229,7 @@ def plural_only(lemma: str) -> Table:
     cells = [
         (lemma, "Nnp# Nvp#"),
         (stem + "e" if gender == "m" else lemma, "Nap#"),
-        ((_with_a(stem) if stem.endswith("c") else stem) + "a", "Ngp#"),
+        ((with_a(stem) if stem.endswith("c") else stem) + "a", "Ngp#"),
         (stem + ("ama" if gender == "f" else "ima"), "Ndp# Nlp# Nip#"),
     ]
     return table_of((form, _scaled(slots.replace("#", gender), 3)) for form, slots in cells)

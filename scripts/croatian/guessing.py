@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
 
 import grammar
 from grammar import Lexeme, prior
@@ -35,7 +34,7 @@ Guesses = dict[str, list[tuple[str, Model, float]]]
 
 
 def _model(lexeme: Lexeme) -> Model:
-    cut = len(commonprefix([lexeme.lemma, *lexeme.table]))
+    cut = len(grammar.shared_start([lexeme.lemma, *lexeme.table]))
     endings = tuple((form[cut:], slots) for form, slots in lexeme.table.items())
     return Model(lexeme.lemma[cut:], endings, lexeme.kind, lexeme.degree)
 
@@ -80,7 +79,7 @@ def _name_models() -> Iterator[tuple[str, Model, float]]:
         return Model(lemma, tuple(table.items()), "name")
 
     def masculine(lemma: str, stem: str) -> Model:
-        return name(lemma, grammar.masculine(lemma, stem, lambda *spellings: list(spellings), plural=False))
+        return name(lemma, grammar.singular_name(lemma, stem))
 
     for consonant in "bcčćdđfghjklmnpqrsštvwxzž":
         yield consonant, masculine("", ""), 1

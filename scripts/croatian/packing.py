@@ -2,21 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from os.path import commonprefix
 from pathlib import Path
 
 import polars as pl
-from grammar import Lexeme, Table, priors
+from grammar import Lexeme, Table, priors, shared_start
 from guessing import Guesses
 
 from kolokat.language.croatian.paradigms import LONGEST_ENDING
 
-Paradigm = tuple[tuple[tuple[str, str], ...], str | None, str | None]
+Paradigm = tuple[tuple[tuple[str, str], ...], str | None, str | None, str | None]
 
 
 def _stems(table: Table) -> Iterator[tuple[str, Table]]:
     """One stem, or several where the endings after one would be too long."""
-    stem = commonprefix(list(table))
+    stem = shared_start(table)
     if stem and max(map(len, table)) - len(stem) <= LONGEST_ENDING:
         yield stem, table
         return
@@ -28,7 +27,7 @@ def _stems(table: Table) -> Iterator[tuple[str, Table]]:
 
 
 def _endings(number: int, paradigm: Paradigm) -> Iterator[dict[str, object]]:
-    endings, kind, degree = paradigm
+    endings, kind, degree, unread = paradigm
     for ending, slots in endings:
         shares = priors(slots)
         for slot, share in shares.items():
@@ -44,30 +43,25 @@ def _endings(number: int, paradigm: Paradigm) -> Iterator[dict[str, object]]:
                 "governs": mark if slot[0] == "X" else None,
                 "prior": share,
                 # A vocative that looks like another case is generated, but not read.
-                "read": mark != "v" or all(other[1] == "v" for other in shares),
+                "read": ending != unread and (mark != "v" or all(other[1] == "v" for other in shares)),
             }
 
 
 def write(folder: Path, lexemes: list[Lexeme], common: Guesses, names: Guesses) -> None:
     paradigms: dict[Paradigm, int] = {}
 
-    def number(endings: Iterator[tuple[str, str]], kind: str | None, degree: str | None) -> int:
-        return paradigms.setdefault((tuple(sorted(endings)), kind, degree), len(paradigms))
+    def number(stem: str, table: Table, lexeme: Lexeme) -> int:
+        endings = tuple(sorted((form[len(stem) :], slots) for form, slots in table.items()))
+        unread = lexeme.unread[len(stem) :] if lexeme.unread and lexeme.unread in table else None
+        return paradigms.setdefault((endings, lexeme.kind, lexeme.degree, unread), len(paradigms))
 
     stems = [
-        (
-            stem,
-            lexeme.lemma,
-            number(((form[len(stem) :], slots) for form, slots in table.items()), lexeme.kind, lexeme.degree),
-            float(f"{lexeme.weight:.2g}"),
-            lexeme.proper,
-            lexeme.serbian,
-        )
-        for lexeme in lexemes
-        for stem, table in _stems(lexeme.table)
+        (stem, each.lemma, number(stem, table, each), float(f"{each.weight:.2g}"), each.proper, each.serbian)
+        for each in lexemes
+        for stem, table in _stems(each.table)
     ]
     guesses = [
-        (proper, suffix, ending, model.lemma, number(iter(model.endings), model.kind, model.degree), odds)
+        (proper, suffix, ending, model.lemma, number("", dict(model.endings), model.of("")), odds)
         for proper, table in ((False, common), (True, names))
         for suffix, rules in table.items()
         for ending, model, odds in rules

@@ -22,10 +22,11 @@ from kolokat.language.readings import READING
 
 # A homograph needs this share of the likeliest one's weight.
 _PLAUSIBLE = 0.04
-# Terms are made of nouns that are rare in general text (javna nabava), so beside a verb a noun needs less,
-# and beside a verb form that is not common enough to flood a list, nothing.
+# Terms are made of nouns that are rare in general text (javna nabava), so beside a verb a noun needs far less,
+# unless the verb's form is common enough to flood a list.
+_BESIDE_VERB = 0.0003
 _COMMON_VERB = 12
-_BESIDE_VERB = 0.005
+_BESIDE_COMMON_VERB = 0.005
 # A capital makes a name this much likelier, and its lack this much less likely.
 _CAPITAL = 30.0
 # A capitalised word whose common readings weigh less than this may be an unknown name instead.
@@ -38,8 +39,8 @@ _UNITED_STATES = "SAD"
 
 _MARKS = READING[1:]
 _MATCH = ("word", "lemma", "cell", "family", "weight")
-_word, _key, _rest, _lemma, _weight, _proper, _capital = map(
-    pl.col, ("word", "key", "rest", "lemma", "weight", "proper", "capital")
+_word, _spelling, _key, _rest, _lemma, _weight, _proper, _capital = map(
+    pl.col, ("word", "spelling", "key", "rest", "lemma", "weight", "proper", "capital")
 )
 
 
@@ -61,7 +62,7 @@ class CroatianLexicon:
         self._readings = readings.select("cell", *_MARKS, share=share)
 
     def analyse(self, words: pl.Series) -> pl.DataFrame:
-        spellings = words.cast(pl.String).to_frame("spelling").select(latin(pl.all())).with_row_index("word")
+        spellings = words.cast(pl.String).to_frame("spelling").select(latin(_spelling)).with_row_index("word")
         looked_up = shaped(spellings).with_columns(
             key=_rest.str.to_lowercase(),
             capital=_rest.str.contains(r"^\p{Lu}"),
@@ -102,17 +103,8 @@ class CroatianLexicon:
             .select(*_MATCH[:-1], "proper", "nominal", "capital", _weight * pl.col("prior") * odds)
             .collect()
         )
-        # A name never crowds out a common word, which may have its capital from a heading or a sentence start.
-        best, common = _weight.max().over("word"), pl.when(~_proper).then(_weight).max().over("word")
-        nominal = pl.when(pl.col("nominal") & ~_proper).then(_weight).max().over("word")
-        needed = (
-            pl.when(_proper)
-            .then(best * _PLAUSIBLE)
-            .when("nominal")
-            .then(pl.max_horizontal(nominal * _PLAUSIBLE, pl.when(common > _COMMON_VERB).then(common * _BESIDE_VERB)))
-            .otherwise(common * _PLAUSIBLE)
-        )
-        return matches.filter(_weight >= needed)
+        shared = matches["word"].is_duplicated()
+        return pl.concat([matches.filter(~shared), _plausible(matches.filter(shared))])
 
     def _guessed(self, words: pl.DataFrame) -> pl.DataFrame:
         """Matches by the longest known suffix: as a name, as a common word, or both."""
@@ -121,22 +113,19 @@ class CroatianLexicon:
         names = words.filter(_capital & ~upper).with_columns(proper=True)
         native = _key.str.contains("^[a-pr-vzčćđšž]+$")
         common = words.filter(best.is_null() & native).with_columns(proper=False)
+        asked = pl.concat([names, common]).lazy().select("word", "key", "rest", "capital", "upper", "proper")
         rules = self._paradigms.guesses.lazy().join(self._cells.lazy(), on=["paradigm", "ending"])
         stem = without(pl.when(_proper & pl.col("kind").is_not_null()).then(_rest).otherwise(_key), pl.col("ending"))
         # With a capital, only the best reading as a common word is worth keeping.
         doubtful = _capital & ~upper & ~_proper
+        odds = pl.when(doubtful).then(1 / _CAPITAL).otherwise(1).cast(pl.Float32)
         return (
-            tails(
-                pl.concat([names, common]).lazy().select("word", "key", "rest", "capital", "upper", "proper"),
-                LONGEST_SUFFIX,
-            )
+            tails(asked, LONGEST_SUFFIX)
             .join(rules, on=["proper", "suffix"])
             .filter(_key.str.len_chars() >= pl.col("ending").str.len_chars() + SHORTEST_STEM)
             .filter(pl.col("size") == pl.col("size").max().over("word", "proper"))
             .filter(~doubtful | ((_weight == 1) & (pl.col("size") >= LONGEST_SUFFIX - 1)))
-            .with_columns(
-                lemma=stem + pl.col("lemma_ending"), weight=_weight * _GUESS / (1 + doubtful.cast(pl.Float32))
-            )
+            .with_columns(lemma=stem + pl.col("lemma_ending"), weight=_weight * _GUESS * odds)
             .select(_MATCH)
             .collect()
         )
@@ -147,10 +136,31 @@ class CroatianLexicon:
         open_class = (best < CLOSED_WEIGHT / 1000) | (_rest == _UNITED_STATES)
         acronyms = words.filter(pl.col("upper") & (best.is_null() | (_is_acronym() & open_class)))
         cell = self._paradigms.stems.filter(stem=ACRONYM).join(self._cells, on="paradigm").select("cell", "family")
-        weight = (best.fill_null(_GUESS) * pl.when(_rest == _UNITED_STATES).then(_CAPITAL).otherwise(0.5)).cast(
-            pl.Float32
+        odds = pl.when(_rest == _UNITED_STATES).then(_CAPITAL).otherwise(0.5).cast(pl.Float32)
+        return (
+            acronyms.join(cell, how="cross")
+            .with_columns(lemma=_rest, weight=best.fill_null(_GUESS) * odds)
+            .select(_MATCH)
         )
-        return acronyms.join(cell, how="cross").with_columns(lemma=_rest, weight=weight).select(_MATCH)
+
+
+def _plausible(homographs: pl.DataFrame) -> pl.DataFrame:
+    """A name never crowds out a common word, which may have its capital from a heading or a sentence start."""
+    rivals = homographs.with_columns(
+        best=_weight,
+        common=pl.when(~_proper).then(_weight),
+        common_nominal=pl.when(~_proper & pl.col("nominal")).then(_weight),
+    ).with_columns(pl.col("best", "common", "common_nominal").max().over("word"))
+    common = pl.col("common")
+    beside_verb = common * pl.when(common > _COMMON_VERB).then(_BESIDE_COMMON_VERB).otherwise(_BESIDE_VERB)
+    needed = (
+        pl.when(_proper)
+        .then(pl.col("best") * _PLAUSIBLE)
+        .when("nominal")
+        .then(pl.max_horizontal(pl.col("common_nominal") * _PLAUSIBLE, beside_verb))
+        .otherwise(common * _PLAUSIBLE)
+    )
+    return rivals.filter(_weight >= needed).select(homographs.columns)
 
 
 def _is_acronym() -> pl.Expr:
@@ -164,7 +174,5 @@ def _unknown(words: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
     return (
         words.filter(pl.col("best").is_null())
         .join(likeliest, on="word", how="left")
-        .select(
-            "word", _lemma.fill_null(pl.col("spelling")), cell=zero, family=zero, weight=pl.lit(_UNKNOWN, pl.Float32)
-        )
+        .select("word", _lemma.fill_null(_spelling), cell=zero, family=zero, weight=pl.lit(_UNKNOWN, pl.Float32))
     )

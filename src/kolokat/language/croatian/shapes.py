@@ -14,7 +14,7 @@ _ORDINAL = rf"^(\d+([.,/-]+\d+)*\.|{_ROMAN}\.|II|III|IV|VII|VIII|IX|X[IVX]+)$"
 _INFLECTED_ORDINAL = rf"^\d+-t?{_ADJECTIVE_ENDING}$"
 _INFLECTED_ACRONYM = rf"(?i).-(j?(a|e|i|u|om|em|ima)|(ov|j?ev|in){_ADJECTIVE_ENDING}?)$"
 # An initial, or a code such as A1, BiH or COVID-19.
-_CODE = r"^\p{Lu}\.$|\p{Lu}.*\d$|^\d+\p{Lu}+$|^\p{Lu}+\p{Ll}\p{Lu}+$"
+_CODE = r"^\p{Lu}\.$|\p{Lu}.*\d$|^\d+\p{Lu}+$|^\p{Lu}{1,2}\p{Ll}\p{Lu}{1,2}$"
 
 
 def shaped(words: pl.DataFrame) -> pl.DataFrame:

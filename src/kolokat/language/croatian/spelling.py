@@ -9,7 +9,9 @@ _LETTERS = _SMALL | {letter.title(): spelling.title() for letter, spelling in _S
 
 
 def latin(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_many(_LETTERS)
+    """Љубав is Ljubav, but ЉУБАВ is LJUBAV."""
+    spelt = text.str.replace_many(_LETTERS)
+    return pl.when(text.str.contains(r"[ЉЊЏ]\p{Lu}|\p{Lu}[ЉЊЏ]")).then(spelt.str.to_uppercase()).otherwise(spelt)
 
 
 def fold(text: pl.Expr) -> pl.Expr:
