@@ -20,12 +20,15 @@ import numpy as np
 import polars as pl
 import simplemma
 import wordfreq
+from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY, DefaultStrategy
 
 from kolokat.language.general.lexicon import CLASSES, ENDING_LENGTHS
 from kolokat.language.general.profiles import general_profile
 
 WORDS = 60_000
 LEAST_SHARE = 0.08
+# The models are surer than they should be of a word out of its context.
+TEMPERATURE = 1.4
 UPOS = {"NOUN": "N", "PROPN": "N", "ADJ": "A", "VERB": "V", "AUX": "V", "ADV": "R"}
 
 # Regular inflection, as an ending of the lemma and the endings that replace it.
@@ -43,11 +46,13 @@ INFLECTION = {
         | dict.fromkeys(["er", "ir"], "o e es en a an ió ía ían ieron iendo ido ida idos idas"),
     },
 }
+# Matched against a form, a space and its lemma.
 PARTICIPLE = {
-    "fr": "(é|[^a]i|u|[^a]it|is|ert|int|ant)(e|es|s)?$",
-    "es": "(ad|id|st|rt|ch)[oa]s?$",
-    "it": "([aiu]t|s|tt|st|rt)[oaie]$",
+    "fr": r"ée?s? |antes? |(ie?s?|(is|ert)(e|es|s)?) .*ir$|ue?s? .*(ir|re)$|is(es?)? .*re$|(it|int)e?s? .*(ire|ndre)$",
+    "es": r"(ad|id)[oa]s? |(st|rt|ch)[oa]s? .*[ei]r$",
+    "it": r"[aiu]t[oaie] |(s|tt|st|rt)[oaie] .*[^a]re$",
 }
+DUTCH_ATTRIBUTE = "(ge|^be|^ver|^ont|^her|^er|^over|^onder)..+[dt]e$|..ende$"
 INFINITIVE = re.compile("(ar|er|ir|re|ír)$")
 ADVERB = {"fr": "(?<=[am]m)ent$", "es": "mente$", "it": "mente$"}
 
@@ -64,20 +69,42 @@ def listed_readings(code: str) -> Iterator[tuple[str, str, str]]:
             continue
         index = lookups(f"{code}_lemma_index")
         # The French adjectives list participles under their verbs.
-        verbs = set(index["verb"]) if tag == "A" else set()
-        for lemma in set(index.get(name, [])) - verbs:
+        exceptions = lookups(f"{code}_lemma_exc")
+        verbs = set(index["verb"]) | {lemma for lemmas in exceptions.get("verb", {}).values() for lemma in lemmas}
+        verbs |= {form[:-1] + "er" for form, lemmas in exceptions["adj"].items() if lemmas == [form[:-1] + "er"]}
+        verbs -= {lemma for form, lemmas in exceptions["adj"].items() if form.endswith("ère") for lemma in lemmas}
+        excluded = verbs if tag == "A" else set()
+        for lemma in verbs if tag == "V" else set(index.get(name, [])) - excluded:
             yield lemma, lemma, tag
             for old, endings in INFLECTION[code].get(tag, {}).items():
                 if lemma.endswith(old):
                     yield from ((lemma.removesuffix(old) + new, lemma, tag) for new in endings.split())
-        for form, lemmas in lookups(f"{code}_lemma_exc").get(name, {}).items():
-            yield from ((form, lemma, tag) for lemma in lemmas if lemma not in verbs)
+        for form, lemmas in exceptions.get(name, {}).items():
+            yield from ((form, lemma, tag) for lemma in lemmas if lemma not in excluded)
+
+
+def unlisted_nouns(code: str, words: list[str]) -> Iterator[str]:
+    """The lists lack many nouns that look like verb forms (ligne, force).
+
+    Such a noun is a lemma to simplemma, or its plural is commoner than a verb's second person would be.
+    """
+    dictionary, frequency = DEFAULT_DICTIONARY_FACTORY.get_dictionary(code), wordfreq.get_frequency_dict(code)
+    for word in words:
+        plural = frequency.get(word + "s", 0)
+        if dictionary.get(word + "s") == word and plural > 0.01 * frequency[word]:
+            yield word
+        elif word.endswith("e" if code == "fr" else ("e", "a")):
+            third_person = frequency.get(word + ("nt" if code == "fr" else "n"), 0)
+            headword = dictionary.get(word) == word and not INFINITIVE.search(word) and not word.endswith("mente")
+            if headword or plural > max(2 * third_person, 0.1 * frequency[word]):
+                yield word
 
 
 def from_lists(code: str, words: list[str]) -> pl.DataFrame:
     """Shares out each word's frequency among its readings, by how common the lemmas' other forms are (EM)."""
     frequency = wordfreq.get_frequency_dict(code)
     rows = set(listed_readings(code))
+    rows |= {(form.replace("oe", "œ"), lemma.replace("oe", "œ"), tag) for form, lemma, tag in rows}
     listed = {form for form, _, _ in rows}
     verbs = {lemma for _, lemma, tag in rows if tag == "V"}
     for word in words:
@@ -86,6 +113,11 @@ def from_lists(code: str, words: list[str]) -> pl.DataFrame:
             rows.add((word, lemma, "V"))
         elif word not in listed and re.search(ADVERB[code], word):
             rows.add((word, word, "R"))
+    if code != "it":
+        nouns, adjectives, verb_forms = ({form for form, _, tag in rows if tag == wanted} for wanted in "NAV")
+        nominal = nouns | {form for form in adjectives if form not in verb_forms or form.endswith(("é", "o", "nt"))}
+        for noun in unlisted_nouns(code, [word for word in words if word not in nominal]):
+            rows |= {(noun, noun, "N"), (noun + "s", noun, "N")}
 
     def slot(form: str, lemma: str, tag: str) -> str:
         stem = min(len(os.path.commonprefix([form, lemma])), len(lemma) - 2 * (tag == "V"))  # noqa: RUF071
@@ -98,20 +130,40 @@ def from_lists(code: str, words: list[str]) -> pl.DataFrame:
     ).with_columns(rate=1.0, mass=1.0)
     rate, mass, lexeme = pl.col("rate"), pl.col("mass"), ["lemma", "tag"]
     count = pl.col("weight") * pl.col("frequency")
-    for _ in range(12):
+    for _ in range(8):
         table = table.with_columns(weight=rate * mass / (rate * mass).sum().over("entry"))
         table = table.with_columns(mass=(count.sum().over(lexeme) + 1e-9) / rate.sum().over(lexeme))
         # Roots keep a few very common lemmas from setting the rate of a slot.
         table = table.with_columns(rate=((count / mass).sqrt().mean().over("slot") + 0.01) ** 2)
     table = table.filter(pl.col("entry").is_in(words)).select("entry", "lemma", "tag", "weight")
-    participle = (pl.col("tag") == "V") & pl.col("entry").str.contains(PARTICIPLE[code])
+    # A listed noun keeps a share, as its forms are too few to hold their own against a verb's or an adverb's.
+    noun = pl.col("tag") == "N"
+    table = table.with_columns(weight=pl.when(noun).then(0.15 + pl.col("weight")).otherwise("weight"))
+    # Frequencies cannot part a noun from an adjective with the same forms, but it is mostly the adjective.
+    twin = noun & (pl.col("tag") == "A").any().over("entry", "lemma")
+    adjective = pl.col("weight").filter(twin).sum().over("entry", "lemma")
+    gain = pl.when(twin).then(-0.5 * pl.col("weight")).when(pl.col("tag") == "A").then(0.5 * adjective).otherwise(0)
+    table = table.with_columns(pl.col("weight") + gain)
+    participle = (pl.col("tag") == "V") & pl.concat_str("entry", "lemma", separator=" ").str.contains(PARTICIPLE[code])
     # Finite forms with such an ending (produit, permis) cannot be told apart here.
     attributes = table.filter(participle).with_columns(pl.col("weight") * 0.4, tag=pl.lit("A"))
     adjectives = table.filter(tag="A").group_by("entry").agg(adjective=pl.col("lemma").min())
     attributes = attributes.join(adjectives, on="entry", how="left")
     attributes = attributes.with_columns(lemma=pl.coalesce("adjective", "lemma")).drop("adjective")
     table = table.with_columns(pl.col("weight") * pl.when(participle).then(0.6).otherwise(1))
-    return pl.concat([table, attributes]).group_by("entry", "lemma", "tag").sum()
+    table = pl.concat([table, attributes]).group_by("entry", "lemma", "tag").sum()
+    # The table is smaller without the lemmas that simplemma gives anyway.
+    find = DefaultStrategy().get_lemma
+    given = pl.Series([find(entry, code) or entry for entry in table["entry"]])
+    return table.with_columns(lemma=pl.when(pl.col("lemma") != given).then("lemma"))
+
+
+def label_classes(label: str, code: str) -> list[float]:
+    """The shares of N, A, V and R in one of a model's labels. Some treebanks call an attributive participle a verb."""
+    if code in {"nl", "pt"} and "VerbForm=Part" in label:
+        return [0, 0.4, 0.6, 0]
+    found = UPOS.get(re.findall(r"POS=(\w+)", label)[0])
+    return [float(found == tag) for tag in "NAVR"]
 
 
 def from_model(code: str, words: list[str], folder: Path) -> pl.DataFrame:
@@ -121,28 +173,73 @@ def from_model(code: str, words: list[str], folder: Path) -> pl.DataFrame:
 
     model = spacy.load(next(folder.glob(f"**/{code}_core_news_md*/config.cfg")).parent)
     encoder, tagger = model.get_pipe("tok2vec"), model.get_pipe("morphologizer")
-    classes = [UPOS.get(re.search(r"POS=(\w+)", label)[1]) for label in tagger.labels]
-    membership = np.array([[found == tag for tag in "NAVR"] for found in classes], dtype=np.float32)
+    membership = np.array([label_classes(label, code) for label in tagger.labels])
     random = np.random.default_rng(0)
     common = wordfreq.top_n_list(code, 300)
     odds = np.array([wordfreq.word_frequency(word, code) for word in common])
     spellings = [*words, *map(str.capitalize, words)] if code == "de" else words
     beliefs = np.zeros((len(spellings), 4))
+    lemmas = set()
     for _ in range(3):
         order = random.permutation(len(spellings))
         fillers = random.choice(common, len(spellings), p=odds / odds.sum()).tolist()
         for start in range(0, len(order), 500):
             batch = order[start : start + 500]
             text = encoder(Doc(model.vocab, [word for place in batch for word in (fillers[place], spellings[place])]))
+            if code == "sl":
+                tokens = model.get_pipe("lemmatizer")(text)
+                lemmas |= {(token.text, token.lemma_) for token in list(tokens)[1::2]}
             scores = tagger.model.predict([text])[0][1::2]
-            scores = np.exp(scores - scores.max(axis=1, keepdims=True))
+            scores = np.exp((scores - scores.max(axis=1, keepdims=True)) / TEMPERATURE)
             beliefs[batch] += scores / scores.sum(axis=1, keepdims=True) @ membership
     table = pl.DataFrame(beliefs, schema=list("NAVR")).with_columns(entry=pl.Series(spellings))
     table = table.unpivot(index="entry", variable_name="tag", value_name="weight")
+    if code == "nl":
+        table = checked_dutch(table)
     if code == "de":
         # A capital is the mark of a noun, so a word in lower case is none.
         table = table.filter(pl.col("entry").str.contains(r"^\p{Lu}") | (pl.col("tag") != "N"))
-    return table.select("entry", pl.lit(None, pl.String).alias("lemma"), "tag", "weight")
+    table = pruned(table, LEAST_SHARE).select("entry", pl.lit(None, pl.String).alias("lemma"), "tag", "weight")
+    return table if code == "de" else with_more_lemmas(table, code, lemmas | {(word, word) for word in words})
+
+
+def checked_dutch(table: pl.DataFrame) -> pl.DataFrame:
+    """Corrects the model's beliefs about verb forms by the word lists of spacy-lookups-data."""
+    index = lookups("nl_lemma_index")
+    entry, tag, weight = pl.col("entry"), pl.col("tag"), pl.col("weight")
+    table = table.with_columns(lemma=pl.Series([simplemma.lemmatize(word, "nl") for word in table["entry"]]))
+    verb = pl.col("lemma").is_in(index["verb"])
+    stem = entry.str.extract("(.+)(?:en|s)$").fill_null("")
+    # Spelling doubles letters in one form and not in the other: stap, stappen; draad, draden.
+    stems = [entry, stem, stem.str.head(-1), stem.str.replace("([aeou])([^aeiou])$", "${1}${1}${2}")]
+    noun = pl.any_horizontal(option.is_in(index["noun"]) for option in stems)
+    plural = ~verb & pl.col("lemma").is_in(index["noun"]) & entry.str.ends_with("en") & (pl.col("lemma") != entry)
+    singular = ~verb & entry.is_in(index["noun"]) & ~entry.is_in(index["adj"]) & ~entry.str.ends_with("e")
+    attribute = entry.str.contains(DUTCH_ATTRIBUTE) & (verb | ((tag == "V") & (weight > 1.5)).any().over("entry"))
+    total = weight.sum().over("entry")
+    corrected = (
+        pl.when((tag == "N") & verb & ~noun)
+        .then(0)
+        .when((tag == "V") & verb | (tag == "N") & entry.is_in(index["noun"]) & verb)
+        .then(weight + 0.2 * total)
+        .when((tag == "N") & (plural | singular))
+        .then(weight + 0.3 * total)
+        .when((tag == "A") & attribute)
+        .then(weight + total)
+        .otherwise(weight)
+    )
+    return table.with_columns(weight=corrected).drop("lemma")
+
+
+def with_more_lemmas(table: pl.DataFrame, code: str, pairs: set[tuple[str, str]]) -> pl.DataFrame:
+    """simplemma gives a form one lemma, which may be a verb's. Adds the nouns and adjectives among `pairs`."""
+    dictionary = DEFAULT_DICTIONARY_FACTORY.get_dictionary(code)
+    known = {lemma for form, lemma in dictionary.items() if form != lemma}
+    rows = [(form, lemma) for form, lemma in sorted(pairs) if lemma in known and dictionary.get(form, form) != lemma]
+    others = pl.DataFrame(rows, schema=["entry", "lemma"], orient="row")
+    more = table.drop("lemma").filter(pl.col("tag").is_in(["N", "A"])).join(others, on="entry")
+    table = pl.concat([table, more.select(table.columns)])
+    return table.with_columns(pl.col("weight") / pl.len().over("entry", "tag"))
 
 
 def pruned(table: pl.DataFrame, least: float) -> pl.DataFrame:
@@ -165,15 +262,13 @@ def endings(table: pl.DataFrame, rare: list[str]) -> pl.DataFrame:
 def build(code: str, folder: Path) -> None:
     closed = general_profile(code).stop_words
     words = [word for word in wordfreq.top_n_list(code, WORDS) if word.isalpha() and word not in closed]
-    by_lists = code in PARTICIPLE
-    table = from_lists(code, words) if by_lists else from_model(code, words, folder)
-    table = pruned(table, LEAST_SHARE / 2 if by_lists else LEAST_SHARE)
+    table = pruned(from_lists(code, words), LEAST_SHARE / 2) if code in PARTICIPLE else from_model(code, words, folder)
     table = pl.concat([table, endings(table, words[3000:])])
     if code == "de":
         # Capitalised words that the table lacks are nouns, so those that can be nothing else need no row.
         plain_noun = (pl.col("tag") == "N").all().over("entry")
         table = table.filter(~plain_noun)
-    table = table.with_columns((pl.col("weight") * 20).round().cast(pl.UInt8) * 5).sort("entry", "tag", "lemma")
+    table = table.with_columns((pl.col("weight") * 20).round().clip(1).cast(pl.UInt8) * 5).sort("entry", "tag", "lemma")
     CLASSES.mkdir(exist_ok=True)
     table.write_parquet(CLASSES / f"{code}.parquet", compression_level=19, statistics=False)
     print(code, table.height, "rows,", (CLASSES / f"{code}.parquet").stat().st_size, "bytes")

@@ -135,8 +135,9 @@ def paradigms(wordnet: Path, senses: Counter[Entry]) -> dict[Entry, list[list[st
             if name == "verb":
                 # A participle that equals the past is left out, also beside another: learned, learnt.
                 forms[2] = [*forms[2], *(form for form in forms[1] if not forms[2] or form.endswith("ed"))]
-            elif name == "noun" and forms[1] != [lemma]:
-                forms[1] = [form for form in forms[1] if form != lemma]
+            elif name == "noun" and not (forms[1] == [lemma] and lemma.endswith("s")):
+                # A mass noun is listed as its own plural, yet many have a regular one.
+                forms[1] = [form for form in forms[1] if form != lemma] or [with_s(lemma)]
             found[lemma, name] = forms
     irregular = defaultdict(list)
     for name in CLASSES:

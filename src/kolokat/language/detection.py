@@ -33,8 +33,8 @@ _IJEKAVIAN = (
     r"|vidje\w+|razumje\w+|izvje\w+|rje.enj\w+|rije.\w*|umjet\w+"
 )
 _EASTERN = (
-    r"ko|.ta|niko|hiljad\w+|sedmic\w+|ta[čè]n\w+|uslov\w*|op.tin\w+|evrop\w+|tokom|saradnj\w+|historij\w+|lahko"
-    r"|januara?|februara?|marta|aprila?|juna|jula|augusta|avgusta|(?:septem|okto|novem|decem)b(?:ar|ra)|u.estv\w+"
+    r"[sš]ta|niko|hiljad\w+|sedmic\w+|ta[čè]n\w+|uslov\w*|op.tin\w+|evrop\w+|tokom|saradnj\w+|historij\w+|lahko"
+    r"|januara?|februara?|aprila?|avgusta?|(?:septem|okto|novem|decem)b(?:ar|ra)|u.estv\w+"
     r"|organizov\w+|(?:defin|inform|regul|kontrol|koment)[a-z]*isa\w+|univerzitet\w*|saop\w+|preduze\w+|vjerovatno"
 )
 _WESTERN = (
@@ -57,7 +57,8 @@ def detect(sample: str) -> str | None:
     code = _winner(hits)
     if code is None or _is_mixed(code, hits):
         return None
-    if words.is_in(_common_words().filter(code=code)["word"].implode()).mean() < _LEAST_KNOWN:  # type: ignore[operator]
+    known = words.is_in(_common_words().filter(code=code)["word"].implode())
+    if int(known.sum()) < _LEAST_KNOWN * len(words):
         return None
     return _standard(" ".join(words)) if code == "hr" else code
 
@@ -97,14 +98,14 @@ def _is_mixed(code: str, hits: pl.DataFrame) -> bool:
     own = pl.col("code").is_in([code, *(other for group in _ALIKE if code in group for other in group)])
     lead = pl.col("odds").filter(~own).max().fill_null(0) - pl.col("odds").filter(own).max().fill_null(0)
     leads = scores.group_by("passage").agg(lead=lead)["lead"]
-    foreign, native = (leads > 2 * _LEAST_LEAD).sum(), (leads <= 0).sum()
+    foreign, native = int((leads > 2 * _LEAST_LEAD).sum()), int((leads <= 0).sum())
     return foreign > _MIXED * (foreign + native)
 
 
 def _standard(text: str) -> str:
-    """Croatian, Serbian or Bosnian, for lower-case words in Latin script. Croatian unless something speaks against it."""
+    """Croatian, Serbian or Bosnian, for words in lower case. Croatian unless something speaks against it."""
     ekavian, ijekavian, eastern, western = (
-        len(re.findall(rf"(?<!\S)(?:{words})(?!\S)", text)) for words in (_EKAVIAN, _IJEKAVIAN, _EASTERN, _WESTERN)
+        len(set(re.findall(rf"(?<!\S)(?:{words})(?!\S)", text))) for words in (_EKAVIAN, _IJEKAVIAN, _EASTERN, _WESTERN)
     )
     if ekavian > ijekavian and ekavian + eastern > max(western, 1):
         return "sr"

@@ -10,7 +10,9 @@ from kolokat.language.general.tables import complete
 # The longest ending that leaves a stem of two letters decides.
 _RULES: dict[str, list[tuple[str, str, float]]] = {
     "": [("=", "singular", 0.8), ("=", "adjective", 0.15)],
-    "ss us is ics itis osis ism ist ity tion sion ment ance ence ogy phy omy ase ome cyte um ia": [("=", "singular", 1)],
+    "ss us is ics itis osis ism ist ity tion sion ment ance ence ogy phy omy ase ome cyte um ia": [
+        ("=", "singular", 1)
+    ],
     "ous ic ical ive able ible less ful ish oid ular iform": [("=", "adjective", 0.9), ("=", "singular", 0.05)],
     "al ar ary ory ant ent an": [("=", "adjective", 0.6), ("=", "singular", 0.35)],
     "ly": [("=", "adverb", 0.95)],

@@ -62,7 +62,7 @@ class EnglishLexicon:
         listed, rest = _split(rest, _form.is_in(closed["form"].implode()))
         parts = [listed.join(closed, on="form"), _names(listed.filter(_spelling.is_in(_NAMES)), 9.0)]
 
-        numbers, rest = _split(rest, _form.str.contains(f"{NUMBER}|{_COMPOUND_NUMBER}"))
+        numbers, rest = _split(rest, _form.str.contains(rf"{NUMBER}|{_COMPOUND_NUMBER}|^\d+'?s$"))
         marked, rest = _split(rest, _form.str.contains("'", literal=True))
         stem = _form.str.strip_suffix("'s")
         contractions, marked = _split(marked, _form.str.contains(_CONTRACTION) | stem.is_in(stop_words))
@@ -90,7 +90,9 @@ class EnglishLexicon:
         forms = forms.unique(keys, keep="first", maintain_order=True).select(*keys, "form")
         wanted = readings.select(pl.col(keys).cast(pl.String))
         found = wanted.join(forms, on=keys, how="left", nulls_equal=True, maintain_order="left")
-        return found.select(pl.when(_form == pl.col("lemma").str.to_lowercase()).then("lemma").otherwise(_form).alias("form")).to_series()
+        return found.select(
+            pl.when(_form == pl.col("lemma").str.to_lowercase()).then("lemma").otherwise(_form).alias("form")
+        ).to_series()
 
     def _look_up(self, words: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The readings of the words that the table has, and the other words."""

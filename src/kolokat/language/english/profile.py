@@ -9,7 +9,9 @@ _ABBREVIATIONS = """
 etc. al. inc. ltd. co. corp. bros. jr. sr. esq. dept. univ. ave. rd. blvd. approx. ibid. ed. eds. a.m. p.m. ph.d.
 jan. feb. apr. jun. jul. aug. sep. sept. oct. nov. dec. fig. figs. vol. vols. pp. eq. ref. ch. spp. viz. u.k. u.s.a.
 """
-_TITLES = "mr. mrs. ms. messrs. dr. prof. st. mt. rev. hon. gen. col. capt. lt. sgt. gov. sen. e.g. i.e. cf. vs. v. u.s. u.n."
+_TITLES = (
+    "mr. mrs. ms. messrs. dr. prof. st. mt. rev. hon. gen. col. capt. lt. sgt. gov. sen. e.g. i.e. cf. vs. v. u.s. u.n."
+)
 
 ENGLISH = Profile(
     code="en",

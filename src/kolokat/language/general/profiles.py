@@ -58,7 +58,8 @@ def closed_lists(code: str) -> dict[str, str]:
     generated = tomllib.loads((_HERE / "stop_words.toml").read_text(encoding="utf-8"))
     lists = {kind: descriptions()[code].get(kind, "") for kind in ("prep", "conj", "det", "other")}
     listed = " ".join(lists.values()).split()
-    lists["other"] += "".join(f" {word}" for word in generated.get(code, "").split() if word not in listed)
+    more = [*generated.get(code, "").split(), *descriptions()[code].get("elisions", "").split()]
+    lists["other"] += "".join(f" {word}" for word in more if word not in listed)
     return lists
 
 

@@ -15,6 +15,7 @@ def closed_class(lists: Mapping[str, str]) -> pl.DataFrame:
 
     The kind `adverb` has the tag R, `aux` has V and X, and `other` is a stop word of no known kind.
     """
+    special: dict[str, list[tuple[str, str | None]]]
     special = {"adverb": [("R", None)], "aux": [("V", "aux"), ("X", "aux")], "other": [("X", None)]}
     rows = [
         (form, entry.partition("=")[0], tag, kind)
