@@ -1,7 +1,8 @@
 """From the tags of other tools to readings: Universal Dependencies, MULTEXT-East and Penn."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -121,7 +122,7 @@ def _among(value: str, allowed: str) -> str | None:
 
 
 def _nominal(tag: str, inflection: str, *, degree: str | None = None, kind: str | None = None) -> _Marks:
-    gender, number, case = inflection[:3]
+    gender, number, case = inflection[0], inflection[1], inflection[2]
     number = "p" if number == "d" else number  # the dual
     return _Marks(tag + (_among(case, CASES) or ""), _among(number, NUMBERS), _among(gender, GENDERS), degree, kind)
 
@@ -162,9 +163,11 @@ _TAGSETS: dict[str, Callable[[str, str], _Marks | None]] = {
 }
 
 
-def tell_tagset(tags: pl.Series) -> tuple[str, float]:
+def tell_tagset(tags: pl.Series | Sequence[str]) -> tuple[str, float]:
     """The tagset that explains most of `tags`, and the share that it explains."""
-    counts = tags.drop_nulls().alias("tag").value_counts().rows()
+    counts = (
+        tags.drop_nulls().alias("tag").value_counts().rows() if isinstance(tags, pl.Series) else Counter(tags).items()
+    )
     total = sum(count for _, count in counts) or 1
     shares = {name: sum(n for tag, n in counts if parse(tag, "")) / total for name, parse in _TAGSETS.items()}
     # Only in our own tags does "Nn" mean a nominative; Penn's is written "NN".

@@ -32,15 +32,23 @@ def split_lines(utf8: bytes, places: Sequence[int]) -> pl.LazyFrame:
 
 
 def assemble(file: File, tokens: pl.DataFrame) -> list[Tokens]:
-    """From `form`, `after`, `ends_sentence`, `lemma`, `tag`, `features` and `opens` to documents.
+    """From `form`, `after`, `ends_sentence`, `lemma`, `tag`, `features`, `opens` and perhaps `line` to documents.
 
     `opens` is null but at a document's first token, where it is that document's id or an empty string.
     """
     if tokens.is_empty():
         return []
-    opens = pl.col("opens").is_not_null() | (pl.int_range(pl.len()) == 0)
-    ids = tokens.select(pl.col("opens").filter(opens)).to_series().to_list()
-    names = [f"{file.name}#{id or number}" for number, id in enumerate(ids, start=1)] if len(ids) > 1 else [file.name]
+    files, first_lines = zip(*file.parts or [(file.name, 1)], strict=True)
+    part = pl.col("part")
+    tokens = tokens.with_columns(
+        part=pl.Series(first_lines).search_sorted(tokens["line"], "right") - 1 if file.parts else 0
+    )
+    opens = pl.col("opens").is_not_null() | part.ne_missing(part.shift())
+    firsts = tokens.select("part", "opens").filter(opens)
+    firsts = firsts.with_columns(number=pl.int_range(1, pl.len() + 1).over(part), several=pl.len().over(part) > 1)
+    names = [
+        f"{files[place]}#{id or number}" if several else files[place] for place, id, number, several in firsts.rows()
+    ]
     last = opens.shift(-1, fill_value=True)
     table = tokens.select(
         "form",

@@ -52,8 +52,8 @@ def packing_of(data: bytes) -> str:
     return next((suffix for signature, suffix in _SIGNATURES.items() if data.startswith(signature)), "")
 
 
-def unpack(name: str, suffix: str, packed: IO[bytes]) -> Iterator[Member]:
-    """The files inside `packed`, through any layers of packing."""
+def unpack(name: str, suffix: str, packed: IO[bytes]) -> Iterator[Member | InputError]:
+    """The files inside `packed`, through any layers of packing; an error for each inner archive that fails."""
     return _members(name, name.rpartition(".")[0], suffix, packed, _Budget(name, packed), 0, False)
 
 
@@ -101,7 +101,7 @@ def _take(name: str, stream: Any, most: int = -1) -> bytes:
 
 def _members(
     name: str, stem: str, suffix: str, stream: Any, budget: _Budget, depth: int, listed: bool
-) -> Iterator[Member]:
+) -> Iterator[Member | InputError]:
     """`stem` is the name without the suffixes that have been dealt with, `suffix` among them."""
     if suffix not in SUFFIXES:
         yield Member(name, suffix, lambda most: _take(name, stream, most), listed)
@@ -114,10 +114,15 @@ def _members(
         for path, inner in (_zipped if suffix == ".zip" else _tarred)(name, stream, budget):
             if not any(is_hidden(part) for part in path.split("/") if part not in (".", "..")):
                 path = f"{name}/{path.removeprefix('./')}"
-                yield from _members(path, path.rpartition(".")[0], suffix_of(path), inner, budget, depth + 1, True)
+                try:
+                    yield from _members(path, path.rpartition(".")[0], suffix_of(path), inner, budget, depth + 1, True)
+                except InputError as error:
+                    yield error
     else:
-        inner = _Metered(_COMPRESSORS[_SHORT.get(suffix, suffix)](stream), budget)
-        suffix = ".tar" if suffix in _SHORT else suffix_of(stem)
+        unpacked = _COMPRESSORS[_SHORT.get(suffix, suffix)](stream)
+        with _checked(name):
+            is_tar = suffix in _SHORT or unpacked.peek(512)[257:262] == b"ustar"
+        inner, suffix = _Metered(unpacked, budget), ".tar" if is_tar else suffix_of(stem)
         yield from _members(name, stem.rpartition(".")[0], suffix, inner, budget, depth + 1, listed)
 
 
@@ -137,7 +142,7 @@ def _open_zip(name: str, stream: IO[bytes], budget: _Budget) -> zipfile.ZipFile:
 def _zipped(name: str, stream: IO[bytes], budget: _Budget) -> Iterator[tuple[str, Any]]:
     archive = _open_zip(name, stream, budget)
     for entry in sorted(archive.infolist(), key=lambda entry: entry.filename.split("/")):
-        if not entry.is_dir():
+        if not entry.filename.endswith("/"):
             with _checked(name):
                 inner = archive.open(entry)
             yield entry.filename, _Metered(inner, budget)
@@ -148,6 +153,8 @@ def _tarred(name: str, stream: IO[bytes], budget: _Budget) -> Iterator[tuple[str
         for entry in archive:
             if entry.isfile() and not entry.issparse():
                 yield entry.name, archive.extractfile(entry)
+        while stream.read(_BLOCK):  # a compressor checks its sum only at the end
+            pass
 
 
 class Package:

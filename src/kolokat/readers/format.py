@@ -41,6 +41,8 @@ class File:
     named: bool = True
     # For the user. A reader may run in another process, whose log nobody sees.
     warnings: list[str] = field(default_factory=list)
+    # Where small files are read as one (see `Format.layout`), the name and first line of each.
+    parts: Sequence[tuple[str, int]] = ()
 
     def utf8(self) -> bytes:
         return to_utf8(self.data, name=self.name, encoding=self.options.encoding, code_pages=self.options.code_pages)
@@ -57,6 +59,8 @@ class Format:
     slow: bool = False
     # Whether the first lines can be read without the rest.
     by_line: bool = False
+    # Small files for whose UTF-8 this gives equal values are joined and read as one, as each reading has a fixed cost.
+    layout: Callable[[bytes], object] | None = None
 
 
 @cache

@@ -5,14 +5,14 @@ from collections import Counter
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
 # Croatian and Polish repeat a compound's own hyphen on the next line.
-_BROKEN = re.compile(r"(?<![\w-])((?:\w++-)*\w++)-\n(-?)(\w++)")
+_BROKEN = re.compile(r"(?<![\w-])((?:\w++-)*\w++)-\n(-?)(\w++)(?=(-\w)?)")
 # Before these, the hyphen stands for a shared part: "pre- and post-war".
 _CONJUNCTIONS = frozenset(("and", "und", "oder", "ili", "i"))
 
 
 def rejoin(text: str) -> str:
     """Join the parts of each broken word, keeping the hyphen where the rest of `text` shows that it belongs."""
-    broken = [(head.lower(), tail.lower()) for head, _, tail in _BROKEN.findall(text)]
+    broken = [(head.lower(), tail.lower()) for head, _, tail, _ in _BROKEN.findall(text)]
     if not broken:
         return text
     words = Counter(_WORD.findall(text.lower()))
@@ -21,7 +21,7 @@ def rejoin(text: str) -> str:
     compound = sum(f"{head}-{tail}" in words for head, tail in broken)
 
     def join(match: re.Match[str]) -> str:
-        head, repeated, tail = match.groups()
+        head, repeated, tail, more = match.groups()
         left, right = head.lower(), tail.lower()
         joined, hyphenated = words[left + right], words[f"{left}-{right}"]
         if joined or hyphenated or repeated:
@@ -32,7 +32,7 @@ def rejoin(text: str) -> str:
             changes = head[-1].isdigit() or tail[0].isdigit() or head.isupper() != tail.isupper() or tail.istitle()
             are_words = all(len(part) > 3 and words[part] > pieces[part] for part in (left, right))
             # Word processors break only at hyphens that were there, unless told otherwise.
-            keep = changes or are_words or compound > 2 * solid + 1
+            keep = changes or are_words or bool("-" in head and more) or compound > 2 * solid + 1
         return f"{head}{'-' * keep}{tail}"
 
     return _BROKEN.sub(join, text)

@@ -12,7 +12,7 @@ from typing import TypeVar
 from kolokat.errors import InputError, UsageError
 from kolokat.readers.document import Document, Text, Tokens
 from kolokat.readers.format import FOREIGN, Options, by_suffix
-from kolokat.readers.jobs import Job, Outcome, jobs_of, run_all
+from kolokat.readers.jobs import Job, Outcome, jobs_of, join_small, run_all
 from kolokat.readers.sources import Sources, find, nothing_to_read, tally
 from kolokat.tables.decoding import check_encoding
 
@@ -42,7 +42,7 @@ def read(
         raise UsageError(f"workers: {workers} is too few; use 1 or more")
     options = Options(encoding=encoding, code_pages=tuple(code_pages), column=column)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    outcomes = run_all(_jobs(sources, options), workers=workers or cores, several=len(sources.files) > 1)
+    outcomes = run_all(join_small(_jobs(sources, options)), workers=workers or cores, several=len(sources.files) > 1)
     return _documents(sources, outcomes, skip_unreadable, progress)
 
 

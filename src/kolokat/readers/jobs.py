@@ -1,10 +1,11 @@
 """One file's way to its documents: opened, unpacked, matched to a format, and parsed here or in another process."""
 
-import io
 import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from kolokat.errors import InputError
@@ -17,6 +18,7 @@ from kolokat.readers.sources import Source, is_wanted, printable
 _POOL_AFTER = 0.4
 # or for a file of this size that is not the only one.
 _LARGE = 1 << 20
+_JOINED = 16 << 20
 _PREVIEW = 1 << 18
 _WAITING_BYTES = 256 << 20
 
@@ -50,14 +52,20 @@ def jobs_of(source: Source, options: Options) -> Iterator[Job | Outcome]:
     try:
         with source.open() as stream:
             suffix = source.suffix
-            if source.named and suffix not in by_suffix() and suffix not in (*archives.SUFFIXES, *FOREIGN):
-                suffix = archives.packing_of(stream.read(HEAD))
+            if source.named and suffix not in (*by_suffix(), *archives.SUFFIXES, *FOREIGN):
+                head = stream.read(HEAD)
                 stream.seek(0)
+                suffix = archives.packing_of(head) if by_content(head).by_line else ""  # DOCX is a zip too
             if suffix not in archives.SUFFIXES:
                 yield _job(archives.Member(source.name, suffix, stream.read, False), source.named, options)
-            else:
-                for member in archives.unpack(source.name, suffix, io.BufferedReader(stream)):  # type: ignore[type-var]
+                return
+            for member in archives.unpack(source.name, suffix, stream):
+                try:
+                    if isinstance(member, InputError):
+                        raise member
                     yield _job(member, source.named and not member.listed, options)
+                except InputError as error:
+                    yield Outcome(error=error)
     except InputError as error:
         yield Outcome(error=error)
     except OSError as error:
@@ -73,6 +81,8 @@ def _job(member: archives.Member, named: bool, options: Options) -> Job | Outcom
     format = by_suffix().get(suffix)
     head = b"" if format else member.read(HEAD)
     format = format or by_content(head)
+    if not named and format.by_line and bytes(8) in head:  # a program, say, which may be huge
+        return Outcome(suffix, passed_over=True)
     if options.preview and format.by_line:
         data = head + member.read(_PREVIEW)
         if len(data) >= _PREVIEW and 0 not in data:  # UTF-16 is cut well as it is
@@ -80,6 +90,46 @@ def _job(member: archives.Member, named: bool, options: Options) -> Job | Outcom
     else:
         data = head + member.read(-1)
     return Job(format, File(name, data, options, named), suffix)
+
+
+def join_small(jobs: Iterable[Job | Outcome]) -> Iterator[Job | Outcome]:
+    """Read each run of small files that have one layout as one file."""
+    run: list[tuple[Job, bytes]] = []
+    run_layout: object = None
+    size = 0
+    for job in jobs:
+        if isinstance(job, Outcome) and (job.size or job.passed_over):  # their place in the order does not matter
+            yield job
+            continue
+        layout, utf8 = None, b""
+        if isinstance(job, Job) and job.format.layout and len(job.file.data) < _LARGE:
+            with suppress(InputError):
+                utf8 = job.file.utf8().removesuffix(b"\n") + b"\n"
+                # Lines that end in a bare CR could not be counted.
+                layout = None if utf8.count(b"\n") == 1 else (job.format, job.format.layout(utf8))
+        if run and (layout != run_layout or size > _JOINED):
+            yield from _run_joined(run)
+            run, size = [], 0
+        if layout and isinstance(job, Job):
+            run.append((job, utf8))
+            run_layout, size = layout, size + len(utf8)
+        else:
+            yield job
+    yield from _run_joined(run)
+
+
+def _run_joined(run: list[tuple[Job, bytes]]) -> Iterator[Job | Outcome]:
+    if len(run) > 1:
+        first = run[0][0]
+        lines = accumulate((utf8.count(b"\n") for _, utf8 in run), initial=1)
+        parts = [(job.file.name, line) for (job, _), line in zip(run, lines, strict=False)]
+        data = b"".join(utf8 for _, utf8 in run)
+        outcome = first._replace(file=File(first.file.name, data, Options(encoding="utf-8"), parts=parts)).run()
+        if not outcome.error:
+            yield outcome
+            return
+    # One by one, an error names its own file and line.
+    yield from (job for job, _ in run)
 
 
 def run_all(jobs: Iterable[Job | Outcome], *, workers: int, several: bool) -> Generator[Outcome, None, None]:
@@ -99,7 +149,8 @@ def run_all(jobs: Iterable[Job | Outcome], *, workers: int, several: bool) -> Ge
                     held += len(job.file.data)
                 elif not waiting:
                     start = time.perf_counter()
-                    job, slow = job.run(), job.format.slow
+                    slow = job.format.slow
+                    job = job.run()
                     spent += slow * (time.perf_counter() - start)
                 else:
                     held += len(job.file.data)

@@ -13,13 +13,16 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _ITEM = re.compile(r"[•▪◦‣·*\ue000-\uf8ff]|\(?(?:\d{1,3}|[a-z])\)\s")
-_FINISHED = re.compile(r"[.!?…:][\"'”’»)\]]*$")
+# The end of a sentence, or of an entry in a table of contents.
+_FINISHED = re.compile(r"(?:[.!?…:][\"'”’»)\]]*|\. ?\. ?\d+)$")
 # The share of a page's height, at its top and at its bottom, where running headers may be.
 _MARGIN = 0.2
+# A page with more lines is a map or a plan.
+_CROWDED = 2000
 
 
 class Line(NamedTuple):
-    """A word, or a run of words with no wide gap in it. `y` grows down the page, and `size` is the type's height."""
+    """A word, or a run of words with no wide gap in it. `y` grows down the page, and `size` is the type's size."""
 
     text: str
     left: float
@@ -44,11 +47,13 @@ def split_row(words: list[Line]) -> list[Line]:
     """Join a row's words, but not across the gaps between cells or columns."""
     size = median(word.size for word in words)
     gaps = [max(right.left - left.right, left.left - right.right) / size for left, right in pairwise(words)]
-    cuts, least = [0], min(gaps, default=0)
+    narrowest = sorted(gaps)[:2]
+    usual = narrowest[0] if len(narrowest) == 2 and narrowest[1] < 1.1 * narrowest[0] else 0
+    cuts = [0]
     for place, gap in enumerate(gaps):
         # A justified line may be loose, but evenly so, and somewhat looser after punctuation.
         stretch = 3.5 if words[place].text[-1] in ".!?:;," else 1.3
-        if gap > 0.75 and (gap > 4 or gap > stretch * least or len(gaps) == 1):
+        if gap > 4 or gap > max(0.85, stretch * usual):
             cuts.append(place + 1)
     runs = [words[start:stop] for start, stop in pairwise([*cuts, len(words)])]
     return [
@@ -133,7 +138,7 @@ def _stacks(page: Page, leading: float) -> list[Stack]:
             ):  # cells under a caption
                 continue
             runs_on = stack is latest and line.text[0].islower() and _is_prose(stack[-1])
-            if 0.5 < drop < leading * 1.2 or (runs_on and len(stack) == 1 and 0.5 < drop < 1.6):
+            if 0.5 < drop < leading * 1.2 or (runs_on and len(stack) == 1 and 0.5 < drop < 1.8):
                 break
         else:
             stack = []
@@ -146,6 +151,10 @@ def _stacks(page: Page, leading: float) -> list[Stack]:
 def _split_stack(stack: Stack, page: Page) -> list[list[Line]]:
     """A paragraph ends at a line that had room for the next word."""
     left, right = min(line.left for line in stack), max(line.right for line in stack)
+    if 1 < len(stack) < 4 and len(page.lines) < _CROWDED and not any(line.text[0].islower() for line in stack[1:]):
+        # Headings, one under another, do not show how wide their column is.
+        beside = [line.right for line in page.lines if line.left < right and line.right > left and _is_prose(line)]
+        right = max(right, median(beside)) if beside else right
     parts = [[stack[0]]]
     for above, below in pairwise(stack):
         word = (below.right - below.left) * (len(below.text.partition(" ")[0]) + 1) / len(below.text)
@@ -179,13 +188,15 @@ def _goes_on(last: Line, lines: list[Line]) -> bool:
     if not _same_size(last, first) or _ITEM.match(first.text):
         return False
     # A capital may begin a heading, but a heading is not as wide as the text.
-    return first.text[0].islower() or (len(lines) > 1 and first.right - first.left > 0.8 * (last.right - last.left))
+    return first.text[0].islower() or (
+        len(lines) > 1 and 0.75 < (first.right - first.left) / max(last.right - last.left, 1) < 1.4
+    )
 
 
 def _without_furniture(pages: list[Page], stacks: list[list[Stack]]) -> list[list[Stack]]:
     """Drop the rows at a page's edge that are a page number, or that recur at the edge of other pages."""
     edges = [_edge_rows(page, on_page) for page, on_page in zip(pages, stacks, strict=True)]
-    at_edge: defaultdict[tuple[str, int | None], set[int]] = defaultdict(set)
+    at_edge: defaultdict[tuple[str, int, int | None], set[int]] = defaultdict(set)
     for number, sides in enumerate(edges):
         for stack in (stack for side in sides for row in side for stack in row):
             for key in _keys(stack, number):
@@ -217,11 +228,11 @@ def _text(stack: Stack) -> str:
     return " ".join(line.text for line in stack)
 
 
-def _keys(stack: Stack, page: int) -> list[tuple[str, int | None]]:
+def _keys(stack: Stack, page: int) -> list[tuple[str, int, int | None]]:
     """What a running header shares with its like: its text, or all of it but a number that counts the pages."""
-    text = _text(stack)
+    text, size = _text(stack), round(stack[0].size)
     masked = re.sub(r"\d+", "0", text)
-    return [(text, None), *((masked, int(number) - page) for number in re.findall(r"\d{1,5}", text))]
+    return [(text, size, None), *((masked, size, int(number) - page) for number in re.findall(r"\d{1,5}", text))]
 
 
 def _edge_rows(page: Page, stacks: list[Stack]) -> list[list[list[Stack]]]:

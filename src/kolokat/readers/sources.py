@@ -57,7 +57,8 @@ def find(inputs: StrPath | Iterable[StrPath]) -> Sources:
         if path == "-":
             files[path] = _piped("stdin", sys.stdin.buffer.read())
             continue
-        path, real = str(Path(path).expanduser()) if path else path, os.path.realpath(Path(path).expanduser())
+        path = str(Path(path).expanduser()) if path.startswith(("~/", "~\\")) else path
+        real = os.path.realpath(path)
         try:
             size = os.stat(path).st_size  # noqa: PTH116 (Path("") is the current folder)
             if Path(path).is_dir():
@@ -67,7 +68,8 @@ def find(inputs: StrPath | Iterable[StrPath]) -> Sources:
                     else:
                         passed_over[key] = source.suffix
             elif Path(path).is_file():
-                files[real] = Source(printable(path), path, suffix_of(path), size, True)
+                source = files.get(real) or Source(printable(path), path, suffix_of(path), size, True)
+                files[real] = source._replace(named=True)
             else:
                 files[real] = _piped(path, Path(path).read_bytes())
         except OSError as error:

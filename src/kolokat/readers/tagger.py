@@ -42,7 +42,7 @@ def _load(model: str) -> Any:
             ) from None
         others = f", or choose from {', '.join(installed)}" if installed else ""
         raise UsageError(
-            f"tagger: {model!r} is no installed spaCy pipeline; install it with: python -m spacy download {model}{others}"
+            f"tagger: {model!r} is no installed spaCy pipeline; get it with: python -m spacy download {model}{others}"
         ) from None
 
 

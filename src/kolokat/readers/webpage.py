@@ -51,7 +51,7 @@ def text_of(utf8: bytes, *, name: str, has_chrome: bool = False) -> str:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Browsers show what follows these tags, but libxml2 would drop it.
     root: Any = etree.fromstring(re.sub(rb"(?i)</(?:body|html)\s*>", b"", utf8) or b" ", parser)
-    if parser.error_log.filter_from_fatals():  # type: ignore[attr-defined]
+    if parser.error_log.filter_from_fatals():
         raise InputError(f"{name}: its tags are nested over {markup.MAX_DEPTH:,} deep; close them, or save it as text")
     if root is None:
         return ""

@@ -12,6 +12,9 @@ from kolokat.readers.format import HEAD, File, Format
 
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _USED = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "MISC")
+_DECLARED = re.compile(rb"#\s*global\.columns\s*=(.*)")
+# Some word has a value in UPOS; in FEATS.
+_FILLED = [re.compile(rb"\n\d+(?:\t[^\t\n]*){%d}\t[^_]" % cells) for cells in (2, 4)]
 
 
 def read(file: File) -> list[Tokens]:
@@ -41,6 +44,7 @@ def read(file: File) -> list[Tokens]:
     ends_sentence = pl.col("sentence").shift(-1, fill_value=True)
     after = pl.when(pl.col("paragraph").shift(-1)).then(pl.lit(PARAGRAPH)).when("glued").then(pl.lit(""))
     tokens = words.select(
+        "line",
         "opens",
         form="FORM",
         after=after.otherwise(pl.lit(" ")),
@@ -54,7 +58,7 @@ def read(file: File) -> list[Tokens]:
 
 def _lines(file: File) -> pl.DataFrame:
     utf8 = file.utf8()
-    declared = re.search(rb"#\s*global\.columns\s*=(.*)", utf8[:HEAD])
+    declared = _DECLARED.search(utf8, 0, HEAD)
     columns = declared[1].decode(errors="ignore").upper().split() if declared else list(_COLUMNS)
     if columns[:1] != ["ID"] or "FORM" not in columns:
         raise InputError(f"{file.name}: global.columns must begin with ID and name FORM; mend that line")
@@ -99,6 +103,11 @@ def _tag_column(words: pl.DataFrame) -> str:
     return "UPOS"
 
 
+def _layout(utf8: bytes) -> object:
+    declared = _DECLARED.search(utf8, 0, HEAD)
+    return declared and declared[1], [bool(pattern.search(b"\n" + utf8)) for pattern in _FILLED]
+
+
 def _given(column: str) -> pl.Expr:
     return pl.when(pl.col(column) != "_").then(column)
 
@@ -108,4 +117,5 @@ FORMAT = Format(
     read=read,
     signature=rb"\s*(#[^\n]*\n)*1(-\d+)?(\t[^\t\n]+){9,}\r?\n",
     by_line=True,
+    layout=_layout,
 )

@@ -6,7 +6,6 @@ import re
 import threading
 import unicodedata
 from contextlib import closing
-from itertools import islice
 from statistics import mode
 from typing import Any
 
@@ -61,40 +60,58 @@ def _compose(match: re.Match[str]) -> str:
 def _page(page: Any) -> Page:
     import pypdfium2.raw as raw
 
-    with closing(page), closing(page.get_textpage()) as layer:
-        handle, count = layer.raw, layer.count_chars()
-        text = layer.get_text_range(errors="replace")
-        if len(text) != count:  # it leaves some characters out, but boxes go by their places
-            text = "".join(
-                chr(min(raw.FPDFText_GetUnicode(handle, place), 0x10FFFF) or 0xFFFD) for place in range(count)
-            )
-        angles = [raw.FPDFText_GetCharAngle(handle, word.start()) for word in islice(_WORD.finditer(text), 0, 400, 20)]
+    with closing(page):
+        layer = page.get_textpage()
+        angles = [raw.FPDFText_GetCharAngle(layer, place) for place in range(0, layer.count_chars(), 97)]
         turns = mode(round(angle / (math.pi / 2)) % 4 for angle in angles) if angles else 0
-        rect = raw.FS_RECTF()
-        pointer = ctypes.byref(rect)
-
-        def box(place: int) -> tuple[float, float, float, float]:
-            raw.FPDFText_GetLooseCharBox(handle, place, pointer)
-            return _upright(rect.left, rect.bottom, rect.right, rect.top, turns)
-
-        lines: list[Line] = []
-        row: list[Line] = []
-        for match in _WORD.finditer(text):
-            word, start = match[0], match.start()
-            left, top, right, bottom = box(start)
-            last_left, _, last_right, _ = box(match.end() - 1)
-            size = max(bottom - top, 1)
-            if not word.isalpha():
-                mark = _NOTE_MARK.search(word)
-                if mark and box(start + mark.start())[3] < bottom - 0.2 * size:
-                    word = word[: mark.start()] + word[mark.end() :]
-            if row and abs(bottom - row[-1].y) > 0.6 * max(size, row[-1].size):
-                lines += pages.split_row(row)
-                row = []
-            row.append(Line(word, min(left, last_left), max(right, last_right), bottom, size))
-        lines += pages.split_row(row) if row else []
-        left, top, right, bottom = _upright(*page.get_bbox(), turns)
+        if page.get_rotation() != -90 * turns % 360:  # PDFium orders the text as the page is shown
+            page.set_rotation(-90 * turns % 360)
+            layer = page.get_textpage()
+        lines = [line for row in _rows(layer, turns) for line in pages.split_row(row)]
+        left, bottom, right, top = page.get_bbox()
+    left, top, right, bottom = _upright(left, bottom, right, top, turns)
     return Page([line._replace(text=line.text.translate(_PLAIN)) for line in lines], top, bottom, right - left)
+
+
+def _rows(layer: Any, turns: int) -> list[list[Line]]:
+    """The words in the order of drawing, parted wherever the next one stands higher or lower."""
+    import pypdfium2.raw as raw
+
+    handle, count = layer.raw, layer.count_chars()
+    text = layer.get_text_range(errors="replace")
+    if len(text) != count:  # it leaves some characters out, but boxes go by their places
+        text = "".join(chr(min(raw.FPDFText_GetUnicode(handle, place), 0x10FFFF) or 0xFFFD) for place in range(count))
+    rect = raw.FS_RECTF()
+    pointer = ctypes.byref(rect)
+
+    def box(place: int) -> tuple[float, float, float, float]:
+        raw.FPDFText_GetLooseCharBox(handle, place, pointer)
+        return _upright(rect.left, rect.bottom, rect.right, rect.top, turns)
+
+    rows: list[list[Line]] = []
+    sizes: dict[float, float] = {}
+    for match in _WORD.finditer(text):
+        word, start = match[0], match.start()
+        left, top, right, bottom = box(start)
+        last_left, _, last_right, _ = box(match.end() - 1)
+        # Fonts of one size differ in height, but one height seldom has two sizes.
+        height = round(bottom - top, 2)
+        size = sizes.get(height) or sizes.setdefault(height, _size(handle, start))
+        mark = None if word.isalpha() else _NOTE_MARK.search(word)
+        if mark and box(start + mark.start())[3] < bottom - 0.2 * size:
+            word = word[: mark.start()] + word[mark.end() :]
+        if not rows or abs(bottom - rows[-1][-1].y) > 0.6 * max(size, rows[-1][-1].size):
+            rows.append([])
+        rows[-1].append(Line(word, min(left, last_left), max(right, last_right), bottom, size))
+    return rows
+
+
+def _size(handle: Any, place: int) -> float:
+    import pypdfium2.raw as raw
+
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(handle, place, ctypes.byref(matrix))
+    return max(abs(raw.FPDFText_GetFontSize(handle, place)) * math.hypot(matrix.c, matrix.d), 1)
 
 
 def _upright(left: float, bottom: float, right: float, top: float, turns: int) -> tuple[float, float, float, float]:

@@ -8,7 +8,7 @@ import polars as pl
 from kolokat.language.tagsets import tell_tagset
 from kolokat.readers.annotated import FINAL, PARAGRAPH, assemble, split_lines
 from kolokat.readers.document import Tokens
-from kolokat.readers.format import File, Format
+from kolokat.readers.format import HEAD, File, Format
 
 _SENTENCES = ("s", "sentence", "sent")
 _BLOCKS = """p paragraph doc text article div head title speech u sp seg item li cell td row note caption chapter
@@ -19,6 +19,9 @@ _STRUCTURE = r"^\s*<(?:/?[A-Za-z_][\w.:-]*(?:\s.*)?/?>\s*|[!?].*[^!?].*|[A-Za-z_
 _ENTITY = r"&(?:[a-z]+|#[0-9]+|#x[0-9a-fA-F]+);"
 _MISSING = ("_", "<unknown>", "__UNDEF__", "@card@", "@ord@", "[number]")
 _LEMPOS = r"-[a-z]$"
+_DECLARED = re.compile(rb"positional-attributes:(.*?)-->")
+# The share of a column that one tagset must explain.
+_TAGGED = 0.6
 _SAMPLE = 200_000
 _WIDTH = 24
 
@@ -55,6 +58,7 @@ def read(file: File) -> list[Tokens]:
         sentences = before("") if "" in present else tokens["form"].str.contains(FINAL)
     after = pl.when(blocks).then(pl.lit(PARAGRAPH)).when(before("g")).then(pl.lit("")).otherwise(pl.lit(" "))
     tokens = tokens.select(
+        "line",
         _unescape(tokens["form"]),
         _unescape(tokens["lemma"]),
         "tag",
@@ -82,13 +86,13 @@ def _unescape(values: pl.Series) -> pl.Series:
 def _columns(head: bytes) -> dict[str, pl.Expr]:
     """How to get `form`, `lemma`, `tag` and `features`. Files order them as they like, and seldom say how."""
     sample = split_lines(head, range(_WIDTH)).filter(_is_token()).drop("line").collect()
-    declared = re.search(rb"positional-attributes:(.*?)-->", head)
+    declared = _DECLARED.search(head)
     names = [name.strip("/") for name in declared[1].decode().lower().split()][:_WIDTH] if declared else []
     form = str(names.index("word")) if "word" in names else "0"
     cells = [cell for cell in sample if cell.name != form and 2 * cell.null_count() < len(cell)]
 
     tagsets = {cell.name: tell_tagset(cell) for cell in cells}
-    tags = {tagset: name for name, (tagset, share) in reversed(tagsets.items()) if share >= 0.6}
+    tags = {tagset: name for name, (tagset, share) in reversed(tagsets.items()) if share >= _TAGGED}
     features = next((cell.name for cell in cells if _share(cell.str.contains(r"[A-Z]\w+=[A-Z0-9]")) > 0.2), None)
     # The richest that the file has. A column of single letters fits our own tags by chance.
     order = ("UD", "MULTEXT-East", "Penn", "Kolokat") if features else ("MULTEXT-East", "Penn", "UD", "Kolokat")
@@ -118,6 +122,17 @@ def _lemma(forms: pl.Series, cells: list[pl.Series]) -> str | None:
     return next((cell.name for cell in different or alike), None)
 
 
+def _layout(utf8: bytes) -> object:
+    """The declared columns, the structures that `read` looks for, and the tagset of each column in the first rows."""
+    head = utf8[:HEAD]
+    rows = [line.split("\t") for line in head.decode(errors="ignore").splitlines()[:60] if line and line[0] != "<"]
+    columns = list(zip(*rows[: -1 if len(utf8) > HEAD else None], strict=False))[1:]
+    declared = _DECLARED.search(head)
+    structures = [f"<{name}".encode() in utf8 for name in ("s>", "s ", "sent", *_DOCUMENTS)]
+    tagsets = [tagset if share >= _TAGGED else None for tagset, share in map(tell_tagset, columns)]
+    return declared and declared[1], structures, tagsets
+
+
 def _share(flags: pl.Series) -> float:
     return int(flags.sum()) / max(len(flags), 1)
 
@@ -127,4 +142,5 @@ FORMAT = Format(
     read=read,
     signature=rb"\s*(<[^\n]*>\r?\n)+[^\t\n<]+\t",
     by_line=True,
+    layout=_layout,
 )

@@ -1,0 +1,54 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kolokat.errors import InputError, UsageError
+from kolokat.tables.decoding import to_utf8
+
+CROATIAN = ("cp1250", "iso8859-2")
+SENTENCES = [
+    "Žuta kuća.",
+    "Viša škola.",
+    "To baš i nije loš plan.",
+    "Školski primjer.",
+    "Živio je u gradu.",
+    "Đak čeka.",
+]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", *CROATIAN])
+@pytest.mark.parametrize("sentence", SENTENCES)
+def test_one_short_sentence(sentence, encoding):
+    assert to_utf8(sentence.encode(encoding), name="a", code_pages=CROATIAN).decode() == sentence
+
+
+@pytest.mark.parametrize("encoding", CROATIAN)
+def test_a_late_first_letter(encoding):
+    text = "Ovo je kratak redak.\r\n" * 50_000 + "Viša škola još čeka."
+    assert to_utf8(text.encode(encoding), name="a", code_pages=CROATIAN).decode() == text
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
+def test_utf8_is_not_copied(text):
+    data = text.encode()
+    assert to_utf8(data, name="a") is data
+
+
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+@pytest.mark.parametrize("data", [random.Random(1).randbytes(5000), b"\x7fELF" + bytes(500)], ids=["noise", "zeros"])
+def test_binary_data(data, encoding):
+    with pytest.raises(InputError, match=r"^a\.txt: .*--encoding"):
+        to_utf8(data, name="a.txt", encoding=encoding)
+
+
+def test_bytes_that_do_not_fit():
+    with pytest.raises(InputError, match="not valid utf-8 at byte 2"):
+        to_utf8("Viša".encode("cp1250"), name="a", encoding="UTF8")
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "base64", ""])
+def test_unknown_encoding(encoding):
+    with pytest.raises(UsageError, match="not known"):
+        to_utf8(b"a", name="a", encoding=encoding)
