@@ -1,5 +1,344 @@
-"""Measures against labels."""
+"""Commands of the evaluation lab."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+from kolokat.cli.options import Command, Source, corpus_options, measure_option, row_options
+from kolokat.cli.output import Output
+from kolokat.cli.terminal import Progress, say, show
+from kolokat.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kolokat.evaluation.agreement import Agreement
+    from kolokat.evaluation.scoring import Evaluation
+
+DECIMALS = 4
+_EXAMPLES_SHOWN = 10
+
+counts_option = click.option("--counts", metavar="FILE", help="In place of INPUT: a table of labels and counts.")
+path_option = click.option(
+    "-o", "--output", "path", metavar="FILE", help="Write to a .tsv, .csv, .xlsx, .jsonl or .parquet."
+)
+report_option = click.option("--report", metavar="FILE.html", help="Also write a page, and its figures as SVG.")
+seed_option = click.option("--seed", type=click.IntRange(0), metavar="S", help="The seed of the draws. Default: 0.")
+
+
+def class_options(command: Command) -> Command:
+    others = click.Choice(["drop", "negative"], case_sensitive=False)
+    command = click.option("--others", type=others, help="What becomes of the other classes. Default: drop.")(command)
+    help_ = "The positive classes, with commas. Default: idiom,name,term,phrase."
+    return click.option("--classes", metavar="NAMES", help=help_)(command)
+
+
+@click.command()
+@corpus_options
+@row_options
+@click.option("--size", type=click.IntRange(1), metavar="K", help="Rows for each length. Default: 1000.")
+@click.option("--examples", type=click.IntRange(0, 20), metavar="E", help="Sentences for each row. Default: 2.")
+@seed_option
+@click.option("-o", "--output", "path", metavar="FILE", help="Write to a .tsv, .csv, or .xlsx with a drop-down.")
+def sample(source: Source, rows: dict[str, Any], path: str | None, **options: Any) -> None:
+    """Draw random rows for annotators to label.
+
+    Each annotator fills in the label column of their own copy: none, idiom, name, term, phrase or frequent.
+    """
+    from kolokat.evaluation.sampling import check_sample_output, write_sample
+
+    if path in (None, "-"):
+        Output().write(source.read().sample(**_given(options), **rows))
+        return
+    check_sample_output(path)
+    corpus = source.read()
+    table = corpus.sample(**_given(options), **rows)
+    write_sample(table, path, settings=corpus.signature(**rows) | {"seed": 0} | _given(options))
+    Progress.current().stop()
+    say(f"wrote {len(table):,} items to {path}")
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@class_options
+@click.option("--min-kappa", type=float, metavar="K", help="The least κ of each pair in the gold set. Default: 0.6.")
+@click.option("--min-positives", type=click.IntRange(0), metavar="P", help="The fewest positives. Default: 10.")
+@click.option(
+    "--show",
+    "shown",
+    type=click.Choice(["kappa", "counts", "disagreements", "unlabelled", "gold"], case_sensitive=False),
+    help="Print just this table, in full.",
+)
+@click.option("-o", "--output", "path", metavar="GOLD", help="Write the gold set.")
+@report_option
+def agree(files: tuple[str, ...], shown: str | None, path: str | None, report: str | None, **options: Any) -> None:
+    """Measure how far annotators agree, and merge their labels.
+
+    Each FILE holds one annotator's term and label columns. The gold set comes from the largest group in which every
+    pair reaches --min-kappa.
+    """
+    from kolokat.api import evaluating
+
+    if path == "-":
+        path, shown = None, "gold"
+    _check_outputs([path], report, files)
+    agreement = evaluating.agree(*files, **_given(options))
+    if shown is None:
+        _show_agreement(agreement)
+    elif (table := getattr(agreement, shown)) is not None:
+        _write(table, None)
+    _report(report, agreement=agreement, settings=_given(options))
+    if agreement.gold is None and (path is not None or shown == "gold"):
+        raise InputError(agreement.verdict)
+    say(agreement.verdict)
+    if agreement.gold is not None and path is not None:
+        _write(agreement.gold, path, {"annotators": agreement.chosen} | _given(options))
+
+
+def _show_agreement(agreement: "Agreement") -> None:
+    if sys.stdout.isatty():
+        kappa = agreement.kappa.pivot("class", index=["a", "b"], values="kappa")
+        overall = agreement.kappa[: len(kappa)]
+        _section(agreement.counts, "Labels")
+        _section(kappa.insert_column(2, overall["items"]).insert_column(4, overall["level"]), "Cohen's κ by class")
+        if len(agreement.disagreements):
+            _section(agreement.disagreements[:_EXAMPLES_SHOWN], "The first disagreements")
+    else:
+        _write(agreement.kappa, None)
+        for counts in agreement.counts.to_dicts():
+            say(f"{counts.pop('annotator')}: " + ", ".join(f"{label} {count:,}" for label, count in counts.items()))
+    if len(agreement.disagreements):
+        say(f"items with differing labels: {len(agreement.disagreements):,}; list them with --show disagreements")
+    if len(agreement.unlabelled):
+        say(f"items that someone left unlabelled: {len(agreement.unlabelled):,}; list them with --show unlabelled")
+
+
+def _numbers(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[int] | None:
+    parts = [part for text in texts for part in text.split(",")]
+    if not all(re.fullmatch(r"\s*[0-9]{1,12}\s*", part) for part in parts):
+        raise click.BadParameter("give whole numbers with commas between them, as in 10,100.")
+    return list(map(int, parts)) or None
+
+
+@click.command()
+@corpus_options
+@click.option(
+    "--gold",
+    multiple=True,
+    metavar="FILE",
+    help="Terms with labels, or a list of positives. Several annotators' files are merged as by 'agree'.",
+)
+@counts_option
+@row_options
+@measure_option
+@class_options
+@click.option("--at", multiple=True, callback=_numbers, metavar="K,...", help="Precision at k. Default: 10,50,100,500.")
+@click.option("--cut", type=click.IntRange(1), metavar="K", help="Cut after K items. Default: as many as are positive.")
+@click.option("--threshold", type=float, metavar="SCORE", help="Cut below this score instead.")
+@click.option("--beta", type=float, metavar="B", help="The weight of recall in F-beta at the cut. Default: 1.")
+@click.option("--rounds", type=int, metavar="R", help="Bootstrap rounds; 0 for no intervals. Default: 1000.")
+@seed_option
+@click.option("--left-out", metavar="FILE", help="Write the gold entries that were not scored, with the reasons.")
+@path_option
+@report_option
+def evaluate(
+    source: Source,
+    gold: tuple[str, ...],
+    counts: str | None,
+    rows: dict[str, Any],
+    measures: tuple[str, ...],
+    left_out: str | None,
+    path: str | None,
+    report: str | None,
+    **options: Any,
+) -> None:
+    """Find which measure ranks your labelled items best, and how sure that is.
+
+    Without --measure, all that apply are compared. Give the options that the sample was drawn with.
+    """
+    from kolokat.api import evaluating
+
+    if bool(gold) == (counts is not None) or (counts is not None and (source.inputs or rows)):
+        raise click.UsageError("Give INPUT with --gold FILE, or --counts FILE with no corpus and no row options.")
+    _check_outputs([path, left_out], report, [*gold, counts, *source.inputs])
+    options, agreement = _checked(options, measures), None
+    if counts is not None:
+        evaluation = evaluating.evaluate_table(counts, workers=source.options.get("workers"), **options)
+    else:
+        labels: Any = gold[0]
+        if len(gold) > 1:
+            agreement = evaluating.agree(*gold, **{k: options[k] for k in ("classes", "others") if k in options})
+            if agreement.gold is None:
+                raise InputError(f"{agreement.verdict} with 'kolokat agree'")
+            say(agreement.verdict)
+            labels = ("the gold set", agreement.gold.write_csv(separator="\t").encode())
+        evaluation = source.read().evaluate(labels, **options, **rows)
+    _account(evaluation.left_out, left_out)
+    _report(report, evaluation=evaluation, agreement=agreement)
+    if path is None and sys.stdout.isatty():
+        _show_evaluation(evaluation)
+    else:
+        _write(evaluation.table, path, evaluation.settings)
+
+
+def _account(left_out: "pl.DataFrame", path: str | None) -> None:
+    from kolokat.evaluation.labelled import REASONS
+
+    if path is not None:
+        _write(left_out, path)
+        return
+    parts = {text: left_out.filter(reason=reason)["term"] for reason, text in REASONS.items()}
+    for text, terms in parts.items():
+        if len(terms):
+            more = f" and {len(terms) - 5:,} more (see --left-out FILE)" * (len(terms) > 5)
+            say(f"{text}: {', '.join(repr(term[:60]) for term in terms[:5])}{more}")
+
+
+def _show_evaluation(evaluation: "Evaluation") -> None:
+    from kolokat.evaluation.scoring import finding
+
+    at = [name for name in evaluation.table.columns if name.startswith("p@")]
+    columns = ["measure", "ap", "ap_low", "ap_high", "p_value", "max_f1", *at, "precision", "recall", "f_beta"]
+    for part in evaluation.table.partition_by("n", "class", maintain_order=True):
+        head = part.row(0, named=True)
+        title = "n = {n}, {class}: {positives:,} positives among {items:,} items".format_map(head)
+        title += f", {head['missed']:,} missed" * bool(head["missed"])
+        shown = part[[name for name in columns if part[name].count()]]
+        # A narrow terminal loses whole columns, as a shortened figure is of no use.
+        room = (os.get_terminal_size().columns or 80) - min(20, max(map(len, ["measure", *part["measure"]])))
+        for name in [*at[::-1], "f_beta", "recall", "precision"]:
+            if sum(max(len(column), 6) + 2 for column in shown.columns[1:]) > room:
+                shown = shown.drop(name, strict=False)
+        _section(shown, title, finding(part))
+    say("-o FILE or a pipe gives every column")
+
+
+@click.command()
+@corpus_options
+@counts_option
+@click.option("--preparations", is_flag=True, help="Compare lemmas and the filter with raw forms, measure by measure.")
+@click.option("--gold", metavar="FILE", help="Labels, to show each measure's AP too.")
+@row_options
+@measure_option
+@class_options
+@click.option("--high-tau", type=float, metavar="T", help="The τ that makes one of a pair redundant. Default: 0.9.")
+@path_option
+@report_option
+def compare(
+    source: Source,
+    counts: str | None,
+    preparations: bool,
+    rows: dict[str, Any],
+    measures: tuple[str, ...],
+    path: str | None,
+    report: str | None,
+    **options: Any,
+) -> None:
+    """Compare rankings by Kendall's τ: of measures, or of two preparations.
+
+    Of two measures that rank alike, the one with the lower AP is redundant; without labels, the later one.
+    """
+    from kolokat.api import evaluating
+
+    if counts is not None and (source.inputs or rows or preparations or options["gold"]):
+        raise click.UsageError("--counts takes no corpus, row options, --gold or --preparations.")
+    if preparations and options["high_tau"] is not None:
+        raise click.UsageError("--high-tau is for pairs of measures; leave it out with --preparations.")
+    _check_outputs([path], report, [options["gold"], counts, *source.inputs])
+    settings, options = _given(options), _checked(options, measures)
+    if counts is not None:
+        table = evaluating.compare_table(counts, workers=source.options.get("workers"), **options)
+        settings["counts"] = counts
+    else:
+        corpus = source.read()
+        table = (corpus.compare_preparations if preparations else corpus.compare)(**options, **rows)
+        settings |= corpus.signature(**rows)
+    _report(report, comparison=table, settings=settings)
+    if path is None and sys.stdout.isatty() and not preparations:
+        for part in table.partition_by("n", maintain_order=True):
+            shown = part[: max(_EXAMPLES_SHOWN, part["redundant"].count())]
+            title = f"n = {part['n'][0]}: the {len(shown):,} closest of {len(part):,} pairs"
+            redundant = ", ".join(part["redundant"].drop_nulls().unique(maintain_order=True))
+            _section(shown.drop("n"), title, f"redundant: {redundant or 'none'}")
+    else:
+        _write(table, path, settings)
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _checked(options: Mapping[str, Any], measures: tuple[str, ...]) -> dict[str, Any]:
+    """The options that were given, checked before a corpus is read."""
+    from kolokat.evaluation.labels import Target
+    from kolokat.evaluation.scoring import Plan
+    from kolokat.measures.ranking import resolve_all
+
+    given = _given(options)
+    Target.of(**{name: given[name] for name in ("classes", "others") if name in given})
+    Plan(**{name: value for name, value in given.items() if name in Plan.__annotations__})
+    return given | ({"measure": resolve_all(measures)} if measures else {})
+
+
+def _check_outputs(tables: Iterable[str | None], report: str | None, inputs: Iterable[str | None]) -> None:
+    from kolokat.evaluation.page import check_report
+    from kolokat.tables.write import check_output
+
+    paths = [path for path in tables if path not in (None, "-") and path is not None]
+    for path in paths:
+        check_output(path)
+        if Path(path).suffix.lower() == ".tbx":
+            raise UsageError(f"{path}: TBX holds terms, not labels or figures; end the name in .tsv or .xlsx")
+    if report is not None:
+        check_report(report)
+        paths.append(report)
+    taken = {os.path.realpath(path) for path in inputs if path is not None}
+    for path in paths:
+        if os.path.realpath(path) in taken:
+            raise UsageError(f"{path}: this command already uses that file; choose another name for the output")
+        taken.add(os.path.realpath(path))
+
+
+def _write(table: "pl.DataFrame", path: str | None, settings: Mapping[str, Any] | None = None) -> None:
+    """The whole table, with figures to four decimals."""
+    import polars as pl
+    import polars.selectors as cs
+
+    output = Output(None if path == "-" else path)
+    # Adding 0 turns -0 into 0.
+    table = table.with_columns(cs.float().round(DECIMALS) + 0.0)
+    if output.on_terminal:
+        _section(table)
+        return
+    if output.path is None or Path(output.path).suffix.lower() in (".tsv", ".csv"):
+        table = table.with_columns(cs.float().cast(pl.Decimal(18, DECIMALS)))
+    output.write(table, settings=settings)
+
+
+def _section(table: "pl.DataFrame", title: str | None = None, remark: str | None = None) -> None:
+    from kolokat.evaluation.page import printable
+
+    Progress.current().stop()
+    if title:
+        click.secho(title, underline=True)
+    show(table, decimals=DECIMALS)
+    click.echo(f"{printable(remark)}\n" if remark else "")
+
+
+def _report(path: str | None, **results: Any) -> None:
+    if path is not None:
+        from kolokat.evaluation.page import figure_folder
+        from kolokat.evaluation.report import write_report
+
+        Progress.current()("Drawing", 0, 0)
+        write_report(path, **results)
+        Progress.current().stop()
+        say(f"wrote {path}, and its figures to {figure_folder(path)}")
+
+
+COMMANDS = [sample, agree, evaluate, compare]

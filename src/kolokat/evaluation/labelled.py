@@ -97,6 +97,12 @@ class Labelled:
     # Whether rows that the gold file does not name are negative.
     closed: bool
 
+    def coverage(self, n: int) -> float:
+        """The share of the gold positives of a length that are items: the highest recall that a measure can reach."""
+        found = sum(int(items.positive.sum()) for items in self.lengths if items.n == n)
+        wanted = found + len(self.missed.filter(n=n))
+        return found / wanted if wanted else np.nan
+
     def account(self) -> str:
         """One line on what became of the gold entries."""
         items, positives = sum(map(len, self.lengths)), sum(int(each.positive.sum()) for each in self.lengths)

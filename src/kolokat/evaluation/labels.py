@@ -69,7 +69,7 @@ def read_labels(source: Source | Sequence[str], profile: Profile | None = None) 
         columns=["term"],
         optional=["label"],
         headerless=["term", "label"],
-        lang=profile and profile.code,
+        lang=profile.code if profile else None,
         code_pages=profile.code_pages if profile else (),
     )
     name = source_name(source)

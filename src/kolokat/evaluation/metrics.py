@@ -4,7 +4,6 @@ Tied scores form one step, so the order of the items never matters. NaN ranks la
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -102,21 +101,18 @@ class Bootstrap:
 
     def __init__(self, labels: Mask, *, groups: Ints | None = None, rounds: int = ROUNDS, seed: int = 0) -> None:
         check_rounds(rounds, seed)
-        self._labels, self._rounds, self._random = labels, rounds, np.random.default_rng(seed)
+        self._labels, self._rounds, random = labels, rounds, np.random.default_rng(seed)
         self._lots = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
         self._size = int(self._lots.max(initial=0)) + 1
         if self._size > MAX_LOTS:
-            self._lots, self._size = self._random.permutation(self._size).take(self._lots) % MAX_LOTS, MAX_LOTS
-
-    @cached_property
-    def _weights(self) -> list[np.ndarray]:
-        """How often each lot is drawn: a line a lot and a column a round, in batches that fit the cache."""
-        batches = []
-        for start in range(0, self._rounds, _BATCH):
-            width = min(_BATCH, self._rounds - start)
-            draws = self._random.integers(self._size, size=(self._size, width)) * width + np.arange(width)
-            batches.append(np.bincount(draws.ravel(), minlength=draws.size).astype(np.float32).reshape(draws.shape))
-        return batches
+            self._lots, self._size = random.permutation(self._size).take(self._lots) % MAX_LOTS, MAX_LOTS
+        # How often each lot is drawn: a line a lot and a column a round, in batches that fit the cache.
+        self._weights = []
+        for start in range(0, rounds, _BATCH):
+            width = min(_BATCH, rounds - start)
+            draws = random.integers(self._size, size=(self._size, width)) * width + np.arange(width)
+            times = np.bincount(draws.ravel(), minlength=draws.size)
+            self._weights.append(times.astype(np.float32).reshape(draws.shape))
 
     def resample(self, scores: Floats) -> Resampled:
         from scipy.sparse import csr_array

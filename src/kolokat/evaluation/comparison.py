@@ -1,0 +1,121 @@
+"""Kendall's τ-b between measures, and between two ways to prepare a corpus."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.extraction import Extraction
+from kolokat.candidates.rows import Rows
+from kolokat.candidates.settings import Settings
+from kolokat.errors import UsageError
+from kolokat.evaluation.labelled import Labelled, measures_for
+from kolokat.evaluation.metrics import average_precision
+from kolokat.executor import Executor
+from kolokat.grouping import Floats, Ints
+from kolokat.measures.measure import Measure, score
+from kolokat.measures.row_counts import RowCounts
+
+HIGH_TAU = 0.9
+_PAIRS = {"n": pl.Int64, "a": pl.String, "b": pl.String, "items": pl.Int64, "tau": pl.Float64}
+_PREPARATIONS = {"measure": pl.String} | dict.fromkeys(("n", "rows", "rows_raw", "items"), pl.Int64)
+
+
+def kendall_tau(a: Floats, b: Floats) -> tuple[float, int]:
+    """τ-b over the items that have both scores, and their number. It is NaN where either side is constant."""
+    from scipy.stats import kendalltau
+
+    both = ~(np.isnan(a) | np.isnan(b))
+    if not both.all():
+        a, b = a.compress(both), b.compress(both)
+    if len(a) < 2 or a.min() == a.max() or b.min() == b.max():
+        return np.nan, len(a)
+    # Naming the method keeps SciPy from an exact p-value, which is slow and not used; it needs three items.
+    return float(kendalltau(a, b, method="asymptotic" if len(a) > 2 else "auto").statistic), len(a)
+
+
+def between_measures(
+    n: int, scores: Mapping[str, Floats], ap: Mapping[str, float] | None, high: float, executor: Executor
+) -> pl.DataFrame:
+    """A line a pair. Where τ is high, `redundant` names the one with the lower AP, or else the later one."""
+    ranks = dict(zip(scores, executor.map(_ranks, scores.values()), strict=True))
+    # Measures that rank alike are compared once.
+    first: dict[bytes, str] = {}
+    twin = {name: first.setdefault(found.tobytes(), name) for name, found in ranks.items()}
+    pairs = list(combinations(scores, 2))
+    distinct = list({frozenset((twin[a], twin[b])): (twin[a], twin[b]) for a, b in pairs}.values())
+    taus = executor.map(kendall_tau, *([ranks[pair[k]] for pair in distinct] for k in (0, 1)), stage="Comparing")
+    found = dict(zip(map(frozenset, distinct), taus, strict=True))
+    lines = [(n, a, b, *found[frozenset((twin[a], twin[b]))][::-1]) for a, b in pairs]
+    table, weaker = pl.DataFrame(lines, schema=_PAIRS, orient="row").fill_nan(None), pl.col("b")
+    if ap is not None:
+        table = table.with_columns(pl.Series(f"ap_{k}", map(ap.get, table[k]), pl.Float64) for k in "ab").fill_nan(None)
+        weaker = pl.when(pl.col("ap_a") < pl.col("ap_b") - 1e-12).then("a").otherwise("b")
+    table = table.with_columns(redundant=pl.when(pl.col("tau") >= high - 1e-12).then(weaker))
+    return table.sort(pl.col("tau").round(12), descending=True, nulls_last=True, maintain_order=True)
+
+
+def _ranks(scores: Floats) -> Floats:
+    return pl.Series(scores, nan_to_null=True).rank("dense").cast(pl.Float64).to_numpy()
+
+
+def chosen_for(n: int, measures: Sequence[Measure] | None) -> list[Measure]:
+    return measures_for(n) if measures is None else [measure for measure in measures if measure.covers(n)]
+
+
+def named_scores(measures: Sequence[Measure], scores: Sequence[Floats]) -> dict[str, Floats]:
+    return {measure.name: found for measure, found in zip(measures, scores, strict=True)}
+
+
+def precisions(labelled: Labelled, n: int, measures: Sequence[Measure]) -> dict[str, float]:
+    """Each measure's AP on the items of one length."""
+    return {
+        name: average_precision(scores, items.positive)
+        for items in labelled.lengths
+        if items.n == n
+        for name, scores in named_scores(measures, items.score(measures)).items()
+    }
+
+
+def raw_settings(settings: Settings) -> Settings:
+    raw = replace(settings, match="form", filter="none", pattern=())
+    if raw == settings:
+        raise UsageError("with --match form and --filter none both preparations are the same; leave one of them out")
+    return raw
+
+
+def between_preparations(
+    prepared: Extraction, raw: Extraction, measures: Sequence[Measure] | None, gold: Sequence[Labelled]
+) -> pl.DataFrame:
+    """A line for each length and measure. An item is a form that both list, with its row's score on each side.
+
+    `gold` is empty, or holds the labelled items of both.
+    """
+    lines = []
+    for n in prepared.settings.lengths:
+        chosen, sides = chosen_for(n, measures), [Rows.listed(each, n) for each in (prepared, raw)]
+        places = _shared_forms(*sides)
+        scores = [score(chosen, RowCounts(rows.take(at))) for rows, at in zip(sides, places, strict=True)]
+        taus = prepared.store.executor.map(kendall_tau, *scores, stage="Comparing")
+        aps = [precisions(labelled, n, chosen) for labelled in gold]
+        for measure, (tau, items) in zip(chosen, taus, strict=True):
+            figures = [*(each.get(measure.name) for each in aps), *(each.coverage(n) for each in gold)]
+            lines.append((measure.name, n, *map(len, sides), items, tau, *figures))
+    figured = ["tau", *(["ap", "ap_raw", "coverage", "coverage_raw"] if gold else [])]
+    return pl.DataFrame(lines, schema=_PREPARATIONS | dict.fromkeys(figured, pl.Float64), orient="row").fill_nan(None)
+
+
+def _shared_forms(prepared: Rows, raw: Rows) -> tuple[Ints, Ints]:
+    """For each attested sequence of forms that both hold, the place of its row in each."""
+    tables = []
+    for side, rows in (("prepared", prepared), ("raw", raw)):
+        pooled = rows.extraction.settings.match == "lemma"
+        owners, variants = rows.variants() if pooled else (np.arange(len(rows)), rows.variant)
+        forms = rows.extraction.variants.symbols(rows.n, variants)
+        tables.append(
+            pl.DataFrame({side: owners} | {str(k): column.astype(np.int64) for k, column in enumerate(forms)})
+        )
+    joined = tables[0].join(tables[1], on=tables[0].columns[1:], maintain_order="left")
+    return joined["prepared"].to_numpy(), joined["raw"].to_numpy()
