@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 from brute import FORMS, matches, worlds
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -172,3 +172,30 @@ def test_transformer_is_a_scikit_learn_estimator(joiner):
 def test_transformer_refuses_what_is_no_text(joiner, data):
     with pytest.raises(kolokat.UsageError):
         joiner.transform(data)
+
+
+PIECES = [
+    "ab",
+    "Ab",
+    "sv",
+    "Mr",
+    "čl",
+    "св",
+    "F",
+    "II",
+    "2",
+    "3,5",
+    "l'",
+    "d.o.o.",
+    *"     ..,'’-_\n\u00ad\u0301\u2010",
+]
+
+
+@pytest.mark.parametrize("lang", ["en", "sr", "fr"])
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=7).map("".join), min_size=15, max_size=25))
+@settings(max_examples=15)
+def test_one_text_at_a_time_gives_what_a_batch_does(lang, texts):
+    texts = [f"ab {text} ab" for text in texts] + texts
+    joiner = PhraseJoiner(lang=lang, match="form", filter="none", min_freq=1, threshold=0, delimiter="+")
+    together = joiner.fit_transform(texts)
+    assert [joiner.transform(text) for text in texts] == together

@@ -153,21 +153,26 @@ def as_tokens(tokens: Tokenised, glue: Mask, delimiter: str) -> list[list[str]]:
     borders = offsets.take(np.append(0, np.column_stack([stops - 1, stops])))
     buffers = [None, pa.py_buffer(borders), pa.py_buffer(data)]
     phrases = Coded.of(
-        pa.Array.from_buffers(pa.large_string(), len(borders) - 1, buffers).take(2 * np.arange(len(stops)))
+        pa.Array.from_buffers(pa.large_string(), len(borders) - 1, buffers).take(
+            pl.Series(2 * np.arange(len(stops))).to_arrow()
+        )
     )
 
     words, marks = tokens.words.strings, tokens.separators.strings.str.extract_all(r"\S+").to_arrow()
     strings = np.array([*words.to_list(), *phrases.strings.to_list(), *marks.values.to_pylist()], object)
-    heads = tokens.words.ids.astype(np.int64)
-    heads[starts] = len(words) + phrases.ids
-    shown = (words != "").to_numpy().take(tokens.words.ids) & ~np.append(False, glue[:-1])
-    first_marks = marks.offsets.to_numpy() + len(words) + len(phrases.strings)
-    counts = np.diff(first_marks).take(tokens.separators.ids) * ~glue + shown
-    ids = ranges(first_marks.take(tokens.separators.ids) - shown, counts)[1]
-    places = np.append(0, np.cumsum(counts))
-    ids[places[:-1].compress(shown)] = heads.compress(shown)
-    flat = strings.take(ids)
-    return [flat[start:stop].tolist() for start, stop in pairwise(places[np.append(tokens.starts, len(glue))].tolist())]
+    ids = tokens.words.ids.astype(np.int32)
+    ids[starts] = len(words) + phrases.ids
+    hidden = np.flatnonzero(np.append(False, glue[:-1]) | (words == "").to_numpy().take(tokens.words.ids))
+    ids[hidden] = -1
+    marks_of = Relation(np.from_dlpack(marks.offsets), len(strings) - len(marks.values) + np.arange(len(marks.values)))
+    marked = np.flatnonzero((marks_of.lengths > 0).take(tokens.separators.ids) & ~glue)
+    owners, added = marks_of.join(tokens.separators.ids.take(marked))
+    marked = marked.take(owners)
+    ids = np.insert(ids, marked + 1, added)
+    ids = ids.compress(ids >= 0)
+    borders = np.append(tokens.starts, len(glue))
+    borders += np.searchsorted(marked, borders) - np.searchsorted(hidden, borders)
+    return [strings.take(ids[start:stop]).tolist() for start, stop in pairwise(borders.tolist())]
 
 
 def _spell(tokens: Tokenised, glue: Mask, delimiter: str, chosen: Ints | slice) -> tuple[Ints, memoryview]:
@@ -180,5 +185,5 @@ def _spell(tokens: Tokenised, glue: Mask, delimiter: str, chosen: Ints | slice) 
     replaced = glue[chosen] & (separators.strings != "").to_numpy().take(ids[:, 1])
     ids[:, 1] += len(words.strings)
     ids[replaced, 1] = len(strings) - 1
-    _, offsets, data = strings.take(ids.ravel()).buffers()
+    _, offsets, data = strings.take(pl.Series(ids.ravel()).to_arrow()).buffers()
     return np.frombuffer(offsets, np.int64, ids.size + 1), memoryview(data)

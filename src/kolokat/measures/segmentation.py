@@ -136,7 +136,9 @@ class Units:
         vouched = spelling.gather(words.take(firsts + 1)).str.contains(CAPITAL).to_numpy()
         doubtful = firsts.compress(opens.take(words.take(firsts)) & ~vouched)
         words[doubtful] = vocabulary.usual.take(self.forms.values.take(doubtful))
-        lists = pa.LargeListArray.from_arrays(self.spellings.starts, spelling.gather(words).to_arrow())
+        lists = pa.LargeListArray.from_arrays(
+            pl.Series(self.spellings.starts).to_arrow(), spelling.gather(words).to_arrow()
+        )
         text = pl.Series(lists, dtype=pl.List(pl.String)).list.join(" ")
         return text.str.replace_all("' ", "'", literal=True) if vocabulary.profile.elisions else text
 

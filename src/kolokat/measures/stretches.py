@@ -33,7 +33,7 @@ def distinct(sequences: Relation) -> tuple[Relation, Ints]:
     offsets, values = sequences.starts.astype(np.int64) * 4, sequences.values.astype(np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(values)]
     coded = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
-    ids = coded.indices.to_numpy()
+    ids = np.from_dlpack(coded.indices)
     examples = np.empty(len(coded.dictionary), np.int64)
     examples[ids] = np.arange(len(ids))
     return select(sequences, examples), ids
