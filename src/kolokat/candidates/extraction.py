@@ -1,15 +1,15 @@
 """The way from a corpus to its rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from kolokat.candidates.filters import filter_for
 from kolokat.candidates.matching import Matching
-from kolokat.candidates.nesting import floor_for_hosts, fragments
+from kolokat.candidates.nesting import Hosts, Nesting, floor_for_hosts
 from kolokat.candidates.pooling import pool
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.shard import Shard
@@ -28,21 +28,34 @@ Occurrences = Iterator[tuple[int, Ints, Ints]]
 class Extraction:
     """The counted n-grams of a corpus under some settings, pooled and filtered."""
 
-    def __init__(self, store: Store, settings: Settings, *, only: Trie | None = None) -> None:
-        """`only` limits the work to some sequences of the matching's groups, and must hold all their parts."""
-        self.store, self.settings, self.whole = store, settings, only is None
-        self.matching = matching = Matching.of(store, settings.match)
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        *,
+        only: Trie | None = None,
+        starts: Mask | None = None,
+        room: int | None = None,
+    ) -> None:
+        """`only` limits the work to some sequences of the matching's groups, and must hold all their parts.
+
+        `starts` limits it to the rows that start with some groups, marked by their spellings. Hosts among the other
+        rows must then be given to `nest`. `room` is that of `count_ngrams`.
+        """
+        self.settings, self.whole = settings, only is None
+        self.attach(store)
         vocabulary = store.vocabulary
-        self.filter = filter_for(store, settings.match, settings.filter, settings.pattern)
         floor = settings.min_freq if settings.keep_nested else floor_for_hosts(settings.min_freq)
+        guide = self.filter.guide if self.filter else None
         self.counted = count_ngrams(
             store.shards,
             vocabulary.types["count"].to_numpy(),
-            self._alphabet(),
+            Alphabet(vocabulary.spelling_of_type, self.matching.group_of_spelling, guide, starts),
             store.executor,
             longest=settings.n[1] + (not settings.keep_nested),
             floor=floor,
             only=only,
+            room=room,
         )
         if self.whole:
             release_memory()
@@ -51,28 +64,44 @@ class Extraction:
         self.variants, self.variant_of_spelling = self.spellings.merged(
             vocabulary.form_of_spelling, len(vocabulary.forms)
         )
-        self.grams, self.pools = pool(self.variants, matching, self.filter, floor)
+        self.grams, self.pools = pool(self.variants, self.matching, self.filter, floor)
+        self._starts, self._nesting = starts, cast(Nesting | None, None)
 
-    def _alphabet(self) -> Alphabet:
-        """Spellings are the symbols. Groups that the filter lets into no match are left out of the count."""
-        vocabulary, matching = self.store.vocabulary, self.matching
-        groups, symbols = matching.group_of_form.take(vocabulary.form_of_spelling), vocabulary.spelling_of_type
-        if self.filter:
-            usable = np.zeros(len(vocabulary.forms), np.bool_)
-            of_choice = matching.group_of_form.repeat(matching.choices.lengths)
-            usable[of_choice[self.filter.usable(self.filter.choice_shapes)]] = True
-            symbols = np.where(np.append(usable.take(groups), False).take(symbols), symbols, -1)
-        return Alphabet(symbols, groups)
+    def attach(self, store: Store) -> None:
+        """Give it its corpus, also after it was set aside on disk."""
+        settings = self.settings
+        self.store, self.matching = store, Matching.of(store, settings.match)
+        self.filter = filter_for(store, settings.match, settings.filter, settings.pattern)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("store", "matching", "filter")}
+
+    def hosts(self) -> Iterator[Hosts]:
+        """Its rows, as what shorter ones may stand inside."""
+        return (Hosts.of(self.variants, pool) for n, pool in self.pools.items() if n > self.settings.n[0])
+
+    def nest(self, hosts: Iterable[Hosts]) -> Nesting:
+        pools = {n: self.pools[n] for n in self.settings.lengths}
+        self._nesting = Nesting(self.variants, pools, hosts, floor=self.settings.min_freq)
+        return self._nesting
+
+    @property
+    def nesting(self) -> Nesting:
+        """Rows that were looked up one by one have no hosts."""
+        return self._nesting or self.nest(self.hosts() if self.whole else ())
 
     def listed(self, n: int) -> Mask:
         """Which of a pool's rows the settings list."""
         pool, settings = self.pools[n], self.settings
         listed = pool.freq >= settings.min_freq
         if not settings.keep_nested:
-            listed &= ~fragments(self.variants, pool, (self.pools[m] for m in self.pools if m > n))
+            listed &= ~self.nesting.fragments(n)
         if settings.min_docs > 1:
             listed &= self.documents[n] >= settings.min_docs
-        return listed.take(pool.gram)
+        listed = listed.take(pool.gram)
+        if n == 1 and self._starts is not None:
+            listed &= self._starts.take(self.store.vocabulary.usual.take(self.variants[1].last.take(pool.variant)))
+        return listed
 
     def why_empty(self) -> str:
         """The cause and remedy, where no row is listed."""
@@ -100,7 +129,8 @@ class Extraction:
         grams = {}
         for n in self.settings.lengths:
             spellings, found = self.pools[n].grams_of_variant.join(self.variant_of_spelling[n])
-            grams[n] = Relation.of(spellings, found, len(self.spellings[n]) + 1)
+            grams[n] = Relation.of(spellings, found, len(self.spellings[n]))
+        for n in range(2, self.settings.n[1] + 1):
             self.spellings[n].table  # noqa: B018 (built once, before the workers share it)
         return _Finder(self.counted, grams)
 
@@ -126,10 +156,10 @@ class _Finder:
         return kernel(shard, self._occurrences(shard))
 
     def _occurrences(self, shard: Shard) -> Occurrences:
-        for n, ids in self.counted.walk(shard, max(self.grams_of_spelling)):
+        for n, (places, ids) in self.counted.walk(shard, max(self.grams_of_spelling)):
             if n in self.grams_of_spelling:
-                # An id of -1 takes the last entry, which is empty.
-                yield n, *self.grams_of_spelling[n].join(ids)
+                owners, grams = self.grams_of_spelling[n].join(ids)
+                yield n, places.take(owners), grams
 
 
 def _count_documents(shard: Shard, occurrences: Occurrences) -> dict[int, tuple[Ints, Ints, Ints, Ints]]:

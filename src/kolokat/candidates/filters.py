@@ -5,7 +5,9 @@ automaton over shapes is built only as far as the corpus leads into it.
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -14,6 +16,7 @@ from kolokat.candidates.matching import Matching
 from kolokat.candidates.patterns import QUALIFIERS, Atom, Automaton, compile_patterns
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.counting.guide import ROLES, Guide
 from kolokat.grouping import Ints, Mask, Relation, changes, factorise, pack, tally
 from kolokat.language.agreement import ANY, agreement
 
@@ -67,7 +70,7 @@ class Filter:
     """A state holds, for each atom, the agreement bits with which the words so far can end on it."""
 
     def __init__(self, automaton: Automaton, matching: Matching) -> None:
-        atoms = automaton.atoms
+        atoms, self._automaton, self._matching = automaton.atoms, automaton, matching
         # The last column is the state before any word.
         self._leads = [[p for p, follow in enumerate(automaton.follow) if q in follow] for q in range(len(atoms))]
         for q in automaton.first:
@@ -117,6 +120,26 @@ class Filter:
             rows = self._shapes.rows
             shapes[sets[first]] = self._shapes.number(rows[pairs // size] | rows[pairs % size]).take(which)
         return shapes
+
+    @cached_property
+    def guide(self) -> Guide:
+        """Over spellings, each with all that its group can be. It ignores agreement, and atoms may share a role."""
+        automaton, matching = self._automaton, self._matching
+
+        def roles(atoms: Iterable[int]) -> int:
+            return sum({1 << atom % ROLES for atom in atoms})
+
+        of_shape = np.array([roles(np.flatnonzero(row).tolist()) for row in self._shapes.rows], np.uint64)
+        of_group = np.zeros(len(matching.group_of_form), np.uint64)
+        groups = matching.group_of_form.repeat(matching.choices.lengths)
+        np.bitwise_or.at(of_group, groups, of_shape.take(self.choice_shapes))
+        shared = range(min(ROLES, len(automaton.atoms)))
+        return Guide(
+            of_group.take(matching.group_of_spelling),
+            roles(automaton.first),
+            roles(automaton.last),
+            [roles(chain.from_iterable(automaton.follow[role::ROLES])) for role in shared],
+        )
 
     def usable(self, shapes: Ints) -> Mask:
         """Whether a word of each shape can stand anywhere in a match."""

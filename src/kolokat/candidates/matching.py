@@ -60,6 +60,10 @@ class Matching:
         return choices
 
     @cached_property
+    def group_of_spelling(self) -> Ints:
+        return self.group_of_form.take(self.vocabulary.form_of_spelling)
+
+    @cached_property
     def readings(self) -> Relation:
         """The places of each choice's readings in the vocabulary's table, likeliest first."""
         if self.match != "lemma":

@@ -1,47 +1,85 @@
 """Rows that stand inside longer rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from kolokat.candidates.pooling import Pool
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Floats, Ints, Mask, pack, tally
+from kolokat.grouping import Floats, Ints, Mask, changes, pack, tally
 
 # A fragment has at least this many tenths of its occurrences inside one longer phrase.
 TENTHS = 9
 
 
+@dataclass(frozen=True)
+class Hosts:
+    """Rows of one length, as the variants that count for them. They may come from another extraction."""
+
+    # For each variant: its forms, a column a position; its count; and its row's gram and `freq`.
+    forms: list[Ints]
+    count: Ints
+    gram: Ints
+    freq: Ints
+
+    @classmethod
+    def of(cls, variants: Trie, pool: Pool) -> "Hosts":
+        members, grams = pool.members
+        return cls(
+            variants.symbols(pool.n, members), variants[pool.n].count.take(members), grams, pool.freq.take(grams)
+        )
+
+
+class Nesting:
+    """For each length, what the hosts say of each gram."""
+
+    def __init__(self, variants: Trie, pools: dict[int, Pool], hosts: Iterable[Hosts], *, floor: int) -> None:
+        """`pools` are those of the listed lengths, and `floor` the frequency that a listed row needs."""
+        # The most occurrences that it has at one place in one longer row.
+        self.inside = {n: np.zeros(len(pool.freq), np.int64) for n, pool in pools.items()}
+        self._pools, self._floor = pools, floor
+        self._host_sums = {n: np.zeros((2, len(pool.freq)), np.int64) for n, pool in pools.items()}
+        self._first = np.full(variants[1].alphabet, -1, np.int32)
+        self._first[variants[1].last] = np.arange(len(variants[1]))
+        for each in hosts:
+            self._add(variants, each)
+
+    def fragments(self, n: int) -> Mask:
+        return self.inside[n] * 10 >= self._pools[n].freq * TENTHS
+
+    def host_frequency(self, n: int) -> Floats:
+        """The mean frequency of the longer rows that hold it and could be listed; 0 if there is none."""
+        total, hosts = self._host_sums[n]
+        return total / np.maximum(hosts, 1)
+
+    def _add(self, variants: Trie, hosts: Hosts) -> None:
+        length, longest = len(hosts.forms), max(self._pools)
+        pairs: dict[int, list[Ints]] = {n: [] for n in self._pools if n < length}
+        for start in range(length):
+            ids = self._first.take(hosts.forms[start])
+            members: Ints = np.arange(len(ids))
+            for n in range(1, min(length - start, length - 1, longest) + 1):
+                if n > 1:
+                    ids = variants[n].find(ids, hosts.forms[start + n - 1].take(members))
+                members, ids = members.compress(ids >= 0), ids.compress(ids >= 0)
+                if n in pairs:
+                    owners, inner = self._pools[n].grams_of_variant.join(ids)
+                    owners, size = members.take(owners), len(self.inside[n])
+                    keys, counts = tally(pack(hosts.gram.take(owners), inner, size), hosts.count.take(owners))
+                    np.maximum.at(self.inside[n], keys % max(size, 1), counts)
+                    pairs[n].append(keys)
+        if length > longest:
+            return
+        freq = np.zeros(int(hosts.gram.max(initial=0)) + 1, np.int64)
+        freq[hosts.gram] = hosts.freq * (hosts.freq >= self._floor)
+        for n, found in pairs.items():
+            keys = np.sort(np.concatenate(found))
+            outer, inner = np.divmod(keys.compress(changes(keys)), max(len(self.inside[n]), 1))
+            np.add.at(self._host_sums[n][0], inner, freq.take(outer))
+            np.add.at(self._host_sums[n][1], inner, np.minimum(freq.take(outer), 1))
+
+
 def floor_for_hosts(floor: int) -> int:
     """The least frequency with which a phrase can hide a row that reaches `floor`."""
     return -(-floor * TENTHS // 10)
-
-
-def fragments(variants: Trie, pool: Pool, longer: Iterable[Pool]) -> Mask:
-    """For each gram, whether it is a fragment of one of the longer rows."""
-    most = np.zeros(len(pool.freq), np.int64)
-    for host in longer:
-        for keys, counts in _inside(variants, pool, host):
-            np.maximum.at(most, keys % len(most), counts)
-    return most * 10 >= pool.freq * TENTHS
-
-
-def host_frequency(variants: Trie, pool: Pool, longer: Iterable[Pool], floor: int) -> Floats:
-    """For each gram, the mean frequency of the longer rows that hold it and reach the floor; 0 if none does."""
-    size = len(pool.freq)
-    total, hosts = np.zeros(size), np.zeros(size)
-    for host in longer:
-        pairs = tally(np.concatenate([keys for keys, _ in _inside(variants, pool, host)]))[0]
-        outer, inner = np.divmod(pairs, max(size, 1))
-        freq = host.freq.take(outer)
-        total += np.bincount(inner, freq * (freq >= floor), size)
-        hosts += np.bincount(inner, freq >= floor, size)
-    return total / np.maximum(hosts, 1)
-
-
-def _inside(variants: Trie, pool: Pool, host: Pool) -> Iterator[tuple[Ints, Ints]]:
-    """For each position in the longer rows: keys for a longer gram with the gram there, and how often that is so."""
-    members, outer = host.members
-    for start in range(host.n - pool.n + 1):
-        owners, inner = pool.grams_of_variant.join(variants.part(host.n, members, start, start + pool.n))
-        yield tally(pack(outer.take(owners), inner, len(pool.freq)), variants[host.n].count.take(members.take(owners)))

@@ -5,22 +5,24 @@ reach the floor together, so whatever later pools symbols inside their groups fi
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise, repeat
 
 import numpy as np
 
 from kolokat.corpus.shard import Shard
+from kolokat.counting.guide import Guide
+from kolokat.counting.merging import Run, merge, prune
 from kolokat.counting.trie import Level, Trie
 from kolokat.executor import Executor
-from kolokat.grouping import Ints, changes, narrow, pack, ranges, run_sums, sort_order, tally
+from kolokat.grouping import Ints, Mask, narrow, pack, tally
 
-# Keys in one partition of the merge: few enough to stay in cache.
-PARTITION_KEYS = 1 << 18
+# The tokens of a shard at which kept n-grams of one length start, in order, and their ids.
+Hits = tuple[Ints, Ints]
 
-# A shard's distinct keys in order, and their counts.
-Run = tuple[Ints, Ints]
+
+class TooMany(Exception):
+    """More n-grams were kept than there is room for."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class Alphabet:
     # -1 for a type that no n-gram may hold.
     symbol_of_type: Ints
     group_of_symbol: Ints
+    # Which n-grams are worth counting; without it, all. It must treat the symbols of a group alike.
+    guide: Guide | None = None
+    # The symbols that n-grams longer than one may start with, a group at a time; without it, all.
+    starts: Mask | None = None
 
 
 @dataclass(frozen=True)
@@ -35,16 +41,51 @@ class Counted:
     """The kept n-grams, and the means to find them in the text again."""
 
     trie: Trie
+    # Both are -1 for a type that is too rare.
     symbol_of_type: Ints
-    unigram_of_type: Ints
+    start_of_type: Ints
+    # Whether every part of a kept n-gram is kept too. Otherwise only its prefixes and single symbols are.
+    closed: bool
+    guide: Guide | None
+    # For each length, the roles that the symbol after each n-gram may have.
+    expected: dict[int, Ints] = field(default_factory=dict)
 
-    def walk(self, shard: Shard, longest: int) -> Iterator[tuple[int, Ints]]:
-        """For each length, the id of the n-gram that starts at each token, or -1."""
-        ids, symbols = shard.look_up(self.unigram_of_type), shard.look_up(self.symbol_of_type)
-        yield 1, ids
-        for n in range(2, longest + 1):
-            ids = _identify(shard, symbols, ids, n, self.trie[n])
-            yield n, ids
+    def walk(self, shard: Shard, longest: int) -> Iterator[tuple[int, Hits]]:
+        hits = None
+        for n in range(1, longest + 1):
+            hits = self.find(shard, hits, n)
+            yield n, hits
+
+    def find(self, shard: Shard, shorter: Hits | None, n: int) -> Hits:
+        """Where the kept n-grams are, given where those one shorter are; None stands for single symbols."""
+        if n == 1:
+            starts = self.start_of_type.take(shard.types)
+            places = np.flatnonzero((starts >= 0).take(shard.type_ids))
+            return places, starts.take(shard.type_ids.take(places))
+        places, keys = self.extend(shard, shorter, n)
+        ids = self.trie[n].table.find(keys)
+        kept = np.flatnonzero(ids >= 0)
+        return places.take(kept), ids.take(kept)
+
+    def extend(self, shard: Shard, shorter: Hits | None, n: int) -> tuple[Ints, Ints]:
+        """The places and keys of the n-grams that may be worth keeping."""
+        places, ids = shorter or self.find(shard, None, 1)
+        places, symbols = places.astype(np.intp, copy=False), self.symbol_of_type.take(shard.types)
+        if n - 1 >= len(shard):
+            return places[:0], places[:0]
+        goes_on = shard.ends[n - 2 :].take(places) == 0
+        following = shard.type_ids[n - 1 :].take(places, mode="clip")
+        if self.closed:
+            # What is left without the first symbol must have been kept as well.
+            goes_on[:-1] &= np.diff(places) == 1
+            goes_on[-1:] = False
+        elif self.guide:
+            roles = np.where(symbols >= 0, self.guide.roles.take(symbols), 0)
+            goes_on &= roles.take(following) & self.expected[n - 1].take(ids) != 0
+        else:
+            goes_on &= (symbols >= 0).take(following)
+        kept = np.flatnonzero(goes_on)
+        return places.take(kept), pack(ids.take(kept), symbols.take(following.take(kept)), self.trie[1].alphabet)
 
 
 def count_ngrams(
@@ -56,13 +97,15 @@ def count_ngrams(
     longest: int,
     floor: int,
     only: Trie | None = None,
+    room: int | None = None,
 ) -> Counted:
-    """`only` limits the work to some sequences of groups; it must hold all their parts too."""
-    size, symbol_of_type = len(alphabet.group_of_symbol), alphabet.symbol_of_type
-    used = np.flatnonzero(symbol_of_type >= 0)
-    keys, counts = tally(symbol_of_type.take(used), type_counts.take(used))
-    keys, counts, groups = _prune(keys, counts, alphabet.group_of_symbol.take(keys), floor)
+    """`only` limits the work to some sequences of groups, and must hold all their parts too.
+
+    Raises TooMany as soon as more than `room` n-grams longer than one are kept.
+    """
+    size, guide = len(alphabet.group_of_symbol), alphabet.guide
     trie, wanted = Trie(), np.zeros(1, np.int64)
+    expected = {0: np.array([guide.first], np.uint64)} if guide else {}
 
     def add(keys: Ints, counts: Ints, groups: Ints) -> Ints:
         nonlocal wanted
@@ -70,15 +113,17 @@ def count_ngrams(
         if only is not None:
             found = only[n].find(wanted.take(keys // size), alphabet.group_of_symbol.take(keys % size))
             keys, counts, groups, wanted = (column.compress(found >= 0) for column in (keys, counts, groups, found))
-        trie[n] = Level.of(keys, counts, size, trie.get(n - 1))
+        trie[n] = level = Level.of(keys, counts, size, trie.get(n - 1))
+        if guide and n < longest:
+            taken = expected[n - 1].take(level.prefix) & guide.roles.take(level.last)
+            expected[n] = guide.after(taken, words_left=longest - n)
         return groups
 
-    groups = add(keys, counts, groups)
-    unigram_of_symbol = np.full(size + 1, -1, np.int32)
-    unigram_of_symbol[trie[1].last] = np.arange(len(groups))
-    counted = Counted(trie, symbol_of_type, unigram_of_symbol.take(symbol_of_type))
-
-    states: list[Ints | None] = [None] * len(shards)
+    used = np.flatnonzero(alphabet.symbol_of_type >= 0)
+    keys, counts = tally(alphabet.symbol_of_type.take(used), type_counts.take(used))
+    groups = add(*prune(keys, counts, alphabet.group_of_symbol.take(keys), floor))
+    counted = _after_unigrams(trie, alphabet, expected)
+    states: list[Hits | None] = [None] * len(shards)
     for n in range(2, longest + 1):
         runs: list[Run] = []
         if len(trie[n - 1]):
@@ -88,65 +133,30 @@ def count_ngrams(
             for i, (state, run) in enumerate(executor.map(kernel, shards, states, stage=f"Counting {n}-grams")):
                 states[i] = state
                 runs.append(run)
-        groups = add(*_merge(runs, groups, alphabet, floor, executor))
+        left = None if room is None else room - sum(map(len, trie.values())) + len(trie[1])
+        merged = merge(runs, groups, alphabet.group_of_symbol, floor, executor, room=left)
+        if merged is None:
+            raise TooMany
+        groups = add(*merged)
     return counted
 
 
-def _extensions(shard: Shard, symbols: Ints, ids: Ints, n: int, alphabet: int) -> tuple[Ints, Ints]:
-    """The places and keys of the n-grams whose two parts of n - 1 words, in `ids`, were both kept."""
-    kept = ids >= 0
-    places = np.flatnonzero(kept[:-1] & kept[1:] & shard.joined()[:-1])
-    return places, pack(ids.take(places), symbols[n - 1 :].take(places), alphabet)
+def _after_unigrams(trie: Trie, alphabet: Alphabet, expected: dict[int, Ints]) -> Counted:
+    symbols, guide = trie[1].last, alphabet.guide
+    unigram, start = np.full((2, len(alphabet.group_of_symbol) + 1), -1, np.int32)
+    unigram[symbols] = start[symbols] = np.arange(len(symbols))
+    if guide:
+        start[:-1][guide.roles & np.uint64(guide.first) == 0] = -1
+    if alphabet.starts is not None:
+        start[:-1][~alphabet.starts] = -1
+    symbol_of_type = np.where(unigram.take(alphabet.symbol_of_type) >= 0, alphabet.symbol_of_type, -1)
+    closed = guide is None and alphabet.starts is None
+    return Counted(trie, symbol_of_type, start.take(alphabet.symbol_of_type), closed, guide, expected)
 
 
-def _identify(shard: Shard, symbols: Ints, shorter: Ints, n: int, level: Level) -> Ints:
-    places, keys = _extensions(shard, symbols, shorter, n, level.alphabet)
-    found = level.table.find(keys)
-    ids = np.full(len(shard), -1, found.dtype)
-    ids[places] = found
-    return ids
-
-
-def _count_shard(shard: Shard, state: Ints | None, *, counted: Counted, n: int, last: bool) -> tuple[Ints | None, Run]:
-    """`state` holds the ids of the shard's n-grams two words shorter, where those are not single words."""
-    symbols = shard.look_up(counted.symbol_of_type)
-    ids = shard.look_up(counted.unigram_of_type) if state is None else state
-    if n > 2:
-        ids = _identify(shard, symbols, ids, n - 1, counted.trie[n - 1])
-    keys, counts = tally(_extensions(shard, symbols, ids, n, counted.trie[1].alphabet)[1])
-    return ids if n > 2 and not last else None, (keys, counts.astype(np.min_scalar_type(counts.max(initial=0))))
-
-
-def _merge(runs: list[Run], groups: Ints, alphabet: Alphabet, floor: int, executor: Executor) -> tuple[Ints, ...]:
-    """Sum and prune the runs, in partitions of keys that keep together the prefixes of one group."""
-    size, none = len(alphabet.group_of_symbol), np.empty(0, np.int64)
-    step = max(1, PARTITION_KEYS >> 8)
-    sample = np.sort(np.concatenate([none, *(keys[::step] for keys, _ in runs)]))
-    prefixes = sample[PARTITION_KEYS // step :: PARTITION_KEYS // step] // size
-    borders = np.unique(np.searchsorted(groups, groups.take(prefixes))) * size
-    cuts = [[0, *np.searchsorted(keys, borders).tolist(), len(keys)] for keys, _ in runs]
-    partitions = [
-        [(keys[start:stop], counts[start:stop]) for (keys, counts), (start, stop) in zip(runs, spans, strict=True)]
-        for spans in zip(*map(pairwise, cuts), strict=True)
-    ]
-    kernel = partial(_merge_partition, group_of_symbol=alphabet.group_of_symbol, floor=floor)
-    merged = [(none, none, none), *executor.map(kernel, partitions, repeat(groups))]
-    keys, counts, group_keys = (np.concatenate(column) for column in zip(*merged, strict=True))
-    return keys, counts, narrow(np.cumsum(changes(group_keys)) - 1, len(keys))
-
-
-def _merge_partition(runs: list[Run], groups: Ints, *, group_of_symbol: Ints, floor: int) -> tuple[Ints, Ints, Ints]:
-    size = len(group_of_symbol)
-    keys, counts = tally(*(np.concatenate(column) for column in zip(*runs, strict=True)))
-    prefix = keys // size
-    return _prune(keys, counts, pack(groups.take(prefix), group_of_symbol.take(keys - prefix * size), size), floor)
-
-
-def _prune(keys: Ints, counts: Ints, group_keys: Ints, floor: int) -> tuple[Ints, Ints, Ints]:
-    """The entries whose group reaches the floor, in the order of their groups."""
-    group_keys, order = sort_order(group_keys)
-    starts = np.flatnonzero(changes(group_keys))
-    frequent = np.flatnonzero(run_sums(counts.take(order), starts) >= floor)
-    kept = ranges(starts.take(frequent), np.diff(starts, append=len(keys)).take(frequent))[1]
-    order = order.take(kept)
-    return keys.take(order), counts.take(order), group_keys.take(kept)
+def _count_shard(shard: Shard, state: Hits | None, *, counted: Counted, n: int, last: bool) -> tuple[Hits | None, Run]:
+    """`state` is where the n-grams two shorter are. Single symbols are quicker found again than held."""
+    hits = counted.find(shard, state, n - 1)
+    keys, counts = tally(counted.extend(shard, hits, n)[1])
+    state = (narrow(hits[0], len(shard)), hits[1]) if n > 2 and not last else None
+    return state, (keys, counts.astype(np.min_scalar_type(counts.max(initial=0))))

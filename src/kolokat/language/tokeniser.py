@@ -20,6 +20,8 @@ WORD_START = r"[\p{L}\p{N}]"
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}{INVISIBLE}]"
 _APOSTROPHE = f"['{APOSTROPHES}]"
 _JOINER = rf"['{APOSTROPHES}{HYPHENS}-][{INVISIBLE}]*"
+# NumPy's, so that each can use the room that the other has freed.
+_HEAP = pa.system_memory_pool()
 # Bytes whose temporaries fit in cache.
 _BLOCK = 1 << 18
 # Common signs beyond ASCII that are never part of a word.
@@ -75,8 +77,7 @@ def tokenise(texts: list[bytes | memoryview], profile: Profile) -> Tokenised:
 
 
 def _encoded(strings: pa.Array) -> pa.Array:
-    # On NumPy's heap, the hash table's room is used again at once.
-    return pc.dictionary_encode(strings, memory_pool=pa.system_memory_pool())
+    return pc.dictionary_encode(strings, memory_pool=_HEAP)
 
 
 def _cut(data: Ints | pa.Buffer, offsets: Ints) -> pa.Array:
@@ -124,9 +125,9 @@ def _pieces(chunks: pa.Array, profile: Profile) -> tuple[Coded, Ints]:
     cut = np.zeros(starts[-1] + 1, np.bool_)
     cut[starts] = True
     # Most are one plain word and then punctuation, which is quicker to see than to match.
-    cores = pc.utf8_rtrim(chunks, ' \t\r\n.,;:!?"()' + _SIGNS, memory_pool=pa.system_memory_pool())
-    plain = pl.Series(pc.utf8_is_alnum(cores)).to_numpy()
-    cut[(starts[:-1] + _numbers(pc.binary_length(cores))).compress(plain)] = True
+    cores = pc.utf8_rtrim(chunks, ' \t\r\n.,;:!?"()' + _SIGNS, memory_pool=_HEAP)
+    plain = pl.Series(pc.utf8_is_alnum(cores, memory_pool=_HEAP)).to_numpy()
+    cut[(starts[:-1] + _numbers(pc.binary_length(cores, memory_pool=_HEAP))).compress(plain)] = True
     others = np.flatnonzero(~plain)
     found = pl.Series(chunks).gather(others).str.extract_all(_word_or_separator(profile))
     skipped = np.cumsum(np.diff(starts) * plain).take(others).repeat(found.list.len().to_numpy())

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from kolokat.candidates.filters import has_tag
-from kolokat.candidates.nesting import host_frequency
 from kolokat.candidates.rows import Rows
 from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import Alphabet, count_ngrams
@@ -31,8 +30,8 @@ class RowCounts:
     def f(self, positions: Positions) -> Floats:
         if positions not in self._counts:
             rows = self.rows
-            if _gapped(positions):
-                count_gaps([(self, positions)])
+            if self.needs_pass(positions):
+                count_parts([(self, positions)])
             elif not positions:
                 self._counts[positions] = np.broadcast_to(float(rows.extraction.store.vocabulary.total), len(rows))
             elif len(positions) == self.n:
@@ -48,6 +47,13 @@ class RowCounts:
                     self._counts[positions] = grams[len(positions)].count.take(parts).astype(np.float64)
         return self._counts[positions]
 
+    def needs_pass(self, positions: Positions) -> bool:
+        """Whether the extraction has not counted these words."""
+        if len(positions) < 2:
+            return False
+        gapped = positions[-1] - positions[0] >= len(positions)
+        return gapped or (positions[0] > 0 and not self.rows.extraction.counted.closed)
+
     def has_tag(self, position: int, tag: str) -> Mask:
         return forms_with_tag(self.rows.extraction.store, tag).take(self.rows.forms[position])
 
@@ -60,12 +66,14 @@ class RowCounts:
 def score_rows(measures: Sequence[Measure], lengths: Sequence[Rows]) -> list[list[Floats]]:
     """For the rows of each length, each measure's scores. All share their counts."""
     counts = [RowCounts(rows) for rows in lengths]
-    count_gaps((each, subset) for each in counts for subset in needs(measures, each.n).subsets if _gapped(subset))
+    count_parts(
+        (each, subset) for each in counts for subset in needs(measures, each.n).subsets if each.needs_pass(subset)
+    )
     return [score(measures, each) for each in counts]
 
 
-def count_gaps(requests: Iterable[tuple[RowCounts, Positions]]) -> None:
-    """Count subsets with gaps, in one pass over the corpus for each arrangement of words and gaps."""
+def count_parts(requests: Iterable[tuple[RowCounts, Positions]]) -> None:
+    """Count subsets in one pass over the corpus for each arrangement of words and gaps."""
     alike = defaultdict(list)
     for counts, positions in requests:
         offsets = tuple(position - positions[0] for position in positions)
@@ -101,17 +109,7 @@ def distinct_ngrams(store: Store, n: int) -> int:
     return len(count_ngrams(store.shards, counts, forms, store.executor, longest=n, floor=1).trie[n])
 
 
-def _gapped(positions: Positions) -> bool:
-    return bool(positions) and positions[-1] - positions[0] >= len(positions)
-
-
-def _nested_freq(rows: Rows) -> Floats:
-    extraction, settings = rows.extraction, rows.extraction.settings
-    longer = [extraction.pools[n] for n in settings.lengths if n > rows.n and extraction.whole]
-    return host_frequency(extraction.variants, extraction.pools[rows.n], longer, settings.min_freq).take(rows.gram)
-
-
 FEATURES: dict[str, Callable[[Rows], Floats]] = {
     "T": lambda rows: np.full(len(rows), float(distinct_ngrams(rows.extraction.store, rows.n))),
-    "nested-freq": _nested_freq,
+    "nested-freq": lambda rows: rows.extraction.nesting.host_frequency(rows.n).take(rows.gram),
 }
