@@ -1,5 +1,128 @@
-"""Occurrences in context."""
+"""Commands that show a word or phrase in its context."""
+
+import re
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
-COMMANDS: list[click.Command] = []
+from kolokat.cli.options import Source, corpus_options, measure_option, output_options, row_options
+from kolokat.cli.output import Output
+from kolokat.cli.terminal import ROWS_SHOWN, Progress, say
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_NAME_CELLS = 18
+
+
+@click.command()
+@corpus_options
+@click.option("--term", required=True, metavar="TEXT", help="A word or phrase, in any inflection.")
+@click.option(
+    "--sort",
+    type=click.Choice(["position", "left", "right"], case_sensitive=False),
+    help="By place in the corpus, or by the words on one side. Default: position.",
+)
+@click.option("--width", type=click.IntRange(0), metavar="C", help="Characters of context a side. Default: 60.")
+@click.option("--examples", type=click.IntRange(1), metavar="K", help="Only K whole sentences, fit for a dictionary.")
+@click.option("--offset", type=click.IntRange(0), metavar="K", help="Pass over the first K lines.")
+@click.option("--row", type=click.IntRange(1), metavar="R", help="Which row is meant, where the term fits several.")
+@row_options
+@output_options
+def concordance(source: Source, term: str, rows: dict[str, Any], output: Output, **options: Any) -> None:
+    """Show every occurrence of a term, in all its inflections.
+
+    With the options that extract was given, there are as many lines as the term's frequency there.
+    """
+    given = _given(options)
+    corpus = source.read()
+    shown = output.top if "examples" in given else output.wanted
+    table = corpus.concordance(term, top=shown, **given, **rows)
+    if not output.on_terminal:
+        output.write(table, settings=corpus.signature(**rows) | {"term": term} | given, lang=corpus.lang)
+        return
+    Progress.current().stop()
+    more = shown != output.top and len(table) > ROWS_SHOWN
+    _show_lines(table[:ROWS_SHOWN] if more else table)
+    if more:
+        say(f"these are {ROWS_SHOWN} of the lines; see more with --top or --offset, or save all with -o FILE")
+
+
+def _show_lines(table: "pl.DataFrame") -> None:
+    """The matches one above another, or else examples in full."""
+    import polars as pl
+    from rich.cells import cell_len, set_cell_size
+    from rich.console import Console
+    from rich.text import Text
+
+    def tail(text: str, cells: int) -> str:
+        return set_cell_size(text[::-1], cells)[::-1]
+
+    console = Console(highlight=False)
+    # Users' text must not steer their terminal.
+    texts = table.select(pl.col("document", "left", "match", "right").str.replace_all(r"\p{Cc}", " "))
+    name_cells = min(_NAME_CELLS, max(map(cell_len, texts["document"]), default=0))
+    room = console.width - name_cells - 2 - max(map(cell_len, texts["match"]), default=0)
+    left_cells = min(max(room // 2, 0), max(map(cell_len, texts["left"]), default=0))
+    for document, left, match, right in texts.iter_rows():
+        if "example" in table.columns:
+            console.print(Text.assemble(left, (match, "bold"), right, "  ", (document, "dim")))
+        else:
+            name = document if cell_len(document) <= name_cells else "…" + tail(document, name_cells - 1)
+            line = Text.assemble((tail(name, name_cells), "dim"), "  ", tail(left, left_cells), (match, "bold"), right)
+            console.print(line, no_wrap=True, overflow="crop")
+
+
+def _window(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"\s*([0-9]{1,3})\s*(?:,\s*([0-9]{1,3})\s*)?", text)):
+        raise click.BadParameter(f"{text!r} is neither a size such as 4 nor a left and a right one such as 0,2.")
+    return int(found[1]), int(found[2] or found[1])
+
+
+@click.command()
+@corpus_options
+@click.option("--word", required=True, metavar="WORD", help="A word or phrase, in any inflection.")
+@click.option("--window", callback=_window, metavar="W|L,R", help="Words on each side, or left and right. Default: 4.")
+@click.option("--pattern", multiple=True, metavar="TAGS", help="The word and its collocate, as in 'V N'. Repeatable.")
+@click.option(
+    "--match",
+    type=click.Choice(["lemma", "form"], case_sensitive=False),
+    help="What makes two words the same. Default: lemma.",
+)
+@click.option("--min-freq", type=click.IntRange(1), metavar="F", help="The least joint frequency. Default: 2.")
+@click.option("--keep-stop-words", is_flag=True, help="Also list stop words and auxiliaries.")
+@click.option("--grouped/--no-grouped", default=True, help="Keep each pattern's rows together. Default: grouped.")
+@measure_option
+@output_options
+def collocates(
+    source: Source, word: str, grouped: bool, measures: tuple[str, ...], output: Output, **options: Any
+) -> None:
+    """List what goes with a word, grouped by pattern.
+
+    The first --measure ranks the collocates; the default is log-dice.
+    """
+    from kolokat.api.evidence import COLLOCATE_MEASURE
+    from kolokat.candidates.settings import Settings
+    from kolokat.evidence.collocates import Search, check_measures
+    from kolokat.measures.ranking import resolve_all
+
+    chosen, search = resolve_all(measures or COLLOCATE_MEASURE), Search(**_given(options))
+    check_measures(chosen)
+    corpus = source.read()
+    # Groups are made of the best rows, so the terminal's cut must come first.
+    cut = replace(output, top=ROWS_SHOWN) if output.top is None and output.on_terminal else output
+    table = corpus.collocates(word, measure=chosen, top=cut.top, grouped=grouped, **asdict(search))
+    reading = {name: value for name, value in corpus.signature(chosen).items() if name not in asdict(Settings())}
+    cut.write(table, settings=reading | {"word": word} | asdict(search), lang=corpus.lang)
+    if cut is not output and len(table) == ROWS_SHOWN:
+        say(f"these are the best {ROWS_SHOWN} rows; see more with --top, or save all with -o FILE")
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+COMMANDS = [concordance, collocates]

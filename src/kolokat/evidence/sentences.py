@@ -12,7 +12,7 @@ REACH = 60
 _FINAL = "[.!?…。！？؟।]"
 _BREAK = r"(?s)(?:(?:\r\n|\n|\r\r)\s*[\r\n]|\r\r|\x{2029})"
 # Up to the last final mark, what clings to that, and closing marks that stand free, as in French or tokenised text.
-_CLOSING = rf"(?s)^(?:.*{_FINAL})?[^\s(\[„¿¡—–-]*(?:\s+(?:[»”’)\]]|'')+(?:\s|$))?"
+_CLOSING = rf"(?s)^(?:.*{_FINAL})?[^\s(\[„¿¡—–-]*(?:\s+(?:[»”’)\]]|'')+\s)?"
 _OPENING = r"""(?:(?:[«„“‘(\[]|``)+\s+)?["'“”„‘‚«»‹›(\[¿¡$€£§#_*]*$"""
 
 
@@ -34,7 +34,8 @@ def sentences(tape: Tape, positions: Ints, lengths: Ints) -> pl.DataFrame:
     # What closes the sentence before is not this one's.
     follows = pl.lit(pl.Series(previous > 2 * opens)) & ~before.str.contains(_BREAK)
     opening = pl.when(follows).then(before.str.replace(_CLOSING, "")).otherwise(before).str.extract(_OPENING, 0)
-    closing = after.str.replace(_BREAK + ".*", "").str.extract(_CLOSING, 0).str.strip_chars_end()
+    after = pl.when(pl.Series(tape.positions(stops) >= closes)).then(after + " ").otherwise(after)
+    closing = after.str.replace(_BREAK + ".*", " ").str.extract(_CLOSING, 0).str.strip_chars_end()
     return (
         table.lazy()
         .select(

@@ -36,7 +36,7 @@ class Tape:
 
     @classmethod
     def of(cls, store: Store) -> "Tape":
-        return store.kept(cls, lambda: cls(store))
+        return store.kept("tape", lambda: cls(store))
 
     def numbers(self, positions: Ints) -> Ints:
         """The number of the first word at or after each position."""
@@ -59,10 +59,11 @@ class Tape:
         order, found = self.visit(partial(_look_up, by_type=self.store.vocabulary.form_of_type), positions)
         return np.concatenate([NOWHERE, *found]).take(order)
 
-    def offsets(self, positions: Ints) -> Ints:
-        """The code points of its document that stand before each position."""
-        order, found = self.visit(partial(_offsets, word_lengths=self._word_lengths), positions)
-        return np.concatenate([NOWHERE, *found]).take(order)
+    def offsets(self, positions: Ints, n: int) -> tuple[Ints, Ints]:
+        """Where in their documents, in code points, the n-grams at these positions start and end."""
+        order, found = self.visit(partial(_offsets, n=n, word_lengths=self._word_lengths), positions)
+        starts, ends = (np.concatenate(column).take(order) for column in zip((NOWHERE,) * 2, *found, strict=True))
+        return starts, ends
 
     def text(self, *cuts: Ints) -> list[pl.Series]:
         """The exact text between each cut and the next. Cut 2p is before the word at p, and 2p + 1 after it."""
@@ -73,9 +74,9 @@ class Tape:
         owners, shards = ranges(first, counts)
         starts = np.maximum(starts.take(owners), borders.take(shards))
         lengths = np.minimum(stops.take(owners), borders.take(shards + 1)) - starts
-        order, found = self.visit(partial(_text, words=self._words), starts >> 1, starts & 1, lengths)
-        pieces = pa.concat_arrays([self._words[:0], *found]).take(order)
-        text, size = pl.Series(_joined(pieces, counts), dtype=pl.String), len(cuts[0])
+        words = self.store.vocabulary.types["raw"]
+        order, found = self.visit(partial(_text, words=words), starts >> 1, starts & 1, lengths)
+        text, size = _joined(pl.concat([words.clear(), *found]).gather(order), counts), len(cuts[0])
         return [text.slice(part * size, size) for part in range(len(cuts) - 1)]
 
     def visit(self, kernel: Callable[..., Result], positions: Ints, *columns: Ints) -> tuple[Ints, Iterator[Result]]:
@@ -102,10 +103,6 @@ class Tape:
         return tally(self.numbers(np.concatenate([self._borders, *(places + (base + 1) for base, places in ends)])))[0]
 
     @cached_property
-    def _words(self) -> pa.Array:
-        return _arrow(self.store.vocabulary.types["raw"])
-
-    @cached_property
     def _word_lengths(self) -> Ints:
         return self.store.vocabulary.types["raw"].str.len_chars().to_numpy()
 
@@ -128,10 +125,12 @@ def _look_up(shard: Shard, places: Ints, *, by_type: Ints) -> Ints:
 
 
 def _sentence_ends(shard: Shard) -> Ints:
-    return np.flatnonzero(shard.ends >= End.SENTENCE.value)
+    """A mark with a word on either side of it, as in example.org, would give half a sentence."""
+    places = np.flatnonzero(shard.ends >= End.SENTENCE.value)
+    return places.compress(~shard.separators.is_in([".", "?"]).to_numpy().take(shard.separator_ids.take(places)))
 
 
-def _offsets(shard: Shard, places: Ints, *, word_lengths: Ints) -> Ints:
+def _offsets(shard: Shard, places: Ints, *, n: int, word_lengths: Ints) -> tuple[Ints, Ints]:
     """Measures only the stretches from the documents' starts to the places."""
     words, separators = word_lengths.take(shard.types), shard.separators.str.len_chars().to_numpy()
     documents = shard.documents(places) - shard.first_document
@@ -146,26 +145,23 @@ def _offsets(shard: Shard, places: Ints, *, word_lengths: Ints) -> Ints:
         reached = np.cumsum(sums) - sums
         offsets[first:last] += reached.take(np.searchsorted(marks, places[first:last]))
         offsets[first:last] -= reached.take(np.searchsorted(marks, starts[first:last]))
-    return offsets
+    inside = places + np.arange(n)[:, None]
+    spans = words.take(shard.type_ids.take(inside)).sum(axis=0, dtype=np.int64)
+    return offsets, offsets + spans + separators.take(shard.separator_ids.take(inside[:-1])).sum(axis=0, dtype=np.int64)
 
 
-def _text(shard: Shard, places: Ints, halves: Ints, lengths: Ints, *, words: pa.Array) -> pa.Array:
+def _text(shard: Shard, places: Ints, halves: Ints, lengths: Ints, *, words: pl.Series) -> pl.Series:
     """For each place, `lengths` words and separators, from its word or, where `halves` is 1, its separator."""
     cuts = ranges(2 * places + halves, lengths)[1]
-    is_word = cuts & 1 == 0
-    types = shard.types.take(shard.type_ids.take(cuts.compress(is_word) >> 1))
-    separators = _arrow(shard.separators).take(shard.separator_ids.take(cuts.compress(~is_word) >> 1))
-    seen = np.cumsum(is_word)
-    order = np.where(is_word, seen - 1, len(types) + np.arange(len(cuts)) - seen)
-    return _joined(pa.concat_arrays([words.take(types), separators]).take(order), lengths)
+    tokens = cuts >> 1
+    types, separators = shard.types.take(shard.type_ids.take(tokens)), shard.separator_ids.take(tokens).astype(np.int64)
+    pieces = np.where(cuts & 1, separators + len(words), types)
+    return _joined(pl.concat([words, shard.separators], rechunk=False).gather(pieces), lengths)
 
 
-def _arrow(strings: pl.Series) -> pa.Array:
-    return strings.to_arrow(compat_level=pl.CompatLevel.oldest())
-
-
-def _joined(strings: pa.Array, counts: Ints) -> pa.Array:
-    """Join runs of strings. They lie end to end, so dropping the offsets between them is enough."""
-    _, offsets, data = strings.buffers()
-    kept = np.frombuffer(offsets, np.int64).take(np.append(0, np.cumsum(counts)) + strings.offset)
-    return pa.Array.from_buffers(pa.large_string(), len(counts), [None, pa.py_buffer(kept), data])
+def _joined(strings: pl.Series, counts: Ints) -> pl.Series:
+    """Join runs of strings. In Arrow's oldest layout they lie end to end, so it is enough to drop offsets."""
+    array = strings.to_arrow(compat_level=pl.CompatLevel.oldest())
+    _, offsets, data = array.buffers()
+    kept = np.frombuffer(offsets, np.int64).take(np.append(0, np.cumsum(counts)) + array.offset)
+    return pl.Series(pa.Array.from_buffers(pa.large_string(), len(counts), [None, pa.py_buffer(kept), data]))

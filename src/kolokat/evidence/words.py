@@ -28,13 +28,13 @@ class Words:
         senses = factorise(pack(pack(self.form, self.lemma, lemmas), self.word_class, len(CLASSES)))[1]
         # The cases of a noun share its weight, so they are weighed together. F only says that the rest are guesses.
         weights = table["weight"].to_numpy() * np.where(self.is_class("F"), 1e-9, 1)
-        self.weight: Floats = np.bincount(senses, weights).take(senses)
+        self.weight: Floats = np.bincount(senses, weights).astype(np.float64).take(senses)
         # For each form.
         self.likeliest: Ints = best_by(self.form, self.weight)
 
     @classmethod
     def of(cls, store: Store) -> "Words":
-        return store.kept(cls, lambda: cls(store.vocabulary))
+        return store.kept("words", lambda: cls(store.vocabulary))
 
     def is_class(self, letter: str) -> Mask:
         return self.word_class == CLASSES.index(letter)
@@ -55,8 +55,9 @@ class Words:
 
     @cached_property
     def stop(self) -> Mask:
-        """Whether each form is likeliest a stop word or an auxiliary."""
-        return (self.is_class("X") | self.auxiliary).take(self.likeliest)
+        """Whether each form is likeliest a stop word, an auxiliary or a number."""
+        numbers = ~self.vocabulary.forms["folded"].str.contains(r"\p{L}").to_numpy()
+        return (self.is_class("X") | self.auxiliary).take(self.likeliest) | numbers
 
     @cached_property
     def verb(self) -> Mask:
@@ -71,8 +72,12 @@ class Words:
     @cached_property
     def modifier(self) -> Mask:
         """Whether each form may stand between a noun and the word that governs it."""
-        modifies = self.is_class("A") | self.is_class("R") | self.is_kind("det", "num", "possessive")
+        modifies = self.is_class("A") | self.is_class("R") | self.is_kind("det", "num", "possessive", "aux")
         return modifies.take(self.likeliest)
+
+    @cached_property
+    def determiner(self) -> Mask:
+        return self.is_kind("det").take(self.likeliest)
 
 
 def written_alike(store: Store) -> Ints:

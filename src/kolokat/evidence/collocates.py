@@ -1,0 +1,224 @@
+"""What goes with a word or phrase, which is called the node."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.patterns import compile_patterns
+from kolokat.candidates.settings import Settings
+from kolokat.corpus.store import Store
+from kolokat.errors import UsageError, check_choice
+from kolokat.evidence.occurrences import Hits, Typed
+from kolokat.evidence.tape import NOWHERE, Tape
+from kolokat.evidence.windows import Pairs, Windows, distinct, in_pattern, in_window
+from kolokat.evidence.words import CLASSES, PLAUSIBLE, Words, written_alike
+from kolokat.grouping import Floats, Ints, Mask, Relation, best_by, factorise, pack, sum_by, tally
+from kolokat.measures.measure import Measure, needs, score
+from kolokat.measures.ranking import headers, score_columns
+from kolokat.measures.row_counts import Positions, distinct_ngrams, forms_with_tag
+
+MAX_WINDOW = 25
+COLUMNS = ("collocate", "pattern", "freq", "position", "phrase")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """What counts as a collocate."""
+
+    window: tuple[int, int] = (4, 4)
+    pattern: tuple[str, ...] = ()
+    match: Literal["lemma", "form"] = "lemma"
+    min_freq: int = 2
+    keep_stop_words: bool = False
+
+    def __post_init__(self) -> None:
+        Settings(min_freq=self.min_freq, pattern=self.pattern)
+        check_choice("match", self.match, ("lemma", "form"))
+        sizes = len(self.window) == 2 and all(hasattr(size, "__index__") for size in self.window)
+        if not sizes or min(self.window) < 0 or not 0 < max(self.window) <= MAX_WINDOW:
+            raise UsageError(f"window: got {self.window}; give up to {MAX_WINDOW} words a side, and one at least")
+        for pattern in self.pattern:
+            if not any(compile_patterns([pattern]).follow):
+                raise UsageError(f"pattern {pattern!r} has one word; name both the word and its collocate, as in 'V N'")
+
+
+def check_measures(measures: Sequence[Measure]) -> None:
+    for measure in measures:
+        if set(needs([measure], 2).features) - {"T"} or not measure.covers(2):
+            raise UsageError(f"measure {measure.name[:60]!r} does not score a word with its collocate; try log-dice")
+
+
+@dataclass(frozen=True)
+class _Counts:
+    """The `Counts` of a table over words: `a` is standing by the node, and `b` is being the collocate."""
+
+    store: Store
+    counts: dict[Positions, Floats]
+    forms: tuple[Ints, Ints]
+    n = 2
+
+    def __len__(self) -> int:
+        return len(self.forms[1])
+
+    def f(self, positions: Positions) -> Floats:
+        return self.counts[positions]
+
+    def has_tag(self, position: int, tag: str) -> Mask:
+        return forms_with_tag(self.store, tag).take(self.forms[position])
+
+    def feature(self, name: str) -> Floats:
+        return np.full(len(self), float(self.store.kept((distinct_ngrams, 2), lambda: distinct_ngrams(self.store, 2))))
+
+
+class Collocates:
+    def __init__(self, typed: Typed, search: Search) -> None:
+        self._store, self._search = typed.store, search
+        self._tape, self._words = Tape.of(typed.store), Words.of(typed.store)
+        self._hits: Hits
+        if typed.n == 1 and search.match == "lemma":
+            self._hits, self._lemma = typed.inflections()
+        else:
+            settings = Settings(match=search.match, filter="none" if typed.n == 1 else Settings.filter)
+            self._hits, self._lemma = typed.row(settings), -1
+        self.occurs = len(self._hits.positions) > 0
+        self._windows = Windows.around(self._tape, self._hits.positions, typed.n, *search.window)
+        # What each reading counts as.
+        self._item = self._words.lemma if search.match == "lemma" else written_alike(typed.store).take(self._words.form)
+
+    def table(self, measures: Sequence[Measure], *, top: int | None, grouped: bool) -> pl.DataFrame:
+        """The `top` best, by score or else in groups that follow their best scores."""
+        schema = dict(zip(COLUMNS, (pl.String, pl.String, pl.Int64, pl.Int64, pl.String), strict=True))
+        if not self.occurs:
+            return pl.DataFrame(schema=dict.fromkeys(headers(measures, COLUMNS), pl.Float64) | schema)
+        searches = {
+            pattern: in_pattern(self._tape, self._windows, *self._node, pattern) for pattern in self._search.pattern
+        } or {"": in_window(self._windows, self._words)}
+        table = pl.concat(self._rows(pattern, found, measures) for pattern, found in searches.items())
+        table = table.sort("best", "freq", "collocate", "pattern", descending=[True, True, False, False])[:top]
+        table = table.with_row_index("rank")
+        described = [
+            rows.with_columns(phrase=self._phrases(searches[pattern], rows))
+            for (pattern,), rows in table.group_by("search")
+        ]
+        table = pl.concat(described or [table.with_columns(phrase=pl.lit(""))]).sort("rank")
+        if grouped:
+            table = table.sort(pl.col("rank").min().over("pattern", pl.col("position") > 0), "rank")
+        return table[headers(measures, COLUMNS)]
+
+    @cached_property
+    def _node(self) -> tuple[Ints, Relation]:
+        """Its form in each place, and the readings of those. A phrase has those of its first noun."""
+        words, columns = self._words, self._hits.forms
+        nouns = [np.mean(words.is_class("N").take(words.likeliest.take(column))) > 0.5 for column in columns]
+        forms = columns[np.argmax(nouns)]
+        attested = np.flatnonzero(np.bincount(forms))
+        owners, readings = words.vocabulary.readings_of_form.join(attested)
+        fits = (words.lemma.take(readings) == self._lemma) | (self._lemma < 0)
+        owners, readings = owners.compress(fits), readings.compress(fits)
+        weights = words.weight.take(readings)
+        kept = weights >= PLAUSIBLE * weights.take(best_by(owners, weights)).take(owners)
+        return forms, Relation.of(attested.take(owners.compress(kept)), readings.compress(kept), len(words.counts))
+
+    def _rows(self, pattern: str, found: list[Pairs], measures: Sequence[Measure]) -> pl.DataFrame:
+        words, size = self._words, len(self._item)
+        tallies = [tally(pairs.readings) for pairs in found]
+        readings, counts = map(np.concatenate, zip(*tallies, strict=True))
+        steps = np.repeat([pairs.step for pairs in found], [len(each) for each, _ in tallies])
+        nearby = counts.sum()
+        # A pattern that asks for stop words gets them.
+        stop = words.auxiliary.take(readings) if pattern else words.stop.take(words.form.take(readings))
+        items, rows = factorise(self._item.take(readings))
+        freq = sum_by(rows, counts, len(items))
+        position = _commonest(rows, np.abs(steps) * 2 + (steps > 0), counts)
+        classes = words.word_class.take(readings)
+        reading = _commonest(rows, readings, counts * (classes == _commonest(rows, classes, counts).take(rows)))
+        listed = freq >= self._search.min_freq
+        if not self._search.keep_stop_words:
+            listed &= 2 * sum_by(rows, counts * stop, len(items)) < freq
+        items, freq, position, reading = (column.compress(listed) for column in (items, freq, position, reading))
+        position = (position >> 1) * np.where(position & 1, 1, -1)
+
+        elsewhere = self._elsewhere
+        forms, options = words.plausible.pairs() if pattern else (np.arange(len(elsewhere)), words.likeliest)
+        wanted = np.flatnonzero(np.isin(self._item, items, kind="table").take(options))
+        keys = tally(pack(self._item.take(options.take(wanted)), forms.take(wanted), size))[0]
+        totals = sum_by(np.searchsorted(items, keys // size), elsewhere.take(keys % size), len(items))
+        figures = {(): elsewhere.sum(), (0,): nearby, (1,): totals, (0, 1): freq}
+        node_forms, node_readings = self._node
+        node = np.bincount(node_forms).argmax()
+        table = _Counts(
+            self._store,
+            {positions: np.full(len(items), figure, np.float64) for positions, figure in figures.items()},
+            (np.full(len(items), node), words.form.take(reading)),
+        )
+        scores = score(measures, table)
+        label = pl.lit(" ".join(pattern.split()))
+        if not pattern:
+            own = CLASSES[words.word_class[max(node_readings.join(np.array([node]))[1], key=words.weight.take)]]
+            other = pl.lit(pl.Series(list(CLASSES)).gather(words.word_class.take(reading)))
+            label = pl.when(pl.col("position") < 0).then(other + f" {own}").otherwise(f"{own} " + other)
+        described = {"collocate": self._names(reading), "item": items, "freq": freq, "position": position}
+        return pl.DataFrame(described).with_columns(
+            *score_columns(measures, scores),
+            pattern=label,
+            search=pl.lit(pattern),
+            best=np.nan_to_num(scores[0], nan=-np.inf),
+        )
+
+    @cached_property
+    def _elsewhere(self) -> Ints:
+        """Each form's count outside the node."""
+        places = np.concatenate([self._hits.positions + at for at in range(len(self._hits.forms))])
+        forms = np.concatenate(self._hits.forms)
+        if len(self._hits.forms) > 1:
+            forms = forms.take(np.unique(places, return_index=True)[1])
+        return self._words.counts - np.bincount(forms, minlength=len(self._words.counts))
+
+    def _names(self, readings: Ints) -> pl.Series:
+        """Lemmas, but a form where that tells more: "better" is not listed as a second "good"."""
+        vocabulary = self._store.vocabulary
+        forms = vocabulary.spellings["spelling"].gather(vocabulary.usual.take(self._words.form.take(readings)))
+        if self._search.match == "form":
+            return forms
+        lemmas = vocabulary.readings["lemma", "degree"][readings]
+        return lemmas["lemma"].zip_with(lemmas["degree"].is_null(), forms)
+
+    def _phrases(self, found: list[Pairs], rows: pl.DataFrame) -> pl.Series:
+        """The commonest wording from each collocate to the node, at its commonest position."""
+        vocabulary, windows = self._store.vocabulary, self._windows
+        items, positions = rows["item"].to_numpy(), rows["position"].to_numpy()
+        opens, spelling = vocabulary.spellings["opens"].to_numpy(), vocabulary.spellings["spelling"]
+        row_of_item: Ints = np.full(len(self._item), -1, np.int32)
+        order, texts = [NOWHERE], []
+        for pairs in found:
+            if not len(here := np.flatnonzero(positions == pairs.step)):
+                continue
+            row_of_item[items.take(here)] = here
+            owners = row_of_item.take(self._item.take(pairs.readings))
+            row_of_item[items.take(here)] = -1
+            hits, owners = pairs.hits.compress(owners >= 0), owners.compress(owners >= 0)
+            stretch = [*windows.left[: max(-pairs.step, 0)][::-1], *windows.node, *windows.right[: max(pairs.step, 0)]]
+            columns = [column.take(hits) for column in stretch]
+            usual = vocabulary.usual.take(vocabulary.form_of_spelling.take(columns[0]))
+            columns[0] = np.where(opens.take(columns[0]), usual, columns[0])
+            sample, ids = distinct([owners, *columns])
+            best = sample.take(best_by(owners.take(sample), np.bincount(ids)))
+            texts.append(
+                pl.select(pl.concat_str([spelling.gather(c.take(best)) for c in columns], separator=" "))
+                .to_series()
+                .alias("")
+            )
+            order.append(owners.take(best))
+        text = pl.concat(texts).gather(np.argsort(np.concatenate(order)))
+        return text.str.replace_all("' ", "'", literal=True) if vocabulary.profile.elisions else text
+
+
+def _commonest(rows: Ints, values: Ints, counts: Ints) -> Ints:
+    """For each row, the value with the highest summed count; of equals, the lowest."""
+    size = int(values.max(initial=0)) + 1
+    keys, sums = tally(pack(rows, values, size), counts)
+    return keys.take(best_by(keys // size, sums)) % size

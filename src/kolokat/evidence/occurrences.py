@@ -1,0 +1,164 @@
+"""Where one typed word or phrase stands. Only its own places are counted, so the answer comes at once."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.extraction import Extraction
+from kolokat.candidates.filters import filter_for
+from kolokat.candidates.lookup import rows_in
+from kolokat.candidates.matching import Matching
+from kolokat.candidates.phrases import Phrases
+from kolokat.candidates.pooling import pool
+from kolokat.candidates.rows import Rows
+from kolokat.candidates.settings import MAX_LENGTH, Settings
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.store import Store
+from kolokat.counting.trie import Trie
+from kolokat.errors import UsageError
+from kolokat.evidence.tape import NOWHERE, Tape
+from kolokat.evidence.words import Words
+from kolokat.grouping import Ints, Mask
+
+log = logging.getLogger("kolokat")
+
+# Up to so many types, comparing every token with each is quicker than looking it up.
+_FEW = 16
+_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Hits:
+    """Ascending positions, and for each word of the phrase its form at each."""
+
+    positions: Ints
+    forms: list[Ints]
+
+    def where(self, kept: Mask) -> "Hits":
+        return Hits(self.positions.compress(kept), [column.compress(kept) for column in self.forms])
+
+
+class Typed:
+    """A word or phrase as a user gives it."""
+
+    def __init__(self, store: Store, text: str, argument: str) -> None:
+        if not isinstance(text, str):
+            raise UsageError(f"{argument}: got a {type(text).__name__}; give a word or phrase as a string")
+        text = text.encode(errors="replace").decode()
+        self.store, self.phrases, self.shown = store, Phrases(store, [text]), repr(text[:80])
+        self.n = int(self.phrases.lengths[0])
+        if not 1 <= self.n <= MAX_LENGTH:
+            raise UsageError(f"{argument}: {self.shown} has {self.n} words; give 1 to {MAX_LENGTH}")
+
+    def row(self, settings: Settings, *, lemmas: str | None = None, row: int | None = None) -> Hits:
+        """The occurrences of its row, however rare: one that passes the filter, or else any."""
+        if self.phrases.broken[0]:
+            return self._absent("; punctuation ends a phrase, so search for the words on one side of it")
+        groups, kin = Matching.of(self.store, settings.match).group_of_form, self.phrases.kin(settings.match)
+        [(phrase, words)] = self.phrases.by_length(np.arange(1), self.n)
+        hits = find(self.store, [np.isin(groups, groups.take(kin.join(word)[1]), kind="table") for word in words])
+        variants, ids = Trie.of(hits.forms, len(groups))
+        rare = replace(settings, n=(self.n, self.n))
+        for stage in dict.fromkeys([rare, replace(rare, filter="none", pattern=())]) if len(ids) else ():
+            for found in rows_in(_Pooled(self.store, stage, variants), self.phrases, phrase):
+                if stage != rare:
+                    log.info("%s does not pass the filter, so it was looked up without one", self.shown)
+                counted = self._pick(found.rows, lemmas, row).variants()[1]
+                return hits.where(np.isin(ids, counted, kind="table"))
+        return self._absent("; --match lemma finds its other forms" * (settings.match == "form"))
+
+    def inflections(self) -> tuple[Hits, int]:
+        """The occurrences of a single word's lemma, in every word class, and that lemma; -1 if there is none."""
+        words, vocabulary = Words.of(self.store), self.store.vocabulary
+        own = words.plausible.join(self.phrases.forms.values)[1]
+        if not len(own):
+            own = np.flatnonzero(np.isin(words.lemma, self.phrases.lemmas.values, kind="table"))
+        if not len(own):
+            return self._absent(""), -1
+        readings = vocabulary.readings["key", "lemma", "lemma_id"][own].with_columns(
+            likely=words.weight.take(own) * words.counts.take(words.form.take(own))
+        )
+        # "building" is asked for as itself, though it is also a form of "build".
+        itself = pl.col("key") == vocabulary.fold(self.phrases.words).item()
+        best, *others = (
+            readings.sort(itself, "likely", "key", descending=True).unique("key", maintain_order=True).to_dicts()
+        )
+        if rivals := ", ".join(repr(other["lemma"]) for other in others if other["lemma"] != best["lemma"]):
+            log.info("%s is taken as a form of %r; it can also be one of %s", self.shown, best["lemma"], rivals)
+        readings_of_lemma = np.flatnonzero(words.lemma == best["lemma_id"])
+        plausible = np.intersect1d(readings_of_lemma, words.plausible.join(words.form.take(readings_of_lemma))[1])
+        wanted = np.zeros(len(words.counts), np.bool_)
+        wanted[words.form.take(plausible if len(plausible) else readings_of_lemma)] = True
+        return find(self.store, [wanted]), best["lemma_id"]
+
+    def _pick(self, rows: Rows, lemmas: str | None, row: int | None) -> Rows:
+        if len(rows) == 1 and lemmas is None and row in (None, 1):
+            return rows
+        rows, readings = rows.take(np.argsort(-rows.freq, kind="stable")), self.store.vocabulary.readings
+        names, tags = (
+            [" ".join(words) for words in zip(*map(readings[column].gather, rows.readings), strict=True)]
+            for column in ("lemma", "tag")
+        )
+        named = [f"{at + 1}. {names[at]} ({tags[at]}; freq {rows.freq[at]:,})" for at in range(len(rows))]
+        listed = ", ".join(named[:_NAMED]) + ", …" * (len(named) > _NAMED)
+        fitting = [
+            at
+            for at, name in enumerate(names)
+            if row in (None, at + 1) and (lemmas is None or name.lower().split() == lemmas.lower().split())
+        ]
+        if not fitting:
+            raise UsageError(f"{'row' if lemmas is None else 'lemmas'}: {self.shown} fits only these rows: {listed}")
+        if len(fitting) > 1:
+            advice = f"this is row {fitting[0] + 1}, and --row chooses another"
+            log.warning("%s fits several rows: %s; %s", self.shown, listed, advice)
+        return rows.take(np.array(fitting[:1]))
+
+    def _absent(self, remedy: str) -> Hits:
+        log.warning("no rows: %s does not occur%s", self.shown, remedy)
+        return Hits(NOWHERE, [NOWHERE] * self.n)
+
+
+class _Pooled(Extraction):
+    """The rows of variants that are already counted. They must be all that their sequences of groups have."""
+
+    def __init__(self, store: Store, settings: Settings, variants: Trie) -> None:
+        self.store, self.settings, self.whole, self.variants = store, settings, False, variants
+        self.matching = Matching.of(store, settings.match)
+        self.filter = filter_for(store, settings.match, settings.filter, settings.pattern)
+        self.grams, self.pools = pool(variants, self.matching, self.filter, 1)
+
+
+def find(store: Store, wanted: list[Mask]) -> Hits:
+    """The n-grams whose every word is one of the forms wanted at its position."""
+    vocabulary = store.vocabulary
+    counts = vocabulary.forms["count"].to_numpy()
+    rarest_first = np.argsort([counts.compress(forms).sum() for forms in wanted]).tolist()
+    types = {at: np.append(wanted[at], False).take(vocabulary.form_of_type) for at in rarest_first}
+    shards = store.executor.map(partial(_find, wanted=types), store.shards)
+    found = [[places + base, *words] for base, (places, *words) in zip(Tape.of(store).bases, shards, strict=False)]
+    positions, *words = map(np.concatenate, zip([NOWHERE] * (len(wanted) + 1), *found, strict=True))
+    return Hits(positions, [vocabulary.form_of_type.take(column) for column in words])
+
+
+def _find(shard: Shard, *, wanted: dict[int, Mask]) -> list[Ints]:
+    """The places, and the types at each position. The first of `wanted` is searched for, and the rest are checked."""
+    n, ids = len(wanted), shard.type_ids
+    (anchor, types), *others = wanted.items()
+    local = types.take(shard.types)
+    if not (present := np.flatnonzero(local).tolist()):
+        return [NOWHERE] * (n + 1)
+    if len(present) > _FEW:
+        marked = local.take(ids)
+    else:
+        marked = ids == present[0]
+        for each in present[1:]:
+            marked |= ids == each
+    places = np.flatnonzero(marked[anchor : max(0, len(shard) - n + anchor + 1)])
+    for position, types in others:
+        places = places.compress(types.take(shard.types.take(ids[position:].take(places))))
+    for position in range(n - 1):
+        places = places.compress(shard.ends[position:].take(places) == 0)
+    return [places, *(shard.types.take(ids[position:].take(places)) for position in range(n))]

@@ -1,0 +1,155 @@
+"""The words around a node's occurrences, and which of them count as its collocates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from kolokat.candidates.filters import START, Filter, filter_for
+from kolokat.candidates.patterns import compile_patterns
+from kolokat.corpus.shard import Shard
+from kolokat.evidence.tape import Tape
+from kolokat.evidence.words import CLASSES, Words
+from kolokat.grouping import Ints, Mask, Relation, best_by, factorise, pack
+
+
+@dataclass(frozen=True)
+class Windows:
+    """`left[d]` and `right[d]` hold, for each occurrence, the spelling d + 1 words from it; -1 beyond its segment."""
+
+    positions: Ints
+    left: Ints
+    node: Ints
+    right: Ints
+
+    @classmethod
+    def around(cls, tape: Tape, positions: Ints, n: int, left: int, right: int) -> "Windows":
+        """The positions ascend."""
+        spellings = tape.store.vocabulary.spelling_of_type
+        found = tape.visit(partial(_read, n=n, left=left, right=right, spelling_of_type=spellings), positions)[1]
+        rows = np.concatenate([np.empty((left + n + right, 0), np.int32), *found], axis=1)
+        return cls(positions, rows[:left][::-1], rows[left : left + n], rows[left + n :])
+
+    @property
+    def steps(self) -> list[int]:
+        """The signed distances from the node, the nearest first."""
+        return sorted([*range(-len(self.left), 0), *range(1, len(self.right) + 1)], key=abs)
+
+    def at(self, step: int) -> Ints:
+        return self.left[-step - 1] if step < 0 else self.right[step - 1]
+
+    def outside_nodes(self, step: int) -> Mask:
+        """Whether the word at this step is in the segment, with no occurrence of the node reached on the way."""
+        gaps = np.diff(self.positions) - len(self.node)
+        room = np.append(abs(step), gaps) if step < 0 else np.append(gaps, step)
+        return (self.at(step) >= 0) & (room >= abs(step))
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Collocates at one step: the occurrences of the node that have one there, and its reading."""
+
+    step: int
+    hits: Ints
+    readings: Ints
+
+
+def in_window(windows: Windows, words: Words) -> list[Pairs]:
+    """Every word of the windows, with its likeliest reading."""
+    likeliest = words.likeliest.take(words.vocabulary.form_of_spelling)
+    found = ((step, np.flatnonzero(windows.outside_nodes(step))) for step in windows.steps)
+    return _once(windows, [Pairs(step, hits, likeliest.take(windows.at(step).take(hits))) for step, hits in found])
+
+
+def in_pattern(tape: Tape, windows: Windows, nodes: Ints, readings: Relation, pattern: str) -> list[Pairs]:
+    """The words that match the pattern with the node at its other end, modifiers between them counted or not.
+
+    `nodes` holds a form for each occurrence, and `readings` those that it may have as the node.
+    """
+    words, filter_ = Words.of(tape.store), filter_for(tape.store, "form", "none", (pattern,))
+    assert filter_ is not None
+    form_of, automaton = words.vocabulary.form_of_spelling, compile_patterns([pattern])
+    loops = any(later <= atom for atom, follow in enumerate(automaton.follow) for later in follow)
+    most = np.inf if loops else len(automaton.atoms) - 2
+    found = []
+    for step in windows.steps:
+        hits, side = np.flatnonzero(windows.outside_nodes(step)), np.sign(step)
+        between = np.empty((abs(step) - 1, len(hits)), np.int32)
+        for row, nearer in enumerate(range(side, step, side)[::side]):
+            between[row] = form_of.take(windows.at(nearer).take(hits))
+        chosen, needed = np.full(len(hits), -1), ~words.modifier.take(between)
+        for kept in (needed, np.ones_like(needed))[: 1 + (len(between) > 0)]:
+            # "finished her tea" is no adjective with its noun.
+            parted = (~kept[:1] & words.determiner.take(between[:1])).any(axis=0)
+            tried = np.flatnonzero((kept.sum(axis=0) <= most) & (chosen < 0))
+            inner = np.where(kept.take(tried, axis=1), between.take(tried, axis=1), -1)
+            others = form_of.take(windows.at(step).take(hits.take(tried)))
+            ends = ((nodes.take(hits.take(tried)), readings), (others, words.plausible))[::side]
+            chosen[tried] = _match(filter_, words, ends, inner, parted.take(tried))[int(step > 0)]
+        found.append(Pairs(step, hits.compress(chosen >= 0), chosen.compress(chosen >= 0)))
+    return _once(windows, found)
+
+
+def _match(filter_: Filter, words: Words, ends: Sequence[tuple[Ints, Relation]], inner: Ints, parted: Mask) -> Ints:
+    """The likeliest readings of the first and the last word with which each sequence passes, or -1.
+
+    `ends` holds those two words' forms and the readings allowed them. In `inner`, -1 is no word. Where a sequence is
+    `parted`, its first word is not read as a noun or adjective.
+    """
+    if not len(parted):
+        return np.empty((2, 0), np.int64)
+    (firsts, first_readings), (lasts, last_readings) = ends
+    inner = inner[inner.max(axis=1) >= 0]
+    sample, ids = distinct([firsts * 2 + parted, *(inner + 1), lasts])
+    owners, first = first_readings.join(firsts.take(sample))
+    nominal = np.isin(words.word_class.take(first), [CLASSES.index("N"), CLASSES.index("A")])
+    owners, first = (column.compress(~(nominal & parted.take(sample.take(owners)))) for column in (owners, first))
+    states = filter_.step(np.full(len(first), START), filter_.reading_shapes.take(first))
+    for row in inner:
+        forms = row.take(sample.take(owners))
+        present = np.flatnonzero(forms >= 0)
+        states[present] = filter_.step(states.take(present), filter_.choice_shapes.take(forms.take(present)))
+    ways, last = last_readings.join(lasts.take(sample.take(owners)))
+    passes = filter_.accepts(states.take(ways), [filter_.reading_shapes.take(last)])
+    owners, options = owners.take(ways[passes]), np.stack([first.take(ways[passes]), last[passes]])
+    best, chosen = best_by(owners, words.weight.take(options).prod(axis=0)), np.full((2, len(sample)), -1)
+    chosen[:, owners.take(best)] = options.take(best, axis=1)
+    return chosen.take(ids, axis=1)
+
+
+def distinct(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """The place of one of each distinct sequence that the columns spell, in their order, and each one's number."""
+    ids = columns[0]
+    for column in columns[1:]:
+        keys, ids = factorise(pack(ids, column, int(column.max(initial=0)) + 1))
+    sample = np.empty(len(keys), np.int64)
+    sample[ids] = np.arange(len(ids))
+    return sample, ids
+
+
+def _once(windows: Windows, found: list[Pairs]) -> list[Pairs]:
+    """A word between two occurrences counts for the nearer one; of two as near, for the later."""
+    gaps = np.diff(windows.positions) - len(windows.node)
+    claims = np.zeros((len(windows.left) + len(windows.right) + 1, len(windows.positions)), np.bool_)
+    kept = []
+    for pairs in found:
+        step, side = pairs.step, np.sign(pairs.step)
+        # The step at which the neighbouring occurrence sees the same word.
+        other = step - side * ((np.append(2**40, gaps) if step < 0 else np.append(gaps, 2**40)).take(pairs.hits) + 1)
+        close = np.flatnonzero((other >= -len(windows.left)) & (other <= len(windows.right)))
+        free = np.ones(len(other), np.bool_)
+        free[close] = ~claims[other.take(close), pairs.hits.take(close) + side]
+        claims[step, pairs.hits] = True
+        kept.append(Pairs(step, pairs.hits.compress(free), pairs.readings.compress(free)))
+    return kept
+
+
+def _read(shard: Shard, places: Ints, *, n: int, left: int, right: int, spelling_of_type: Ints) -> Ints:
+    tokens = places + np.arange(-left, n + right)[:, None]
+    spellings = spelling_of_type.take(shard.types.take(shard.type_ids.take(tokens, mode="clip")))
+    joined = shard.ends.take(tokens, mode="clip") == 0
+    joined[:left] &= tokens[:left] >= 0
+    spellings[:left][::-1][~np.logical_and.accumulate(joined[:left][::-1])] = -1
+    spellings[left + n :][~np.logical_and.accumulate(joined[left + n - 1 : -1])] = -1
+    return spellings
