@@ -140,9 +140,9 @@ def _csv(paragraphs, delimiter):
     return out.getvalue()
 
 
-def _parquet(paragraphs):
+def _frame(paragraphs, write):
     out = io.BytesIO()
-    pl.DataFrame({"text": paragraphs}).write_parquet(out)
+    write(pl.DataFrame({"text": paragraphs}), out)
     return out.getvalue()
 
 
@@ -167,5 +167,6 @@ WRITERS = {
     "tsv": lambda paragraphs: _csv(paragraphs, "\t"),
     "jsonl": lambda paragraphs: "\n".join(json.dumps({"text": paragraph}) for paragraph in paragraphs),
     "jsonl.xz": lambda paragraphs: lzma.compress(WRITERS["jsonl"](paragraphs).encode()),
-    "parquet": _parquet,
+    "parquet": lambda paragraphs: _frame(paragraphs, pl.DataFrame.write_parquet),
+    "xlsx": lambda paragraphs: _frame(paragraphs, pl.DataFrame.write_excel),
 }

@@ -45,7 +45,7 @@ def test_malformed_conllu(tmp_path, line):
         documents(tmp_path / "a.conllu", conllu("# text", "1 green") + line)
 
 
-@pytest.mark.parametrize("layout", ["{0}\t{1}\t{2}", "{0}\t{2}\t{1}", "{0}\t{2}\t{1}-n", "{0}\t{0}\t{1}\t7\t{2}"])
+@pytest.mark.parametrize("layout", ["{0}\t{1}\t{2}  ", "{0}\t{2}\t{1}", "{0}\t{2}\t{1}-n", "{0}\t{0}\t{1}\t7\t{2}"])
 def test_vertical_columns_in_any_order(tmp_path, layout):
     rows = [("Teas", "tea", "NNS"), ("R&amp;D", "R&amp;D", "NN"), ("<", "<", "SYM"), ("helped", "help", "VBD")]
     a, b, c, d = (layout.format(*row) for row in rows)

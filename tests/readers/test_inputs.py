@@ -108,7 +108,7 @@ def test_unreadable_documents(tmp_path, caplog):
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, 10_000), st.binary(max_size=4), st.booleans())
 def test_damage_is_never_a_crash(tmp_path, place, noise, cut):
-    for suffix in WRITERS.keys() - {"parquet"}:
+    for suffix in WRITERS:
         data = WRITERS[suffix](PARAGRAPHS)
         data = data.encode() if isinstance(data, str) else data
         at = place % len(data)

@@ -12,6 +12,8 @@ class Text:
     name: str
     # Valid UTF-8 without a byte-order mark. Bytes, as the corpus is built from them without the GIL.
     utf8: bytes
+    # A long document may come in pieces, cut between any two characters. All but the first say so.
+    continues: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Tokens:
 
     names: list[str]
     table: pl.DataFrame
+    # Whether its first document is the one that came last, and goes on here after a sentence end.
+    continues: bool = False
 
 
 Document = Text | Tokens

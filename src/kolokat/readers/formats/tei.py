@@ -204,6 +204,8 @@ def _tag(attributes: Attributes) -> tuple[str | None, str | None]:
 
 def read(file: File) -> Sequence[Document]:
     data = file.data
+    if not data:
+        return []
     head = data[: 1 << 16]
     head = head.decode("utf-16", "ignore").encode() if 0 in head[:4] else head.removeprefix(b"\xef\xbb\xbf")
     if not re.match(_ROOT, head):

@@ -28,6 +28,8 @@ _WIDTH = 24
 
 def read(file: File) -> list[Tokens]:
     utf8 = file.utf8()
+    if re.search(rb" [\r\n]", utf8):
+        utf8 = re.sub(rb"(?<! ) ++(?=[\r\n]|\Z)", b"", utf8)
     columns = _columns(utf8[:_SAMPLE] if len(utf8) <= _SAMPLE else utf8[: utf8.rfind(b"\n", 0, _SAMPLE) + 1])
     places = [0, 1, *(int(name) for column in columns.values() for name in column.meta.root_names())]
     lines = split_lines(utf8, places).select("line", "0", is_token=_is_token(), **columns).collect()
