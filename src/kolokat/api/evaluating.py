@@ -161,7 +161,7 @@ def compare_table(
     """`Corpus.compare` for a table of counts. Its labels, if it has any, decide which measure is redundant."""
     measures, target, executor = _pairs(measure, high_tau), Target.of(classes, others), Executor(workers)
     counts = CountTable(table)
-    has_labels = "label" in counts.frame.columns and counts.frame["label"].count()
+    has_labels = {"term", "label"} <= set(counts.frame.columns) and counts.frame["label"].count()
     labelled = _accounted(from_counts(table, target)) if has_labels else None
     tables = [] if counts.groups else [between_measures(2, {}, None, high_tau, executor)]
     for group in counts.groups:

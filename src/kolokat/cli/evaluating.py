@@ -289,7 +289,7 @@ def _check_outputs(tables: Iterable[str | None], report: str | None, inputs: Ite
     from kolokat.evaluation.page import check_report
     from kolokat.tables.write import check_output
 
-    paths = [path for path in tables if path not in (None, "-") and path is not None]
+    paths = [path for path in tables if path is not None and path != "-"]
     for path in paths:
         check_output(path)
         if Path(path).suffix.lower() == ".tbx":

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from kolokat.candidates.columns import Describer
 from kolokat.candidates.extraction import Extraction
@@ -18,7 +19,7 @@ from kolokat.candidates.settings import Settings
 from kolokat.candidates.spelling import Speller
 from kolokat.corpus.store import Store
 from kolokat.errors import InputError
-from kolokat.evaluation.labels import NONE, YES, Target, as_source, checked, read_labels, some_rows
+from kolokat.evaluation.labels import NONE, YES, Target, as_source, checked, key_of, read_labels, some_rows
 from kolokat.grouping import Floats, Ints, Mask, factorise, pack
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.counts import Counts
@@ -106,9 +107,9 @@ class Labelled:
     def account(self) -> str:
         """One line on what became of the gold entries."""
         items, positives = sum(map(len, self.lengths)), sum(int(each.positive.sum()) for each in self.lengths)
-        return f"{self.name}: {self.entries:,} entries give {positives:,} positives among {items:,} items" + (
-            f"; left out: {_reasons(self.left_out)}" * bool(len(self.left_out))
-        )
+        text = f"{self.name}: {self.entries:,} entries give {positives:,} positives among {items:,} items"
+        text += " (it names no negative, so all other rows are negative)" * self.closed
+        return text + f"; left out: {_reasons(self.left_out)}" * bool(len(self.left_out))
 
 
 @dataclass(frozen=True)
@@ -146,12 +147,22 @@ def from_counts(source: Source, target: Target = Target()) -> Labelled:  # noqa:
     """The rows of a table with `term`, `label` and counts."""
     table = CountTable(source, columns=["term", "label"])
     term = pl.coalesce(pl.col("term").cast(pl.String), pl.format("row {}", ROW))
-    entries = _judged(checked(table.frame.select(term, "label", "n", ROW).with_row_index("place"), table.name), target)
+    counted = table.frame.with_columns(term).with_row_index("#place")
+    # Letter case is kept, as whoever counted may have told "Essen" from "essen".
+    entries = _judged(checked(counted.select("#place", "term", "label", "n", ROW), table.name, pl.col("term")), target)
+    distinct = counted.unique(
+        ["term", *counted.select(cs.matches(r"^f\(|^N$")).columns], keep="first", maintain_order=True
+    )
+    if len(again := distinct.filter(~pl.col("term").is_first_distinct())):
+        raise InputError(
+            f"{table.name}: row {again[ROW][0]}: {again['term'][0][:60]!r} stands above with other counts; "
+            "delete one of the conflicting duplicates"
+        )
     _check_labels(entries, table.name, target)
-    kept, lengths = entries.filter(pl.col("reason").is_null()).sort("key"), []
+    kept, lengths = entries.filter(pl.col("reason").is_null()).sort(key_of(pl.col("term")), "key"), []
     for group in table.groups:
         if len(part := kept.filter(n=group.n)):
-            counts = Chosen(group, group.places.searchsorted(part["place"].to_numpy()))
+            counts = Chosen(group, group.places.searchsorted(part["#place"].to_numpy()))
             labels, terms = part["label"], partial(part.get_column, "term")
             lengths.append(Items(counts, part["positive"].to_numpy(), labels, np.arange(len(part)), labels[:0], terms))
     missed = entries.select("n", "label").clear()
@@ -228,10 +239,8 @@ def _located(entries: pl.DataFrame, extraction: Extraction, listed: dict[int, Ro
     for stage, found in enumerate(look_up(Phrases(store, entries["term"].gather(lost)), settings)):
         best = found.commonest()
         at, rows = lost.take(best.phrases), best.rows
-        passes = (rows.extraction.settings.filter, rows.extraction.settings.pattern) == (
-            settings.filter,
-            settings.pattern,
-        )
+        used = rows.extraction.settings
+        passes = used.filter == settings.filter and used.pattern == settings.pattern
         reason[at] = np.where(rows.freq < settings.min_freq, "rare", "hidden") if passes else "filter"
         twin[at] = _identity(rows).astype(np.int64) + (stage << 40)
     return entries.with_columns(

@@ -79,7 +79,11 @@ def read_labels(source: Source | Sequence[str], profile: Profile | None = None) 
             raise InputError(f"{name}: row {nameless[ROW][0]}: a label without a term; fill it in or delete the row")
     else:
         _refuse_stray_labels(table, name)
-    return checked(table[[c for c in ("term", "label", ROW) if c in table.columns]].drop_nulls("term"), name)
+    return checked(
+        table[[c for c in ("term", "label", ROW) if c in table.columns]].drop_nulls("term"),
+        name,
+        key_of(pl.col("term")),
+    )
 
 
 def _refuse_stray_labels(table: pl.DataFrame, name: str) -> None:
@@ -107,9 +111,9 @@ def key_of(term: pl.Expr) -> pl.Expr:
     return lower(normalise(term)).str.replace_all(r"\s+", " ").str.strip_chars()
 
 
-def checked(table: pl.DataFrame, name: str) -> pl.DataFrame:
-    """The table with its labels in one spelling, a `key` for each term, and each key once."""
-    table = table.with_columns(key=key_of(pl.col("term")))
+def checked(table: pl.DataFrame, name: str, key: pl.Expr) -> pl.DataFrame:
+    """The table with its labels in one spelling, and each `key` once."""
+    table = table.with_columns(key=key)
     if "label" not in table.columns:
         return table.unique("key", keep="first", maintain_order=True)
     labels = _spelt(table["label"])

@@ -15,6 +15,7 @@ from matplotlib.lines import Line2D
 
 from kolokat.evaluation.metrics import Curve, hits_at
 from kolokat.evaluation.page import printable
+from kolokat.evaluation.scoring import BELOW_BEST
 from kolokat.grouping import Floats, Mask
 
 Arguments = ParamSpec("Arguments")
@@ -102,11 +103,11 @@ def _curves(curves: Mapping[str, tuple[Floats, Floats]], base_rate: float, **opt
 
 
 @as_svg
-def intervals(table: pl.DataFrame, level: float) -> Figure:
-    """AP with its interval for each measure of a table; hollow where it is below the best at that `level`."""
+def intervals(table: pl.DataFrame) -> Figure:
+    """AP with its interval for each measure of a table; hollow where it is clearly below the best."""
     figure = Figure(figsize=(6.4, 0.9 + 0.17 * len(table)))
     axes, y = figure.subplots(), np.arange(len(table))
-    ap, worse = table["ap"].to_numpy(), (table["p_value"] < level).fill_null(False).to_numpy()
+    ap, worse = table["ap"].to_numpy(), table.select(BELOW_BEST.fill_null(False)).to_series().to_numpy()
     axes.axvline(table["positives"][0] / table["items"][0], color="#999999", linewidth=0.7)
     axes.hlines(
         y, table["ap_low"], table["ap_high"], colors=np.where(worse, "#777777", COLOURS[0]).tolist(), linewidth=1.1

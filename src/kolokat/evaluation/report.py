@@ -30,12 +30,18 @@ def write_report(
     check_report(path)
     if evaluation is None and agreement is None and comparison is None:
         raise UsageError("write_report: there is nothing to report; give an evaluation, an agreement or a comparison")
-    title = "Evaluation of association measures" if evaluation else "Agreement" if agreement else "Rankings compared"
+    title = (
+        "Evaluation of association measures"
+        if evaluation
+        else "Labels and gold set"
+        if agreement
+        else "Rankings compared"
+    )
     page = Page(title)
     if evaluation:
         _summary(page, evaluation)
         for scored in evaluation.scored:
-            _length(page, scored, evaluation.table.filter(n=scored.n))
+            _length(page, scored, evaluation.table.filter(n=scored.n), evaluation.settings["beta"])
     if comparison is not None and "measure" in comparison.columns:
         page.heading("The effect of lemmas and the filter")
         page.table(comparison, "Kendall's τ-b against raw forms, over the attested forms (items) that both lists hold.")
@@ -80,14 +86,14 @@ def _main_figures() -> list[pl.Expr]:
     return [pl.col("ap").alias("AP"), interval, pl.col("max_f1").alias("max F1")]
 
 
-def _length(page: Page, scored: Scored, table: pl.DataFrame) -> None:
+def _length(page: Page, scored: Scored, table: pl.DataFrame, beta: float) -> None:
     n, what = scored.n, _phrases(scored.n)
     main, *by_class = table.partition_by("class", maintain_order=True)
     page.heading(what.capitalize())
     page.paragraph(f"{main['positives'][0]:,} of {main['items'][0]:,} items are positive; {finding(main)}.")
     page.figure(
         f"ap-{n}",
-        plots.intervals(main, LEVEL),
+        plots.intervals(main),
         f"Average precision on {what}, with 95% intervals. A hollow mark is below the best measure (p < {LEVEL}); "
         "the vertical line is chance.",
     )
@@ -103,7 +109,7 @@ def _length(page: Page, scored: Scored, table: pl.DataFrame) -> None:
     page.figure(f"precision-at-k-{n}", svg, f"Precision among the first k items on {what}.", half=True)
     for part in (main, *by_class):
         at = [name for name in part.columns if name.startswith("p@") and part[name].count()]
-        cut = {"cut": "cut", "precision": "P", "recall": "R", "f_beta": "Fβ"}
+        cut = {"cut": "cut", "precision": "P", "recall": "R", "f_beta": f"F{beta:g}"}
         shown = part.select(
             "measure",
             *_main_figures(),
@@ -111,7 +117,7 @@ def _length(page: Page, scored: Scored, table: pl.DataFrame) -> None:
             *at,
             *(pl.col(k).alias(v) for k, v in cut.items()),
         )
-        caption = f"Class {part['class'][0]}, {what}. P, R and Fβ are taken at the cut."
+        caption = f"Class {part['class'][0]}, {what}. P, R and F{beta:g} are taken over the first items, up to the cut."
         page.table(shown, caption, folded=part is not main)
     if n != ALL_LENGTHS and len(main) > 1:
         items = np.random.default_rng(0).permutation(len(scored.positive))[:MOST_CORRELATED]

@@ -12,7 +12,7 @@ import polars as pl
 
 from kolokat.errors import UsageError
 from kolokat.evaluation.labelled import Labelled
-from kolokat.evaluation.labels import LABELS
+from kolokat.evaluation.labels import LABELS, YES
 from kolokat.evaluation.metrics import ROUNDS, Bootstrap, Curve, check_rounds, f_beta, hits_at, interval, p_value
 from kolokat.executor import Executor
 from kolokat.grouping import Floats, Ints, Mask
@@ -23,6 +23,8 @@ log = logging.getLogger("kolokat")
 AT = (10, 50, 100, 500)
 ALL_LENGTHS = "all"
 LEVEL = 0.05
+# Judged as it is printed.
+BELOW_BEST = pl.col("p_value").round(4) < LEVEL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +65,8 @@ class Scored:
 
     def of_class(self, name: str, *, others: str) -> "Scored":
         positive = (self.classes == name).to_numpy()
-        kept = np.flatnonzero(positive | ~self.positive | (others == "negative"))
+        other_class = (self.classes != YES).to_numpy() & (name != YES)
+        kept = np.flatnonzero(positive | ~self.positive | (other_class & (others == "negative")))
         scores = {measure: found.take(kept) for measure, found in self.scores.items()}
         missed = self.missed.filter(self.missed == name)
         return Scored(self.n, scores, positive.take(kept), self.classes.gather(kept), self.group.take(kept), missed)
@@ -185,7 +188,7 @@ def finding(table: pl.DataFrame) -> str:
     text = f"{best['measure']} has the highest AP, {best['ap']:.4f} (chance: {best['positives'] / best['items']:.4f})"
     if not table["p_value"].count():
         return text
-    close = table.filter(pl.col("p_value") >= LEVEL)["measure"]
+    close = table.filter(~BELOW_BEST)["measure"]
     if not len(close):
         return f"{text}, and beats every other measure (p < {LEVEL})"
     more = f" and {len(close) - 5} more" * (len(close) > 5)
