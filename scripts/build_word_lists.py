@@ -23,6 +23,8 @@ from kolokat.language.registry import languages
 LANGUAGE = Path(__file__).parents[1] / "src/kolokat/language"
 STOP_RANKS = 220
 COMMON_WORDS = 3000
+# A few words should be enough for these. Slovene is here so as not to be taken for Croatian.
+BEST_KNOWN = {"en", "hr", "sl"}
 WORDFREQ_CODES = {"tl": "fil", "hr": "sh"}
 CONTENT_WORDS = {
     "ar": "اليوم يوم ابن علي",
@@ -97,11 +99,11 @@ def build_common_words() -> None:
     rows = []
     for code in languages().keys() - {"sr", "bs"}:
         frequencies = {}
-        if words := frequent_words(code, COMMON_WORDS):
+        if words := frequent_words(code, COMMON_WORDS * (5 if code in BEST_KNOWN else 1)):
             known = wordfreq.get_frequency_dict(WORDFREQ_CODES.get(code, code))
             frequencies = {word: round(9 + math.log10(known[word]), 1) for word in words if word.isprintable()}
         rows += [(word, code, frequencies.get(word)) for word in frequencies or stop_words(code)]
-    rows += [(cyrillic(word), "sr", zipf) for word, code, zipf in rows if code == "hr" and not set(word) & set("qwxy")]
+    rows += [(cyrillic(word), "sr", zipf) for word, code, zipf in rows if code == "hr" and zipf > 4.4]
     table = pl.DataFrame(rows, schema={"word": pl.String, "code": pl.String, "zipf": pl.Float32}, orient="row")
     table = table.filter(pl.col("word").str.contains(r"^[\p{L}\p{M}]+$")).sort("word", "code")
     table.write_parquet(LANGUAGE / "common_words.parquet", compression_level=19, statistics=False)

@@ -22,6 +22,7 @@ TEXTS = {
     "pl": "Rząd przyjął wczoraj nową ustawę. Pracownicy będą mieli więcej praw.",
     "ru": "Правительство вчера приняло новый закон. Он начнёт действовать в следующем году.",
     "el": "Η κυβέρνηση ψήφισε έναν νέο νόμο. Θα ισχύει από τις αρχές της επόμενης χρονιάς.",
+    "ka": "მთავრობამ ახალი კანონი მიიღო. ის ძალაში მომავალ წელს შევა.",
     "et": "Valitsus võttis vastu uue seaduse, mis on nüüd jõus. See ei ole aga kõik, kui seda vaadata.",
 }
 

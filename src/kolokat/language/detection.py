@@ -11,13 +11,15 @@ from kolokat.language.folding import lower, normalise
 SAMPLE_CHARACTERS = 40_000
 # Zipf values, the logarithm of a word's count in 10⁹ words: that of a word outside a language's list, that above
 # which a word is a stop word as a rule, and that assumed for a stop word whose frequency is not known.
-_UNLISTED, _STOP, _ASSUMED = 3.5, 5.7, 6.4
+_UNLISTED, _STOP, _ASSUMED = 3.0, 5.7, 6.4
 # The least lead over the next language, as a logarithm of odds, and the least share of words that must be known.
 _LEAST_LEAD = 2.5
 _LEAST_KNOWN = 0.18
 # A text is mixed if another language wins this share of its passages.
 _PASSAGE_WORDS = 40
 _MIXED = 0.35
+# Scripts that only one of the languages is written in.
+_SCRIPTS = {"Armenian": "hy", "Georgian": "ka", "Malayalam": "ml"}
 # Languages too alike for a passage to be told apart.
 _ALIKE = ({"id", "ms"}, {"da", "nb", "nn"}, {"es", "gl", "ast", "pt"}, {"en", "enm"}, {"el", "grc"})
 
@@ -48,6 +50,9 @@ def detect(sample: str) -> str | None:
     """The code of the sample's language; None if it is too short, mixed, or in a language that is not known."""
     text = pl.select(lower(normalise(pl.lit(_spread(sample))))).to_series()
     words = text.str.replace_many({"ς": "σ", "ß": "ss"}).str.extract_all(r"[\p{L}\p{M}]+").explode().drop_nulls()
+    for script, sole in _SCRIPTS.items():
+        if 2 * int(words.str.contains(rf"^\p{{{script}}}").sum()) > len(words):
+            return sole
     frame = words.to_frame("word").with_row_index("passage").with_columns(pl.col("passage") // _PASSAGE_WORDS)
     # A word that a passage repeats tells no more for that, and single letters are as often symbols.
     hits = frame.unique().join(_common_words(), on="word")
@@ -82,13 +87,19 @@ def _common_words() -> pl.DataFrame:
 def _winner(hits: pl.DataFrame) -> str | None:
     odds = pl.col("odds")
     scores = hits.group_by("code").agg(
-        pl.col("measured").first(), all=odds.sum(), stop=odds.filter(odds >= _STOP - _UNLISTED).sum()
+        pl.col("measured").first(),
+        all=odds.sum(),
+        stop=odds.filter(odds >= _STOP - _UNLISTED).clip(0, _ASSUMED - _UNLISTED).sum(),
     )
     # Some languages have only their stop words listed, so against those only stop words count.
-    best = scores.sort("stop", "code", descending=True).row(0, named=True)
-    column = "all" if best["measured"] else "stop"
-    ranked = scores.sort(column, "code", descending=True)
-    first, second = [*ranked[column].head(2), 0][:2]
+    by_stop_words = scores.sort("stop", "measured", "code", descending=True)
+    if not by_stop_words["measured"][0] and (code := _leader(by_stop_words, "stop")):
+        return code
+    return _leader(scores.filter("measured").sort("all", "code", descending=True), "all")
+
+
+def _leader(ranked: pl.DataFrame, score: str) -> str | None:
+    first, second, *_ = *ranked[score].head(2), 0, 0
     return ranked["code"][0] if first - second >= _LEAST_LEAD else None
 
 
