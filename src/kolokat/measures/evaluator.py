@@ -1,7 +1,7 @@
 """The one evaluator: trees to arrays of scores."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,35 +19,53 @@ _CACHED_VALUES = 2**23
 class Evaluator:
     """Scores trees on a stretch of rows, and keeps the values of subtrees for the trees that follow.
 
-    It keeps those in `keep`, by default all, and starts afresh once they fill 64 MB.
+    It keeps those in `keep`, by default all, and starts afresh from the `given` ones once they fill 64 MB.
     """
 
-    def __init__(self, counts: Counts, *, rows: slice = slice(None), keep: Container[Node] | None = None) -> None:
-        self._counts, self._rows, self._keep = counts, rows, keep
+    def __init__(
+        self,
+        counts: Counts,
+        *,
+        rows: slice = slice(None),
+        keep: Container[Node] | None = None,
+        given: Mapping[Node, Floats] | None = None,
+    ) -> None:
+        self._counts, self._rows, self._keep, self._given = counts, rows, keep, given or {}
         self._length = len(range(len(counts))[rows])
         self._capacity = _CACHED_VALUES // max(self._length, 256)
-        self._values: dict[Node, Any] = {}
+        self._values: dict[Node, Any] = dict(self._given)
 
     def __call__(self, tree: Node, *, out: Floats | None = None) -> Floats:
         """The tree's scores, NaN where they are not finite."""
-        if len(self._values) > self._capacity:
-            self._values.clear()
         if out is None:
             out = np.empty(self._length)
         with np.errstate(all="ignore"):
-            value = self._value(expand(tree, self._counts.n))
+            value = self.raw(expand(tree, self._counts.n))
             # x + 0 · x is NaN for an infinite x and otherwise x. Adding 0 then clears the sign of a zero.
             np.multiply(value, 0.0, out=out)
             out += value
             out += 0.0
         return out
 
+    def raw(self, tree: Node) -> Any:
+        """For a search's inner loop: a shared array, or one number, with infinities and NumPy's warnings left in.
+
+        Every named measure in the tree must be among the given values.
+        """
+        if len(self._values) > self._capacity + len(self._given):
+            self._values = dict(self._given)
+        return self._value(tree)
+
     def _value(self, node: Node) -> Any:
         value = self._values.get(node)
         if value is None:
-            operator = OPERATORS.get(node.op)
-            args = [self._value(arg) for arg in node.args]
-            value = operator(*args) if operator else self._special(node, args)
+            operator, args = OPERATORS.get(node.op), node.args
+            if operator is None:
+                value = self._special(node, [self._value(arg) for arg in args])
+            elif len(args) == 2:
+                value = operator(self._value(args[0]), self._value(args[1]))
+            else:
+                value = operator(self._value(args[0]))
             if self._keep is None or node in self._keep:
                 self._values[node] = value
         return value

@@ -1,0 +1,78 @@
+"""Labelled rows of one length, cut loose from their corpus so that another process can search them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kolokat.evaluation.metrics import average_precision
+from kolokat.grouping import Floats, Ints, Mask
+from kolokat.measures.evaluator import Evaluator
+from kolokat.measures.tree import Node, count, feature
+
+Condition = tuple[int, str]
+
+MAX_POSITIVES, MAX_NEGATIVES = 4000, 8000
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`Counts` with labels. The values of all that a formula may name are computed beforehand."""
+
+    n: int
+    labels: Mask
+    values: dict[Node, Floats]  # of counts and features
+    measures: dict[Node, Floats]  # of the measures that may be leaves
+    tags: dict[Condition, Mask]
+    extra: list[Node]  # those of the measures that the user asked for
+    offset: float = 0.0  # what to add to log odds fitted on a sample, to undo its bias towards one label
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def f(self, positions: tuple[int, ...]) -> Floats:
+        return self.values[count(*positions)]
+
+    def feature(self, name: str) -> Floats:
+        return self.values[feature(name)]
+
+    def has_tag(self, position: int, tag: str) -> Mask:
+        return self.tags[position, tag]
+
+    @property
+    def subsets(self) -> list[tuple[int, ...]]:
+        """The parts of a row whose counts are known, and the whole."""
+        return [node.value for node in self.values if node.op == "f" and node.value]
+
+    def take(self, places: Ints) -> "Examples":
+        return Examples(
+            self.n,
+            self.labels.take(places),
+            {node: values.take(places) for node, values in self.values.items()},
+            {node: values.take(places) for node, values in self.measures.items()},
+            {condition: mask.take(places) for condition, mask in self.tags.items()},
+            self.extra,
+        )
+
+    def sample(self, allowed: Mask, random: np.random.Generator) -> "Examples":
+        """The allowed items, or a random part of them where they are more than a search needs."""
+        positives, negatives = (
+            random.permutation(np.flatnonzero(allowed & wanted)) for wanted in (self.labels, ~self.labels)
+        )
+        offset = np.log(max(len(positives) / MAX_POSITIVES, 1) / max(len(negatives) / MAX_NEGATIVES, 1))
+        places = np.concatenate([positives[:MAX_POSITIVES], negatives[:MAX_NEGATIVES]])
+        return replace(self.take(np.sort(places)), offset=float(offset))
+
+    def best_measure(self) -> Node:
+        """The one with the highest AP; of equals, the first."""
+        return max(self.measures, key=lambda tree: average_precision(self.measures[tree], self.labels))
+
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self, given=self.measures)
+
+    def scores(self, trees: Iterable[Node]) -> list[Floats]:
+        """Each tree's scores, NaN where they are not finite."""
+        evaluator = self.evaluator()
+        with np.errstate(all="ignore"):
+            values = [np.broadcast_to(evaluator.raw(tree), len(self)) for tree in trees]
+        return [np.where(np.isfinite(value), value, np.nan) for value in values]

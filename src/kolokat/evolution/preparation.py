@@ -1,0 +1,86 @@
+"""From labelled items to what a search may see: the leaves, the rivals to beat, and the folds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.matching import Matching
+from kolokat.errors import InputError
+from kolokat.evaluation.labelled import NEED_REFERENCE, Chosen, Items
+from kolokat.evolution.examples import Condition, Examples
+from kolokat.grouping import Ints, Mask
+from kolokat.language.readings import TAGS
+from kolokat.measures.contingency import subsets
+from kolokat.measures.measure import Measure, needs
+from kolokat.measures.row_counts import RowCounts
+from kolokat.measures.tree import POSITIONS, Node, T, count, if_tag, number
+
+# `auto` is itself fitted on labels, so it is neither a leaf nor a rival.
+FITTED = "auto"
+_LONGEST_WITH_GAPS = 4
+_COUNT_FEATURES = {"T", "nested-freq"}
+
+
+def examples_of(items: Items, leaves: Sequence[Measure], *, classic: bool) -> tuple[Examples, dict[Node, str]]:
+    """The examples, and the name of each of their measures: the built-in formulas and the user's `leaves`."""
+    n, counts = items.n, items.counts
+
+    def known(tree: Node) -> bool:
+        return not isinstance(counts, Chosen) or counts.whole.serves(Measure("", tree))
+
+    leaves = [leaf for leaf in leaves if leaf.covers(n)]
+    applicable = items.applicable(without=(*NEED_REFERENCE, FITTED))
+    measures = [*(each for each in applicable if set(needs([each], n).features) <= _COUNT_FEATURES), *leaves]
+    parts = [s for s in subsets(n) if n <= _LONGEST_WITH_GAPS or not s or s[-1] - s[0] < len(s)]
+    plain = list(filter(known, [*(count(*part) for part in parts), *[T] * classic]))
+    scores = items.score([*measures, *(Measure("", tree) for tree in plain)])
+    examples = Examples(
+        n,
+        items.positive,
+        dict(zip(plain, scores[len(measures) :], strict=True)),
+        {measure.tree: values for measure, values in zip(measures, scores, strict=False)},
+        _conditions(items) if known(if_tag(0, "X", number(1), number(0))) else {},
+        [leaf.tree for leaf in leaves],
+    )
+    return examples, {measure.tree: measure.name for measure in measures}
+
+
+def _conditions(items: Items) -> dict[Condition, Mask]:
+    """Those that split the items, and each split once."""
+    found: dict[bytes, tuple[Condition, Mask]] = {}
+    for position in range(items.n):
+        for tag in TAGS:
+            mask = items.counts.has_tag(position, tag)
+            if mask.any() and not mask.all():
+                found.setdefault(np.packbits(mask ^ mask[0]).tobytes(), ((position, tag), mask))
+    return dict(found.values())
+
+
+def groups_of(items: Items, position: str | None, name: str) -> Ints:
+    """A number for each item, equal for those that no split may part: variants, or all with one word at a position."""
+    if position is None or (place := POSITIONS.index(position)) >= items.n:
+        return items.group
+    if isinstance(items.counts, RowCounts):
+        rows = items.counts.rows
+        return Matching.of(rows.extraction.store, "lemma").group_of_form.take(rows.forms[place])
+    words = items.terms.str.to_lowercase().str.extract_all(r"\S+")
+    if place == items.n - 1:
+        place = -1  # a table's "word" may have a space in it, which leaves the two ends clear
+    elif place and (wrong := items.terms.filter(words.list.len() != items.n)).len():
+        raise InputError(f"{name}: {wrong[0][:60]!r} does not have {items.n} words, which --group-by needs; correct it")
+    return words.list.get(place).rank("dense").cast(pl.Int64).to_numpy()
+
+
+def deal(labels: Mask, groups: Ints, folds: int, random: np.random.Generator) -> Ints:
+    """Each item's fold. A group stays whole, and the folds get about the same share of each label.
+
+    scikit-learn's StratifiedGroupKFold does this with a Python loop over the groups.
+    """
+    ids = np.unique(groups, return_inverse=True)[1]
+    positives, sizes = np.bincount(ids, labels), np.bincount(ids)
+    order = np.lexsort((random.random(len(sizes)), -sizes, -positives))
+    rounds = random.permuted(np.tile(np.arange(folds), (len(sizes) // folds + 1, 1)), axis=1)
+    fold_of_group = np.empty(len(sizes), np.int64)
+    fold_of_group[order] = rounds.ravel()[: len(sizes)]
+    return fold_of_group.take(ids)

@@ -1,0 +1,47 @@
+"""Softening labels, so that a search fits their trend and not their accidents.
+
+Among thousands of formulas, some always fit the noise in a few hundred labels. So a smooth model of the same
+training items first says how likely each is to be positive, and formulas are bred towards a blend of that and
+the label.
+"""
+
+import numpy as np
+
+from kolokat.evolution.examples import Examples
+from kolokat.evolution.weights import Regression
+from kolokat.grouping import Floats
+
+_LANDMARKS = 150
+_RIDGE = 0.3
+_WIDTH = 2.0  # of the kernel, in units of the items' total variance
+_LINEAR = 0.3  # the scale of the plain features beside the kernel's
+_TAG = 2.0  # a differing tag is as far as so many standard deviations of a log count
+
+
+def soft_labels(examples: Examples, seed: int) -> Floats:
+    """By kernel logistic regression on the log counts, the tags and the user's leaves."""
+    labels = examples.labels.astype(np.float64)
+    numbers = [np.log(np.maximum(examples.f(subset), 0.5)) for subset in examples.subsets]
+    numbers += [np.arcsinh(np.nan_to_num(examples.measures[leaf])) for leaf in examples.extra]
+    numbers = [(each - each.mean()) / each.std() for each in numbers if np.ptp(each)]
+    tags = [mask - mask.mean() for mask in examples.tags.values()]
+    if not numbers and not tags:
+        return labels
+    kernel = _kernel_features(np.array([*numbers, *(_TAG * tag for tag in tags)]), np.random.default_rng(seed))
+    features = np.vstack([np.ones(len(labels)), kernel, _LINEAR * np.array([*numbers, *tags])])
+    regression = Regression(labels, ridge=_RIDGE)
+    fit = regression.fit(features, np.pad(regression.null.weights, (0, len(features) - 1)))
+    # The more of the labels the model explains, the less noise there is to smooth away.
+    noise = min(fit.deviance / regression.null.deviance, 1)
+    return noise * regression.judge(features, fit.weights)[0] + (1 - noise) * labels
+
+
+def _kernel_features(points: Floats, random: np.random.Generator) -> Floats:
+    """Nyström's approximation of a Gaussian kernel. scikit-learn has it, but takes longer to load than a search."""
+    chosen = random.permutation(points.shape[1])[:_LANDMARKS]
+    squares = np.square(points).sum(axis=0)
+    distances = squares[chosen, None] + squares - 2 * points[:, chosen].T @ points
+    similarity = np.exp(distances / (-_WIDTH * squares.mean()))
+    values, vectors = np.linalg.eigh(similarity[:, chosen])
+    features = (vectors[:, values > 1e-3] / np.sqrt(values[values > 1e-3])).T @ similarity
+    return features - features.mean(axis=1, keepdims=True)

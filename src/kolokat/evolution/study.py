@@ -1,0 +1,123 @@
+"""A whole evolution: for each length, one search on all items and one on each fold's training part."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from kolokat.errors import InputError, UsageError, check_choice
+from kolokat.evaluation.labelled import Items, Labelled
+from kolokat.evolution.classic import Classic
+from kolokat.evolution.outcome import Evolution
+from kolokat.evolution.pareto import Pareto
+from kolokat.evolution.preparation import FITTED, deal, examples_of, groups_of
+from kolokat.evolution.running import Job, run_all
+from kolokat.evolution.search import check_range
+from kolokat.evolution.validation import Split, judge
+from kolokat.executor import Executor
+from kolokat.measures.measure import Measure
+from kolokat.measures.tree import POSITIONS, named, subtrees
+
+log = logging.getLogger("kolokat")
+
+STRATEGIES: dict[str, type[Pareto | Classic]] = {"pareto": Pareto, "classic": Classic}
+MAX_LEAF_NODES = 12
+
+
+def strategy_of(name: str, parameters: Mapping[str, Any]) -> Pareto | Classic:
+    check_choice("strategy", name, STRATEGIES)
+    owners = {each.name: other for other in STRATEGIES for each in fields(STRATEGIES[other])}
+    for parameter in parameters:
+        check_choice("parameter", parameter, owners)
+        if parameter not in (each.name for each in fields(STRATEGIES[name])):
+            raise UsageError(
+                f"{parameter.replace('_', '-')}: {name} has no such parameter; "
+                f"leave it out, or use --strategy {owners[parameter]}"
+            )
+    return STRATEGIES[name](**parameters)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    strategy: Pareto | Classic
+    leaves: tuple[Measure, ...]
+    folds: int
+    group_by: str | None
+    seed: int
+    time_limit: float | None
+
+    def __post_init__(self) -> None:
+        check_range("folds", self.folds, 2, 20)
+        check_range("seed", self.seed, 0, 2**63 - 1)
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise UsageError(f"time-limit: got {self.time_limit}; give a number of seconds above 0")
+        if self.group_by is not None:
+            check_choice("group-by", self.group_by, list(POSITIONS))
+        for leaf in self.leaves:
+            if named(FITTED) in subtrees([leaf.tree]):
+                raise UsageError(f"leaf: {FITTED} is itself fitted on labels; name the measures that it is made of")
+            if leaf.tree.size > MAX_LEAF_NODES:
+                raise UsageError(f"leaf: {leaf.name[:60]!r} has over {MAX_LEAF_NODES} nodes; give its parts as leaves")
+
+    def run(
+        self, labelled: Labelled, executor: Executor, stop: Callable[[], bool], signature: Mapping[str, Any]
+    ) -> Evolution:
+        started = time.monotonic()
+        executor.progress("Scoring", 0, 0)
+        splits = self._splits(labelled)
+        strategy = self.strategy
+        if isinstance(strategy, Pareto) and len(splits) > 1:
+            strategy = replace(strategy, log_odds=True)
+
+        # The searches on all items come first, so that an early stop finds their formulas furthest along.
+        jobs = []
+        for fold in range(-1, self.folds):
+            for split in splits:
+                random = np.random.default_rng([self.seed, split.examples.n, fold + 2])
+                jobs.append(
+                    Job(strategy, split.examples.sample(split.fold != fold, random), int(random.integers(2**62)))
+                )
+        found = run_all(jobs, executor, (self.time_limit or math.inf) - (time.monotonic() - started), stop)
+
+        lengths = {}
+        for place, split in enumerate(splits):
+            final, *by_fold = found[place :: len(splits)]
+            lengths[split.examples.n] = judge(split, final, by_fold, self.seed)
+        own = {"strategy": strategy.name, **asdict(strategy), "leaves": [leaf.name for leaf in self.leaves]}
+        own |= {"folds": self.folds, "group_by": self.group_by, "seed": self.seed, "time_limit": self.time_limit}
+        settings = {**signature, "labels": labelled.name, "classes": labelled.target.name, **own}
+        return Evolution(lengths, all(each.complete for each in found), settings)
+
+    def _splits(self, labelled: Labelled) -> list[Split]:
+        longest = max(items.n for items in labelled.lengths)
+        if self.group_by is not None and POSITIONS.index(self.group_by) >= longest:
+            raise UsageError(f"group-by: no item has a word {self.group_by}; choose from a to {POSITIONS[longest - 1]}")
+        for leaf in self.leaves:
+            if not any(leaf.covers(items.n) for items in labelled.lengths):
+                raise UsageError(f"leaf: {leaf.name[:60]!r} covers none of the items' lengths; leave it out")
+        splits, wanting = [], []
+        for items in labelled.lengths:
+            groups = groups_of(items, self.group_by, labelled.name)
+            fold = deal(items.positive, groups, self.folds, np.random.default_rng([self.seed, items.n]))
+            if all(len(np.unique(fold[each])) == self.folds for each in (items.positive, ~items.positive)):
+                splits.append(
+                    Split(*examples_of(items, self.leaves, classic=self.strategy.name == "classic"), groups, fold)
+                )
+            else:
+                wanting.append(_census(items))
+        cause = f"{labelled.name}: too few labels to give each of {self.folds} folds both kinds ({'; '.join(wanting)})"
+        if not splits:
+            remedy = "lower --folds" + " or leave out --group-by" * (self.group_by is not None)
+            raise InputError(f"{cause}; label more items, or {remedy}")
+        if wanting:
+            log.warning("%s; such lengths get no formula", cause)
+        return splits
+
+
+def _census(items: Items) -> str:
+    positives = int(items.positive.sum())
+    return f"n = {items.n}: {positives:,} positive, {len(items) - positives:,} negative"

@@ -1,0 +1,147 @@
+"""The terms that the default strategy adds up: what they are made of, how they vary, and how their sum is written.
+
+No term divides by, or takes the logarithm of, anything but a positive count. So a formula has no poles, and is
+finite on rows that the search never saw.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+
+from kolokat.evolution.examples import Examples
+from kolokat.evolution.operators import Path, graft
+from kolokat.grouping import Floats
+from kolokat.measures.evaluator import Evaluator
+from kolokat.measures.simplify import ONE, ZERO, simplify
+from kolokat.measures.tree import Node, apply, count, if_tag, number, product, total
+
+Weighted = tuple[float, list[Node]]  # a weight, and the factors of its term
+
+_DIGITS = 3
+MILD = 0.15
+_OPEN = frozenset({"+", "-", "*", "min", "max", "abs"})  # the operators whose arguments can be anything
+
+
+def rounded(value: float, digits: int) -> Node:
+    return number(float(f"{value:.{digits}g}"))
+
+
+def factors(term: Node) -> list[Node]:
+    return [factor for arg in term.args for factor in factors(arg)] if term.op == "*" else [term]
+
+
+class Variation:
+    """Makes new terms from old ones."""
+
+    def __init__(self, examples: Examples, evaluator: Evaluator, random: Random) -> None:
+        self._evaluate, self._random, self._rows = evaluator.raw, random, len(examples)
+        whole = count(*range(examples.n))
+        parts = [count(*subset) for subset in examples.subsets if len(subset) < examples.n]
+        logs = [apply("ln", each) for each in (whole, *parts)]
+        shares = [whole / part for part in parts] + [ONE / each for each in (whole, *parts)]
+        outside = [apply("ln", part / whole) for part in parts]
+        kinds = [logs, logs, logs, shares + outside, self._tame(examples), examples.extra]
+        self._kinds = [kind for kind in (list(filter(self._finite, kind)) for kind in kinds) if kind] or [[whole]]
+        self._gates = [if_tag(*condition, *pair) for condition in examples.tags for pair in ((ONE, ZERO), (ZERO, ONE))]
+        self.seeds = list(dict.fromkeys([whole, *(leaf for kind in self._kinds for leaf in kind), *self._gates[::2]]))
+
+    def vary(self, term: Node, donor: Node) -> Node:
+        """A mutation of `term`, a cross of it with `donor`, or a new leaf."""
+        random = self._random
+        roll = random.random()
+        if roll < 0.15:
+            return self._factor()
+        if roll < 0.35:
+            return random.choice(factors(term)) * self._factor()
+        if roll < 0.45:
+            return term * self._factor()
+        if roll < 0.55:
+            return random.choice(factors(term)) * random.choice(factors(donor))
+        path, node = random.choice(_joints(term, []))
+        if node.op == "number":
+            return graft(path, rounded(node.value * random.lognormvariate(0, 0.2), 2))
+        if roll < 0.62:
+            return graft(path, random.choice([node for _, node in _joints(donor, []) if node.op != "number"]))
+        if roll < 0.70:
+            return graft(path, self._factor())
+        if roll < 0.76:
+            kept = [arg for arg in node.args if arg.op != "number"]
+            return graft(path, random.choice(kept)) if node.op in _OPEN else self._bend(self._leaf())
+        if roll < 0.88:
+            return graft(path, self._bend(node))
+        other = self._leaf() if random.random() < 0.5 else random.choice(factors(donor))
+        return graft(path, apply(random.choice(("+", "-", "min", "max")), node, other))
+
+    def _bend(self, node: Node) -> Node:
+        """A change of slope at a value that some item has."""
+        values = self._evaluate(node)
+        knot = rounded(values[self._random.randrange(self._rows)] if np.ndim(values) else values, 2)
+        op = self._random.choice(("min", "max", "min", "max", "abs", "-"))
+        return node - knot if op == "-" else apply(op, node - knot) if op == "abs" else apply(op, node, knot)
+
+    def _factor(self) -> Node:
+        return self._random.choice(self._gates) if self._gates and self._random.random() < 0.4 else self._leaf()
+
+    def _leaf(self) -> Node:
+        return self._random.choice(self._random.choice(self._kinds))
+
+    def _tame(self, examples: Examples) -> list[Node]:
+        """The measures, each once, without those so skewed that a few items would decide their weight."""
+        distinct = {values.tobytes(): tree for tree, values in reversed(examples.measures.items()) if _mild(values)}
+        return list(distinct.values())
+
+    def _finite(self, leaf: Node) -> bool:
+        return bool(np.isfinite(self._evaluate(leaf)).all())
+
+
+def _mild(values: Floats) -> bool:
+    """Whether the furthest hundredth of the items leaves a fair share of the variance to the others."""
+    squares = np.sort(np.square(values - values.mean()))
+    return bool(squares[: -max(len(squares) // 100, 1)].sum() > MILD * squares.sum())
+
+
+def _joints(node: Node, path: Path) -> list[tuple[Path, Node]]:
+    """The subtrees that may be replaced."""
+    found = [(path, node)]
+    if node.op in _OPEN:
+        for branch, arg in enumerate(node.args):
+            found += _joints(arg, [*path, (node, branch)])
+    return found
+
+
+def write_sum(terms: Sequence[Node], weights: Sequence[float], constant: float | None) -> Node:
+    """The weighted sum as a short tree. Without a constant only the ranking is kept, so one weight can be 1."""
+    weighted = sorted(zip(weights, map(factors, terms), strict=True), key=lambda pair: pair[0] < 0)
+    if constant is not None:
+        return simplify(_nest(weighted, 1, []) + rounded(constant, _DIGITS))
+    multipliers: list[float] = []
+    _nest(weighted, 1, multipliers)
+    return simplify(_nest(weighted, abs(max(multipliers)) or 1, []))
+
+
+def _nest(weighted: list[Weighted], unit: float, multipliers: list[float]) -> Node:
+    """Horner's scheme: a factor of several terms is written once. Notes the weights that end up multiplying."""
+    parts = []
+    while weighted:
+        uses = Counter(factor for _, term in weighted for factor in dict.fromkeys(term))
+        shared = max(uses, key=lambda factor: (uses[factor] - 1) * (factor.size + 1), default=None)
+        if shared is None or uses[shared] == 1:
+            break
+        inner = [(weight, _without(term, shared)) for weight, term in weighted if shared in term]
+        parts.append(shared * _nest(inner, unit, multipliers))
+        weighted = [pair for pair in weighted if shared not in pair[1]]
+    for weight, term in weighted:
+        plain = [factor for factor in term if factor.op != "if"]
+        if plain or not multipliers:
+            multipliers.append(weight)
+        if len(plain) == 2 and plain[0] is plain[1]:
+            plain = [product(plain)]
+        parts.append(product([rounded(weight / unit, _DIGITS), *plain, *(each for each in term if each.op == "if")]))
+    return total(parts)
+
+
+def _without(term: list[Node], factor: Node) -> list[Node]:
+    place = term.index(factor)
+    return term[:place] + term[place + 1 :]

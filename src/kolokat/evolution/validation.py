@@ -1,0 +1,102 @@
+"""Judging the folds' formulas on the items that their searches never saw."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from kolokat.evaluation.metrics import Bootstrap, Curve, average_precision, interval
+from kolokat.evolution.examples import Examples
+from kolokat.evolution.outcome import Estimate, Evolved
+from kolokat.evolution.search import Found
+from kolokat.grouping import Floats, Ints
+from kolokat.measures.printer import to_text
+from kolokat.measures.simplify import simplify
+from kolokat.measures.tree import Node
+
+# With fewer, a fold has so few positives that resampling them hides most of the uncertainty.
+MIN_POSITIVES_FOR_GAIN = 20
+
+
+@dataclass(frozen=True)
+class Split:
+    """The examples of one length, dealt into folds."""
+
+    examples: Examples
+    names: dict[Node, str]  # of the measures
+    groups: Ints
+    fold: Ints
+
+
+def judge(split: Split, final: Found, by_fold: Sequence[Found], seed: int) -> Evolved:
+    """Each fold has its own formula and scale, so figures are taken within folds and then averaged."""
+    examples, lines, figures, rounds, fronts = split.examples, [], [], [], []
+    for fold, found in enumerate(by_fold):
+        unseen = np.flatnonzero(split.fold == fold)
+        test, rival = examples.take(unseen), examples.take(np.flatnonzero(split.fold != fold)).best_measure()
+        tree, front = simplify(found.best), _simplified(found.front)
+        bootstrap = Bootstrap(test.labels, groups=split.groups.take(unseen), seed=seed + fold)
+        scores = test.scores([tree, rival])
+        figures.append([(c.average_precision, c.max_f1) for c in (Curve.of(each, test.labels) for each in scores)])
+        rounds.append([(each.average_precision, each.max_f1) for each in map(bootstrap.resample, scores)])
+        fronts.append(([each.size for each in front], _precisions(test, front)))
+        lines.append((fold + 1, figures[-1][0][0], split.names[rival], figures[-1][1][0], tree.size, to_text(tree)))
+
+    # Both are indexed by the formula or its rival, then by AP or max F1. A round that drew no positive has no figure.
+    means, drawn = np.mean(figures, axis=0), np.ma.masked_invalid(rounds).mean(axis=0).filled(np.nan)
+    gain = _estimate(means[0, 0] - means[1, 0], drawn[0, 0] - drawn[1, 0])
+    positives = int(examples.labels.sum())
+    folds = pl.DataFrame(lines, ["fold", "ap", "builtin", "builtin_ap", "nodes", "formula"], orient="row")
+    return Evolved(
+        n=examples.n,
+        tree=simplify(final.best),
+        items=len(examples),
+        positives=positives,
+        better=gain.low > 0 and positives >= MIN_POSITIVES_FOR_GAIN,
+        ap=_estimate(means[0, 0], drawn[0, 0]),
+        max_f1=_estimate(means[0, 1], drawn[0, 1]),
+        builtin=", ".join(name for name, _ in Counter(folds["builtin"]).most_common()),
+        builtin_ap=_estimate(means[1, 0], drawn[1, 0]),
+        builtin_max_f1=_estimate(means[1, 1], drawn[1, 1]),
+        gain=gain,
+        folds=folds,
+        front=_front(examples, _simplified(final.front), fronts),
+        history=pl.DataFrame(
+            [(fold or None, *point) for fold, found in enumerate([final, *by_fold]) for point in found.history],
+            {"fold": pl.Int64, "tried": pl.Int64, "fitness": pl.Float64},
+            orient="row",
+        ),
+    )
+
+
+def _estimate(value: float, rounds: Floats) -> Estimate:
+    """AP is biased upwards on few positives, and resampling adds that bias again; so the rounds are centred."""
+    low, high = interval(rounds - np.nanmean(rounds))
+    return Estimate(float(value), max(float(value) + low, -1.0), min(float(value) + high, 1.0))
+
+
+def _simplified(front: Sequence[Node]) -> list[Node]:
+    return sorted({tree.size: tree for tree in map(simplify, front)}.values(), key=lambda tree: tree.size)
+
+
+def _precisions(examples: Examples, trees: Sequence[Node]) -> list[float]:
+    return [average_precision(scores, examples.labels) for scores in examples.scores(trees)]
+
+
+def _front(examples: Examples, trees: list[Node], folds: list[tuple[list[int], list[float]]]) -> pl.DataFrame:
+    """For each size, the unseen AP is that of each fold's fittest formula of that size or less."""
+
+    def unseen(size: int) -> float | None:
+        found = [aps[place - 1] for sizes, aps in folds if (place := np.searchsorted(sizes, size, "right"))]
+        return float(np.mean(found)) if len(found) == len(folds) else None
+
+    return pl.DataFrame(
+        [
+            (tree.size, ap, unseen(tree.size), to_text(tree))
+            for tree, ap in zip(trees, _precisions(examples, trees), strict=True)
+        ],
+        {"nodes": pl.Int64, "training_ap": pl.Float64, "unseen_ap": pl.Float64, "formula": pl.String},
+        orient="row",
+    )
