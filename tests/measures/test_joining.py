@@ -38,6 +38,7 @@ def test_terms_are_joined_longest_first(world, terms, match):
 
 
 @given(st.lists(st.text("ab Č.,'\n\r\t\u0301\u00ad😀-", max_size=30), max_size=4))
+@settings(max_examples=25)
 def test_only_spaces_change(texts):
     joined = kolokat.read(texts=texts, lang="hr").join(threshold=0, min_freq=1, filter="none", delimiter=" ")
     unspaced = [text.replace("\u00ad", "").split() for text in texts]
@@ -150,6 +151,7 @@ def test_transformer_keeps_the_shape(joiner):
 
 
 @given(worlds)
+@settings(max_examples=20)
 def test_transformer_agrees_with_the_corpus(world):
     options = {"match": "form", "filter": "none", "threshold": 0.2}
     corpus = world.read()

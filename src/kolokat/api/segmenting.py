@@ -1,6 +1,7 @@
 """Units of any length, and text with its units joined."""
 
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, Unpack
 
@@ -83,7 +84,7 @@ class Segmenting(CorpusBase):
         **options: Unpack[UnitOptions],
     ) -> None:
         """As `join`, but to a stream, a file, or a new or empty folder, which gets a file for each document."""
-        check_text_output(target)
+        check_text_output(target, [*self._store.documents, *([terms] if isinstance(terms, str | os.PathLike) else [])])
         write_documents(self._joined(as_utf8, terms, delimiter, options), self._store.documents, target)
 
     def _units(self, **options: Unpack[UnitOptions]) -> Units:

@@ -21,7 +21,7 @@ _NOT_TEXT = (*EXTENSIONS, ".docx", ".odt", ".pdf", ".epub", ".gz", ".xz", ".zip"
 _MAX_NAME_BYTES = 200
 
 
-def check_text_output(target: StrPath | BinaryIO) -> None:
+def check_text_output(target: StrPath | BinaryIO, inputs: Iterable[StrPath]) -> None:
     """Refuse a target that cannot be used, before the work that fills it."""
     if not isinstance(target, str | os.PathLike):
         return
@@ -29,6 +29,8 @@ def check_text_output(target: StrPath | BinaryIO) -> None:
         check_writable(target)
         if Path(target).suffix.lower() in _NOT_TEXT:
             raise UsageError(f"{target}: joined text is written as plain text; name a .txt file or a folder")
+        if Path(target).is_file() and any(os.path.isfile(name) and Path(target).samefile(name) for name in inputs):  # noqa: PTH113
+            raise UsageError(f"{target}: is one of the inputs, and would be lost; name another file")
     elif not os.path.lexists(Path(target)):
         check_writable(Path(target))
     elif not Path(target).is_dir() or not os.access(target, os.R_OK | os.W_OK) or any(Path(target).iterdir()):

@@ -1,6 +1,5 @@
 """Units of any length, and text with its units joined."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -71,7 +70,7 @@ def _join(source: Source, options: dict[str, Any], terms: str | None, delimiter:
     listed = None if terms is None else Path(terms)
     check_joining(listed, delimiter, **options)
     if path is not None:
-        check_text_output(path)
+        check_text_output(path, source.inputs)
     corpus = source.read()
     if path is None:
         if sys.stdout.isatty():
@@ -79,11 +78,6 @@ def _join(source: Source, options: dict[str, Any], terms: str | None, delimiter:
         with standard_output() as stream:
             corpus.write_joined(stream, listed, delimiter=delimiter, **options)
         return
-    if Path(path).is_file() and any(
-        os.path.isfile(name) and Path(path).samefile(name)  # noqa: PTH113 (Path raises on long names)
-        for name in (*source.inputs, *corpus.documents, terms or "")
-    ):
-        raise click.UsageError(f"{path} is one of the inputs, and would be lost; name another file.")
     corpus.write_joined(path, listed, delimiter=delimiter, **options)
     Progress.current().stop()
     if sys.stderr.isatty():

@@ -111,6 +111,8 @@ class Joiner:
                 example = terms.typed[int(unfit.argmax())][:60]
                 log.warning("%s of the terms %s, and are not joined, such as %r", f"{unfit.sum():,}", why, example)
         chosen, none = np.flatnonzero(~terms.broken & (terms.lengths > 1)), np.empty(0, np.int64)
+        if not len(chosen):
+            log.warning("nothing is joined, as the list has no term of two words or more; check its term column")
         words = [np.column_stack(columns).ravel() for _, columns in terms.by_length(chosen, MAX_WORDS)]
         lengths = np.sort(terms.lengths.take(chosen))
         phrases = Relation(np.append(0, np.cumsum(lengths[lengths <= MAX_WORDS])), np.concatenate([none, *words]))
@@ -164,7 +166,9 @@ def as_tokens(tokens: Tokenised, glue: Mask, delimiter: str) -> list[list[str]]:
     ids[starts] = len(words) + phrases.ids
     hidden = np.flatnonzero(np.append(False, glue[:-1]) | (words == "").to_numpy().take(tokens.words.ids))
     ids[hidden] = -1
-    marks_of = Relation(np.from_dlpack(marks.offsets), len(strings) - len(marks.values) + np.arange(len(marks.values)))
+    marks_of = Relation(
+        pl.Series(marks.offsets).to_numpy(), len(strings) - len(marks.values) + np.arange(len(marks.values))
+    )
     marked = np.flatnonzero((marks_of.lengths > 0).take(tokens.separators.ids) & ~glue)
     owners, added = marks_of.join(tokens.separators.ids.take(marked))
     marked = marked.take(owners)

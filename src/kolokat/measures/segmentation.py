@@ -110,7 +110,6 @@ class Units:
         spelt = pl.DataFrame(
             {
                 "row": self._rows,
-                "variant": distinct(self.forms)[1],
                 "term": self._text(),
                 "n": self.spellings.lengths,
                 "freq": self._counts,
@@ -120,13 +119,13 @@ class Units:
         )
         # Of equals, the spelling with the fewest capitals.
         variants = (
-            spelt.sort("opens", "freq", "term", descending=[False, True, True])
-            .group_by("variant")
-            .agg(pl.first("row", "term", "n", "dice"), pl.sum("freq"))
+            spelt.sort("opens", "freq", "term", "dice", descending=[False, True, True, True])
+            .group_by("row", variant=self._vocabulary.profile.fold(pl.col("term")))
+            .agg(pl.first("term", "n", "dice"), pl.sum("freq"))
             .sort("freq", "term", "dice", descending=[True, False, False])
         )
         rows = variants.group_by("row").agg(pl.first("term", "n", "dice"), pl.sum("freq"), variants="term")
-        rows = rows.select("term", "n", "freq", pl.col("variants").list.unique(maintain_order=True), "dice")
+        rows = rows.select("term", "n", "freq", "variants", "dice")
         return rows.sort("freq", "term", "dice", pl.col("variants").list.join("|"), descending=[True, *[False] * 3])
 
     def _text(self) -> pl.Series:

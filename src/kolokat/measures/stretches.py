@@ -1,6 +1,7 @@
 """Stretches of adjacent words, of any length. *Glue* says of each word whether its stretch goes on to the next."""
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -33,7 +34,7 @@ def distinct(sequences: Relation) -> tuple[Relation, Ints]:
     offsets, values = sequences.starts.astype(np.int64) * 4, sequences.values.astype(np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(values)]
     coded = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
-    ids = np.from_dlpack(coded.indices)
+    ids = pl.Series(coded.indices).to_numpy()
     examples = np.empty(len(coded.dictionary), np.int64)
     examples[ids] = np.arange(len(ids))
     return select(sequences, examples), ids
