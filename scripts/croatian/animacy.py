@@ -22,9 +22,10 @@ _INANIMATE = """zakon rad grad sud stol zid put dan mjesec sat tjedan broj dio p
     problem proces razvoj slučaj odnos oblik način uvjet rok iznos porez prihod trošak novac lanac lonac konac vijenac
     pravilnik zapisnik rječnik udžbenik spomenik dnevnik cjenik upisnik očevidnik spremnik članak stavak odbor sabor
     savez pokret rat mir život svijet prostor motor faktor sektor monitor reaktor centar metar vjetar registar papir
-    prekidač pokrivač ogrtač brod vlak auto most park krov prozor nož ključ kamen hrast bor cvijet list kruh sir čaj
+    prekidač pokrivač ogrtač brod vlak most park krov prozor nož ključ kamen hrast bor cvijet list kruh sir čaj
     jezik glas zvuk film roman tekst dokument rezultat mandat kredit fond kapital klub tim narod zahtjev postupak
-    propis prijedlog razlog nalog prilog zalog ured organ aparat uređaj stroj kompjuter server kalendar inventar"""
+    propis prijedlog razlog nalog prilog zalog ured organ aparat uređaj stroj kompjuter server kalendar inventar
+    radio studio restoran auto"""
 _ANIMATE_SUFFIX = re.compile(".{3}(telj|ist|anin|olog|ičar|ović|kaš)$")
 _INANIMATE_SUFFIX = re.compile(".{3}(izam|ment|itet|tak|ijum|gram|metar)$")
 # Between these odds a noun keeps both accusatives.

@@ -62,11 +62,13 @@ _MASCULINE = """udio:udjel rujan:rujn prosjek:prosjek Petar:petr Pavao:pavl Alek
     Egipat:egipt Zadar:zadr Ivo:iv udeo:udel"""
 _NEUTER = "kolo:kol kino:kin jaje:jaj rublje:rublj crvenilo:crvenil Skoplje:skoplj Međimurje:međimurj Tetovo:tetov"
 _IN_CONSONANT = "bol:bol glad:glad sol:sol"
-_FEMININE = "manira jetra planeta arhiva uskrata"
+_FEMININE = "gora manira jetra planeta arhiva uskrata"
 # Adjectives that never change: bruto plaća.
 _INDECLINABLE = "bruto neto online super mini maksi midi audio seksi ekstra fer eko foto kasko etno retro gala"
 # As lemma/class. They are read only where a form has no other reading.
-RARE = "imam/N mora/N stoj/N zova/N ček/N brig/N prirod/N slov/N mijenje/N svjetl/N konc/N Bogo/N Srb/N"
+RARE = (
+    "imam/N mora/N rada/N postati/A stoj/N zova/N ček/N brig/N prirod/N slov/N mijenje/N svjetl/N konc/N Bogo/N Srb/N"
+)
 # The table's entries for these lemmas are dropped, as are those for the irregular ones.
 _WRONG = """mozg bicik motocik ansamb objekat subjekat krah udaraljke konte višnje pazi zvučati leteti badnje prokti
     zakti djeca deca braća gospoda ljudi građan stadjeti drugačiji širi"""
@@ -104,6 +106,7 @@ def _additions() -> Iterator[Lexeme]:
         yield Lexeme(lemma, grammar.adjective(lemma[:-1]))
     yield from grammar.compared("mali", "manj")
     yield Lexeme("moći", grammar.verb("moći", ["može"], ["mog"]) | {"mogu": "V*.25"})
+    yield Lexeme("opstati", grammar.verb("opstati", ["opstane"], ["opsta"]))
     yield Lexeme("nemati", grammar.verb("nemati", ["nema"], []))
 
 

@@ -48,8 +48,9 @@ class Fitter:
             return
         adjectives = list(self._adjectives(lemma))
         yield from adjectives
-        if lemma not in self.noun_lemmas:
-            self.own = self.own.difference(*(lexeme.table for lexeme in adjectives))
+        # A noun spelt like an adjective (opoziv) shares the forms that keep the whole lemma, but not divna or teška.
+        shared = {form for form in self.own if form.startswith(word)} if lemma in self.noun_lemmas else set()
+        self.own = self.own.difference(*(lexeme.table for lexeme in adjectives)) | shared
         if adjectives and len(self.own) < 2:
             return
         superlatives = {form for form in self.own if form.startswith("naj") and not word.startswith("naj")}
@@ -67,6 +68,9 @@ class Fitter:
 
     def _verb(self, lemma: str) -> Iterator[Lexeme]:
         presents = [stem for stem in self._stems("š") if stem.endswith(("a", "e", "i"))]
+        if re.search("[aeop]stati$", lemma):
+            # The table conjugates some of them as it does listati.
+            presents = [lemma[:-2] + "ne"]
         pasts = self._stems("la", "le", "li", "lo", least=2)
         pasts = [past for past in pasts if past + "li" not in presents and past + "la" not in presents]
         if not pasts and lemma.endswith("ti"):
@@ -124,7 +128,7 @@ class Fitter:
         stems = list(dict.fromkeys([base if word.endswith(VOWELS) else word, *self._stems("om", "em", "u")]))
         if re.search("[^aeiou]a([^aeiou]|lj|nj)$", word):
             stems.append(re.sub("a([^a]+)$", r"\1", word))
-        stems = [stem for stem in stems if word not in (stem + "om", stem + "em")]
+        stems = [stem for stem in stems if stem[0] == word[0] and word not in (stem + "om", stem + "em")]
         if not word.endswith(VOWELS) or word.endswith("ao"):
             for stem in dict.fromkeys([word, *self._stems("ima")]):
                 table = grammar.feminine_in_consonant(word, stem, pick)
@@ -141,7 +145,7 @@ class Fitter:
                 if base + "oj" in self.own
                 else grammar.feminine(word, pick, plural=plural)
             )
-        if word.endswith(("o", "e")) and (not proper or word.endswith(("vo", "je", "šte", "no", "lo"))):
+        if re.search("([^ai]o|e)$", word) and (not proper or word.endswith(("vo", "je", "šte", "no", "lo"))):
             yield from (grammar.neuter(word, stem, pick, plural=plural) for stem in stems)
         if re.search("[knpr]t$", word) and (genitive := grammar.with_a(word) + "a") in self.lemma_of:
             # Projekata is filed under projekat.

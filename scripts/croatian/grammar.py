@@ -190,7 +190,7 @@ def feminine(lemma: str, pick: Pick = usual, *, plural: bool = True) -> Table:
     if plural:
         genitives = [form for form in _genitives(stem, stem, pick) if form != lemma]
         if re.search("[^aeiou](lj|nj|[^aeiouj])$", stem) and not stem.endswith(("st", "zd", "št")):
-            genitives.append(stem + "i")
+            genitives.insert(len(genitives) if stem.endswith(("k", "v", "r", "lj")) else 0, stem + "i")
         cells += [(stem + ("e" if re.search("..ic$", stem) else "o"), "Nvsf"), (stem + "e", "Nnpf Napf Nvpf")]
         cells += [([*genitives, lemma], "Ngpf"), (stem + "ama", "Ndpf Nlpf Nipf")]
     return table_of(cells)

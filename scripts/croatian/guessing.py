@@ -116,6 +116,9 @@ def name_guesses(runner_up: float = RUNNER_UP) -> Guesses:
         for tail, ending, model, odds in rules:
             if suffix.endswith(tail):
                 fitting[ending, model] = max(odds, fitting.get((ending, model), 0))
+        if suffix.endswith(("om", "em")):
+            # Far more such words are instrumentals than names of their own.
+            fitting = {key: odds if key[0] else odds / 8 for key, odds in fitting.items()}
         best = max(fitting.values())
         # Whatever else it may be, a word in -e or -o may be a name as it stands: George, Marko.
         guesses[suffix] = [
