@@ -1,7 +1,9 @@
 """The algorithm of 2009: a steady-state population, with max F1 and a small reward for brevity as fitness."""
 
+import gc
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
 from typing import ClassVar
@@ -18,6 +20,18 @@ from kolokat.measures.tree import Node, T, count, probability
 # A child above these limits is not born, as it might not be read back.
 _MAX_NODES, _MAX_DEPTH = 400, MAX_DEPTH - 10
 _REMEMBERED = 50_000
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Trees have no cycles, and looking for some would take a quarter of a run."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +59,10 @@ class Classic:
             check_range(name, getattr(self, name), 1, 10**9)
 
     @np.errstate(all="ignore")
+    @_without_collector()
     def search(self, examples: Examples, *, seed: int, stopped: Callable[[], bool]) -> Found:
         random = Random(seed)
-        breeder, judge = Breeder(leaves(examples), list(examples.tags), random), _Judge(examples, self.eta, self.lmax)
+        breeder, judge = Breeder(leaves(examples), list(examples.tags), random), Judge(examples, self.eta, self.lmax)
         trees = [count(*range(examples.n))] * self.population
         fitness = [judge(trees[0])] * self.population
         for place in range(1, self.population):
@@ -100,7 +115,7 @@ class MaxF1:
         return f1.item(f1.argmax())
 
 
-class _Judge:
+class Judge:
     """Gives fitness, and remembers the best."""
 
     def __init__(self, examples: Examples, eta: float, lmax: int) -> None:

@@ -30,7 +30,7 @@ def graft(path: Path, subtree: Node) -> Node:
     """The tree with `subtree` at the end of the path. All that is off the path is shared, and so are its values."""
     for node, branch in reversed(path):
         args = node.args
-        args = (args[0], subtree) if branch else (subtree, *args[1:])
+        args = (args[0], subtree) if branch else (subtree, args[1]) if len(args) == 2 else (subtree,)
         subtree = Node(node.op, args, node.value)
     return subtree
 
@@ -88,11 +88,15 @@ class Breeder:
     def _inner(self, op: str, args: list[Node]) -> Node:
         return Node(op, tuple(args), self.pick(self._conditions) if op == "if" else None)
 
-    def _below_inner_node(self, tree: Node) -> tuple[Path, Node]:
-        # Every node but the root is a child of an inner node. Halving the chance of those with a sibling
-        # makes all inner nodes equally likely.
-        while tree.args:
-            path, node = locate(tree, 1 + int(self._random() * (tree.size - 1)))
-            if len(path[-1][0].args) == 1 or self._random() < 0.5:
-                return path, node
-        return [], tree
+    def _below_inner_node(self, node: Node) -> tuple[Path, Node]:
+        path: Path = []
+        place = int(self._random() * node.inner)  # among the inner nodes
+        while args := node.args:
+            if not place:
+                branch = int(self._random() * len(args))
+                path.append((node, branch))
+                return path, args[branch]
+            branch = place > args[0].inner
+            path.append((node, branch))
+            node, place = args[branch], place - 1 - branch * args[0].inner
+        return path, node

@@ -20,7 +20,6 @@ from kolokat.measures.tree import Node, apply, count, if_tag, number, product, t
 Weighted = tuple[float, list[Node]]  # a weight, and the factors of its term
 
 _DIGITS = 3
-MILD = 0.15
 _OPEN = frozenset({"+", "-", "*", "min", "max", "abs"})  # the operators whose arguments can be anything
 
 
@@ -97,9 +96,9 @@ class Variation:
 
 
 def _mild(values: Floats) -> bool:
-    """Whether the furthest hundredth of the items leaves a fair share of the variance to the others."""
+    """Whether the furthest hundredth of the items holds under half of the variance."""
     squares = np.sort(np.square(values - values.mean()))
-    return bool(squares[: -max(len(squares) // 100, 1)].sum() > MILD * squares.sum())
+    return bool(squares[: -max(len(squares) // 100, 1)].sum() > 0.5 * squares.sum())
 
 
 def _joints(node: Node, path: Path) -> list[tuple[Path, Node]]:

@@ -63,7 +63,11 @@ class Evaluator:
             if operator is None:
                 value = self._special(node, [self._value(arg) for arg in args])
             elif len(args) == 2:
-                value = operator(self._value(args[0]), self._value(args[1]))
+                # Looking first saves a call for the argument that a new tree shares with its parent.
+                left, right = self._values.get(args[0]), self._values.get(args[1])
+                value = operator(
+                    self._value(args[0]) if left is None else left, self._value(args[1]) if right is None else right
+                )
             else:
                 value = operator(self._value(args[0]))
             if self._keep is None or node in self._keep:

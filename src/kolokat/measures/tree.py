@@ -19,8 +19,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import reduce
+from threading import RLock
 from typing import Any, NoReturn
-from weakref import WeakValueDictionary
+from weakref import ref
 
 import numpy as np
 
@@ -49,27 +50,38 @@ OPERATORS: dict[str, np.ufunc] = {
 
 _UNEXPANDED = frozenset({"n", "measure", *PATTERNS})
 _NEVER = 2**30
-_nodes: WeakValueDictionary[tuple[str, tuple[Node, ...], Any], Node] = WeakValueDictionary()
+
+# Every living node. Evolution makes millions, and a WeakValueDictionary's callbacks would double their cost,
+# so the dead are swept out in bulk.
+_nodes: dict[tuple[str, tuple[Node, ...], Any], ref[Node]] = {}
+_lock = RLock()
+_FIRST_SWEEP = _next_sweep = 2**16
 
 
-class Node:
+class _Draft:
+    """A node while its fields are being set, which is several times faster than going round `Node.__setattr__`."""
+
+    __slots__ = ("__weakref__", "args", "depth", "inner", "op", "reach", "size", "value")
+
+
+class Node(_Draft):
     """An immutable tree. Equal trees are one object, so they hash and compare in constant time."""
 
-    __slots__ = ("__weakref__", "args", "depth", "op", "reach", "size", "value")
+    __slots__ = ()
 
     op: str
     args: tuple[Node, ...]
     value: Any
     size: int  # nodes, counting a repeated subtree each time
+    inner: int  # those of them that have arguments
     depth: int
     reach: int  # the shortest row on which it can be evaluated without expansion
 
     def __new__(cls, op: str, args: tuple[Node, ...] = (), value: Any = None) -> Node:
         key = (op, args, value)
-        node = _nodes.get(key)
-        if node is not None:
+        if (known := _nodes.get(key)) and (node := known()):
             return node
-        size = depth = reach = 0
+        size = inner = depth = reach = 0
         if op in _UNEXPANDED:
             reach = _NEVER
         elif op == "if":
@@ -78,18 +90,22 @@ class Node:
             reach = value[-1] + 1
         for arg in args:
             size += arg.size
+            inner += arg.inner
             if arg.depth > depth:
                 depth = arg.depth
             if arg.reach > reach:
                 reach = arg.reach
-        node, put = object.__new__(cls), object.__setattr__
-        put(node, "op", op)
-        put(node, "args", args)
-        put(node, "value", value)
-        put(node, "size", size + 1)
-        put(node, "depth", depth + 1)
-        put(node, "reach", reach)
-        return _nodes.setdefault(key, node)
+        new: Any = _Draft()
+        new.op, new.args, new.value = key
+        new.size, new.inner, new.depth, new.reach = size + 1, inner + 1 if args else 0, depth + 1, reach
+        new.__class__ = cls
+        with _lock:
+            if len(_nodes) > _next_sweep:
+                _sweep()
+            if node := _nodes.setdefault(key, ref(new))():
+                return node  # this one, unless another thread was first
+            _nodes[key] = ref(new)
+        return new
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a Node cannot be changed; build a new one")
@@ -111,6 +127,16 @@ class Node:
 
     def __truediv__(self, other: Node | float) -> Node:
         return apply("/", self, other)
+
+
+def _sweep() -> None:
+    """Newest first, so that dropping a dead node's key frees its arguments before their turn."""
+    global _next_sweep
+    keys = list(_nodes)
+    while keys:
+        if not _nodes[key := keys.pop()]():
+            del _nodes[key]
+    _next_sweep = max(_FIRST_SWEEP, 2 * len(_nodes))
 
 
 def number(value: float) -> Node:
