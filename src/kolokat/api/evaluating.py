@@ -114,7 +114,10 @@ class Evaluating(CorpusBase):
         for name, each in zip(("prepared", "raw"), labelled, strict=False):
             log.info("%s: %s", name, each.account())
         prepared, raw = (Extraction(self._store, side) for side in sides)
-        return comparison.between_preparations(prepared, raw, measures, labelled)
+        table = comparison.between_preparations(prepared, raw, measures, labelled)
+        if not table["rows"].sum():
+            log.warning("no rows: %s", prepared.why_empty())
+        return table
 
 
 def agree(

@@ -40,13 +40,13 @@ def between_measures(
     n: int, scores: Mapping[str, Floats], ap: Mapping[str, float] | None, high: float, executor: Executor
 ) -> pl.DataFrame:
     """A line a pair. Where τ is high, `redundant` names the one with the lower AP, or else the later one."""
-    ranks = dict(zip(scores, executor.map(_ranks, scores.values()), strict=True))
-    # Measures that rank alike are compared once.
-    first: dict[bytes, str] = {}
-    twin = {name: first.setdefault(found.tobytes(), name) for name, found in ranks.items()}
+    # Measures that rank alike are compared once. With a single pair, finding them would cost more than it saves.
+    rankings = executor.map(_ranking, scores.values()) if len(scores) > 2 else scores
+    first: dict[object, str] = {}
+    twin = {name: first.setdefault(ranking, name) for name, ranking in zip(scores, rankings, strict=True)}
     pairs = list(combinations(scores, 2))
     distinct = list({frozenset((twin[a], twin[b])): (twin[a], twin[b]) for a, b in pairs}.values())
-    taus = executor.map(kendall_tau, *([ranks[pair[k]] for pair in distinct] for k in (0, 1)), stage="Comparing")
+    taus = executor.map(kendall_tau, *([scores[pair[k]] for pair in distinct] for k in (0, 1)), stage="Comparing")
     found = dict(zip(map(frozenset, distinct), taus, strict=True))
     lines = [(n, a, b, *found[frozenset((twin[a], twin[b]))][::-1]) for a, b in pairs]
     table, weaker = pl.DataFrame(lines, schema=_PAIRS, orient="row").fill_nan(None), pl.col("b")
@@ -57,8 +57,8 @@ def between_measures(
     return table.sort(pl.col("tau").round(12), descending=True, nulls_last=True, maintain_order=True)
 
 
-def _ranks(scores: Floats) -> Floats:
-    return pl.Series(scores, nan_to_null=True).rank("dense").cast(pl.Float64).to_numpy()
+def _ranking(scores: Floats) -> bytes:
+    return pl.Series(scores, nan_to_null=True).rank("dense").fill_null(0).to_numpy().tobytes()
 
 
 def chosen_for(n: int, measures: Sequence[Measure] | None) -> list[Measure]:
@@ -96,6 +96,8 @@ def between_preparations(
     lines = []
     for n in prepared.settings.lengths:
         chosen, sides = chosen_for(n, measures), [Rows.listed(each, n) for each in (prepared, raw)]
+        if not any(sides):
+            continue
         places = _shared_forms(*sides)
         scores = [score(chosen, RowCounts(rows.take(at))) for rows, at in zip(sides, places, strict=True)]
         taus = prepared.store.executor.map(kendall_tau, *scores, stage="Comparing")

@@ -102,7 +102,9 @@ def as_source(source: Source | Sequence[str]) -> Source:
 
 
 def _spelt(cells: pl.Series) -> pl.Series:
-    text = cells.cast(pl.String).str.strip_chars().str.to_lowercase().str.replace(r"^([01])[.,]0+$", "$1")
+    text = (
+        cells.cast(pl.String).str.strip_chars().str.to_lowercase().str.replace(r"^([01])(?:[.,]0+)?(?:e\+0+)?$", "$1")
+    )
     return text.replace_strict(_SPELLINGS, default=None, return_dtype=pl.String)
 
 
