@@ -45,7 +45,7 @@ def _parameter_options(command: Command) -> Command:
 @row_options
 @class_options
 @click.option("--strategy", type=click.Choice(["pareto", "classic"], case_sensitive=False), help="Default: pareto.")
-@click.option("--leaf", "leaves", multiple=True, metavar="M", help="A further measure to build from. Repeatable.")
+@click.option("--leaf", "leaves", multiple=True, metavar="M", help="A further named measure to use. Repeatable.")
 @click.option("--folds", type=int, metavar="K", help="Folds of the cross-validation. Default: 5.")
 @click.option("--group-by", metavar="POSITION", help="Keep items with the same word a, b, ... in one fold.")
 @seed_option

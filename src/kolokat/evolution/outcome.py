@@ -12,6 +12,9 @@ from kolokat.measures.tree import Node
 from kolokat.tables.atomic import atomic_write
 from kolokat.version import __version__
 
+# With fewer, a fold has so few positives that resampling them hides most of the uncertainty.
+MIN_POSITIVES_FOR_GAIN = 20
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -33,7 +36,6 @@ class Evolved:
     tree: Node
     items: int
     positives: int
-    better: bool  # whether the gain on unseen items is beyond chance
     ap: Estimate
     max_f1: Estimate
     builtin: str  # the measures that were best on the folds' training parts, the most often chosen first
@@ -53,11 +55,22 @@ class Evolved:
         return to_latex(self.tree)
 
     @property
+    def better(self) -> bool:
+        """Whether the gain on unseen items is beyond doubt."""
+        return self.gain.low > 0 and not self._doubt
+
+    @property
+    def _doubt(self) -> str:
+        if self.positives < MIN_POSITIVES_FOR_GAIN:
+            return f"; {self.positives} positives are too few to tell"
+        return "; it does not clearly beat a random order" * (self.ap.low <= self.positives / self.items)
+
+    @property
     def verdict(self) -> str:
         finding = "better than" if self.better else "no better than"
         return (
             f"n = {self.n}: {finding} the best built-in measure ({self.builtin}) on unseen items: "
-            f"AP {self.ap.value:.4f} against {self.builtin_ap.value:.4f}, a difference of {self.gain:+}"
+            f"AP {self.ap.value:.4f} against {self.builtin_ap.value:.4f}, a difference of {self.gain:+}{self._doubt}"
         )
 
     @property

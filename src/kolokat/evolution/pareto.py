@@ -12,7 +12,8 @@ from kolokat.evaluation.metrics import average_precision
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.search import Found, check_range
 from kolokat.evolution.smoothing import soft_labels
-from kolokat.evolution.terms import Variation, factors, write_sum
+from kolokat.evolution.sums import price, write_sum
+from kolokat.evolution.terms import Variation, factors
 from kolokat.evolution.weights import Fit, Regression
 from kolokat.grouping import Floats
 from kolokat.measures.tree import Node
@@ -138,8 +139,8 @@ class _Front:
         # A last column, for no offer at all.
         deviances = np.column_stack([deviances, dropping])
         weights = np.column_stack([weights, [*parent.fit.weights, 0]])
-        added = [_price(term, parent.terms) for term in offers]
-        freed = [_price(term, [other for other in parent.terms if other is not term]) for term in parent.terms]
+        added = [price(term, parent.terms) for term in offers]
+        freed = [price(term, [other for other in parent.terms if other is not term]) for term in parent.terms]
         sizes = (
             (parent.size or -3 + 4 * self._options.log_odds) + np.array([*added, 0]) - np.array([0, *freed])[:, None]
         )
@@ -186,11 +187,3 @@ class _Front:
                     column *= 1 / spread
                     self._columns[term], self._scales[term] = column, (mean, spread)
         return self._columns[term]
-
-
-def _price(term: Node, others: Sequence[Node]) -> int:
-    """About how many nodes a term adds to a sum of the others."""
-    own = factors(term)
-    costs = [2 if factor.op == "if" else factor.size + 1 for factor in own]
-    theirs = {factor for other in others for factor in factors(other)}
-    return 2 + sum(costs) - max((cost for cost, factor in zip(costs, own, strict=True) if factor in theirs), default=0)

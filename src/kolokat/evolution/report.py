@@ -47,9 +47,9 @@ def _fitness(history: pl.DataFrame) -> Figure:
     figure = Figure(figsize=_SIZE)
     axes = figure.subplots()
     for (fold,), part in history.group_by("fold", maintain_order=True):
-        look = {"color": COLOURS[0], "linewidth": 1.5, "zorder": 3} if fold is None else {"color": "#AAAAAA"}
+        colour, width, layer = (COLOURS[0], 1.5, 3) if fold is None else ("#AAAAAA", 0.8, 2)
         label = {None: "all items", 1: "each fold's training items"}.get(fold)
-        axes.step(part["tried"], part["fitness"], where="post", label=label, **{"linewidth": 0.8, **look})
+        axes.step(part["tried"], part["fitness"], where="post", label=label, color=colour, lw=width, zorder=layer)
     axes.set(xlabel="Formulas tried", ylabel="Fitness", xlim=(0, None))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.locator_params(axis="x", nbins=5)

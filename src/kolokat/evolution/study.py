@@ -20,12 +20,11 @@ from kolokat.evolution.search import check_range
 from kolokat.evolution.validation import Split, judge
 from kolokat.executor import Executor
 from kolokat.measures.measure import Measure
-from kolokat.measures.tree import POSITIONS, named, subtrees
+from kolokat.measures.tree import POSITIONS, named
 
 log = logging.getLogger("kolokat")
 
 STRATEGIES: dict[str, type[Pareto | Classic]] = {"pareto": Pareto, "classic": Classic}
-MAX_LEAF_NODES = 12
 
 
 def strategy_of(name: str, parameters: Mapping[str, Any]) -> Pareto | Classic:
@@ -58,10 +57,10 @@ class Study:
         if self.group_by is not None:
             check_choice("group-by", self.group_by, list(POSITIONS))
         for leaf in self.leaves:
-            if named(FITTED) in subtrees([leaf.tree]):
+            if leaf.tree is named(FITTED):
                 raise UsageError(f"leaf: {FITTED} is itself fitted on labels; name the measures that it is made of")
-            if leaf.tree.size > MAX_LEAF_NODES:
-                raise UsageError(f"leaf: {leaf.name[:60]!r} has over {MAX_LEAF_NODES} nodes; give its parts as leaves")
+            if leaf.tree.op != "measure" or leaf.tree.args:
+                raise UsageError(f"leaf: {leaf.name[:60]!r} is a formula; give a name from 'kolokat measures'")
 
     def run(
         self, labelled: Labelled, executor: Executor, stop: Callable[[], bool], signature: Mapping[str, Any]

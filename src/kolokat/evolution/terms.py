@@ -1,11 +1,9 @@
-"""The terms that the default strategy adds up: what they are made of, how they vary, and how their sum is written.
+"""The terms that the default strategy adds up: what they are made of, and how they vary.
 
 No term divides by, or takes the logarithm of, anything but a positive count. So a formula has no poles, and is
 finite on rows that the search never saw.
 """
 
-from collections import Counter
-from collections.abc import Sequence
 from random import Random
 
 import numpy as np
@@ -14,12 +12,9 @@ from kolokat.evolution.examples import Examples
 from kolokat.evolution.operators import Path, graft
 from kolokat.grouping import Floats
 from kolokat.measures.evaluator import Evaluator
-from kolokat.measures.simplify import ONE, ZERO, simplify
-from kolokat.measures.tree import Node, apply, count, if_tag, number, product, total
+from kolokat.measures.simplify import ONE, ZERO
+from kolokat.measures.tree import Node, apply, count, if_tag, number
 
-Weighted = tuple[float, list[Node]]  # a weight, and the factors of its term
-
-_DIGITS = 3
 _OPEN = frozenset({"+", "-", "*", "min", "max", "abs"})  # the operators whose arguments can be anything
 
 
@@ -29,6 +24,11 @@ def rounded(value: float, digits: int) -> Node:
 
 def factors(term: Node) -> list[Node]:
     return [factor for arg in term.args for factor in factors(arg)] if term.op == "*" else [term]
+
+
+def opposite(factor: Node) -> Node:
+    """Of a gate, a factor that is 1 or 0 by a tag, the one that is open where it is shut. Any other stays."""
+    return Node("if", factor.args[::-1], factor.value) if factor.op == "if" else factor
 
 
 class Variation:
@@ -53,7 +53,8 @@ class Variation:
         if roll < 0.15:
             return self._factor()
         if roll < 0.35:
-            return random.choice(factors(term)) * self._factor()
+            kept = random.choice(factors(term))
+            return (opposite(kept) if roll < 0.27 else kept) * self._factor()
         if roll < 0.45:
             return term * self._factor()
         if roll < 0.55:
@@ -66,8 +67,8 @@ class Variation:
         if roll < 0.70:
             return graft(path, self._factor())
         if roll < 0.76:
-            kept = [arg for arg in node.args if arg.op != "number"]
-            return graft(path, random.choice(kept)) if node.op in _OPEN else self._bend(self._leaf())
+            varying = [arg for arg in node.args if arg.op != "number"]
+            return graft(path, random.choice(varying)) if node.op in _OPEN else self._bend(self._leaf())
         if roll < 0.88:
             return graft(path, self._bend(node))
         other = self._leaf() if random.random() < 0.5 else random.choice(factors(donor))
@@ -108,39 +109,3 @@ def _joints(node: Node, path: Path) -> list[tuple[Path, Node]]:
         for branch, arg in enumerate(node.args):
             found += _joints(arg, [*path, (node, branch)])
     return found
-
-
-def write_sum(terms: Sequence[Node], weights: Sequence[float], constant: float | None) -> Node:
-    """The weighted sum as a short tree. Without a constant only the ranking is kept, so one weight can be 1."""
-    weighted = sorted(zip(weights, map(factors, terms), strict=True), key=lambda pair: pair[0] < 0)
-    if constant is not None:
-        return simplify(_nest(weighted, 1, []) + rounded(constant, _DIGITS))
-    multipliers: list[float] = []
-    _nest(weighted, 1, multipliers)
-    return simplify(_nest(weighted, abs(max(multipliers)) or 1, []))
-
-
-def _nest(weighted: list[Weighted], unit: float, multipliers: list[float]) -> Node:
-    """Horner's scheme: a factor of several terms is written once. Notes the weights that end up multiplying."""
-    parts = []
-    while weighted:
-        uses = Counter(factor for _, term in weighted for factor in dict.fromkeys(term))
-        shared = max(uses, key=lambda factor: (uses[factor] - 1) * (factor.size + 1), default=None)
-        if shared is None or uses[shared] == 1:
-            break
-        inner = [(weight, _without(term, shared)) for weight, term in weighted if shared in term]
-        parts.append(shared * _nest(inner, unit, multipliers))
-        weighted = [pair for pair in weighted if shared not in pair[1]]
-    for weight, term in weighted:
-        plain = [factor for factor in term if factor.op != "if"]
-        if plain or not multipliers:
-            multipliers.append(weight)
-        if len(plain) == 2 and plain[0] is plain[1]:
-            plain = [product(plain)]
-        parts.append(product([rounded(weight / unit, _DIGITS), *plain, *(each for each in term if each.op == "if")]))
-    return total(parts)
-
-
-def _without(term: list[Node], factor: Node) -> list[Node]:
-    place = term.index(factor)
-    return term[:place] + term[place + 1 :]

@@ -16,9 +16,6 @@ from kolokat.measures.printer import to_text
 from kolokat.measures.simplify import simplify
 from kolokat.measures.tree import Node
 
-# With fewer, a fold has so few positives that resampling them hides most of the uncertainty.
-MIN_POSITIVES_FOR_GAIN = 20
-
 
 @dataclass(frozen=True)
 class Split:
@@ -46,15 +43,13 @@ def judge(split: Split, final: Found, by_fold: Sequence[Found], seed: int) -> Ev
 
     # Both are indexed by the formula or its rival, then by AP or max F1. A round that drew no positive has no figure.
     means, drawn = np.mean(figures, axis=0), np.ma.masked_invalid(rounds).mean(axis=0).filled(np.nan)
-    gain = _estimate(means[0, 0] - means[1, 0], drawn[0, 0] - drawn[1, 0])
-    positives = int(examples.labels.sum())
+    gain = _estimate(means[0, 0] - means[1, 0], drawn[0, 0] - drawn[1, 0], least=-1.0)
     folds = pl.DataFrame(lines, ["fold", "ap", "builtin", "builtin_ap", "nodes", "formula"], orient="row")
     return Evolved(
         n=examples.n,
         tree=simplify(final.best),
         items=len(examples),
-        positives=positives,
-        better=gain.low > 0 and positives >= MIN_POSITIVES_FOR_GAIN,
+        positives=int(examples.labels.sum()),
         ap=_estimate(means[0, 0], drawn[0, 0]),
         max_f1=_estimate(means[0, 1], drawn[0, 1]),
         builtin=", ".join(name for name, _ in Counter(folds["builtin"]).most_common()),
@@ -71,10 +66,10 @@ def judge(split: Split, final: Found, by_fold: Sequence[Found], seed: int) -> Ev
     )
 
 
-def _estimate(value: float, rounds: Floats) -> Estimate:
+def _estimate(value: float, rounds: Floats, *, least: float = 0.0) -> Estimate:
     """AP is biased upwards on few positives, and resampling adds that bias again; so the rounds are centred."""
     low, high = interval(rounds - np.nanmean(rounds))
-    return Estimate(float(value), max(float(value) + low, -1.0), min(float(value) + high, 1.0))
+    return Estimate(float(value), max(float(value) + low, least), min(float(value) + high, 1.0))
 
 
 def _simplified(front: Sequence[Node]) -> list[Node]:
