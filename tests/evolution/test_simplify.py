@@ -52,7 +52,7 @@ def test_rules(long, short):
 
 
 GATES = [if_tag(*condition, ONE, ZERO) for condition in CONDITIONS]
-FACTORS = [apply("ln", count(0)), apply("ln", count(1)), *GATES, *map(opposite, GATES)]
+FACTORS = [apply("ln", count(0)), apply("ln", count(1)), ONE / count(0), *GATES, *map(opposite, GATES)]
 terms = st.lists(st.sampled_from(FACTORS), min_size=1, max_size=3).map(product)
 weights = st.integers(-9, 9).filter(bool).map(float)
 

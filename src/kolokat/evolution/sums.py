@@ -44,7 +44,7 @@ def _nest(weighted: list[Weighted]) -> Node:
         elif uses[shared] > 1:
             parts.append(shared * _nest(_having(weighted, shared)))
         else:
-            parts += [number(weight) * product(term) for weight, term in weighted]
+            parts += [_times(weight, term) for weight, term in weighted]
             break
         weighted = [pair for pair in weighted if shared not in pair[1] and opposite(shared) not in pair[1]]
     if not parts:
@@ -53,6 +53,15 @@ def _nest(weighted: list[Weighted]) -> Node:
         if (shifted := _shifted(part, constant)) is not None:
             return total([*parts[:place], shifted, *parts[place + 1 :]])
     return total([*parts, number(constant)] if constant else parts)
+
+
+def _times(weight: float, term: list[Node]) -> Node:
+    if len(term) == 2 and term[0] is term[1]:
+        return number(weight) * product(term)  # which becomes a square
+    tree = number(weight)
+    for factor in term:
+        tree = tree / factor.args[1] if factor.op == "/" and factor.args[0] is ONE else tree * factor
+    return tree
 
 
 def _either(factor: Node) -> Node:
@@ -83,5 +92,5 @@ def _shifted(node: Node, constant: float) -> Node | None:
 def _round(node: Node) -> Node:
     if node.op == "number":
         return rounded(node.value, _DIGITS)
-    # The numbers inside other operators are a term's own, or the user's.
-    return Node(node.op, tuple(map(_round, node.args)), node.value) if node.op in ("+", "*", "if") else node
+    # The numbers inside other operators are a term's own.
+    return Node(node.op, tuple(map(_round, node.args)), node.value) if node.op in ("+", "*", "/", "if") else node
