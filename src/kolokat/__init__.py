@@ -9,6 +9,7 @@ from kolokat.version import __version__
 if TYPE_CHECKING:
     from kolokat.api.analysing import analyse as analyse
     from kolokat.api.corpus import Corpus as Corpus
+    from kolokat.api.reading import index as index
     from kolokat.api.reading import read as read
     from kolokat.measures.registry import catalogue as catalogue
     from kolokat.measures.registry import register as register
@@ -20,6 +21,7 @@ _HOMES = {
     "Corpus": "api.corpus",
     "analyse": "api.analysing",
     "catalogue": "measures.registry",
+    "index": "api.reading",
     "read": "api.reading",
     "register": "measures.registry",
     "score_table": "measures.table",

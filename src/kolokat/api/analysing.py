@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import polars as pl
 
 from kolokat.api.base import StrPath, word_list
-from kolokat.api.reading import language_of, lexicon_for
+from kolokat.api.sources import language_of
 from kolokat.language import registry
 from kolokat.language.folding import normalise
+from kolokat.language.lexicon_file import load_lexicon
 from kolokat.language.readings import READING
 
 
@@ -26,6 +27,7 @@ def analyse(
         maintain_order=True
     )
     profile = language_of(lang, lambda: " ".join(typed[:10_000]))
-    found = lexicon_for(profile, lexicon)().analyse(forms.to_frame().select(normalise(pl.col("form"))).to_series())
+    chosen = profile.lexicon() if lexicon is None else load_lexicon(lexicon, profile)
+    found = chosen.analyse(forms.to_frame().select(normalise(pl.col("form"))).to_series())
     found = found.sort("word", "weight", descending=[False, True], maintain_order=True)
     return found.select(forms.gather(found["word"]), *READING, "weight")

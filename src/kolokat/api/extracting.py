@@ -1,21 +1,16 @@
 """Ranked lists."""
 
-import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Unpack
 
 import polars as pl
 
 from kolokat.api.base import CorpusBase, StrPath, word_list
 from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
-from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.phrases import Phrases
-from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import RowOptions, Settings, check_top
 from kolokat.measures.phrase_scores import score_phrases
-from kolokat.measures.ranking import DEFAULT_MEASURE, Measures, rank, resolve_all
-
-log = logging.getLogger("kolokat")
+from kolokat.measures.ranking import DEFAULT_MEASURE, Measures, extract, resolve_all
 
 SCORE_MEASURES = ("pmi", "log-dice", "t-score", "log-likelihood")
 
@@ -34,13 +29,20 @@ class Extracting(CorpusBase):
         Options and their defaults: `n=(2, 4)`, `min_freq=2`, `min_docs=1`, `match="lemma"`,
         `filter="noun-phrase"` or `pattern`, and `keep_nested=False`.
         """
+        return pl.concat(self.extract_batches(measure=measure, columns=columns, top=top, **options))
+
+    def extract_batches(
+        self,
+        *,
+        measure: Measures = DEFAULT_MEASURE,
+        columns: str | Sequence[str] = DEFAULT_COLUMNS,
+        top: int | None = None,
+        **options: Unpack[RowOptions],
+    ) -> Iterator[pl.DataFrame]:
+        """The table of `extract` in pieces, for one that is too large for memory. `write_table` takes them too."""
         settings, measures, columns = Settings.of(**options), resolve_all(measure), check_columns(columns)
         check_top(top)
-        extraction = Extraction(self._store, settings)
-        lengths = [Rows.listed(extraction, n) for n in settings.lengths]
-        if not any(lengths):
-            log.warning("no rows: %s", extraction.why_empty())
-        return rank(lengths, measures, columns, top)
+        return extract(self._store, settings, measures, columns, top)
 
     def score(
         self,

@@ -1,132 +1,171 @@
-"""From users' documents to a corpus."""
+"""From users' documents, or an index of them, to a corpus."""
 
-import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypedDict, Unpack
 
 import polars as pl
 
+from kolokat import memory
 from kolokat.api.base import StrPath, word_list
 from kolokat.api.corpus import Corpus
+from kolokat.api.sources import Reader, language_of, paths_or_texts
 from kolokat.corpus.building import build
+from kolokat.corpus.indexing import Recipe, write_index
+from kolokat.corpus.manifest import SUFFIX, is_index, read_manifest
+from kolokat.corpus.opening import Opener
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
-from kolokat.errors import UsageError
-from kolokat.executor import Executor, Progress, release_memory
+from kolokat.errors import UsageError, check_choice
+from kolokat.executor import Executor, Progress
 from kolokat.language import registry
-from kolokat.language.profile import Profile
-from kolokat.language.readings import Lexicon
+from kolokat.language.lexicon_file import TableLexicon, load_lexicon
+from kolokat.places import Scratch, is_url, sweep
 from kolokat.readers import inputs
-from kolokat.readers.document import Document
 
-log = logging.getLogger("kolokat")
+
+class ReadOptions(TypedDict, total=False):
+    # Both are detected unless they are given.
+    lang: str | None
+    encoding: str | None
+    # Readings in place of the language's own, and stop words beside its own.
+    lexicon: StrPath | pl.DataFrame | None
+    stop_words: StrPath | Iterable[str] | None
+    line_breaks: bool
+    # Which column of a table holds the text.
+    column: str | None
+    # A spaCy pipeline that gives each token its reading.
+    tagger: str | None
+    skip_unreadable: bool
+    workers: int | None
+    # Bytes, or a size such as "4GB".
+    memory: int | str | None
+    # Where what does not fit in memory goes. A cluster's workers must share it.
+    temp_dir: StrPath | None
+    # A Dask scheduler's address, or a client.
+    scheduler: Any
+    progress: Progress | None
 
 
 def read(
-    *sources: StrPath | Iterable[Any],
-    texts: str | Iterable[Any] | None = None,
-    lang: str | None = None,
-    encoding: str | None = None,
-    lexicon: StrPath | pl.DataFrame | None = None,
-    stop_words: StrPath | Iterable[str] = (),
-    line_breaks: bool = False,
-    column: str | None = None,
-    tagger: str | None = None,
-    skip_unreadable: bool = False,
-    workers: int | None = None,
-    progress: Progress | None = None,
+    *sources: StrPath | Iterable[Any], texts: str | Iterable[Any] | None = None, **options: Unpack[ReadOptions]
 ) -> Corpus:
-    """Read files and folders, or one collection of documents: strings, token lists, a data-frame column or spaCy's.
+    """Read files and folders, or one index, or one collection: strings, token lists, a column or spaCy documents.
 
-    A string on its own is a path; `texts` never is. `lang` and `encoding` are detected unless they are given.
-    `lexicon` takes the place of the language's readings, and `stop_words` adds to its stop words.
-    `column` names the text in tables. `tagger` is a spaCy pipeline that gives each token its reading.
+    A string on its own is a path; `texts` never is. `ReadOptions` lists the options.
     """
-    executor = Executor(workers, progress)
-    paths, texts = _paths_or_texts(sources, texts)
-    documents: Iterable[Document]
-    if texts is not None:
-        from kolokat.readers.memory import documents_of
-
-        held = documents = list(documents_of(texts, column=column))
-        profile = language_of(lang, lambda: inputs.sample_of(held))
-    else:
-        files = inputs.find(paths)
-        profile = language_of(lang, lambda: inputs.sample(files, encoding=encoding, column=column))
-        documents = inputs.read(
-            files,
-            encoding=encoding,
-            code_pages=profile.code_pages,
-            column=column,
-            skip_unreadable=skip_unreadable,
-            workers=workers,
-            progress=_reporter(executor.progress, files.size),
-        )
-    make_lexicon, stop_list = lexicon_for(profile, lexicon), word_list(stop_words, profile)
-    if tagger is not None:
-        from kolokat.readers.tagger import tag
-
-        documents = tag(documents, model=tagger)
-    contents = build(documents, profile, executor, line_breaks=line_breaks)
-    release_memory()
-    vocabulary = Vocabulary(contents.types, profile, make_lexicon, stop_list)
-    settings = {"lang": profile.code, "line_breaks": line_breaks, "tagger": tagger}
+    executor = _executor(options)
+    paths, texts = paths_or_texts(sources, texts)
+    if indexes := [path for path in paths if is_index(path)]:
+        if len(paths) > 1:
+            raise UsageError(f"{indexes[0]}: an index is read alone; add documents to it with 'kolokat index --add'")
+        return Corpus(_opener(_absolute(indexes[0]), executor, options).open())
+    reader, recipe = _prepare(paths, texts, options)
+    if executor.cluster:
+        scratch = Scratch(executor.temp_dir)
+        place = str(scratch.path / f"corpus{SUFFIX}")
+        manifest = write_index(place, reader.portions(executor), recipe, executor)
+        return Corpus(Opener(place, manifest, executor).open(scratch))
+    profile = registry.profile(recipe.lang)
+    contents = build(reader(executor), profile, executor, line_breaks=recipe.line_breaks)
+    if len(contents.shards) > 1:
+        memory.release()
+    lexicon = profile.lexicon if recipe.lexicon is None else partial(TableLexicon, recipe.lexicon, profile)
+    vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words)
+    settings = {"lang": recipe.lang, "line_breaks": recipe.line_breaks, "tagger": recipe.tagger}
     return Corpus(Store(contents.documents, vocabulary, contents.shards, executor, settings))
 
 
-def language_of(lang: str | None, sample: Callable[[], str]) -> Profile:
-    """The language that was named, or else that of the sample."""
-    if lang is not None:
-        return registry.profile(lang)
-    from kolokat.language.detection import detect
+def index(
+    *sources: StrPath | Iterable[Any],
+    output: StrPath,
+    add: bool = False,
+    texts: str | Iterable[Any] | None = None,
+    **options: Unpack[ReadOptions],
+) -> Corpus:
+    """Read as `read` does, and store the corpus in the folder `output`, whose name ends in `.kolokat`.
 
-    code = detect(sample())
-    if code is None:
-        log.warning("the language is unclear, so no built-in lexicon is used; name it with --lang")
-        return registry.profile("none")
-    profile = registry.profile(code)
-    log.info("language: %s (%s)", profile.name, profile.code)
-    return profile
-
-
-def lexicon_for(profile: Profile, source: StrPath | pl.DataFrame | None) -> Callable[[], Lexicon]:
-    """A user's lexicon is checked at once; a built-in one loads only if it is needed."""
-    if source is None:
-        return profile.lexicon
-    from kolokat.language.lexicon_file import load_lexicon
-
-    lexicon = load_lexicon(source, profile)
-    return lambda: lexicon
-
-
-def _paths_or_texts(sources: Sequence[Any], texts: Any) -> tuple[Sequence[StrPath], Any]:
-    if texts is not None:
-        if sources:
-            raise UsageError("read: got both sources and texts; give one of them")
-        return (), [texts] if isinstance(texts, str) else texts
-    if all(isinstance(source, str | os.PathLike) for source in sources):
-        return sources, None
-    if len(sources) > 1:
-        raise UsageError("read: got a collection beside other sources; give paths, or one collection")
-    source = sources[0]
-    if isinstance(source, pl.Series) or hasattr(source, "shape") or not isinstance(source, Iterable):
-        return (), source
-    items = list(source)
-    if items and all(isinstance(item, os.PathLike) for item in items):
-        return items, None
-    # Reading them would let a text open a file, and not reading them would count the names as words.
-    if items and all(isinstance(item, str) and os.path.isfile(item) for item in items):  # noqa: PTH113
-        raise UsageError("read: these strings name files; use read(*paths) for files, or read(texts=...) for text")
-    return (), items
+    An index that is there is replaced once the new one is whole; with `add`, it gains the documents that it lacks.
+    """
+    executor, place = _executor(options), _absolute(output)
+    if not place.rstrip("/").lower().endswith(SUFFIX):
+        raise UsageError(f"{output}: the name of an index ends in {SUFFIX}; use {output}{SUFFIX}")
+    paths, texts = paths_or_texts(sources, texts)
+    if indexes := [path for path in paths if is_index(path)]:
+        raise UsageError(f"{indexes[0]}: is an index; name the documents, and use --add to add them to an index")
+    earlier = _opener(place, executor, options) if add and is_index(place) else None
+    if earlier:
+        kept, stop_words = earlier.manifest, earlier.stop_words
+        options |= {"lang": kept.lang, "line_breaks": kept.line_breaks, "tagger": kept.tagger}
+        options |= {"lexicon": earlier.user_lexicon(), "stop_words": stop_words or kept.stop_words}
+    reader, recipe = _prepare(paths, texts, options)
+    if earlier and not isinstance(texts, Mapping):
+        reader = reader.numbered(len(earlier.file("documents").frame()))
+    manifest = write_index(place, reader.portions(executor), recipe, executor, earlier=earlier)
+    return Corpus(Opener(place, manifest, executor).open())
 
 
-def _reporter(progress: Progress, total: int) -> Callable[[int], None]:
-    done = 0
+def _executor(options: ReadOptions) -> Executor:
+    for name in options:
+        check_choice("option", name, list(ReadOptions.__annotations__))
+    executor = Executor(
+        options.get("workers"),
+        options.get("progress"),
+        memory=options.get("memory"),
+        temp_dir=options.get("temp_dir"),
+        scheduler=options.get("scheduler"),
+    )
+    sweep(executor.temp_dir)
+    return executor
 
-    def advance(size: int) -> None:
-        nonlocal done
-        done += size
-        progress("Reading", done, total)
 
-    return advance
+def _absolute(place: StrPath) -> str:
+    """It must hold after a change of folder, and on a worker."""
+    return str(place) if is_url(place) else os.path.abspath(place)  # noqa: PTH100 (links stay as they are)
+
+
+def _prepare(paths: Sequence[StrPath], texts: Any, options: ReadOptions) -> tuple[Reader, Recipe]:
+    from kolokat.readers.memory import documents_of
+
+    column, tagger = options.get("column"), options.get("tagger")
+    reader = Reader(
+        source=inputs.find(paths) if texts is None else documents_of(texts, column=column),
+        encoding=options.get("encoding"),
+        column=column,
+        skip_unreadable=options.get("skip_unreadable", False),
+        tagger=tagger,
+    )
+    profile = language_of(options.get("lang"), reader.sample)
+    lexicon, stop_words = _own_words(profile.code, options)
+    recipe = Recipe(
+        lang=profile.code,
+        line_breaks=options.get("line_breaks", False),
+        tagger=tagger,
+        lexicon=lexicon,
+        stop_words=stop_words or [],
+    )
+    return replace(reader, code_pages=profile.code_pages), recipe
+
+
+def _own_words(lang: str, options: ReadOptions) -> tuple[pl.DataFrame | None, list[str] | None]:
+    """The user's lexicon and stop words."""
+    profile, lexicon, stop_words = registry.profile(lang), options.get("lexicon"), options.get("stop_words")
+    return (
+        None if lexicon is None else load_lexicon(lexicon, profile).table,
+        None if stop_words is None else word_list(stop_words, profile),
+    )
+
+
+def _opener(place: str, executor: Executor, options: ReadOptions) -> Opener:
+    manifest, lang = read_manifest(place), options.get("lang")
+    for name, asked, made in (
+        ("lang", lang and registry.profile(lang).code, manifest.lang),
+        ("line-breaks", options.get("line_breaks"), manifest.line_breaks),
+        ("tagger", options.get("tagger"), manifest.tagger),
+    ):
+        if asked and asked != made:
+            how = f"with --{name} {made}" if made else f"without --{name}"
+            raise UsageError(f"{place}: was made {how}; leave the option out, or index the documents again with it")
+    return Opener(place, manifest, executor, *_own_words(manifest.lang, options))

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
+from kolokat import memory
 from kolokat.candidates.filters import filter_for
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.nesting import Hosts, Nesting, floor_for_hosts
@@ -16,7 +17,6 @@ from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import Alphabet, Counted, count_ngrams
 from kolokat.counting.trie import Trie
-from kolokat.executor import release_memory
 from kolokat.grouping import Ints, Mask, Relation, pack, tally
 
 Result = TypeVar("Result")
@@ -40,9 +40,10 @@ class Extraction:
         """`only` limits the work to some sequences of the matching's groups, and must hold all their parts.
 
         `starts` limits it to the rows that start with some groups, marked by their spellings. Hosts among the other
-        rows must then be given to `nest`. `room` is that of `count_ngrams`.
+        rows must then be given to `attach`. `room` is that of `count_ngrams`.
         """
         self.settings, self.whole = settings, only is None
+        self._starts, self.complete = starts, starts is None
         self.attach(store)
         vocabulary = store.vocabulary
         floor = settings.min_freq if settings.keep_nested else floor_for_hosts(settings.min_freq)
@@ -57,19 +58,18 @@ class Extraction:
             only=only,
             room=room,
         )
-        if self.whole:
-            release_memory()
+        if self.whole and len(store.shards) > 1:
+            memory.release()
         store.executor.progress("Pooling", 0, 0)
         self.spellings = self.counted.trie
         self.variants, self.variant_of_spelling = self.spellings.merged(
             vocabulary.form_of_spelling, len(vocabulary.forms)
         )
         self.grams, self.pools = pool(self.variants, self.matching, self.filter, floor)
-        self._starts, self._nesting = starts, cast(Nesting | None, None)
 
-    def attach(self, store: Store) -> None:
+    def attach(self, store: Store, *, hosts: Callable[[], Iterable[Hosts]] | None = None) -> None:
         """Give it its corpus, also after it was set aside on disk."""
-        settings = self.settings
+        settings, self._hosts = self.settings, hosts
         self.store, self.matching = store, Matching.of(store, settings.match)
         self.filter = filter_for(store, settings.match, settings.filter, settings.pattern)
 
@@ -80,15 +80,12 @@ class Extraction:
         """Its rows, as what shorter ones may stand inside."""
         return (Hosts.of(self.variants, pool) for n, pool in self.pools.items() if n > self.settings.n[0])
 
-    def nest(self, hosts: Iterable[Hosts]) -> Nesting:
-        pools = {n: self.pools[n] for n in self.settings.lengths}
-        self._nesting = Nesting(self.variants, pools, hosts, floor=self.settings.min_freq)
-        return self._nesting
-
-    @property
+    @cached_property
     def nesting(self) -> Nesting:
         """Rows that were looked up one by one have no hosts."""
-        return self._nesting or self.nest(self.hosts() if self.whole else ())
+        hosts = self._hosts() if self._hosts else self.hosts() if self.whole else ()
+        pools = {n: self.pools[n] for n in self.settings.lengths}
+        return Nesting(self.variants, pools, hosts, floor=self.settings.min_freq)
 
     def listed(self, n: int) -> Mask:
         """Which of a pool's rows the settings list."""

@@ -7,6 +7,7 @@ import click
 
 from kolokat.cli.options import Source, corpus_options, measure_option, output_options, row_options
 from kolokat.cli.output import Output
+from kolokat.cli.terminal import Progress, say
 
 columns_option = click.option("--columns", metavar="NAMES", help="Any of term,n,freq,docs,lemmas,pattern,variants.")
 
@@ -29,7 +30,7 @@ def extract(
 
     chosen, names = resolve_all(measures or DEFAULT_MEASURE), check_columns(columns or DEFAULT_COLUMNS)
     corpus = source.read()
-    table = corpus.extract(measure=chosen, columns=names, top=output.wanted, **rows)
+    table = corpus.extract_batches(measure=chosen, columns=names, top=output.wanted, **rows)
     output.write(table, settings=corpus.signature(chosen, **rows), lang=corpus.lang)
 
 
@@ -101,4 +102,18 @@ def list_measures() -> None:
     click.echo(formatter.getvalue().replace("\n\n", "\n"), nl=False)
 
 
-COMMANDS = [extract, score, analyse, list_measures]
+@click.command()
+@corpus_options
+@click.option("-o", "--output", required=True, metavar="NAME.kolokat", help="The folder to write.")
+@click.option("--add", is_flag=True, help="Add the documents that the index lacks, instead of replacing it.")
+def index(source: Source, output: str, add: bool) -> None:
+    """Read documents once, into an index that every command takes in their place.
+
+    An earlier index stays whole until the new one is, and a run that was interrupted goes on where it stopped.
+    """
+    corpus = source.read(output=output, add=add)
+    Progress.current().stop()
+    say(f"{output}: {corpus.words:,} words in {len(corpus.documents):,} document{'s' * (len(corpus.documents) != 1)}")
+
+
+COMMANDS = [extract, index, score, analyse, list_measures]

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -47,7 +48,7 @@ def run(arguments: list[str] | None = None) -> int:
     except (KeyboardInterrupt, click.Abort):
         return 130
     except MemoryError:
-        say("error: out of memory; raise --min-freq, ask for shorter n-grams, or give less text")
+        say("error: out of memory; set a lower --memory, or raise --min-freq")
         return 1
     finally:
         log.removeHandler(notes)
@@ -57,4 +58,6 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> NoReturn:
     # Our threads do the work, and BLAS's own would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A request to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(run())

@@ -49,12 +49,13 @@ class Source:
             # Polars sizes its pool as it loads.
             os.environ.setdefault("POLARS_MAX_THREADS", str(options["workers"]))
 
-    def read(self) -> "Corpus":
-        from kolokat.api.reading import read
+    def read(self, **storing: Any) -> "Corpus":
+        """With the options of `index`, the corpus is stored too."""
+        from kolokat.api.reading import index, read
 
         if not self.inputs:
             raise click.UsageError("Name the files or folders to read, or - for standard input.")
-        return read(*self.inputs, progress=Progress.current(), **self.options)
+        return (index if storing else read)(*self.inputs, progress=Progress.current(), **storing, **self.options)
 
 
 def _lengths(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -101,6 +102,9 @@ corpus_options = _group(
     _option("--tagger", metavar="MODEL", help="Give each token its reading with this spaCy pipeline."),
     _option("--skip-unreadable", is_flag=True, help="Name documents that cannot be read, and go on."),
     _option("--workers", type=click.IntRange(1), metavar="W", help="Threads to use. Default: all cores."),
+    _option("--memory", metavar="SIZE", help="The memory to stay within, such as 4GB. Default: most of what is free."),
+    _option("--temp-dir", metavar="FOLDER", help="Where what does not fit goes. A cluster must share it."),
+    _option("--scheduler", metavar="ADDRESS", help="Run index and extract on this Dask cluster."),
 )
 _POOLING = (
     _option("--match", type=_choice("lemma", "form", "overlap"), help="What makes two words the same. Default: lemma."),

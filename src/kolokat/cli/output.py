@@ -11,7 +11,7 @@ from kolokat.cli.terminal import ROWS_SHOWN, Progress, say, show
 from kolokat.errors import InputError
 
 if TYPE_CHECKING:
-    import polars as pl
+    from kolokat.tables.write import Table
 
 
 @dataclass(frozen=True)
@@ -29,25 +29,35 @@ class Output:
         """The rows worth computing. A terminal gets one more than it shows, to tell whether there are others."""
         return ROWS_SHOWN + 1 if self.top is None and self.on_terminal else self.top
 
-    def write(
-        self, frame: "pl.DataFrame", *, settings: Mapping[str, Any] | None = None, lang: str | None = None
-    ) -> None:
+    def write(self, table: "Table", *, settings: Mapping[str, Any] | None = None, lang: str | None = None) -> None:
+        """A table in pieces must already end at `wanted` rows."""
+        import polars as pl
+
         from kolokat.tables.write import write_table, write_tsv
 
-        frame = frame[: self.top]
+        pieces = [table[: self.top]] if isinstance(table, pl.DataFrame) else table
+        sizes: list[int] = []
+
+        def counted() -> Iterator[pl.DataFrame]:
+            for piece in pieces:
+                sizes.append(len(piece))
+                Progress.current()("Writing", 0, 0)
+                if self.path is None:
+                    Progress.current().stop()
+                yield piece
+
         if self.path is not None:
-            Progress.current()("Writing", 0, 0)
-            write_table(frame, self.path, settings=settings, lang=lang, tbx_version=self.tbx_version)
-        Progress.current().stop()
-        if self.on_terminal:
-            show(frame[: ROWS_SHOWN if self.top is None else None])
-            if self.top is None and len(frame) > ROWS_SHOWN:
+            write_table(counted(), self.path, settings=settings, lang=lang, tbx_version=self.tbx_version)
+            Progress.current().stop()
+            if sys.stderr.isatty():
+                say(f"wrote {sum(sizes):,} {'row' if sum(sizes) == 1 else 'rows'} to {self.path}")
+        elif self.on_terminal:
+            show(pl.concat(counted())[: ROWS_SHOWN if self.top is None else None])
+            if self.top is None and sum(sizes) > ROWS_SHOWN:
                 say(f"these are the first {ROWS_SHOWN} rows; see more with --top, or save all with -o FILE")
-        elif self.path is None:
+        else:
             with standard_output() as stream:
-                write_tsv(frame, stream)
-        elif sys.stderr.isatty():
-            say(f"wrote {len(frame):,} {'row' if len(frame) == 1 else 'rows'} to {self.path}")
+                write_tsv(counted(), stream)
 
 
 @contextmanager

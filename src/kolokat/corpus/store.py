@@ -1,6 +1,6 @@
 """A corpus as the passes see it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -15,14 +15,20 @@ Value = TypeVar("Value")
 class Store:
     documents: list[str]
     vocabulary: Vocabulary
-    shards: list[Shard]
+    shards: Sequence[Shard]
     executor: Executor
     # What it was read with, by the names of the options.
     settings: dict[str, Any] = field(default_factory=dict)
-    _kept: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    # Gives this store on a cluster's worker, where it comes from an index.
+    opener: Callable[[], "Store"] | None = None
+    _kept: dict[object, Any] = field(default_factory=dict, repr=False)
 
-    def kept(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def kept(self, key: object, make: Callable[[], Value]) -> Value:
         """A result that later queries can use again."""
         if key not in self._kept:
             self._kept[key] = make()
         return self._kept[key]
+
+    def handle(self) -> Callable[[], "Store"]:
+        """What a task for `Executor.spread` carries in place of the store."""
+        return self.opener if self.executor.cluster and self.opener else lambda: self

@@ -1,16 +1,18 @@
 """The linguistics of a corpus, done once a type: spellings, forms and readings."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.building import FIELD
-from kolokat.grouping import Ints, Relation, best_by, sum_by
+from kolokat.corpus.drafting import FIELD
+from kolokat.grouping import Ints, Relation, best_by, changes, sum_by
 from kolokat.language.folding import normalise
 from kolokat.language.profile import Profile
 from kolokat.language.readings import READING, Lexicon
+
+DERIVED = ("type_spellings", "spellings", "forms", "readings")
 
 
 class Vocabulary:
@@ -20,31 +22,55 @@ class Vocabulary:
     """
 
     def __init__(
-        self, types: pl.DataFrame, profile: Profile, lexicon: Callable[[], Lexicon], stop_words: Collection[str] = ()
+        self,
+        types: pl.DataFrame,
+        profile: Profile,
+        lexicon: Callable[[], Lexicon],
+        stop_words: Collection[str] = (),
+        *,
+        saved: Mapping[str, Callable[[], pl.DataFrame]] | None = None,
     ) -> None:
+        """`saved` gives tables of `derived` from an earlier run."""
         self.types, self.profile = types, profile
-        self._lexicon, self._stop_words = lexicon, stop_words
+        self._lexicon, self._stop_words, self._saved = lexicon, stop_words, saved or {}
+        names = ("type_spellings", "spellings", "forms")
+        tables = [self._saved[name]() for name in names] if self._saved.keys() >= set(names) else self._gather()
+        # -1 for the empty word.
+        self.spelling_of_type: Ints = tables[0].to_series().to_numpy()
+        # `spelling`, normalised but with its capitals; `opens`, which keeps it apart from the same letters elsewhere;
+        # `form` and `count`.
+        self.spellings = tables[1]
+        # `folded`, `reading` and `count`.
+        self.forms = tables[2]
+        self.form_of_spelling: Ints = self.spellings["form"].to_numpy()
+        self.total = int(self.forms["count"].sum())
+
+    def _gather(self) -> list[pl.DataFrame]:
         words = (
-            types.lazy()
+            self.types.lazy()
             .with_row_index("type")
             .filter(pl.col("raw") != "")
-            .with_columns(spelling=normalise(pl.col("raw")))
-            .with_columns(folded=profile.fold(pl.col("spelling")))
+            .select(pl.exclude("raw"), spelling=normalise(pl.col("raw")))
+            .with_columns(folded=self.profile.fold(pl.col("spelling")))
             .sort("folded", "reading", "spelling", "opens")
             .with_columns(form=_numbered("folded", "reading"), id=_numbered("folded", "reading", "spelling", "opens"))
-            .collect()
+            .collect(engine="in-memory")
         )
         ids, counts = words["id"].to_numpy(), words["count"].to_numpy()
-        spellings = words.filter(pl.col("id").diff().fill_null(1) > 0)
-        # -1 for the empty word.
-        self.spelling_of_type: Ints = np.full(len(types), -1, np.int32)
-        self.spelling_of_type[words["type"].to_numpy()] = ids
-        # Normalised, with capitals; one that opens a sentence is apart from the same letters elsewhere.
-        self.spellings = spellings.select("spelling", "opens", "form", count=sum_by(ids, counts, len(spellings)))
-        self.form_of_spelling: Ints = spellings["form"].to_numpy()
-        forms = spellings.filter(pl.col("form").diff().fill_null(1) > 0)
-        self.forms = forms.select("folded", "reading", count=sum_by(words["form"].to_numpy(), counts, len(forms)))
-        self.total = int(counts.sum())
+        of_type = np.full(len(self.types), -1, np.int32)
+        of_type[words["type"].to_numpy()] = ids
+        spellings = words.filter(changes(ids))
+        forms = spellings.filter(changes(spellings["form"].to_numpy()))
+        return [
+            pl.DataFrame({"spelling": of_type}),
+            spellings.select("spelling", "opens", "form", count=sum_by(ids, counts, len(spellings))),
+            forms.select("folded", "reading", count=sum_by(words["form"].to_numpy(), counts, len(forms))),
+        ]
+
+    def derived(self) -> dict[str, pl.DataFrame]:
+        """What an index stores so as to open at once."""
+        tables = pl.DataFrame({"spelling": self.spelling_of_type}), self.spellings, self.forms, self.readings
+        return dict(zip(DERIVED, tables, strict=True))
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -63,6 +89,8 @@ class Vocabulary:
     @cached_property
     def readings(self) -> pl.DataFrame:
         """`form`, `lemma_id`, READING and `weight`; by form, and then likeliest first."""
+        if "readings" in self._saved:
+            return self._saved["readings"]()
         usual = self.spellings[self.usual]
         # A capital that only ever opens a sentence is no sign of a name.
         word = pl.when(pl.col("opens") & pl.col("spelling").str.contains(r"^.\P{Lu}*$")).then("folded")

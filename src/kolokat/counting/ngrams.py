@@ -24,6 +24,10 @@ Hits = tuple[Ints, Ints]
 class TooMany(Exception):
     """More n-grams were kept than there is room for."""
 
+    def __init__(self, fitting: float) -> None:
+        # A guess at the share of them all that would fit.
+        self.fitting = fitting
+
 
 @dataclass(frozen=True)
 class Alphabet:
@@ -136,7 +140,7 @@ def count_ngrams(
         left = None if room is None else room - sum(map(len, trie.values())) + len(trie[1])
         merged = merge(runs, groups, alphabet.group_of_symbol, floor, executor, room=left)
         if merged is None:
-            raise TooMany
+            raise TooMany(min(0.6, (n - 1.5) / longest))
         groups = add(*merged)
     return counted
 

@@ -1,21 +1,31 @@
 """Rows, scored and described, in the order of their first measure."""
 
+import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from kolokat.candidates.columns import Describer
+from kolokat.candidates.extraction import Extraction
+from kolokat.candidates.rounds import each_round
 from kolokat.candidates.rows import Rows
+from kolokat.candidates.settings import Settings
 from kolokat.candidates.spelling import Speller
+from kolokat.corpus.store import Store
 from kolokat.errors import UsageError
 from kolokat.grouping import Floats
 from kolokat.measures.measure import Measure, resolve
 from kolokat.measures.row_counts import score_rows
+from kolokat.tables.runs import merge_runs, save_run
+
+log = logging.getLogger("kolokat")
 
 # No measure has this name: it is no formula.
-_SORTER = "\0"
+_SORTER = " score"
 DEFAULT_MEASURE = "local-mi"
 
 Measures = str | os.PathLike[str] | Measure | Sequence[str | os.PathLike[str] | Measure]
@@ -29,26 +39,61 @@ def resolve_all(measures: Measures) -> list[Measure]:
     return found
 
 
+def extract(
+    store: Store, settings: Settings, measures: Sequence[Measure], columns: Sequence[str], top: int | None
+) -> Iterator[pl.DataFrame]:
+    """The ranked table in pieces, of which there is at least one. Each round is sorted, and then all are merged."""
+    with each_round(store, settings, partial(_rank_round, measures, columns, top)) as results:
+        runs, reasons = zip(*results, strict=True)
+        if all(reasons):
+            log.warning("no rows: %s", min(reasons))
+        for piece in merge_runs(runs, partial(_sorted, ties=_ties(store, settings)), top):
+            yield piece[headers(measures, columns)]
+
+
+def _rank_round(
+    measures: Sequence[Measure], columns: Sequence[str], top: int | None, extraction: Extraction, folder: Path | None
+) -> tuple[pl.DataFrame | Path, str]:
+    """The round's sorted rows and, if it has none, why."""
+    lengths = [Rows.listed(extraction, n) for n in extraction.settings.lengths]
+    table = _ranked(lengths, measures, columns, top)
+    return save_run(table, folder) if folder else table, "" if any(lengths) else extraction.why_empty()
+
+
 def rank(lengths: Sequence[Rows], measures: Sequence[Measure], columns: Sequence[str], top: int | None) -> pl.DataFrame:
     """Ties go by `freq`, then `term`, then `lemmas`. An empty score ranks last."""
+    return _ranked(lengths, measures, columns, top)[headers(measures, columns)]
+
+
+def _ranked(
+    lengths: Sequence[Rows], measures: Sequence[Measure], columns: Sequence[str], top: int | None
+) -> pl.DataFrame:
     extraction = lengths[0].extraction
-    executor = extraction.store.executor
+    executor, ties = extraction.store.executor, _ties(extraction.store, extraction.settings)
     executor.progress("Scoring", 0, 0)
     scores = score_rows(measures, lengths)
     if top is not None:
         lengths, scores = _leading(lengths, scores, top)
+    if "docs" in columns:
+        extraction.documents  # noqa: B018 (a pass of its own, before the workers describe the rows)
     executor.progress("Describing", 0, 0)
-    # Where a form has one reading for all its places, no two rows have the same term.
-    ambiguous = extraction.settings.match == "lemma" or (extraction.store.vocabulary.forms["reading"] != "").any()
-    ties = ["freq", "term", *(["lemmas", "pattern"] if ambiguous else [])]
     speller, names = Speller(extraction), list(dict.fromkeys([*ties, *columns]))
-    table = pl.concat(
-        Describer(rows, speller).table(names).with_columns(score_columns(measures, found), **{_SORTER: found[0]})
-        for rows, found in zip(lengths, scores, strict=True)
-    )
-    table = table.with_columns(pl.col(_SORTER).fill_nan(-np.inf))
-    table = table.sort(_SORTER, *ties, descending=[True, True, *[False] * (len(ties) - 1)])
-    return table[:top][headers(measures, columns)]
+
+    def describe(rows: Rows, found: list[Floats]) -> pl.DataFrame:
+        sorter = pl.Series(_SORTER, found[0]).fill_nan(-np.inf)
+        return Describer(rows, speller).table(names).with_columns(*score_columns(measures, found), sorter)
+
+    return _sorted(pl.concat(executor.map(describe, lengths, scores)), ties)[:top]
+
+
+def _ties(store: Store, settings: Settings) -> list[str]:
+    """Where a form has one reading for all its places, no two rows have the same term."""
+    ambiguous = settings.match == "lemma" or (store.vocabulary.forms["reading"] != "").any()
+    return ["freq", "term", *(["lemmas", "pattern"] if ambiguous else [])]
+
+
+def _sorted(table: pl.DataFrame, ties: list[str]) -> pl.DataFrame:
+    return table.sort(_SORTER, *ties, descending=[True, True, *[False] * (len(ties) - 1)])
 
 
 def headers(measures: Sequence[Measure], columns: Sequence[str]) -> list[str]:

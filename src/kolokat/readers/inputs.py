@@ -124,7 +124,7 @@ def _documents(
                     log.warning("%s", warning)
                 for document in outcome.documents:
                     yield _distinct(document, names)
-    if passed_over and not readable and not skipped:
+    if sources.whole and passed_over and not readable and not skipped:
         raise nothing_to_read(sources.files[0].name, passed_over)
     _report(passed_over)
 

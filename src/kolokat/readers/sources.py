@@ -39,10 +39,24 @@ class Sources:
     files: list[Source]
     # By suffix, the files in folders that are of no text type.
     passed_over: Counter[str]
+    # A part of the input may well hold nothing to read.
+    whole: bool = True
 
     @property
     def size(self) -> int:
         return sum(file.size for file in self.files)
+
+    def split(self, most: int) -> list["Sources"]:
+        """Runs of files of about `most` bytes each, that a process in another folder can open."""
+        parts: list[Sources] = []
+        size = most
+        for file in self.files:
+            if size >= most:
+                parts.append(Sources([], Counter() if parts else self.passed_over, whole=False))
+                size = 0
+            parts[-1].files.append(file._replace(path=os.path.abspath(file.path)))  # noqa: PTH100
+            size += file.size
+        return parts
 
 
 def find(inputs: StrPath | Iterable[StrPath]) -> Sources:

@@ -1,10 +1,12 @@
 """Writing a file so that it is either the earlier one or the complete new one."""
 
 import os
+import platform
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -53,7 +55,15 @@ def _is_special(path: Path) -> bool:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
-    draft = target.with_name(f".kolokat-{secrets.token_hex(8)}.tmp")
+    """A draft's name holds its machine and process, so that one left by a killed run can be told and removed."""
+    prefix = f".kolokat-{zlib.crc32(platform.node().encode()):x}-"
+    for stale in target.parent.glob(f"{prefix}*.tmp"):
+        import psutil
+
+        with suppress(OSError, ValueError, OverflowError):
+            if not psutil.pid_exists(int(stale.name.split("-")[2])):
+                stale.unlink()
+    draft = target.with_name(f"{prefix}{os.getpid()}-{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as stream:
             if target.exists():

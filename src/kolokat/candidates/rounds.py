@@ -1,0 +1,145 @@
+"""An extraction that is too large for memory, as several that share out the first words.
+
+All that is pooled into one row starts with one group, so the rounds need nothing of each other but their hosts.
+"""
+
+import pickle
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from kolokat import memory
+from kolokat.candidates.extraction import Extraction
+from kolokat.candidates.filters import filter_for
+from kolokat.candidates.matching import Matching
+from kolokat.candidates.nesting import Hosts
+from kolokat.candidates.settings import Settings
+from kolokat.corpus.store import Store
+from kolokat.counting.ngrams import TooMany
+from kolokat.errors import InputError
+from kolokat.grouping import Ints, sum_by
+from kolokat.places import Scratch, disk_errors
+
+Result = TypeVar("Result")
+Task = Callable[[Extraction, Path | None], Result]
+
+# What a round takes: while counting, for each token that can start a row; later, for each n-gram that it kept.
+BYTES_A_START = 24
+BYTES_AN_NGRAM = 220
+# A corpus this small fits in any budget.
+SMALL = 100_000
+_TASKS_A_THREAD = 2
+
+
+def in_rounds(store: Store, settings: Settings, span: tuple[float, float] = (0, 1)) -> Iterator[Extraction]:
+    """The extractions for a span of the first words, each as large as fits. Let go of one before drawing the next."""
+    if store.vocabulary.total <= SMALL and span == (0, 1):
+        yield Extraction(store, settings)
+        return
+    rank, reached = _order(store, settings)
+    start, end = (len(reached) - 1 if at == 1 else int(np.searchsorted(reached, at * reached[-1])) for at in span)
+    room = store.executor.room()
+    most = size = max(1, room // BYTES_A_START)
+    while start < end:
+        # Even rounds, so that the last is no mere rest.
+        left = int(reached[end] - reached[start])
+        aim = reached[start] + -(-left // max(1, -(-left // size)))
+        stop = min(end, max(start + 1, int(np.searchsorted(reached, aim, side="right")) - 1))
+        starts = None if stop - start == len(reached) - 1 else (start <= rank) & (rank < stop)
+        tokens, ngrams = int(reached[stop] - reached[start]), max(1, room // BYTES_AN_NGRAM)
+        try:
+            # One group cannot be split, so it takes what it needs.
+            extraction = Extraction(store, settings, starts=starts, room=ngrams if stop > start + 1 else None)
+        except TooMany as error:
+            size = max(1, int(tokens * error.fitting))
+            continue
+        kept = sum(len(level) for n, level in extraction.spellings.items() if n > 1)
+        start, size = stop, max(1, min(most, int(0.85 * tokens * ngrams / max(kept, 1))))
+        yield extraction
+        del extraction
+        if start < end:
+            memory.release()
+
+
+def _order(store: Store, settings: Settings) -> tuple[Ints, Ints]:
+    """Shuffle the groups, so that rounds are alike: each spelling's rank, and the starting tokens before each rank."""
+    groups, counts = (
+        Matching.of(store, settings.match).group_of_spelling,
+        store.vocabulary.spellings["count"].to_numpy(),
+    )
+    if filter_ := filter_for(store, settings.match, settings.filter, settings.pattern):
+        counts = counts * (filter_.guide.roles & np.uint64(filter_.guide.first) != 0)
+    size = len(store.vocabulary.forms)
+    rank = np.random.RandomState(0).permutation(size).astype(np.int32).take(groups)
+    return rank, np.append(0, np.cumsum(sum_by(rank, counts, size)))
+
+
+@contextmanager
+def each_round(store: Store, settings: Settings, task: Task[Result]) -> Iterator[list[Result]]:
+    """The task's result for each round, once that has met the hosts of all.
+
+    Where there are several, the task also gets a folder for bulky results, which lasts as long as the context.
+    """
+    executor, handle, rounds = store.executor, store.handle(), []
+    scratch = Scratch(executor.temp_dir) if executor.cluster and store.vocabulary.total else None
+    try:
+        if scratch and executor.cluster:
+            spans = list(pairwise(np.linspace(0, 1, _TASKS_A_THREAD * executor.cluster.threads + 1).tolist()))
+            for paths in executor.spread(partial(_count_span, handle, settings, scratch.path), spans, "Counting"):
+                rounds += paths
+        else:
+            for extraction in in_rounds(store, settings):
+                if extraction.complete:
+                    results = [task(extraction, None)]
+                else:
+                    scratch = scratch or Scratch(executor.temp_dir)
+                    rounds.append(_set_aside(extraction, scratch.path))
+                del extraction
+        if rounds:
+            results = list(executor.spread(partial(_finish, handle, rounds, task), rounds, "Ranking"))
+        yield results
+    finally:
+        if scratch:
+            scratch.close()
+
+
+def _count_span(store: Callable[[], Store], settings: Settings, folder: Path, span: tuple[float, float]) -> list[Path]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: a worker cannot see this folder; name one that all share with --temp-dir")
+    return list(map(partial(_set_aside, folder=folder), in_rounds(store(), settings, span)))
+
+
+def _set_aside(extraction: Extraction, folder: Path) -> Path:
+    """The folder is this run's alone, so what is pickled there can be trusted."""
+    path = folder / secrets.token_hex(8)
+    with disk_errors(folder):
+        with path.open("wb") as stream:
+            pickle.dump(extraction, stream, protocol=5)
+        with path.with_suffix(".hosts").open("wb") as stream:
+            for hosts in extraction.hosts():
+                pickle.dump(hosts, stream, protocol=5)
+    return path
+
+
+def _unpickled(path: Path) -> Iterator[Any]:
+    with path.open("rb") as stream:
+        while stream.peek(1):
+            yield pickle.load(stream)
+
+
+def _hosts(rounds: Sequence[Path]) -> Iterator[Hosts]:
+    for path in rounds:
+        yield from _unpickled(path.with_suffix(".hosts"))
+
+
+def _finish(store: Callable[[], Store], rounds: list[Path], task: Task[Result], path: Path) -> Result:
+    memory.release()
+    (extraction,) = _unpickled(path)
+    extraction.attach(store(), hosts=partial(_hosts, rounds))
+    return task(extraction, path.parent)

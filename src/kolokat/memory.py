@@ -1,0 +1,60 @@
+"""How much memory there is, and how much of it is in use."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from kolokat.errors import UsageError
+
+LEAST_BUDGET = 500_000_000
+_SIZE = re.compile(r"\s*([0-9]+(?:[.,][0-9]+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
+_CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+
+
+def parse_budget(budget: int | str) -> int:
+    """Bytes, from a number of them or from text such as 4GB or 512MiB."""
+    found = _SIZE.fullmatch(str(budget))
+    if not found:
+        raise UsageError(f"memory: {budget!r} is not a size; write it as 4GB or 800MB")
+    power = " kmgt".index((found[2] or " ").lower())
+    size = int(float(found[1].replace(",", ".")) * (1024 if found[3] else 1000) ** power)
+    if size < LEAST_BUDGET:
+        raise UsageError(f"memory: {budget} is too little; give {LEAST_BUDGET // 10**6}MB or more, with its unit")
+    return size
+
+
+def in_use() -> int:
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
+
+
+def default_budget() -> int:
+    """Most of what this process could have without swapping, or being killed by its container."""
+    import psutil
+
+    return int(0.8 * (in_use() + min([psutil.virtual_memory().available, *_left_in_containers()])))
+
+
+def _left_in_containers() -> list[int]:
+    left = []
+    with suppress(OSError):
+        for line in _OWN_GROUPS.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            own = Path(group.lstrip("/"))
+            limit, used = ("memory.limit_in_bytes", "total_rss") if controllers else ("memory.max", "anon")
+            for folder in (own, *own.parents) if controllers in ("", "memory") else ():
+                # A group without a limit has no such file, or says "max".
+                with suppress(OSError, ValueError, KeyError):
+                    place = _CGROUPS / controllers / folder
+                    figures = dict(map(str.split, (place / "memory.stat").read_text().splitlines()))
+                    left.append(int((place / limit).read_text()) - int(figures[used]))
+    return left
+
+
+def release() -> None:
+    """Hand back what a pass has freed. NumPy, Arrow and Polars each have a heap, and none can use another's."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

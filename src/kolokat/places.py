@@ -1,0 +1,84 @@
+"""Folders that hold our own files: local or at a URL, lasting or temporary."""
+
+import os
+import re
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+from kolokat.errors import InputError
+
+_URL = re.compile(r"[a-z][a-z0-9+]+://")
+_SCRATCH = "kolokat-scratch-"
+_LOCK = "lock"
+
+
+def is_url(place: str | os.PathLike[str]) -> bool:
+    return isinstance(place, str) and bool(_URL.match(place))
+
+
+def as_path(place: str | os.PathLike[str]) -> Path:
+    """A URL gives an object with the methods of a path."""
+    if not is_url(place):
+        return Path(place)
+    try:
+        from upath import UPath
+
+        path = UPath(place)
+        path.fs  # noqa: B018 (loads the protocol's package)
+    except (ImportError, ValueError) as error:
+        raise InputError(
+            f"{place}: a URL needs Kolokat's [cluster] extra and its protocol's package ({error})"
+        ) from None
+    return Path(path.path) if path.protocol == "file" else cast(Path, path)
+
+
+def is_local(path: Any) -> bool:
+    return isinstance(path, Path)
+
+
+@contextmanager
+def disk_errors(place: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{place}: cannot be written ({error.strerror or error}); check that the disk has room"
+        ) from error
+
+
+def try_lock(folder: Path) -> Any:
+    """A lock on a local folder that ends with this process, however it dies; None if another holds it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        return FileLock(folder / _LOCK, blocking=False, thread_local=False).acquire().lock
+    except Timeout:
+        return None
+
+
+class Scratch:
+    """A private folder that is removed with this object. One that a killed run left is removed by `sweep`."""
+
+    def __init__(self, parent: str | None) -> None:
+        with disk_errors(parent or tempfile.gettempdir()):
+            self.path = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=parent)).absolute()
+            self.close = weakref.finalize(self, _remove, self.path, try_lock(self.path))
+
+
+def sweep(parent: str | None) -> None:
+    for folder in Path(parent or tempfile.gettempdir()).glob(f"{_SCRATCH}*"):
+        # Another user's folder is closed to us.
+        with suppress(OSError):
+            if not folder.is_symlink() and any(folder.iterdir()) and (lock := try_lock(folder)):
+                _remove(folder, lock)
+
+
+def _remove(folder: Path, lock: Any) -> None:
+    if lock:
+        lock.release()
+    shutil.rmtree(folder, ignore_errors=True)

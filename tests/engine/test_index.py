@@ -1,0 +1,157 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from unittest.mock import patch
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
+
+import kolokat
+from kolokat.corpus import building, indexing, opening
+
+TEXTS = {
+    "a.txt": "Solar panels pay. We sell solar panels, and a solar panel costs less than a wind turbine.",
+    "b.txt": "The wind turbine turns. Wind turbines and solar panels feed the power grid, a large power grid.",
+    "c.conllu": "1\twind\twind\tNOUN\t_\t_\t0\t_\t_\t_\n2\tturbines\tturbine\tNOUN\t_\t_\t0\t_\t_\t_\n\n",
+    "empty.txt": "",
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "moji članci"
+    folder.mkdir()
+    for name, text in TEXTS.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
+
+
+@pytest.fixture
+def place(tmp_path):
+    return tmp_path / "moj indeks.kolokat"
+
+
+def assert_same(corpus, expected):
+    assert (corpus.documents, corpus.words, corpus.lang) == (expected.documents, expected.words, expected.lang)
+    for match in ("form", "overlap", "lemma"):
+        assert_frame_equal(corpus.extract(match=match, min_freq=1), expected.extract(match=match, min_freq=1))
+    assert_frame_equal(corpus.concordance("wind turbine"), expected.concordance("wind turbine"))
+
+
+@pytest.mark.parametrize("shard_bytes", [20, 1 << 20])
+def test_an_index_needs_nothing_else_and_gives_the_same_results(folder, place, shard_bytes):
+    expected = kolokat.read(folder, lang="en")
+    with patch.object(building, "SHARD_BYTES", shard_bytes):
+        kolokat.index(folder, output=place, lang="en")
+    shutil.rmtree(folder)
+    assert_same(kolokat.read(place.rename(place.with_name("moved"))), expected)
+
+
+def test_an_empty_corpus_can_be_indexed(place):
+    assert kolokat.index(texts=[""], output=place, lang="en").extract().is_empty()
+
+
+def test_the_lexicon_and_stop_words_are_stored_and_can_be_replaced(folder, place):
+    lexicon = pl.DataFrame({"form": ["panels", "panel"], "lemma": ["p", "p"], "tag": ["N", "N"]})
+    kolokat.index(folder, output=place, lang="en", lexicon=lexicon, stop_words=["grid"])
+    assert_same(kolokat.read(place), kolokat.read(folder, lang="en", lexicon=lexicon, stop_words=["grid"]))
+    other = {"lexicon": lexicon.with_columns(tag=pl.lit("V")), "stop_words": []}
+    assert_same(kolokat.read(place, **other), kolokat.read(folder, lang="en", **other))
+
+
+def test_another_version_works_out_the_readings_anew(folder, place):
+    with patch.object(indexing, "__version__", "0.0"):
+        kolokat.index(folder, output=place, lang="en")
+    for path in (place / "data").glob("readings-*"):
+        path.write_bytes(bytes(path.stat().st_size))
+    assert opening.__version__ != "0.0"
+    assert_same(kolokat.read(place), kolokat.read(folder, lang="en"))
+
+
+def test_added_documents_count_once(folder, place):
+    kolokat.index(folder / "a.txt", output=place, lang="en")
+    for _ in range(2):
+        assert_same(kolokat.index(folder, output=place, add=True), kolokat.read(folder, lang="en"))
+    (folder / "a.txt").write_text("Another text.")
+    with pytest.raises(kolokat.InputError, match="another text by that name"):
+        kolokat.index(folder, output=place, add=True)
+    assert kolokat.read(place).extract()["term"][0].lower().startswith(("solar panel", "wind turbine"))
+
+
+def test_texts_without_names_are_always_added(place):
+    kolokat.index(texts=["red wine"], output=place, lang="en")
+    assert kolokat.index(texts=["red wine"], output=place, add=True).extract()["freq", "docs"].rows() == [(2, 2)]
+
+
+def test_settings_that_made_it_cannot_be_changed(folder, place):
+    kolokat.index(folder, output=place, lang="en")
+    assert kolokat.read(place, lang="EN", encoding="utf-8").lang == "en"
+    for options in ({"lang": "hr"}, {"line_breaks": True}):
+        with pytest.raises(kolokat.UsageError, match="was made with"):
+            kolokat.read(place, **options)
+
+
+def test_a_folder_of_other_files_is_left_alone(folder, place):
+    folder.rename(place)
+    with pytest.raises(kolokat.UsageError, match="is no index"):
+        kolokat.index(texts=["red wine"], output=place, lang="en")
+    assert sorted(os.listdir(place)) == sorted(TEXTS)  # noqa: PTH208
+
+
+def test_a_killed_run_leaves_the_old_index_and_is_resumed(folder, place, caplog):
+    old = kolokat.index(folder / "a.txt", output=place, lang="en")
+    script = (
+        "import os, sys, kolokat; from kolokat.corpus import manifest;"
+        "manifest.Manifest.publish = lambda *_: os._exit(9);"
+        "kolokat.index(sys.argv[1], output=sys.argv[2], lang='en')"
+    )
+    assert subprocess.run([sys.executable, "-c", script, folder, place]).returncode == 9
+    assert_same(kolokat.read(place), old)
+    with patch.object(indexing, "draft", side_effect=AssertionError("made again")), caplog.at_level("INFO"):
+        assert_same(kolokat.index(folder, output=place, lang="en"), kolokat.read(folder, lang="en"))
+    listed = json.loads((place / "manifest.json").read_text())["sizes"]
+    assert {path.name for path in place.rglob("*")} == {"data", "manifest.json", *listed}
+
+
+def test_a_full_disk_leaves_no_index(folder, place):
+    with (
+        patch("os.fsync", side_effect=OSError(28, "No space left on device")),
+        pytest.raises(kolokat.InputError, match="No space left"),
+    ):
+        kolokat.index(folder, output=place, lang="en")
+    assert not place.exists()
+
+
+def test_a_newer_index_is_refused(folder, place):
+    kolokat.index(folder, output=place, lang="en")
+    (place / "manifest.json").write_text('{"format": 99}')
+    with pytest.raises(kolokat.InputError, match="newer Kolokat"):
+        kolokat.read(place)
+
+
+@given(data=st.data())
+def test_damage_is_refused_and_indexing_again_mends_it(tmp_path_factory, data):
+    place = tmp_path_factory.mktemp("damaged") / "x.kolokat"
+    options = {"texts": ["red wine, red wine"], "lang": "none"}
+    expected = kolokat.index(output=place, **options).extract()
+    path = data.draw(st.sampled_from(sorted(path for path in place.rglob("*") if path.is_file())))
+    content = bytearray(path.read_bytes())
+    at = data.draw(st.integers(0, len(content) - 1))
+    content[at] ^= 0x40
+    path.unlink()
+    if damaged := data.draw(st.sampled_from([None, content, content[:at]])):
+        path.write_bytes(damaged)
+    with pytest.raises(kolokat.InputError, match=r"damaged|newer"):
+        kolokat.read(place).extract()
+    assert_frame_equal(kolokat.index(output=place, **options).extract(), expected)
+
+
+def test_an_index_at_a_url(folder):
+    pytest.importorskip("upath")
+    kolokat.index(folder, output="memory://corpora/x.kolokat", lang="en")
+    assert_same(kolokat.read("memory://corpora/x.kolokat"), kolokat.read(folder, lang="en"))
