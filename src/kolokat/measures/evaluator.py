@@ -1,7 +1,7 @@
 """The one evaluator: trees to arrays of scores."""
 
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,13 @@ from kolokat.measures.tree import OPERATORS, N, Node, subtrees
 _BLOCK_ROWS = 2**14
 _BLOCK_CELLS = 2**16  # of a contingency table, which has 2ⁿ for each row
 _CACHED_VALUES = 2**23
+_CACHED_NODES = 384  # with more, a search loses more to the CPU's cache than it saves
 
 
 class Evaluator:
     """Scores trees on a stretch of rows, and keeps the values of subtrees for the trees that follow.
 
-    It keeps those in `keep`, by default all, and starts afresh from the `given` ones once they fill 64 MB.
+    It keeps those in `keep`, by default all, and starts afresh from the `given` ones once they are too many.
     """
 
     def __init__(
@@ -27,12 +28,12 @@ class Evaluator:
         counts: Counts,
         *,
         rows: slice = slice(None),
-        keep: Container[Node] | None = None,
+        keep: Collection[Node] | None = None,
         given: Mapping[Node, Floats] | None = None,
     ) -> None:
         self._counts, self._rows, self._keep, self._given = counts, rows, keep, given or {}
         self._length = len(range(len(counts))[rows])
-        self._capacity = _CACHED_VALUES // max(self._length, 256)
+        self._capacity = min(_CACHED_NODES if keep is None else len(keep), _CACHED_VALUES // max(self._length, 1))
         self._values: dict[Node, Any] = dict(self._given)
 
     def __call__(self, tree: Node, *, out: Floats | None = None) -> Floats:
