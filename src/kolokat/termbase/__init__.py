@@ -1,0 +1,1 @@
+"""People's decisions, and learning from them."""

@@ -1,0 +1,188 @@
+"""Decisions and notes, each kept against the folded variants of its row."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from kolokat.errors import InputError, UsageError, check_choice
+from kolokat.evaluation.labels import COLLOCATIONS, LABELS, YES
+from kolokat.termbase.keys import folded
+from kolokat.termbase.storage import Storage
+
+ACCEPTED = (YES, *COLLOCATIONS)
+TEXTS = ("definition", "note", "example")
+FIELDS = ("term", "label", *TEXTS)
+MAX_TEXT = 20_000
+
+_ENTRIES = """
+SELECT *, (SELECT json_group_object(folded, spelling) FROM variants WHERE entry = entries.id) AS variants FROM entries
+"""
+_AMONG = "id IN (SELECT entry FROM variants WHERE folded IN (SELECT value FROM json_each(?)))"
+
+# Of some folded variants, those that rows of the current list have.
+Listed = Callable[[list[str]], Collection[str]]
+
+
+class ConflictError(InputError):
+    """Someone else has changed the same thing."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    term: str
+    # Each folded variant, with its spelling.
+    variants: dict[str, str]
+    label: str | None = None
+    definition: str | None = None
+    note: str | None = None
+    example: str | None = None
+    freq: int | None = None
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Edit:
+    """New `values` for some FIELDS of the row that has this term and these variants."""
+
+    term: str
+    variants: Sequence[str]
+    values: Mapping[str, str | None]
+    freq: int | None = None
+    # What its author saw in those fields. If that has changed since, the edit is refused.
+    seen: Mapping[str, str | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name, value in self.values.items():
+            check_choice("field", name, FIELDS)
+            if len(value or "") > MAX_TEXT:
+                raise UsageError(f"{name} of {self.term[:60]!r}: is over {MAX_TEXT:,} characters long; shorten it")
+        if (label := self.values.get("label")) is not None:
+            check_choice("label", label, LABELS)
+        if not (self.values.get("term", self.term) or "").strip() or not self.variants:
+            raise UsageError("term: is empty; give a word or phrase")
+
+
+class Termbase(Storage):
+    """The entries of a project. No two of them share a variant."""
+
+    @property
+    def lang(self) -> str:
+        return self.setting("lang", "none")
+
+    def set_lang(self, lang: str) -> None:
+        """Languages fold differently, so the variants are folded anew from their spellings."""
+        if lang == self.lang:
+            return
+        with self.writing() as db:
+            rows = db.execute("SELECT rowid, spelling FROM variants").fetchall()
+            keys = folded([row[1] for row in rows], lang)
+            db.executemany(
+                "UPDATE variants SET folded = ? WHERE rowid = ?", zip(keys, (row[0] for row in rows), strict=True)
+            )
+            db.execute("REPLACE INTO settings VALUES ('lang', ?)", (json.dumps(lang),))
+
+    @property
+    def revision(self) -> int:
+        """It grows with every change."""
+        return self.query("SELECT coalesce(max(id), 0) FROM changes")[0][0]
+
+    def touched(self, since: int) -> list[str]:
+        """The folded variants whose entries have changed after a revision."""
+        sql = "SELECT DISTINCT folded FROM entries JOIN variants ON entry = id WHERE touched > ?"
+        return [row[0] for row in self.query(sql, since)]
+
+    def entries(self, variants: Iterable[str] | None = None) -> list[Entry]:
+        """All, or those that have one of some folded variants; the latest comes last."""
+        if variants is None:
+            return self._entries("ended IS NULL")
+        return self._entries(f"ended IS NULL AND {_AMONG}", json.dumps(list(variants)))
+
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
+        return [
+            Entry(variants=json.loads(row["variants"]), **{name: row[name] for name in (*FIELDS, "freq", "id")})
+            for row in self.query(f"{_ENTRIES} WHERE {condition} ORDER BY id", *values)
+        ]
+
+    def decisions(self) -> pl.DataFrame:
+        """The labelled entries, the latest last. `variants` are folded, and `spellings` as the corpus had them."""
+        lists = pl.List(pl.String)
+        schema = {"term": pl.String, "variants": lists, "label": pl.String, **dict.fromkeys(TEXTS, pl.String)}
+        rows = [
+            (e.term, list(e.variants), e.label, e.definition, e.note, e.example, e.freq, list(e.variants.values()))
+            for e in self._entries("ended IS NULL AND label IS NOT NULL")
+        ]
+        table = pl.DataFrame(rows, schema | {"freq": pl.Int64, "spellings": lists}, orient="row")
+        return table.insert_column(2, pl.col("label").is_in(ACCEPTED).alias("accepted"))
+
+    def edit(self, edits: Sequence[Edit], *, token: str | None = None, listed: Listed = lambda _: ()) -> int:
+        """Make the edits as one change, and give its number. A change whose `token` is known is not made again."""
+        spellings = [text for edit in edits for text in (edit.term, *edit.variants)]
+        with self.writing() as db:
+            if made := db.execute("SELECT id FROM changes WHERE token = ?", (token,)).fetchone():
+                return made[0]
+            keys = dict(zip(spellings, folded(spellings, self.lang), strict=True))
+            change = db.execute("INSERT INTO changes (token) VALUES (?) RETURNING id", (token,)).fetchone()[0]
+            for edit in edits:
+                row = Entry(edit.term, {keys[text]: text for text in edit.variants}, freq=edit.freq)
+                earlier = self.entries(row.variants)
+                entry, rest = combine(row, earlier, listed, self.lang)
+                values = {name: (value or "").strip() or None for name, value in edit.values.items()}
+                for name in edit.seen.keys() & values.keys():
+                    if getattr(entry, name) not in (edit.seen[name] or None, values[name]):
+                        raise ConflictError(f"{entry.term!r}: its {name} was changed elsewhere; compare the two")
+                ends = [(change, change, each.id) for each in earlier]
+                db.executemany("UPDATE entries SET ended = ?, touched = ? WHERE id = ?", ends)
+                for each in (*rest, replace(entry, **values)):  # type: ignore[arg-type]
+                    _insert(db, each, change)
+            return change
+
+    def undo(self, token: str) -> None:
+        """Take back the change that was made with this token, unless its entries have changed since."""
+        with self.writing() as db:
+            found = db.execute("SELECT id FROM changes WHERE token = ? AND undone IS NULL", (token,)).fetchone()
+            if not found:
+                return
+            [change] = found
+            if later := self._entries("made = ?1 AND ended != ?1", change):
+                raise ConflictError(f"{later[0].term!r}: was changed since, so this cannot be undone; decide it anew")
+            undoing = db.execute("INSERT INTO changes DEFAULT VALUES RETURNING id").fetchone()[0]
+            db.execute("UPDATE entries SET ended = ?1, touched = ?1 WHERE made = ?2", (undoing, change))
+            db.execute("UPDATE entries SET ended = NULL, touched = ?1 WHERE ended = ?2", (undoing, change))
+            db.execute("UPDATE changes SET undone = ? WHERE id = ?", (undoing, change))
+
+    def recount(self, frequencies: Mapping[int, int]) -> None:
+        """Note the frequencies that entries, by their ids, have in the corpus as it is now."""
+        with self.writing() as db:
+            db.executemany("UPDATE entries SET freq = ?2 WHERE id = ?1 AND freq IS NOT ?2", frequencies.items())
+
+
+def combine(row: Entry, entries: Sequence[Entry], listed: Listed, lang: str) -> tuple[Entry, list[Entry]]:
+    """The one entry that a row has from those that share its variants, and what is left of them for other rows.
+
+    Nothing is dropped: texts of merged entries are joined, and the parts of a split one each keep theirs.
+    """
+    term, variants, rest = row.term, dict(row.variants), []
+    for entry in entries:
+        beyond = [key for key in entry.variants if key not in row.variants]
+        others = set(listed(beyond)) if beyond else set()
+        variants |= {key: entry.variants[key] for key in beyond if key not in others}
+        if not others or folded([entry.term], lang)[0] in row.variants:
+            term = entry.term
+        if others:
+            left = {key: spelling for key, spelling in entry.variants.items() if key in others}
+            name = next(iter(left.values())) if term == entry.term else entry.term
+            rest.append(replace(entry, term=name, variants=left, freq=None))
+    texts = {name: "\n".join(dict.fromkeys(filter(None, (getattr(e, name) for e in entries)))) for name in TEXTS}
+    label = next((entry.label for entry in reversed(entries) if entry.label), None)
+    freq = entries[-1].freq if row.freq is None and entries else row.freq
+    definition, note, example = (texts[name] or None for name in TEXTS)
+    return Entry(term, variants, label, definition, note, example, freq), rest
+
+
+def _insert(db: sqlite3.Connection, entry: Entry, change: int) -> None:
+    sql = f"INSERT INTO entries (made, touched, {', '.join(FIELDS)}, freq) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+    made = db.execute(sql, (change, change, *(getattr(entry, name) for name in FIELDS), entry.freq)).lastrowid
+    db.executemany("INSERT INTO variants VALUES (?, ?, ?)", [(made, *pair) for pair in entry.variants.items()])
