@@ -9,8 +9,17 @@ from kolokat.version import __version__
 if TYPE_CHECKING:
     from kolokat.api.analysing import analyse as analyse
     from kolokat.api.corpus import Corpus as Corpus
+    from kolokat.api.evaluating import agree as agree
+    from kolokat.api.evaluating import compare_table as compare_table
+    from kolokat.api.evaluating import evaluate_table as evaluate_table
     from kolokat.api.reading import index as index
     from kolokat.api.reading import read as read
+    from kolokat.api.transformer import PhraseJoiner as PhraseJoiner
+    from kolokat.evaluation.agreement import Agreement as Agreement
+    from kolokat.evaluation.agreement import choose_annotators as choose_annotators
+    from kolokat.evaluation.report import write_report as write_report
+    from kolokat.evaluation.sampling import write_sample as write_sample
+    from kolokat.evaluation.scoring import Evaluation as Evaluation
     from kolokat.measures.registry import catalogue as catalogue
     from kolokat.measures.registry import register as register
     from kolokat.measures.table import score_table as score_table
@@ -18,13 +27,22 @@ if TYPE_CHECKING:
 
 # Where each name lives. They load on first use, so that `kolokat --help` needs no NumPy or Polars.
 _HOMES = {
+    "Agreement": "evaluation.agreement",
     "Corpus": "api.corpus",
+    "Evaluation": "evaluation.scoring",
+    "PhraseJoiner": "api.transformer",
+    "agree": "api.evaluating",
     "analyse": "api.analysing",
     "catalogue": "measures.registry",
+    "choose_annotators": "evaluation.agreement",
+    "compare_table": "api.evaluating",
+    "evaluate_table": "api.evaluating",
     "index": "api.reading",
     "read": "api.reading",
     "register": "measures.registry",
     "score_table": "measures.table",
+    "write_report": "evaluation.report",
+    "write_sample": "evaluation.sampling",
     "write_table": "tables.write",
 }
 __all__ = ["InputError", "KolokatError", "UsageError", "__version__"]

@@ -19,7 +19,7 @@ from kolokat.errors import UsageError
 from kolokat.measures.joining import check_delimiter
 from kolokat.measures.phrase_model import PhraseModel
 from kolokat.measures.segmentation import DEFAULT_THRESHOLD
-from kolokat.readers.memory import _column, _kind
+from kolokat.readers.memory import column_of, kind_of
 
 
 class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -106,7 +106,7 @@ class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _chosen(self, X: Any) -> Any:
-        return _column(X, self.column) if hasattr(X, "columns") else X
+        return column_of(X, self.column) if hasattr(X, "columns") else X
 
 
 def _documents(data: Any) -> list[Any]:
@@ -118,7 +118,7 @@ def _documents(data: Any) -> list[Any]:
     if isinstance(data, np.ndarray) and data.shape[1:] == (1,):
         data = data.ravel()
     items = data.to_pylist() if hasattr(data, "to_pylist") else data.to_list() if hasattr(data, "to_list") else data
-    documents = [item if _kind(str(place), item) is str else list(item) for place, item in enumerate(items)]
+    documents = [item if kind_of(str(place), item) is str else list(item) for place, item in enumerate(items)]
     kinds = set(map(type, chain.from_iterable(item for item in documents if isinstance(item, list))))
     if others := sorted(kind.__name__ for kind in kinds if not issubclass(kind, str | None)):
         raise UsageError(f"X: a token is a {others[0]}; give each document as a string or a list of strings")

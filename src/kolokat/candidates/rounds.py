@@ -53,9 +53,10 @@ def in_rounds(store: Store, settings: Settings, span: tuple[float, float] = (0, 
         stop = min(end, max(start + 1, int(np.searchsorted(reached, aim, side="right")) - 1))
         starts = None if stop - start == len(reached) - 1 else (start <= rank) & (rank < stop)
         tokens, ngrams = int(reached[stop] - reached[start]), max(1, room // BYTES_AN_NGRAM)
+        # One group cannot be split, so it takes what it needs.
+        divisible = np.count_nonzero(np.diff(reached[start : stop + 1])) > 1
         try:
-            # One group cannot be split, so it takes what it needs.
-            extraction = Extraction(store, settings, starts=starts, room=ngrams if stop > start + 1 else None)
+            extraction = Extraction(store, settings, starts=starts, room=ngrams if divisible else None)
         except TooMany as error:
             size = max(1, int(tokens * error.fitting))
             continue

@@ -23,7 +23,7 @@ def documents_of(data: Any, *, column: str | None = None) -> list[Document]:
     is a string, or a tuple of form and tag, or of form, lemma and tag. A missing value is an empty document.
     """
     if hasattr(data, "columns"):
-        data = _column(data, column)
+        data = column_of(data, column)
     elif column is not None:
         raise UsageError(f"column: {column!r} is given, but a {type(data).__name__} is no data frame; leave it out")
     if isinstance(data, str) or _is_spacy(data):
@@ -37,7 +37,7 @@ def documents_of(data: Any, *, column: str | None = None) -> list[Document]:
         named = [(str(place), item) for place, item in enumerate(items)]
 
     documents: list[Document] = []
-    for kind, run in groupby(named, key=lambda pair: _kind(*pair)):
+    for kind, run in groupby(named, key=lambda pair: kind_of(*pair)):
         names, items = map(list, zip(*run, strict=True))
         if kind is str:
             texts = (item.removeprefix("\ufeff") if isinstance(item, str) else "" for item in items)
@@ -50,7 +50,7 @@ def documents_of(data: Any, *, column: str | None = None) -> list[Document]:
     return documents
 
 
-def _column(frame: Any, column: str | None) -> Any:
+def column_of(frame: Any, column: str | None) -> Any:
     names = list(getattr(frame, "column_names", None) or frame.columns)
     if column is None:
         usual = names if len(names) == 1 else [name for name in names if str(name).lower() == "text"]
@@ -66,7 +66,7 @@ def _is_spacy(item: Any) -> bool:
     return hasattr(item, "vocab") and hasattr(item, "to_array")
 
 
-def _kind(name: str, item: Any) -> object:
+def kind_of(name: str, item: Any) -> object:
     """What items must share to be read together."""
     if isinstance(item, str) or item is None or type(item).__name__ == "NAType":
         return str
