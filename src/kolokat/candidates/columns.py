@@ -1,15 +1,16 @@
 """The columns that describe rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.citation import Citation, cite
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.spelling import Speller
 from kolokat.errors import check_choice
-from kolokat.grouping import Ints, changes
+from kolokat.grouping import changes
 
 
 class Describer:
@@ -23,12 +24,15 @@ class Describer:
         return pl.DataFrame({name: COLUMNS[name](self) for name in columns})
 
     @cached_property
-    def _shown(self) -> Rows:
-        """The rows, each with the variant that its term is made from."""
-        return self.rows
+    def _citation(self) -> Citation:
+        return cite(self.rows)
+
+    @cached_property
+    def _words(self) -> list[pl.Series]:
+        return self._speller.term(self._citation)
 
     def term(self) -> pl.Series:
-        return self._speller.text(self.rows.n, self._shown.variant)
+        return self._speller.join(self._words)
 
     def n(self) -> pl.Series:
         return pl.Series(np.full(len(self.rows), self.rows.n, np.int64))
@@ -40,10 +44,20 @@ class Describer:
         return pl.Series(self._extraction.documents[self.rows.n].take(self.rows.gram))
 
     def lemmas(self) -> pl.Series:
-        return self._joined("lemma", self._shown.readings)
+        """A lemma has no capital that its word lacks."""
+        lemma, word = pl.col("lemma"), pl.col("word")
+        cased = pl.when(word.str.contains(r"\p{Lu}")).then(lemma).otherwise(lemma.str.to_lowercase())
+        return _joined(
+            pl.DataFrame({"lemma": lemmas, "word": words}).select(cased).to_series()
+            for lemmas, words in zip(self._marks("lemma"), self._words, strict=True)
+        )
 
     def pattern(self) -> pl.Series:
-        return self._joined("tag", self._shown.readings)
+        tags = self._marks("tag")
+        for position, nominative in enumerate(self._citation.nominative):
+            cited = nominative & tags[position].str.contains("^[NA].").to_numpy()
+            tags[position] = (tags[position].str.head(1) + "n").zip_with(pl.Series(cited), tags[position])
+        return _joined(tags)
 
     def variants(self) -> pl.Series:
         import pyarrow as pa
@@ -57,9 +71,14 @@ class Describer:
         tagged = (self._extraction.store.vocabulary.forms["reading"] != "").any()
         return lists.list.unique(maintain_order=True) if tagged else lists
 
-    def _joined(self, column: str, readings: list[Ints]) -> pl.Series:
+    def _marks(self, column: str) -> list[pl.Series]:
+        """One column of the readings of each word of the terms."""
         values = self._extraction.store.vocabulary.readings[column]
-        return pl.select(pl.concat_str([values.gather(places) for places in readings], separator=" ")).to_series()
+        return [values.gather(places) for places in self._citation.rows.readings]
+
+
+def _joined(words: Iterable[pl.Series]) -> pl.Series:
+    return pl.select(pl.concat_str(list(words), separator=" ")).to_series()
 
 
 COLUMNS: dict[str, Callable[[Describer], pl.Series]] = {

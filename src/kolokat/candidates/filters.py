@@ -12,8 +12,9 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.atoms import distinct_readings, fitting, whole_cases
 from kolokat.candidates.matching import Matching
-from kolokat.candidates.patterns import QUALIFIERS, Atom, Automaton, compile_patterns
+from kolokat.candidates.patterns import Atom, Automaton, compile_patterns
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.counting.guide import ROLES, Guide
@@ -21,7 +22,7 @@ from kolokat.grouping import Ints, Mask, Relation, changes, factorise, pack, tal
 from kolokat.language.agreement import ANY, agreement
 
 FILTERS = ("noun-phrase", "no-verbs", "none")
-START = 0
+START, _DEAD = 0, 1
 _BLOCK = 1 << 13
 # Queries on one corpus share their filters, from any thread.
 _NUMBERING = threading.Lock()
@@ -39,16 +40,6 @@ def filter_for(store: Store, match: str, name: str, patterns: tuple[str, ...]) -
 def has_tag(tag: str) -> pl.Expr:
     """`N` and `A` stand for any case."""
     return pl.col("tag").str.starts_with(tag)
-
-
-def _is(qualifier: str) -> pl.Expr:
-    column, value = QUALIFIERS[qualifier]
-    return pl.col(column).eq_missing(value)
-
-
-def _unsorted(qualifier: str) -> pl.Expr:
-    """A user's lexicon seldom says what kind a stop word is, and must still let one stand inside a phrase."""
-    return has_tag("X") & pl.col("kind").is_null() & (qualifier in ("prep", "conj"))
 
 
 class _Rows:
@@ -76,35 +67,21 @@ class Filter:
         for q in automaton.first:
             self._leads[q].append(len(atoms))
         self._agrees = np.array([atom.agrees for atom in atoms])
+        self._loosely = np.array([atom.loosely for atom in atoms])
         self._passes_on = np.array([any(atoms[q].agrees for q in follow) for follow in automaton.follow])
         self._last = sorted(automaton.last)
         self._states, self._shapes = _Rows(len(atoms) + 1), _Rows(len(atoms))
-        self._states.number(np.array([[0] * len(atoms) + [ANY]]))
+        self._states.number(np.array([[0] * len(atoms) + [start] for start in (ANY, 0)]))
         # The shape of each of the vocabulary's readings, taken alone.
         self.reading_shapes = self._shape_readings(atoms, matching.vocabulary)
         self.choice_shapes = self._shape_sets(matching.readings)
 
     def _shape_readings(self, atoms: list[Atom], vocabulary: Vocabulary) -> Ints:
-        named = pl.Series(sorted({atom.word for atom in atoms if atom.word}), dtype=pl.String)
-        folded = dict(zip(named, vocabulary.fold(named), strict=True))
-        word = vocabulary.forms.select(pl.when(pl.col("folded").is_in(list(folded.values()))).then("folded"))
-        features = vocabulary.readings.select("tag", "number", "gender", "kind", "governs").with_columns(
-            word=word.to_series().gather(vocabulary.readings["form"])
-        )
-        distinct = features.unique(maintain_order=True).with_row_index("id")
-        ids = features.join(distinct, on=features.columns, how="left", nulls_equal=True, maintain_order="left")["id"]
-
-        def test(atom: Atom) -> pl.Expr:
-            tests = [has_tag(atom.tag or "")]
-            tests += [pl.col("word").eq_missing(folded[atom.word])] if atom.word else []
-            tests += [_is(name) | _unsorted(name) for name in atom.having]
-            tests += [~_is(name) for name in atom.lacking]
-            return pl.all_horizontal(tests)
-
-        fits = distinct.select(test(atom).alias(str(q)) for q, atom in enumerate(atoms)).to_numpy()
+        distinct, ids = distinct_readings(atoms, vocabulary)
+        tests = (has_tag(atom.tag or "") & fitting(atom) for atom in atoms)
+        fits = distinct.select(test.alias(str(q)) for q, test in enumerate(tests)).to_numpy()
         allowed = distinct.select(agreement()).to_numpy()
-        rows = np.where(self._agrees | self._passes_on, allowed, ANY) * fits.astype(np.int64)
-        return self._shapes.number(rows).take(ids.to_numpy())
+        return self._shapes.number(np.where(self._agrees | self._passes_on, allowed, ANY) * fits).take(ids)
 
     def _shape_sets(self, readings: Relation) -> Ints:
         """The shape of each set of readings. None of the sets is empty."""
@@ -146,18 +123,30 @@ class Filter:
         return self._shapes.rows.any(axis=1).take(shapes)
 
     def step(self, states: Ints, shapes: Ints) -> Ints:
+        result = np.full(len(states), _DEAD, np.int32)
+        alive = np.flatnonzero(states != _DEAD)
         size = len(self._shapes.rows)
-        pairs, which = factorise(pack(states, shapes, size))
-        before = self._states.rows
-        offered = np.stack([np.bitwise_or.reduce(before[:, leads], axis=1) for leads in self._leads], axis=1)
-        offered = np.where(self._agrees, offered, (offered != 0) * ANY)
-        after = np.empty(len(pairs), np.int32)
+        pairs, which = factorise(pack(states.take(alive), shapes.take(alive), size))
+        distinct, state = factorise(pairs // size)
+        offered, shape = self._offered(self._states.rows[distinct]), pairs % size
+        after = np.full(len(pairs), _DEAD, np.int32)
         for start in range(0, len(pairs), _BLOCK):
-            state, shape = np.divmod(pairs[start : start + _BLOCK], size)
-            rows = offered[state] & self._shapes.rows[shape]
-            rows = np.where(self._passes_on, rows, (rows != 0) * ANY)
-            after[start : start + _BLOCK] = self._states.number(np.pad(rows, ((0, 0), (0, 1))))
-        return after.take(which)
+            rows = offered[state[start : start + _BLOCK]] & self._shapes.rows[shape[start : start + _BLOCK]]
+            live = np.flatnonzero(rows.any(axis=1))
+            rows = np.where(self._passes_on, rows[live], (rows[live] != 0) * ANY)
+            after[start + live] = self._states.number(np.pad(rows, ((0, 0), (0, 1))))
+        result[alive] = after.take(which)
+        return result
+
+    def _offered(self, states: Ints) -> Ints:
+        """For each atom, the agreement bits with which a word may take it next."""
+        offered = np.stack([np.bitwise_or.reduce(states[:, leads], axis=1) for leads in self._leads], axis=1)
+        offered[:, self._loosely] = whole_cases(offered[:, self._loosely])
+        return np.where(self._agrees, offered, (offered != 0) * ANY)
+
+    def agreeing(self, states: Ints) -> Mask:
+        """Whether the last word can be one that agrees with the word before it."""
+        return self._states.rows[:, :-1][:, self._agrees].any(axis=1).take(states)
 
     def accepts(self, states: Ints, rest: Sequence[Ints] = ()) -> Mask:
         """Whether each state is that of a match, after the words in `rest` have followed."""

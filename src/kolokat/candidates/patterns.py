@@ -3,18 +3,25 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NoReturn
+
+import polars as pl
 
 from kolokat.errors import UsageError
 from kolokat.language.readings import KINDS, TAGS
 
 MAX_WORDS = 1000
 MAX_DEPTH = 50
-_TOKEN = re.compile(r'~?(?:"[^"\s]+"|\.|\w+)(?::!?\w+)*|\{[^}]*\}|\S')
+_QUALIFIER = r":(!?)(\w+|/[^/\s]+/|<[^>\s]+>)"
+_ATOM = rf'([~=]?)("[^"\s]+"|\.|\w+)((?:{_QUALIFIER})*)'
+_TOKEN = re.compile(_ATOM + r"|\{[^}]*\}|\S")
 _REPEAT = re.compile(r"\{\s*(\d{1,2})\s*(?:(,)\s*(\d{1,2})?\s*)?\}")
 _TAGS = {tag.lower(): tag for tag in TAGS}
 # What may follow a colon, and the column of a reading that it tests.
 QUALIFIERS = {kind: ("kind", kind) for kind in KINDS} | {"singular": ("number", "s"), "plural": ("number", "p")}
+# Those that test how the corpus usually spells the word.
+SPELT = {"capital": r"^\p{Lu}", "acronym": r"^\p{Lu}\p{Ll}?\p{Lu}"}
 
 
 @dataclass(frozen=True)
@@ -23,11 +30,13 @@ class Atom:
 
     tag: str | None = None
     word: str | None = None
-    # Qualifiers that the reading must have, and must not have.
+    # Qualifiers that the reading must have, and must not have. /…/ tests its form, and <…> its lemma.
     having: tuple[str, ...] = ()
     lacking: tuple[str, ...] = ()
     # In case, number and gender, with the word before it.
     agrees: bool = False
+    # Its agreement is in case alone.
+    loosely: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,11 @@ def compile_patterns(patterns: Sequence[str]) -> Automaton:
         automaton.first |= piece.first
         automaton.last |= piece.last
     return automaton
+
+
+def whole_word(qualifier: str) -> str:
+    """The regular expression of a /…/ or <…> qualifier."""
+    return f"^(?:{qualifier[1:-1]})$"
 
 
 class _Parser:
@@ -146,18 +160,36 @@ class _Parser:
     def _atom(self, token: str) -> Atom:
         if len(self.automaton.atoms) >= MAX_WORDS:
             self._fail(f"the patterns hold more than {MAX_WORDS} tags", "shorten them")
-        name, *qualifiers = token.removeprefix("~").lower().split(":")
+        found = re.fullmatch(_ATOM, token)
+        sign, name, rest = (found[1], found[2].lower(), found[3]) if found else ("", "", "")
         quoted = len(name) > 2 and name[0] == name[-1] == '"'
         if not quoted and name != "." and name not in _TAGS:
             cause = f"{token!r} is not a tag" if token else "a tag is missing"
             self._fail(cause, f"write tags with spaces between them, as in 'A+ N', from {' '.join(TAGS)}")
-        for qualifier in qualifiers:
-            if qualifier.removeprefix("!") not in QUALIFIERS:
-                self._fail(f"{qualifier!r} is not known", f"after a colon, choose from {', '.join(QUALIFIERS)}")
+        qualifiers = [(negated, self._qualifier(text)) for negated, text in re.findall(_QUALIFIER, rest)]
         return Atom(
             tag=_TAGS.get(name),
             word=name[1:-1] if quoted else None,
-            having=tuple(qualifier for qualifier in qualifiers if qualifier[0] != "!"),
-            lacking=tuple(qualifier[1:] for qualifier in qualifiers if qualifier[0] == "!"),
-            agrees=token.startswith("~"),
+            having=tuple(qualifier for negated, qualifier in qualifiers if not negated),
+            lacking=tuple(qualifier for negated, qualifier in qualifiers if negated),
+            agrees=bool(sign),
+            loosely=sign == "=",
         )
+
+    def _qualifier(self, text: str) -> str:
+        if text[0] in "/<":
+            if not _is_regex(whole_word(text)):
+                self._fail(f"{text} is no regular expression", "write it as in /kuna|eura/ or <.*nje>")
+            return text
+        if text.lower() not in QUALIFIERS | SPELT:
+            self._fail(f"{text!r} is not known", f"after a colon, choose from {', '.join(QUALIFIERS | SPELT)}")
+        return text.lower()
+
+
+@lru_cache
+def _is_regex(text: str) -> bool:
+    try:
+        pl.Series([""]).str.contains(text)
+    except pl.exceptions.ComputeError:
+        return False
+    return True

@@ -51,6 +51,12 @@ class Rows:
         """Every variant that counts in a row's `freq`: the row's place, ascending, and the variant."""
         return self.extraction.pools[self.n].variants_of_gram.join(self.gram)
 
+    def each_variant(self) -> tuple[Ints, "Rows", Ints]:
+        """A row once for each of its variants, with that variant: the row's place, the copies, and their counts."""
+        owners, variants = self.variants()
+        counts = self.extraction.variants[self.n].count.take(variants)
+        return owners, Rows(self.extraction, self.n, self.gram.take(owners), variants), counts
+
     @cached_property
     def readings(self) -> list[Ints]:
         """The likeliest readings with which the variant passes the filter, as places in the vocabulary's table."""

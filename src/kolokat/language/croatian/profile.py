@@ -4,6 +4,7 @@ import json
 from functools import cache, partial
 
 from kolokat.language.croatian.lexicon import CroatianLexicon
+from kolokat.language.croatian.noun_phrase import NOUN_PHRASE
 from kolokat.language.croatian.paradigms import DATA
 from kolokat.language.croatian.spelling import fold
 from kolokat.language.folding import lower
@@ -18,7 +19,7 @@ def _profile(code: str, name: str, *, cyrillic: bool) -> Profile:
         code=code,
         name=name,
         lexicon=cache(partial(CroatianLexicon, serbian=code == "sr")),
-        noun_phrase=("A* N",),
+        noun_phrase=NOUN_PHRASE,
         stop_words=frozenset(_WORDS["stop_words"][code].split()),
         abbreviations=frozenset(_WORDS["abbreviations"].split()),
         titles=frozenset(_WORDS["titles"].split()),

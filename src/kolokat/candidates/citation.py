@@ -1,0 +1,176 @@
+"""The form in which a dictionary would print a row.
+
+A phrase opens with the words that take its case: adjectives, the head noun, and nouns that are joined or apposed to
+it. The rest, its tail, never changes.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.atoms import whole_cases
+from kolokat.candidates.filters import START, filter_for
+from kolokat.candidates.inflecting import Inflector
+from kolokat.candidates.rows import Rows
+from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
+from kolokat.language.agreement import ANY, bits
+
+_NOMINATIVE, _GENITIVE = bits(case="n"), bits(case="g")
+_SINGULAR, _PLURAL = bits(number="s"), bits(number="p")
+# Where there are cases, a row is plural if its sure plurals outnumber its sure singulars by this much.
+_PLURAL_ODDS = 2.5
+# A variant's tail must have this share of the count of the commonest tail.
+_USUAL_TAIL = 1 / 3
+# Where readings have no number, a variant counts this many times if its head is spelt as its lemma: with case, without.
+_LEMMA_ODDS = 16, 3
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Lists hold one entry for each position."""
+
+    # The rows, each with the variant that its term is made from.
+    rows: Rows
+    # The words that stand in the nominative.
+    nominative: list[Mask] = field(default_factory=list)
+    # The forms that replace the variant's own, in any letter case; null for a word that stays.
+    generated: list[pl.Series] = field(default_factory=list)
+
+
+def cite(rows: Rows) -> Citation:
+    if rows.extraction.settings.match != "lemma" or not len(rows):
+        return Citation(rows)
+    inflector = Inflector.of(rows.extraction.store)
+    return _Declined(rows, inflector).citation() if inflector.has_cases else _undeclined(rows, inflector)
+
+
+def _undeclined(rows: Rows, inflector: Inflector) -> Citation:
+    """The most frequent variant, leaning to one whose words are spelt as their lemmas."""
+    several = np.flatnonzero(rows.extraction.pools[rows.n].variants_of_gram.lengths.take(rows.gram) > 1)
+    owners, variants, counts = rows.take(several).each_variant()
+    plain = sum(inflector.is_lemma.take(choices).astype(np.int64) for choices in variants.choices)
+    if not inflector.has_numbers:
+        counts = counts * _LEMMA_ODDS[1] ** np.asarray(plain)
+    shown = rows.variant.copy()
+    shown[several] = variants.variant.take(best_by(owners, counts, np.asarray(plain)))
+    return Citation(Rows(rows.extraction, rows.n, rows.gram, shown))
+
+
+class _Declined:
+    """Arrays have an entry for each variant of each row, and lists one array for each position."""
+
+    def __init__(self, rows: Rows, inflector: Inflector) -> None:
+        self._rows, self._inflector = rows, inflector
+        self._owners, self._variants, self._counts = rows.each_variant()
+        self._choices = self._variants.choices
+        # The most frequent variant says which word is of which class.
+        self._nouns, self._adjectives, self._links = (
+            [mask.take(readings).take(self._owners) for readings in rows.readings]
+            for mask in (inflector.nouns, inflector.adjectives, inflector.links)
+        )
+        self._opening, self._inflects = self._find_opening()
+        self._allowed = self._agree()
+        # The first noun that inflects: what it allows, and its choice.
+        self._head, self._head_choice = np.zeros((2, len(self._owners)), np.int64)
+        for position in reversed(range(rows.n)):
+            here = self._inflects[position] & self._nouns[position]
+            self._head[here], self._head_choice[here] = self._allowed[position][here], self._choices[position][here]
+
+    def _find_opening(self) -> tuple[list[Mask], list[Mask]]:
+        """The words before the tail, and those of them that inflect. The language's patterns say what is apposed."""
+        inflector, size = self._inflector, len(self._owners)
+        grammar = filter_for(self._rows.extraction.store, "lemma", "noun-phrase", ())
+        assert grammar is not None
+        states: Ints = np.full(size, START)
+        inside, headed = np.ones(size, np.bool_), np.zeros(size, np.bool_)
+        opening, inflects = list[Mask](), list[Mask]()
+        for position, choices in enumerate(self._choices):
+            noun, adjective = self._nouns[position], self._adjectives[position]
+            states = grammar.step(states, grammar.choice_shapes.take(choices))
+            apposed = grammar.agreeing(states)
+            if position:
+                # Only the last word of a foreign name inflects: u New Yorku.
+                before = self._choices[position - 1]
+                foreign = inside & noun & ~apposed & inflector.is_name.take(choices) & inflector.is_name.take(before)
+                foreign &= inflector.is_lemma.take(before) & (inflector.noun_bits.take(choices) & _NOMINATIVE == 0)
+                foreign &= inflector.is_unknown.take(before) | (inflector.noun_bits.take(choices) & _GENITIVE == 0)
+                inflects = [mask & ~foreign for mask in inflects]
+                apposed |= foreign
+            inside = inside & np.where(headed, apposed, noun | adjective | self._links[position])
+            headed |= inside & noun
+            opening.append(inside)
+            inflects.append(inside & (noun | adjective))
+        return opening, [mask & headed for mask in inflects]
+
+    def _agree(self) -> list[Ints]:
+        """The agreement bits of each word that inflects: those that it shares with its noun, in their common cases."""
+        inflector, size = self._inflector, len(self._owners)
+        group, cases, groups = np.full(size, ANY), np.full(size, ANY), []
+        for choices, noun, inflects in zip(self._choices, self._nouns, self._inflects, strict=True):
+            own = np.where(noun, inflector.noun_bits.take(choices), inflector.adjective_bits.take(choices))
+            groups.append(group := np.where(inflects, group & own, group))
+            cases = cases & whole_cases(group)
+            group = np.where(noun, ANY, group)
+        for position in reversed(range(len(groups) - 1)):
+            groups[position] = np.where(self._nouns[position], groups[position], groups[position + 1])
+        return [group & cases for group in groups]
+
+    @cached_property
+    def _number(self) -> Ints:
+        """The bits of the row's number. Variants that can be of only one number decide, or else the head's habit."""
+        singular, plural = (self._head & number != 0 for number in (_SINGULAR, _PLURAL))
+        singulars, plurals = (self._row_sum(self._counts * sure) for sure in (singular & ~plural, plural & ~singular))
+        habit = self._inflector.mostly_plural.take(self._head_choice)
+        is_plural = np.where(singulars + plurals > 0, plurals > singulars * _PLURAL_ODDS, habit)
+        return np.where(is_plural, _PLURAL, _SINGULAR)
+
+    def _row_sum(self, counts: Ints) -> Ints:
+        return sum_by(self._owners, counts, len(self._rows)).take(self._owners)
+
+    def _has_usual_tail(self) -> Mask:
+        """Keeps a stray "zaštita ljudskog prava" from standing for many "zaštite ljudskih prava"."""
+        tails = self._owners
+        for forms, opening in zip(self._variants.forms[1:], self._opening[1:], strict=True):
+            tails = factorise(pack(tails, np.where(opening, 0, forms + 1), int(forms.max()) + 2))[1]
+        counts = sum_by(tails, self._counts, len(tails)).take(tails)
+        return counts >= counts.take(best_by(self._owners, counts)).take(self._owners) * _USUAL_TAIL
+
+    def citation(self) -> Citation:
+        rows, inflector, owners = self._rows, self._inflector, self._owners
+        fits = self._head & self._number
+        usual, attested = self._has_usual_tail(), fits & _NOMINATIVE != 0
+        counts = self._counts
+        if not inflector.has_numbers:
+            counts = counts * np.where(attested & inflector.is_lemma.take(self._head_choice), _LEMMA_ODDS[0], 1)
+        best = best_by(owners, usual & attested, usual, fits != 0, self._head != 0, counts)
+        inflects = [mask.take(best) for mask in self._inflects]
+        wanted = ~attested.take(best) & (self._head.take(best) != 0)
+        generated, made = self._generate(best, [mask & wanted for mask in inflects])
+        # Where a word cannot be made, any nominative will do, or else the most frequent variant.
+        other = best_by(owners, attested, (self._head & _NOMINATIVE != 0) & (self._head & ~_NOMINATIVE == 0), counts)
+        made &= wanted
+        best = np.where(made | attested.take(best), best, other)
+        cited = made | attested.take(best)
+        return Citation(
+            Rows(rows.extraction, rows.n, rows.gram, self._variants.variant.take(best)),
+            [mask.take(best) & cited for mask in self._inflects],
+            [pl.select(pl.when(pl.Series(made)).then(forms)).to_series() for forms in generated],
+        )
+
+    def _generate(self, best: Ints, wanted: list[Mask]) -> tuple[list[pl.Series], Mask]:
+        """The nominatives of the wanted words of each row's best variant, and whether the row has them all."""
+        places = np.flatnonzero(np.concatenate(wanted))
+
+        def gathered(columns: list[Ints] | list[Mask]) -> Ints:
+            return np.concatenate([column.take(best) for column in columns]).take(places)
+
+        allowed, number = gathered(self._allowed), gathered([self._number] * len(wanted))
+        allowed = np.where(allowed & number, allowed & number, allowed)
+        forms = self._inflector.nominatives(gathered(self._choices), gathered(self._nouns) != 0, allowed)
+        size = len(best)
+        made = np.ones(size, np.bool_)
+        made[places[forms.is_null().to_numpy()] % size] = False
+        spread = pl.repeat(None, size * len(wanted), dtype=pl.String, eager=True).scatter(places, forms)
+        return [spread.slice(position * size, size) for position in range(len(wanted))], made

@@ -1,0 +1,123 @@
+"""What citation forms need to know of each choice (a form taken as one lemma), and the making of nominatives."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.filters import has_tag
+from kolokat.candidates.matching import Matching
+from kolokat.corpus.store import Store
+from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
+from kolokat.language.agreement import agreement, bits
+from kolokat.language.readings import GENDERS
+
+# A lemma is mostly plural if its sure plurals outnumber its sure singulars by this much.
+_PLURAL_ODDS = 1.5
+_MARKS = ("lemma_id", "tag", "number", "gender")
+
+
+class Inflector:
+    def __init__(self, matching: Matching) -> None:
+        self._matching, self._vocabulary = matching, matching.vocabulary
+        self._readings = self._vocabulary.readings
+        self._forms = matching.choices.pairs()[0]
+        self.nouns, self.adjectives = self._test(has_tag("N")), self._test(has_tag("A"))
+        self.has_cases = bool(self._test(pl.col("tag") == "Nn").any() or self._test(pl.col("tag") == "Ng").any())
+        self.has_numbers = bool(self._test(pl.col("number").is_not_null()).any())
+
+    @classmethod
+    def of(cls, store: Store) -> "Inflector":
+        return store.kept((cls,), lambda: cls(Matching.of(store, "lemma")))
+
+    def _test(self, test: pl.Expr) -> Mask:
+        """For each reading."""
+        return self._readings.select(test.fill_null(False)).to_series().to_numpy()
+
+    def _united(self, values: Ints | Mask) -> Ints:
+        """For each choice, the bits that any of its readings has."""
+        readings = self._matching.readings
+        united: Ints = np.bitwise_or.reduceat(values.take(readings.values), readings.starts[:-1])
+        return united
+
+    @cached_property
+    def links(self) -> Mask:
+        """Readings that may stand among adjectives."""
+        return self._test(pl.col("tag").is_in(["R", "F"]) | (pl.col("kind") == "conj"))
+
+    @cached_property
+    def _bits(self) -> Ints:
+        return self._readings.select(agreement()).to_series().to_numpy()
+
+    @cached_property
+    def noun_bits(self) -> Ints:
+        return self._united(self._bits * self.nouns)
+
+    @cached_property
+    def adjective_bits(self) -> Ints:
+        return self._united(self._bits * self.adjectives)
+
+    @cached_property
+    def is_name(self) -> Mask:
+        return self._united(self._test(pl.col("kind") == "name")) != 0
+
+    @cached_property
+    def is_unknown(self) -> Mask:
+        return self._united(self._test(pl.col("tag") == "F")) != 0
+
+    @cached_property
+    def is_lemma(self) -> Mask:
+        readings = self._matching.readings
+        keys = self._readings["key"].gather(readings.values.take(readings.starts[:-1]))
+        return (keys == self._vocabulary.forms["folded"].gather(self._forms)).to_numpy()
+
+    @cached_property
+    def mostly_plural(self) -> Mask:
+        """Whether the whole corpus has the noun mostly in the plural."""
+        lemmas, counts = self._matching.choices.values, self._vocabulary.forms["count"].to_numpy().take(self._forms)
+        singular, plural = (self.noun_bits & bits(number=number) != 0 for number in "sp")
+        singulars, plurals = (
+            sum_by(lemmas, counts * sure, self._matching.alphabet) for sure in (singular & ~plural, plural & ~singular)
+        )
+        return (plurals > singulars * _PLURAL_ODDS).take(lemmas)
+
+    def nominatives(self, choices: Ints, nouns: Mask, allowed: Ints) -> pl.Series:
+        """Each noun's or adjective's nominative, in a number and gender that its bits allow; null if none is known."""
+        if not len(choices) or not self.has_numbers:
+            return pl.repeat(None, len(choices), dtype=pl.String, eager=True)
+        plural = allowed & bits(number="s") == 0
+        allowed = allowed & np.where(plural, bits(number="p"), bits(number="s"))
+        gender = np.argmax([allowed & bits(gender=gender) != 0 for gender in GENDERS], axis=0)
+        keys, which = factorise(pack(choices, gender * 4 + plural * 2 + nouns, 12))
+        choices, gender, plural, nouns = keys // 12, keys % 12 // 4, keys & 2 != 0, keys & 1 != 0
+        owners, options = self._matching.readings.join(choices)
+        of_class = np.where(nouns.take(owners), self.nouns.take(options), self.adjectives.take(options))
+        readings = self._readings[options.take(best_by(owners, of_class))]
+        # A noun has its own gender, which its number may change: dijete, djeca.
+        asked = readings.select(
+            "lemma",
+            "lemma_id",
+            "degree",
+            marked=pl.col("number").is_not_null() & pl.col("gender").is_not_null(),
+            like=self._vocabulary.spellings["spelling"].gather(self._vocabulary.usual.take(self._forms.take(choices))),
+            tag=pl.Series(["An", "Nn"]).gather(nouns.astype(np.int8)),
+            number=pl.Series(["s", "p"]).gather(plural.astype(np.int8)),
+            gender=pl.Series(list(GENDERS)).gather(gender),
+        )
+        forms = self._vocabulary.lexicon.inflect(asked)
+        if forms.has_nulls():
+            forms = forms.fill_null(self._attested(asked))
+        return forms.gather(which)
+
+    def _attested(self, asked: pl.DataFrame) -> pl.Series:
+        """The corpus's commonest form with these marks, or a noun's lemma for its singular."""
+        vocabulary = self._vocabulary
+        found = self._readings.join(asked, on=_MARKS, how="semi").select(*_MARKS, "form")
+        found = found.with_columns(
+            count=vocabulary.forms["count"].gather(found["form"]),
+            spelling=vocabulary.spellings["spelling"].gather(vocabulary.usual.take(found["form"].to_numpy())),
+        )
+        found = found.sort("count", "form", descending=True).unique(_MARKS, keep="first")
+        lemma = pl.when(pl.col("marked"), tag="Nn", number="s").then("lemma")
+        joined = asked.join(found, on=_MARKS, how="left", maintain_order="left")
+        return joined.select(pl.coalesce("spelling", lemma)).to_series()
