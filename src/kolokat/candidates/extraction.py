@@ -10,6 +10,7 @@ import numpy as np
 from kolokat import memory
 from kolokat.candidates.filters import filter_for
 from kolokat.candidates.matching import Matching
+from kolokat.candidates.neighbours import Occurrences, Tally, count_documents, count_neighbours
 from kolokat.candidates.nesting import Hosts, Nesting, floor_for_hosts
 from kolokat.candidates.pooling import pool
 from kolokat.candidates.settings import Settings
@@ -17,12 +18,9 @@ from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import Alphabet, Counted, count_ngrams
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Ints, Mask, Relation, pack, tally
+from kolokat.grouping import Ints, Mask, Relation, sum_by, tally
 
 Result = TypeVar("Result")
-
-# For each length, the tokens at which rows occur in a shard, in order, and the gram at each.
-Occurrences = Iterator[tuple[int, Ints, Ints]]
 
 
 class Extraction:
@@ -123,25 +121,37 @@ class Extraction:
 
     @cached_property
     def _finder(self) -> "_Finder":
+        return self._finder_of(self.settings.lengths)
+
+    def _finder_of(self, lengths: range) -> "_Finder":
         grams = {}
-        for n in self.settings.lengths:
+        for n in lengths:
             spellings, found = self.pools[n].grams_of_variant.join(self.variant_of_spelling[n])
             grams[n] = Relation.of(spellings, found, len(self.spellings[n]))
-        for n in range(2, self.settings.n[1] + 1):
+        for n in range(2, lengths.stop):
             self.spellings[n].table  # noqa: B018 (built once, before the workers share it)
         return _Finder(self.counted, grams)
 
     @cached_property
     def documents(self) -> dict[int, Ints]:
         """For each length, the number of documents that each gram's row occurs in."""
-        counts = {n: np.zeros(len(self.pools[n].freq), np.int64) for n in self.settings.lengths}
-        # The last document in which each gram was seen, as a document may go on in the next shard.
-        latest = {n: np.full(len(count), -1) for n, count in counts.items()}
-        for found in self.recount(_count_documents, "Counting documents"):
-            for n, (grams, documents, first, last) in found.items():
-                counts[n][grams] += documents - (latest[n].take(grams) == first)
-                latest[n][grams] = last
-        return counts
+        sizes = {n: len(self.pools[n].freq) for n in self.settings.lengths}
+        if "neighbours" not in vars(self):
+            return count_documents(self.recount, sizes)
+        return {n: sum_by(self.neighbours[n].grams, self.neighbours[n].documents, size) for n, size in sizes.items()}
+
+    @cached_property
+    def neighbours(self) -> dict[int, Tally]:
+        """For each length, what stands beside the rows."""
+        return self._count_neighbours(self._finder)
+
+    def _count_neighbours(self, finder: "_Finder") -> dict[int, Tally]:
+        def recount(kernel: Callable[[Shard, Occurrences], Result], stage: str) -> Iterator[Result]:
+            return self.store.executor.map(partial(finder, kernel), self.store.shards, stage=stage)
+
+        pools = [self.pools[n] for n in finder.grams_of_spelling]
+        most = max(int(pool.freq.max(initial=0)) for pool in pools)
+        return count_neighbours(self.store, recount, {pool.n: tally(pool.gram)[0] for pool in pools}, most)
 
 
 @dataclass(frozen=True)
@@ -157,15 +167,3 @@ class _Finder:
             if n in self.grams_of_spelling:
                 owners, grams = self.grams_of_spelling[n].join(ids)
                 yield n, places.take(owners), grams
-
-
-def _count_documents(shard: Shard, occurrences: Occurrences) -> dict[int, tuple[Ints, Ints, Ints, Ints]]:
-    """For each length: the grams, and each one's number of documents, first document and last."""
-    found, size = {}, len(shard.document_starts)
-    for n, places, grams in occurrences:
-        pairs = tally(pack(grams, shard.documents(places) - shard.first_document, size))[0]
-        grams, counts = tally(pairs // size)
-        stops = np.cumsum(counts)
-        first, last = (pairs.take(at) % size + shard.first_document for at in (stops - counts, stops - 1))
-        found[n] = grams, counts, first, last
-    return found

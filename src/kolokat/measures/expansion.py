@@ -1,6 +1,6 @@
 """Rewriting a formula, for one length of row, into counts, features and arithmetic."""
 
-from kolokat.measures.builtin import MEASURES
+from kolokat.measures.builtin import NAMED
 from kolokat.measures.patterns import extend
 from kolokat.measures.tree import PATTERNS, Node, number
 
@@ -29,7 +29,7 @@ def _rewrite(node: Node, n: int, done: dict[tuple[Node, int], Node]) -> Node:
     if node.op == "n":
         return number(n)
     if node.op == "measure":
-        definition = MEASURES[node.value]
+        definition = NAMED[node.value]
         if n not in definition.lengths:
             return UNDEFINED
         return _expand(definition.build(n, *(node.args or map(number, definition.weights))), n, done)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kolokat.errors import InputError, UsageError
-from kolokat.measures.builtin import MEASURES
+from kolokat.measures.builtin import NAMED
 from kolokat.measures.contingency import Floats
 from kolokat.measures.counts import Counts
 from kolokat.measures.evaluator import evaluate
@@ -62,7 +62,7 @@ def resolve(spec: Spec) -> Measure:
 def from_formula(text: str) -> Measure:
     """The measure of a name or formula. It opens no file, so it suits text from a web page."""
     try:
-        return Measure(text.strip(), parse(text, MEASURES))
+        return Measure(text.strip(), parse(text, NAMED))
     except UsageError as error:
         raise UsageError(f"measure {text[:60] + '…' * (len(text) > 60)!r}: {error}") from None
 
@@ -76,7 +76,7 @@ def _from_file(name: str) -> Measure:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{name}: over {MAX_FILE_BYTES:,} bytes is too large for a formula file; check the name")
     try:
-        return Measure(name, parse(to_utf8(data, name=name).decode(), MEASURES))
+        return Measure(name, parse(to_utf8(data, name=name).decode(), NAMED))
     except UsageError as error:
         raise InputError(f"{name}: {error}") from None
 

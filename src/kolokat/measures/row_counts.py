@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import Alphabet, count_ngrams
 from kolokat.counting.search import Query, count_query
 from kolokat.grouping import Floats, Ints, Mask, Relation
+from kolokat.measures.auto.features import Facts
 from kolokat.measures.measure import Measure, needs, score
 
 Positions = tuple[int, ...]
@@ -59,8 +61,12 @@ class RowCounts:
 
     def feature(self, name: str) -> Floats:
         if name not in self._features:
-            self._features[name] = FEATURES[name](self.rows)
+            self._features[name] = FEATURES[name](self.rows) if name in FEATURES else self._facts.value(name)
         return self._features[name]
+
+    @cached_property
+    def _facts(self) -> Facts:
+        return Facts(self.rows)
 
 
 def score_rows(measures: Sequence[Measure], lengths: Sequence[Rows]) -> list[list[Floats]]:

@@ -1,0 +1,191 @@
+"""What stands beside rows, and in how many documents: one pass, whose sums do not depend on where shards end."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.store import Store
+from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.grouping import Floats, Ints, changes, sort_order
+
+# For each length, the tokens at which rows occur in a shard, in order, and the gram at each.
+Occurrences = Iterator[tuple[int, Ints, Ints]]
+Recount = Callable[[Callable[[Shard, Occurrences], Any], str], Iterable[Any]]
+
+# A separator that no shard is cut in.
+OPENING_BRACKET = r"^\s?[(\[]$"
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_BITS = 64
+
+
+class Beside(IntEnum):
+    """What a neighbour is, by its likeliest reading."""
+
+    EDGE = 0
+    BRACKET = 1
+    ARTICLE = 2
+    PREPOSITION = 3
+    PARTICLE = 4
+    CONJUNCTION = 5
+    NUMBER = 6
+    AUXILIARY = 7
+    STOP_WORD = 8
+    ADVERB = 9
+    VERB = 10
+    ADJECTIVE = 11
+    NOUN = 12
+
+
+@dataclass(frozen=True)
+class Tally:
+    """For the rows of one length, in the order of their grams."""
+
+    grams: Ints
+    documents: Ints
+    # A line for each row, with a count for each kind of `Beside`.
+    left: Ints
+    right: Ints
+    # For the word before, the word after, and two words on both sides: a bit is set by each one's hash.
+    seen: Ints
+
+    def places(self, grams: Ints) -> Ints:
+        return np.searchsorted(self.grams, grams)
+
+
+def variety(seen: Ints, draws: Floats) -> Floats:
+    """The bits that were set, as a share of those that `draws` different things would set: near 1 if none repeats."""
+    expected = _BITS * -np.expm1(draws * np.log1p(-1 / _BITS))
+    return np.minimum((np.bitwise_count(seen) + 0.1) / (expected + 0.1), 1)
+
+
+def count_documents(recount: Recount, sizes: Mapping[int, int]) -> dict[int, Ints]:
+    """For each length, the number of documents that each gram's row occurs in. `sizes` count the grams."""
+    spreads = {n: _Spread(size) for n, size in sizes.items()}
+    for found in recount(_documents_in, "Counting documents"):
+        for n, (grams, documents) in found.items():
+            spreads[n].add(grams, *documents)
+    return {n: spread.documents for n, spread in spreads.items()}
+
+
+def count_neighbours(store: Store, recount: Recount, grams: Mapping[int, Ints], most: int) -> dict[int, Tally]:
+    """`grams` ascend, and none occurs more than `most` times."""
+    spreads = {n: _Spread(len(each)) for n, each in grams.items()}
+    tallies = {}
+    for n, each in grams.items():
+        left, right = np.zeros((2, len(each), len(Beside)), np.min_scalar_type(most))
+        tallies[n] = Tally(each, spreads[n].documents, left, right, np.zeros((3, len(each)), np.uint64))
+    forms = store.vocabulary.form_of_type
+    kinds = store.kept(Beside, lambda: np.append(kinds_of_forms(store.vocabulary), np.uint8(0)).take(forms))
+    for found in recount(partial(_neighbours_in, forms=forms, kinds=kinds), "Counting neighbours"):
+        for n, (each, documents, sides, seen) in found.items():
+            tally = tallies[n]
+            places = tally.places(each)
+            spreads[n].add(places, *documents)
+            for totals, counts in zip((tally.left, tally.right), sides, strict=True):
+                totals[places] = totals.take(places, axis=0) + counts
+            for bits, new in zip(tally.seen, seen, strict=True):
+                bits[places] |= new
+    return tallies
+
+
+def kinds_of_forms(vocabulary: Vocabulary) -> Ints:
+    tag, kind = pl.col("tag").str.head(1), pl.col("kind")
+    by_kind = {
+        "det": Beside.ARTICLE,
+        "prep": Beside.PREPOSITION,
+        "conj": Beside.CONJUNCTION,
+        "num": Beside.NUMBER,
+        "aux": Beside.AUXILIARY,
+        "possessive": Beside.ADJECTIVE,
+    }
+    by_tag = {"X": Beside.STOP_WORD, "R": Beside.ADVERB, "V": Beside.VERB, "A": Beside.ADJECTIVE}
+    each = pl.coalesce(
+        column.replace_strict({name: int(code) for name, code in codes.items()}, default=None, return_dtype=pl.UInt8)
+        for column, codes in ((kind, by_kind), (tag, by_tag))
+    )
+    readings = vocabulary.readings
+    forms = readings["form"].to_numpy()
+    kinds = readings.select(each.fill_null(Beside.NOUN.value)).to_series().to_numpy().compress(changes(forms))
+    # English "to" is a preposition too, but says more as the mark of an infinitive.
+    kinds[readings.filter(kind == "part")["form"].to_numpy()] = Beside.PARTICLE
+    return kinds
+
+
+class _Spread:
+    def __init__(self, size: int) -> None:
+        self.documents = np.zeros(size, np.int64)
+        # The last document in which each was seen, as a document may go on in the next shard.
+        self._latest = np.full(size, -1)
+
+    def add(self, places: Ints, documents: Ints, first: Ints, last: Ints) -> None:
+        self.documents[places] += documents - (self._latest.take(places) == first)
+        self._latest[places] = last
+
+
+class _Runs:
+    """A shard's occurrences, gram by gram."""
+
+    def __init__(self, shard: Shard, places: Ints, grams: Ints) -> None:
+        grams, self.order = sort_order(grams)
+        self.first = changes(grams)
+        self.starts = np.flatnonzero(self.first)
+        self.grams = grams.take(self.starts)
+        documents = shard.documents(places).take(self.order)
+        counts = np.add.reduceat(self.first | changes(documents), self.starts, dtype=np.int64)
+        # Each gram's number of documents, first document and last.
+        self.documents = counts, documents.take(self.starts), documents.take(np.roll(self.starts, -1) - 1)
+
+
+def _documents_in(shard: Shard, occurrences: Occurrences) -> dict[int, Any]:
+    runs = {n: _Runs(shard, places, grams) for n, places, grams in occurrences if len(places)}
+    return {n: (each.grams, each.documents) for n, each in runs.items()}
+
+
+def _neighbours_in(shard: Shard, occurrences: Occurrences, *, forms: Ints, kinds: Ints) -> dict[int, Any]:
+    codes, kinds = (forms.take(shard.types) + 1).astype(np.uint64), kinds.take(shard.types)
+    bracket = shard.separators.str.contains(OPENING_BRACKET).to_numpy()
+
+    def outwards(edge: Ints, step: int) -> tuple[Ints, Ints, Ints]:
+        """The kind of the next word in the segment, its code, and a code of the next two; all 0 where it ends."""
+        # A shard's last token ends a segment, so wrapping round finds an end.
+        link = edge - (step < 0)
+        near = shard.ends.take(link) == 0
+        far = near & (shard.ends.take(link + step, mode="wrap") == 0)
+        first, second = (shard.type_ids.take(edge + away * step, mode="wrap") for away in (1, 2))
+        code = codes.take(first) * near
+        return kinds.take(first) * near, code, _mixed(code) + codes.take(second) * far
+
+    found = {}
+    for n, places, grams in occurrences:
+        if not len(places):
+            continue
+        runs, lasts = _Runs(shard, places, grams), places + (n - 1)
+        (left, before, wide_left), (right, after, wide_right) = outwards(places, -1), outwards(lasts, 1)
+        right[bracket.take(shard.separator_ids.take(lasts))] = Beside.BRACKET
+        lines, size = (np.cumsum(runs.first) - 1) * len(Beside), len(runs.grams) * len(Beside)
+        narrowest = np.min_scalar_type(len(places))
+        sides = [
+            np.bincount(lines + side.take(runs.order), minlength=size).astype(narrowest).reshape(-1, len(Beside))
+            for side in (left, right)
+        ]
+        window = _mixed(_mixed(wide_left)) + wide_right + np.uint64(1)
+        seen = [np.bitwise_or.reduceat(_bit(code).take(runs.order), runs.starts) for code in (before, after, window)]
+        found[n] = runs.grams, runs.documents, sides, seen
+    return found
+
+
+def _mixed(codes: Ints) -> Ints:
+    mixed = codes * _SPREAD
+    mixed ^= mixed >> np.uint64(29)
+    return mixed * _SPREAD
+
+
+def _bit(codes: Ints) -> Ints:
+    """No bit for the code 0."""
+    return (codes != 0).astype(np.uint64) << (_mixed(codes) >> np.uint64(58))

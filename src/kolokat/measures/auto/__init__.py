@@ -1,0 +1,1 @@
+"""The default ranking: features of rows, and a small model over them."""
