@@ -1,6 +1,10 @@
 """How much memory there is, and how much of it is in use."""
 
+import ctypes
+import mmap
 import re
+import sys
+import weakref
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +13,7 @@ from kolokat.errors import UsageError
 LEAST_BUDGET = 500_000_000
 _SIZE = re.compile(r"\s*([0-9]+(?:[.,][0-9]+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
 
 def parse_budget(budget: int | str) -> int:
@@ -52,9 +57,18 @@ def _left_in_containers() -> list[int]:
     return left
 
 
-def release() -> None:
-    """Hand back what a pass has freed. NumPy, Arrow and Polars each have a heap, and none can use another's."""
-    import pyarrow as pa
+def mapped(path: Path) -> mmap.mmap:
+    """A file whose pages take memory only from their use until the next `release`."""
+    with path.open("rb") as file:
+        _mapped.add(found := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    return found
 
-    pa.default_memory_pool().release_unused()
-    pa.system_memory_pool().release_unused()
+
+def release() -> None:
+    """Hand back what a pass has freed. NumPy and Polars each have a heap, and neither can use the other's."""
+    if sys.platform == "linux":
+        for each in list(_mapped):
+            each.madvise(mmap.MADV_DONTNEED)
+        # Only glibc has it, and only glibc needs it.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)

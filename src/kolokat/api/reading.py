@@ -73,7 +73,8 @@ def read(
     if len(contents.shards) > 1:
         memory.release()
     lexicon = profile.lexicon if recipe.lexicon is None else partial(TableLexicon, recipe.lexicon, profile)
-    vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words)
+    contents = replace(contents, types=contents.shelve(contents.types))
+    vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words, shelve=contents.shelve)
     settings = {"lang": recipe.lang, "line_breaks": recipe.line_breaks, "tagger": recipe.tagger}
     return Corpus(Store(contents.documents, vocabulary, contents.shards, executor, settings))
 

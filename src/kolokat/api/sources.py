@@ -77,7 +77,9 @@ class Reader:
             return replace(self, source=replace(self.source, files=files))
         numbers = map(str, count(first))
         documents = [
-            replace(each, name=next(numbers)) if isinstance(each, Text) else replace(each, names=[*islice(numbers, len(each.names))])
+            replace(each, name=next(numbers))
+            if isinstance(each, Text)
+            else replace(each, names=[*islice(numbers, len(each.names))])
             for each in self.source
         ]
         return replace(self, source=documents)

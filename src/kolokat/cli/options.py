@@ -48,6 +48,9 @@ class Source:
         if "workers" in options:
             # Polars sizes its pool as it loads.
             os.environ.setdefault("POLARS_MAX_THREADS", str(options["workers"]))
+        if "memory" in options:
+            # Its allocator would otherwise hold on to hundreds of megabytes that it has freed.
+            os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
 
     def read(self, **storing: Any) -> "Corpus":
         """With the options of `index`, the corpus is stored too."""

@@ -20,7 +20,7 @@ from kolokat.readers.document import Document, Text, Tokens
 
 SHARD_BYTES = 1 << 23
 # Shards may fill this part of the memory budget; the rest go to disk.
-HELD_SHARE = 1 / 10
+HELD_SHARE = 1 / 16
 # Less than this is held without asking what the budget is.
 ALWAYS_HELD = 1 << 25
 _BYTES_A_TOKEN = 6
@@ -36,6 +36,12 @@ class Contents:
     # or ""; `opens`: it is capitalised where a sentence starts; `count`.
     types: pl.DataFrame
     shards: Shards
+    # Where the shards that did not fit in memory are.
+    scratch: Scratch | None
+
+    def shelve(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The frame itself or, if memory is short, one mapped from disk."""
+        return File.write(self.scratch.path, "table", frame, durable=False).frame() if self.scratch else frame
 
 
 def build(documents: Iterable[Document], profile: Profile, executor: Executor, *, line_breaks: bool) -> Contents:
@@ -44,13 +50,13 @@ def build(documents: Iterable[Document], profile: Profile, executor: Executor, *
     kernel = partial(_draft_in_place, profile=profile, line_breaks=line_breaks)
     for made, first_document, continues in executor.map(kernel, batches(documents, names, profile, line_breaks)):
         source: Shard | File = made.shard
-        held += len(made.shard) * _BYTES_A_TOKEN
+        held += made.shard.type_ids.nbytes + made.shard.separator_ids.nbytes + made.shard.ends.nbytes
         if held > ALWAYS_HELD and held > executor.budget * HELD_SHARE:
             scratch = scratch or Scratch(executor.temp_dir)
-            source = File.write(scratch.path, "shard", draft_row(made), lasting=False)
+            source = File.write(scratch.path, "shard", draft_row(made), durable=False)
         merger.add(made, source, first_document, continues=continues)
     types, placed = merger.finish()
-    return Contents(names, types, Shards(placed, keep=scratch is None, owner=scratch))
+    return Contents(names, types, Shards(placed, keep=scratch is None, owner=scratch), scratch)
 
 
 def _draft_in_place(batch: Batch, *, profile: Profile, line_breaks: bool) -> tuple[Draft, int, bool]:

@@ -3,16 +3,18 @@
 import os
 import re
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, overload
+from typing import IO, Any, overload
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
+from kolokat import memory
 from kolokat.corpus.drafting import Draft
 from kolokat.corpus.shard import Shard
 from kolokat.errors import InputError
@@ -29,22 +31,30 @@ class File:
     _checked: bool = False
 
     @classmethod
-    def write(cls, folder: Path, stem: str, frame: pl.DataFrame, *, lasting: bool) -> "File":
-        data = frame.rechunk().write_ipc(None, record_batch_size=max(len(frame), 1)).getbuffer()
-        path = folder / f"{stem}-{xxh3_64_hexdigest(data)}.arrow"
-        with disk_errors(folder):
-            write_whole(path, data, folder / f"{stem}-{secrets.token_hex(8)}.part", lasting=lasting)
-        return cls(path, True)
+    def write(cls, folder: Path, stem: str, frame: pl.DataFrame, *, durable: bool) -> "File":
+        table, digest = frame.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()), xxh3_64()
 
-    def table(self) -> pa.Table:
-        """Mapped into memory for as long as something refers to it."""
+        def path() -> Path:
+            return folder / f"{stem}-{digest.hexdigest()}.arrow"
+
+        with (
+            whole_file(folder, path, durable=durable) as stream,
+            pa.ipc.new_file(_Summed(stream, digest), table.schema) as file,
+        ):
+            file.write_table(table)
+        return cls(path(), True)
+
+    def table(self, *, lasting: bool = False) -> pa.Table:
+        """Mapped into memory for as long as something refers to it. A lasting map holds its file open."""
         try:
-            if is_local(self.path):
+            if is_local(self.path) and lasting:
+                data = pa.py_buffer(memory.mapped(self.path))
+            elif is_local(self.path):
                 with pa.memory_map(str(self.path)) as mapped:
                     data = mapped.read_buffer()
             else:
                 data = pa.py_buffer(self.path.read_bytes())
-        except OSError as error:
+        except (OSError, ValueError) as error:
             raise self._damaged("is missing" if isinstance(error, FileNotFoundError) else "cannot be read") from None
         if not self._checked and not self.path.name.endswith(f"-{xxh3_64_hexdigest(data)}.arrow"):
             raise self._damaged("has changed")
@@ -56,7 +66,7 @@ class File:
         return table
 
     def frame(self) -> pl.DataFrame:
-        return pl.DataFrame(self.table())
+        return pl.DataFrame(self.table(lasting=True))
 
     def arrays(self) -> dict[str, Any]:
         """The columns of `as_row`."""
@@ -76,20 +86,28 @@ class File:
         return InputError(f"{self.path.parent.parent}: damaged, as {self.path.name} {cause}; index the documents again")
 
 
-def write_whole(path: Path, data: bytes | memoryview, part: Path, *, lasting: bool) -> None:
-    """The file is whole or absent. An object store needs no help with that."""
-    if not is_local(path):
-        path.write_bytes(bytes(data))
-        return
-    try:
+@dataclass
+class _Summed:
+    stream: IO[bytes]
+    digest: xxh3_64
+    closed: bool = False
+
+    def write(self, data: bytes) -> int:
+        self.digest.update(data)
+        return self.stream.write(data)
+
+
+@contextmanager
+def whole_file(folder: Path, path: Callable[[], Path], *, durable: bool) -> Iterator[IO[bytes]]:
+    """A file that is written in `folder`, and gets its path only once it is whole."""
+    part = folder / f"new-{secrets.token_hex(8)}.part"
+    with disk_errors(folder):
         with part.open("wb") as stream:
-            stream.write(data)
-            if lasting:
+            yield stream
+            if durable and is_local(part):
                 stream.flush()
                 os.fsync(stream.fileno())
-        part.replace(path)
-    finally:
-        part.unlink(missing_ok=True)
+        (part.replace if is_local(part) else part.rename)(path())
 
 
 def as_row(**arrays: Any) -> pl.DataFrame:

@@ -178,7 +178,7 @@ def _draft_to_file(
         name = finished[stem]
     else:
         made = draft(batch, profile=registry.profile(lang), line_breaks=line_breaks)
-        name = File.write(data, stem, draft_row(made), lasting=True).path.name
+        name = File.write(data, stem, draft_row(made), durable=True).path.name
     return (name, batch.first_document, batch.continues), resumed
 
 
@@ -206,7 +206,7 @@ def _write_tables(folder: Path, drafted: _Drafted, recipe: Recipe) -> Manifest:
         **Vocabulary(types, profile, lexicon, recipe.stop_words).derived(),
         **({} if own is None else {"lexicon": own}),
     }
-    names = {table: File.write(data, table, frame, lasting=True).path.name for table, frame in tables.items()}
+    names = {table: File.write(data, table, frame, durable=True).path.name for table, frame in tables.items()}
     return Manifest(
         version=__version__,
         lang=recipe.lang,

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from kolokat.corpus.files import NAME, write_whole
+from kolokat.corpus.files import NAME, whole_file
 from kolokat.errors import InputError
-from kolokat.places import as_path, disk_errors, is_url
+from kolokat.places import as_path, is_url
 
 FORMAT = 1
 SUFFIX = ".kolokat"
@@ -34,8 +34,8 @@ class Manifest:
     def publish(self, folder: Path) -> None:
         content = {"format": FORMAT, **asdict(self)}
         text = json.dumps(content | {"checksum": _checksum(content)}, indent=1)
-        with disk_errors(folder):
-            write_whole(folder / MANIFEST, text.encode(), folder / DATA / f"manifest-{0:016}.part", lasting=True)
+        with whole_file(folder / DATA, lambda: folder / MANIFEST, durable=True) as stream:
+            stream.write(text.encode())
 
 
 def is_index(place: str | os.PathLike[str]) -> bool:

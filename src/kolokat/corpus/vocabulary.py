@@ -13,6 +13,8 @@ from kolokat.language.profile import Profile
 from kolokat.language.readings import READING, Lexicon
 
 DERIVED = ("type_spellings", "spellings", "forms", "readings")
+# A lexicon's temporaries are several times its answer.
+_FORMS_AT_ONCE = 200_000
 
 
 class Vocabulary:
@@ -29,12 +31,14 @@ class Vocabulary:
         stop_words: Collection[str] = (),
         *,
         saved: Mapping[str, Callable[[], pl.DataFrame]] | None = None,
+        shelve: Callable[[pl.DataFrame], pl.DataFrame] = lambda table: table,
     ) -> None:
-        """`saved` gives tables of `derived` from an earlier run."""
+        """`saved` gives tables of `derived` from an earlier run. `shelve` may move a new one out of memory."""
         self.types, self.profile = types, profile
-        self._lexicon, self._stop_words, self._saved = lexicon, stop_words, saved or {}
+        self._lexicon, self._stop_words, self._saved, self._shelve = lexicon, stop_words, saved or {}, shelve
         names = ("type_spellings", "spellings", "forms")
-        tables = [self._saved[name]() for name in names] if self._saved.keys() >= set(names) else self._gather()
+        stored = self._saved.keys() >= set(names)
+        tables = [self._saved[name]() for name in names] if stored else list(map(shelve, self._gather()))
         # -1 for the empty word.
         self.spelling_of_type: Ints = tables[0].to_series().to_numpy()
         # `spelling`, normalised but with its capitals; `opens`, which keeps it apart from the same letters elsewhere;
@@ -91,11 +95,19 @@ class Vocabulary:
         """`form`, `lemma_id`, READING and `weight`; by form, and then likeliest first."""
         if "readings" in self._saved:
             return self._saved["readings"]()
-        usual = self.spellings[self.usual]
+        starts = range(0, max(len(self.forms), 1), _FORMS_AT_ONCE)
+        readings = pl.concat(self._analyse(slice(start, start + _FORMS_AT_ONCE)) for start in starts)
+        readings = readings.with_columns(lemma_id=pl.col("key").rank("dense").cast(pl.Int32) - 1)
+        return self._shelve(_in_one_piece(readings))
+
+    def _analyse(self, block: slice) -> pl.DataFrame:
+        usual = self.spellings[self.usual[block]]
         # A capital that only ever opens a sentence is no sign of a name.
         word = pl.when(pl.col("opens") & pl.col("spelling").str.contains(r"^.\P{Lu}*$")).then("folded")
-        forms = self.forms.hstack(usual.select("spelling", "opens", "form")).with_columns(
-            word=word.otherwise("spelling")
+        forms = (
+            self.forms[block]
+            .hstack(usual.select("spelling", "opens", "form"))
+            .with_columns(word=word.otherwise("spelling"))
         )
         untagged, tagged = (forms.filter(test) for test in (pl.col("reading") == "", pl.col("reading") != ""))
         fields = pl.col("reading").str.splitn(FIELD, len(READING)).struct.rename_fields(list(READING))
@@ -107,11 +119,8 @@ class Vocabulary:
             found = self.lexicon.analyse(untagged["word"])
             parts.append(found.select(pl.lit(untagged["form"]).gather(pl.col("word")), *READING, "weight"))
         readings = self._with_stop_words(pl.concat(parts, how="vertical_relaxed"))
-        return (
-            readings.with_columns(key=self.lemma_key())
-            .with_columns(lemma_id=pl.col("key").rank("dense").cast(pl.Int32) - 1)
-            .sort("form", "weight", descending=[False, True], maintain_order=True)
-        )
+        readings = readings.sort("form", "weight", descending=[False, True], maintain_order=True)
+        return readings.with_columns(key=self.lemma_key())
 
     @cached_property
     def readings_of_form(self) -> Relation:
@@ -142,6 +151,11 @@ class Vocabulary:
             pl.when(stop).then(pl.lit("X")).otherwise("tag").alias("tag"),
             pl.when(~stop).then(pl.col("number", "gender", "kind")),
         )
+
+
+def _in_one_piece(table: pl.DataFrame) -> pl.DataFrame:
+    """Empties `table` a column at a time, so that it is never there twice."""
+    return pl.DataFrame([table.drop_in_place(name).rechunk() for name in table.columns])
 
 
 def _numbered(*columns: str) -> pl.Expr:
