@@ -54,7 +54,18 @@ def jobs(folder, lang, work):
     (work / "file.txt").write_bytes(text)
     (work / "line.txt").write_bytes(text.replace(b"\r", b" ").replace(b"\n", b" "))
     extract = [KOLOKAT, "extract", "--min-freq", 5, "-o", work / "out.tsv"]
-    rows = [*extract, "--lang", lang, "--encoding", "utf-8", "--filter", "none", "--keep-nested", "--columns", "term,freq"]
+    rows = [
+        *extract,
+        "--lang",
+        lang,
+        "--encoding",
+        "utf-8",
+        "--filter",
+        "none",
+        "--keep-nested",
+        "--columns",
+        "term,freq",
+    ]
     forms, pmi = [*rows, "--match", "form"], ["--measure", "pmi"]
     names = [name for name in kolokat.catalogue()["name"] if "(" not in name and name not in ("keyness", "auto")]
     return {

@@ -139,7 +139,9 @@ def test_counts_and_offsets_past_32_bits():
     assert [shard.load().offset for shard in placed] == [0, 2**32, 2**33]
 
 
-@pytest.mark.parametrize(("text", "size"), [("4GB", 4 * 10**9), ("512 MiB", 2**29), ("1,5g", 15 * 10**8), (10**9, 10**9)])
+@pytest.mark.parametrize(
+    ("text", "size"), [("4GB", 4 * 10**9), ("512 MiB", 2**29), ("1,5g", 15 * 10**8), (10**9, 10**9)]
+)
 def test_budgets(text, size):
     assert memory.parse_budget(text) == size
 

@@ -44,6 +44,8 @@ def in_rounds(store: Store, settings: Settings, span: tuple[float, float] = (0, 
         return
     rank, reached = _order(store, settings)
     start, end = (len(reached) - 1 if at == 1 else int(np.searchsorted(reached, at * reached[-1])) for at in span)
+    if store.executor.room() < int(reached[end] - reached[start]) * BYTES_AN_NGRAM:
+        memory.release()
     room = store.executor.room()
     most = size = max(1, room // BYTES_A_START)
     while start < end:

@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting
+from kolokat.cli.output import sparing_inputs
 from kolokat.cli.terminal import Notes, say
 from kolokat.errors import KolokatError
 from kolokat.version import __version__
@@ -25,6 +26,7 @@ def kolokat() -> None:
 
 for module in (extracting, evidence, segmenting, evaluating, evolving):
     for command in module.COMMANDS:
+        command.callback = sparing_inputs(command.callback)
         kolokat.add_command(command)
 
 

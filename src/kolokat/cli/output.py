@@ -2,16 +2,20 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from kolokat.cli.terminal import ROWS_SHOWN, Progress, say, show
-from kolokat.errors import InputError
+from kolokat.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from kolokat.tables.write import Table
+
+# The options that name files to write.
+_WRITTEN = ("path", "output", "report", "left_out")
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,24 @@ class Output:
         else:
             with standard_output() as stream:
                 write_tsv(counted(), stream)
+
+
+def sparing_inputs(command: Any) -> Callable[..., Any]:
+    """Refuse to run a command whose output is a file that it also reads."""
+
+    def checked(**values: Any) -> Any:
+        files = [
+            (name in _WRITTEN, path)
+            for name, value in values.items()
+            for path in (value if isinstance(value, tuple) else [value])
+            if isinstance(path, str) and os.path.isfile(path)  # noqa: PTH113 (a formula may be too long for Path)
+        ]
+        for written in (path for is_written, path in files if is_written):
+            if any(not is_written and Path(written).samefile(path) for is_written, path in files):
+                raise UsageError(f"{written}: is one of the inputs, and would be lost; name another file")
+        return command(**values)
+
+    return checked
 
 
 @contextmanager
