@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting
+from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting, serving
 from kolokat.cli.output import sparing_inputs
 from kolokat.cli.terminal import Notes, say
 from kolokat.errors import KolokatError
@@ -24,7 +24,7 @@ def kolokat() -> None:
     """
 
 
-for module in (extracting, evidence, segmenting, evaluating, evolving):
+for module in (extracting, evidence, segmenting, evaluating, evolving, serving):
     for command in module.COMMANDS:
         command.callback = sparing_inputs(command.callback)
         kolokat.add_command(command)

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 
@@ -53,6 +54,8 @@ class Edit:
     freq: int | None = None
     # What its author saw in those fields. If that has changed since, the edit is refused.
     seen: Mapping[str, str | None] = field(default_factory=dict)
+    # Whether it only adds to what is there: an earlier label stays, and texts are joined.
+    adds: bool = False
 
     def __post_init__(self) -> None:
         for name, value in self.values.items():
@@ -63,6 +66,17 @@ class Edit:
             check_choice("label", label, LABELS)
         if not (self.values.get("term", self.term) or "").strip() or not self.variants:
             raise UsageError("term: is empty; give a word or phrase")
+
+    def applied_to(self, entry: Entry) -> Entry:
+        values: dict[str, Any] = {name: (value or "").strip() or None for name, value in self.values.items()}
+        for name, value in values.items():
+            now = getattr(entry, name)
+            if now not in (self.seen.get(name, now) or None, value):
+                raise ConflictError(f"{entry.term!r}: its {name} was changed elsewhere; compare the two")
+            if self.adds and now:
+                known = name not in TEXTS or " ".join((value or "").split()) in " ".join(now.split())
+                values[name] = now if known else f"{now}\n{value}"
+        return replace(entry, **values)
 
 
 class Termbase(Storage):
@@ -100,19 +114,26 @@ class Termbase(Storage):
             return self._entries("ended IS NULL")
         return self._entries(f"ended IS NULL AND {_AMONG}", json.dumps(list(variants)))
 
+    def named(self) -> pl.DataFrame:
+        """The `term` and `folded` variant of entries whose term is spelt as none of their variants."""
+        sql = """SELECT term, folded FROM entries JOIN variants ON entry = id WHERE ended IS NULL
+            AND NOT EXISTS (SELECT 1 FROM variants WHERE entry = id AND spelling = term)"""
+        return pl.DataFrame(map(tuple, self.query(sql)), dict.fromkeys(("term", "folded"), pl.String), orient="row")
+
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         return [
             Entry(variants=json.loads(row["variants"]), **{name: row[name] for name in (*FIELDS, "freq", "id")})
             for row in self.query(f"{_ENTRIES} WHERE {condition} ORDER BY id", *values)
         ]
 
-    def decisions(self) -> pl.DataFrame:
+    def decisions(self, variants: Iterable[str] | None = None) -> pl.DataFrame:
         """The labelled entries, the latest last. `variants` are folded, and `spellings` as the corpus had them."""
         lists = pl.List(pl.String)
         schema = {"term": pl.String, "variants": lists, "label": pl.String, **dict.fromkeys(TEXTS, pl.String)}
         rows = [
             (e.term, list(e.variants), e.label, e.definition, e.note, e.example, e.freq, list(e.variants.values()))
-            for e in self._entries("ended IS NULL AND label IS NOT NULL")
+            for e in self.entries(variants)
+            if e.label
         ]
         table = pl.DataFrame(rows, schema | {"freq": pl.Int64, "spellings": lists}, orient="row")
         return table.insert_column(2, pl.col("label").is_in(ACCEPTED).alias("accepted"))
@@ -123,19 +144,16 @@ class Termbase(Storage):
         with self.writing() as db:
             if made := db.execute("SELECT id FROM changes WHERE token = ?", (token,)).fetchone():
                 return made[0]
-            keys = dict(zip(spellings, folded(spellings, self.lang), strict=True))
+            lang = self.lang
+            keys = dict(zip(spellings, folded(spellings, lang), strict=True))
             change = db.execute("INSERT INTO changes (token) VALUES (?) RETURNING id", (token,)).fetchone()[0]
             for edit in edits:
                 row = Entry(edit.term, {keys[text]: text for text in edit.variants}, freq=edit.freq)
                 earlier = self.entries(row.variants)
-                entry, rest = combine(row, earlier, listed, self.lang)
-                values = {name: (value or "").strip() or None for name, value in edit.values.items()}
-                for name in edit.seen.keys() & values.keys():
-                    if getattr(entry, name) not in (edit.seen[name] or None, values[name]):
-                        raise ConflictError(f"{entry.term!r}: its {name} was changed elsewhere; compare the two")
+                entry, rest = combine(row, earlier, listed, lang)
                 ends = [(change, change, each.id) for each in earlier]
                 db.executemany("UPDATE entries SET ended = ?, touched = ? WHERE id = ?", ends)
-                for each in (*rest, replace(entry, **values)):  # type: ignore[arg-type]
+                for each in (*rest, edit.applied_to(entry)):
                     _insert(db, each, change)
             return change
 

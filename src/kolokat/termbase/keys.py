@@ -34,15 +34,20 @@ def row_keys(table: pl.DataFrame, lang: str) -> pl.DataFrame:
 
 
 def match_decisions(decisions: pl.DataFrame, table: pl.DataFrame, *, lang: str = "none") -> pl.DataFrame:
-    """`row` (its place in an `extract` table), `accepted` and `label` of each row that shares a variant with a decision.
+    """`row` (a place in an `extract` table), `accepted` and `label` of each row that shares a variant with a decision.
 
     The table needs `term` and `variants`, and `lang` is its corpus's. Where a row has split, each part gets its
     decision. Where rows have merged, the latest decision holds; if one was accepted and one not, the row is left out.
     """
-    keys = decisions.with_row_index("order").explode("variants").with_columns(folded=fold(pl.col("variants"), lang))
+    refolded = decisions.with_columns(pl.col("variants").list.eval(fold(pl.element(), lang)))
+    return match_keys(refolded, row_keys(table, lang))
+
+
+def match_keys(decisions: pl.DataFrame, keys: pl.DataFrame) -> pl.DataFrame:
+    """`match_decisions`, for rows whose keys are at hand."""
+    decided = decisions.select("accepted", "label", folded="variants").with_row_index("order").explode("folded")
     return (
-        row_keys(table, lang)
-        .join(keys, on="folded")
+        keys.join(decided, on="folded")
         .sort("order")
         .filter(pl.col("accepted").n_unique().over("row") == 1)
         .unique("row", keep="last")

@@ -1,0 +1,140 @@
+"""The workbench, and the commands that work on its projects."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kolokat.cli.options import Source, corpus_options, row_options
+from kolokat.cli.output import Output
+from kolokat.cli.terminal import say
+
+if TYPE_CHECKING:
+    from kolokat.web.project import Project
+
+# Options that change no result, so a project does not keep them.
+_RUNNING = ("workers", "memory", "temp_dir", "scheduler")
+
+
+@click.command()
+@corpus_options
+@row_options
+@click.option("--project", "folder", metavar="FOLDER", help="Where the work is kept. Default: found or made here.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="P", help="Default: the project's last, or a free one.")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="0.0.0.0 lets in others who have a link.")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+def serve(
+    source: Source, rows: dict[str, Any], folder: str | None, port: int | None, host: str, no_browser: bool
+) -> None:
+    """Review terms in the browser, export them, and run annotation studies.
+
+    The work is kept in a project folder, with the options that you give. The same command finds it again, and
+    'kolokat serve' alone opens the latest project here, or a new one to drop documents into. INPUT may be a project.
+    """
+    from kolokat.web.project import Project, default_folder, is_project
+    from kolokat.web.server import Server
+    from kolokat.web.workbench import Workbench
+
+    inputs = list(source.inputs)
+    if folder is None and inputs and is_project(inputs[0]):
+        folder = inputs.pop(0)
+    _check(inputs, source.options)
+    place = Path(folder) if folder else default_folder(inputs)
+    new = not is_project(place)
+    with closing(Project(place)) as project:
+        workbench = Workbench(project, {name: source.options[name] for name in _RUNNING if name in source.options})
+        server = Server(workbench, host=host, port=port)
+        _update(project, inputs, source.options, rows)
+        workbench.reload()
+        say(f"your work {'will be' if new else 'is'} kept in {place}; open this link, and stop with Ctrl-C")
+        print(server.link, flush=True)
+        if not no_browser:
+            server.open_browser()
+        try:
+            server.run()
+        except KeyboardInterrupt:
+            say("stopped; every decision that the page showed as saved is kept")
+
+
+def _check(inputs: list[str], options: dict[str, Any]) -> None:
+    """A slip should make no project, and change none."""
+    from kolokat.api.reading import read
+    from kolokat.corpus.manifest import is_index, read_manifest
+    from kolokat.readers.sources import find
+    from kolokat.tables.decoding import check_encoding
+
+    for each in inputs:
+        if is_index(each):
+            read_manifest(each)
+        elif each != "-":
+            find(each)
+    check_encoding(options.get("encoding"))
+    if options:
+        read(texts=["."], **{"lang": "none"} | {k: v for k, v in options.items() if k not in ("column", "scheduler")})
+
+
+def _update(project: "Project", inputs: list[str], options: dict[str, Any], rows: dict[str, Any]) -> None:
+    """What the command names is added to what the project has."""
+    project.add_sources([each for each in inputs if each != "-"])
+    if "-" in inputs:
+        project.check_upload("stdin")
+        draft = project.draft()
+        draft.write_bytes(sys.stdin.buffer.read())
+        project.keep(draft, "stdin")
+    reading = {name: value for name, value in options.items() if name not in _RUNNING}
+    reading |= {name: str(Path(reading[name]).resolve()) for name in ("lexicon", "stop_words") if name in reading}
+    project.termbase.remember("reading", project.options("reading") | reading)
+    project.termbase.remember("rows", project.options("rows") | ({"pattern": []} if "filter" in rows else {}) | rows)
+
+
+def _project(folder: str | None) -> Path:
+    from kolokat.web.project import projects_here
+
+    found = [Path(folder)] if folder else projects_here()
+    if len(found) != 1:
+        here = f"there are {', '.join(map(str, found))}" if found else "there is none here"
+        raise click.UsageError(f"Name the project's folder; {here}.")
+    return found[0]
+
+
+@click.command()
+@click.argument("folder", required=False, metavar="[PROJECT]")
+@click.option("-o", "--output", metavar="FILE", help="Write to a .tbx, .xlsx, .csv, .tsv, .jsonl or .parquet.")
+@click.option(
+    "--which",
+    type=click.Choice(["accepted", "with-frequent", "all"], case_sensitive=False),
+    default="accepted",
+    help="Also the class 'frequent', or also the rejected rows. Default: accepted.",
+)
+@click.option("--tbx-version", type=click.IntRange(2, 3), default=3, metavar="2|3", help="Default: 3.")
+def export(folder: str | None, output: str | None, which: str, tbx_version: int) -> None:
+    """Write the terms that were accepted in the workbench. PROJECT is needed only if there are several here."""
+    from kolokat.api.termbase import export_terms
+
+    path = None if output == "-" else output
+    table = export_terms(_project(folder), path, which=which, tbx_version=tbx_version)
+    if path is None:
+        Output().write(table)
+    else:
+        say(f"wrote {len(table):,} {'term' if len(table) == 1 else 'terms'} to {path}")
+
+
+@click.command("import")
+@click.argument("file", metavar="FILE")
+@click.argument("folder", required=False, metavar="[PROJECT]")
+@click.option("--rejected", is_flag=True, help="Take terms without a label as rejected, not as accepted.")
+def import_(file: str, folder: str | None, rejected: bool) -> None:
+    """Take a term list into a project as already reviewed. Decisions that the project has stay.
+
+    FILE is TBX, a table with a 'term' column, or a list with one term a line.
+    """
+    from kolokat.api.termbase import import_terms
+
+    found = import_terms(_project(folder), file, rejected=rejected)
+    blank = f"; left out for an empty label: {found.blank:,}" * bool(found.blank)
+    say(f"{file}: new terms: {found.new:,}; decided before: {found.known:,}{blank}")
+
+
+COMMANDS = [serve, export, import_]

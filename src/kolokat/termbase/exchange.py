@@ -1,0 +1,72 @@
+"""Term lists into a termbase, and out of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from kolokat.errors import InputError, UsageError, check_choice
+from kolokat.evaluation.labels import LABELS, NONE, YES, checked, key_of
+from kolokat.language import registry
+from kolokat.tables.read import ROW, Source, read_table, source_name
+from kolokat.tables.write import LIST_SEPARATOR
+from kolokat.termbase.database import ACCEPTED, TEXTS, Edit, Termbase
+from kolokat.termbase.keys import fold, folded
+
+MAX_TERMS = 200_000
+SELECTIONS = {"accepted": ACCEPTED, "with-frequent": (*ACCEPTED, "frequent"), "all": LABELS}
+
+
+@dataclass(frozen=True)
+class Imported:
+    """How many of a list's terms were `new`, were `known` and keep their decision, or had a `blank` label."""
+
+    new: int
+    known: int
+    blank: int
+
+
+def import_list(termbase: Termbase, source: Source, *, rejected: bool, token: str | None = None) -> Imported:
+    profile, name = registry.profile(termbase.lang), source_name(source)
+    table = read_table(
+        source,
+        columns=["term"],
+        optional=["label", "variants", *TEXTS],
+        headerless=["term", "label"],
+        lang=None if profile.code == "none" else profile.code,
+        code_pages=profile.code_pages,
+    ).filter(key_of(pl.col("term")) != "")
+    if not 0 < len(table) <= MAX_TERMS:
+        raise InputError(f"{name}: holds {len(table):,} terms; give a list of 1 to {MAX_TERMS:,}, one a row")
+    absent = [column for column in ("label", "variants", *TEXTS) if column not in table.columns]
+    table = table.with_columns(pl.lit(None, pl.String).alias(column) for column in absent)
+    # The first call refuses contradictions. The second keeps a repeated term, which may have another definition.
+    checked(table, name, key_of(pl.col("term")))
+    table = checked(table, name, pl.col(ROW))
+    if not table["label"].count() or Path(name).suffix.lower() in (".tbx", ".xml"):
+        table = table.with_columns(pl.col("label").fill_null(NONE if rejected else YES))
+    labelled = table.drop_nulls("label")
+    edits = [
+        Edit(row["term"], _variants(row), {field: row[field] for field in ("label", *TEXTS)}, adds=True)
+        for row in labelled.to_dicts()
+    ]
+    keys = set(folded(labelled["term"].to_list(), profile.code))
+    decided = termbase.decisions()
+    known = keys & {*decided["variants"].explode(), *folded(decided["term"].to_list(), profile.code)}
+    termbase.edit(edits, token=token)
+    return Imported(len(keys - known), len(known), len(table) - len(labelled))
+
+
+def _variants(row: dict[str, str]) -> list[str]:
+    listed = [each.strip() for each in (row["variants"] or "").split(LIST_SEPARATOR)]
+    return [*filter(None, listed), row["term"]]
+
+
+def export_list(termbase: Termbase, which: str, *, tbx: bool) -> pl.DataFrame:
+    check_choice("which", which, SELECTIONS)
+    if tbx and which == "all":
+        raise UsageError("which: translation tools would take rejected rows for terms; write them as XLSX or CSV")
+    table = termbase.decisions().filter(pl.col("label").is_in(SELECTIONS[which]))
+    table = table.sort(fold(pl.col("term"), termbase.lang).str.normalize("NFD"), "term")
+    label = pl.col("label").replace(YES, None) if tbx else pl.col("label")
+    return table.select("term", label, *TEXTS, "freq", variants="spellings")

@@ -1,0 +1,98 @@
+"""Samples that several annotators label blind."""
+
+import json
+import secrets
+import sqlite3
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from kolokat.errors import UsageError, check_choice
+from kolokat.evaluation.agreement import MAX_ANNOTATORS
+from kolokat.evaluation.labels import LABELS
+from kolokat.termbase.storage import Storage
+
+
+class Studies:
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+
+    def check_new(self, name: str, annotators: Sequence[str]) -> None:
+        if not name.strip() or self._storage.query("SELECT 1 FROM studies WHERE name = ?", name.strip()):
+            raise UsageError(f"name: {name!r} is empty or taken; give the study a name of its own")
+        _check_names(annotators)
+
+    def create(self, name: str, sample: pl.DataFrame, annotators: Sequence[str], settings: Mapping[str, Any]) -> int:
+        """`sample` is from `Corpus.sample`, and `settings` are the options that it was drawn with."""
+        examples = sample.select(pl.concat_list(pl.col("^example_.*$")).list.drop_nulls()).to_series().to_list()
+        with self._storage.writing() as db:
+            self.check_new(name, annotators)
+            sql = "INSERT INTO studies (name, settings) VALUES (?, ?) RETURNING id"
+            [study] = db.execute(sql, (name.strip(), json.dumps(settings))).fetchone()
+            items = [(study, term, json.dumps(each)) for term, each in zip(sample["term"], examples, strict=True)]
+            db.executemany("INSERT INTO items (study, term, examples) VALUES (?, ?, ?)", items)
+            _enrol(db, study, annotators)
+        return study
+
+    def add_annotator(self, study: int, name: str) -> None:
+        with self._storage.writing() as db:
+            _check_names([*(each["name"] for each in self.get(study)["annotators"]), name])
+            _enrol(db, study, [name])
+
+    def names(self) -> list[dict[str, Any]]:
+        return [dict(row) for row in self._storage.query("SELECT id, name FROM studies ORDER BY id DESC")]
+
+    def get(self, study: int) -> dict[str, Any]:
+        """Its name, settings and number of items, and each annotator's secret and progress."""
+        sql = "SELECT *, (SELECT count(*) FROM items WHERE study = ?1) AS items FROM studies WHERE id = ?1"
+        if not (found := self._storage.query(sql, study)):
+            raise UsageError(f"study: there is none with the number {study}; choose one from the list")
+        sql = """SELECT name, secret, (SELECT count(label) FROM labels WHERE annotator = id) AS done
+            FROM annotators WHERE study = ? ORDER BY id"""
+        annotators = [dict(row) for row in self._storage.query(sql, study)]
+        return dict(found[0]) | {"settings": json.loads(found[0]["settings"]), "annotators": annotators}
+
+    def labels(self, study: int) -> dict[str, pl.DataFrame]:
+        """`term` and `label` of every item, for each annotator who has begun."""
+        sql = (
+            "SELECT term, label FROM items LEFT JOIN labels ON item = id AND annotator = ? WHERE study = ? ORDER BY id"
+        )
+        schema = dict.fromkeys(("term", "label"), pl.String)
+        tables = {
+            name: pl.DataFrame(map(tuple, self._storage.query(sql, annotator, study)), schema, orient="row")
+            for annotator, name in self._storage.query(
+                "SELECT id, name FROM annotators WHERE study = ? ORDER BY id", study
+            )
+        }
+        return {name: table for name, table in tables.items() if table["label"].count()}
+
+    def annotator(self, secret: str) -> sqlite3.Row | None:
+        """The `id`, `name` and `study` of the annotator whose link holds this secret."""
+        return next(iter(self._storage.query("SELECT id, name, study FROM annotators WHERE secret = ?", secret)), None)
+
+    def task(self, annotator: sqlite3.Row) -> list[dict[str, Any]]:
+        """The items with their examples and this annotator's own labels, and nothing else."""
+        sql = """SELECT id, term, examples, label FROM items LEFT JOIN labels ON item = id AND annotator = ?
+            WHERE study = ? ORDER BY id"""
+        rows = self._storage.query(sql, annotator["id"], annotator["study"])
+        return [dict(row) | {"examples": json.loads(row["examples"])} for row in rows]
+
+    def label(self, annotator: sqlite3.Row, item: int, label: str | None) -> None:
+        if label is not None:
+            check_choice("label", label, LABELS)
+        with self._storage.writing() as db:
+            sql = "REPLACE INTO labels SELECT ?, id, ? FROM items WHERE id = ? AND study = ?"
+            if not db.execute(sql, (annotator["id"], label, item, annotator["study"])).rowcount:
+                raise UsageError(f"item: {item} is not in this task; reload the page")
+
+
+def _check_names(names: Sequence[str]) -> None:
+    distinct = {name.strip() for name in names} - {"", "term"}
+    if len(distinct) < len(names) or not 0 < len(names) <= MAX_ANNOTATORS:
+        raise UsageError(f"annotators: give 1 to {MAX_ANNOTATORS} different names, none of them 'term'")
+
+
+def _enrol(db: sqlite3.Connection, study: int, names: Sequence[str]) -> None:
+    rows = [(study, name.strip(), secrets.token_urlsafe(24)) for name in names]
+    db.executemany("INSERT INTO annotators (study, name, secret) VALUES (?, ?, ?)", rows)

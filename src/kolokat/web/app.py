@@ -1,0 +1,49 @@
+"""The web application: its pages, its routes, and how errors are answered."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+
+from kolokat.errors import KolokatError
+from kolokat.termbase.database import ConflictError
+from kolokat.termbase.storage import StorageError
+from kolokat.web.guard import Guard
+from kolokat.web.routes import annotating, delivering, documents, reviewing, studying
+from kolokat.web.routes.base import STATIC
+from kolokat.web.workbench import StaleError, Workbench
+
+# A page sends again what was answered with 503.
+_STATUSES = {ConflictError: 409, StaleError: 410, StorageError: 503}
+
+
+def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
+    """`address` is where others reach it, which is how annotators' links begin."""
+    app = FastAPI(
+        openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+    )
+    app.state.workbench, app.state.address = workbench, address
+    for module in (documents, reviewing, delivering, studying, annotating):
+        app.include_router(module.router)
+    # Windows may have it registered as plain text, which browsers do not run.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(Guard, secret=workbench.project.secret, host=host)
+
+    @app.get("/")
+    def page() -> Response:
+        return FileResponse(Path(STATIC, "index.html"))
+
+    @app.exception_handler(KolokatError)
+    def refused(request: Request, error: KolokatError) -> Response:
+        return JSONResponse({"error": workbench.shown(str(error))}, _STATUSES.get(type(error), 400))
+
+    @app.exception_handler(RequestValidationError)
+    def malformed(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return JSONResponse({"error": f"{first['loc'][-1]}: {first['msg']}"}, 400)
+
+    return app

@@ -1,0 +1,85 @@
+"""Who may ask what. Every request passes here first."""
+
+import ipaddress
+import secrets
+import socket
+from hashlib import sha256
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_UPLOAD = 500_000_000
+MAX_REQUEST = 50_000_000
+MAX_LABEL = 1000
+EVERYWHERE = ("0.0.0.0", "::", "")
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+NO_ENTRY = "Kolokat: open the whole link that you were given.\nKolokat: otvorite cijelu poveznicu koju ste dobili.\n"
+_YEAR = 365 * 24 * 3600
+
+
+class Guard:
+    """Scripts and styles are open to all. An annotator's paths hold their secret, and the rest needs the owner's."""
+
+    def __init__(self, app: ASGIApp, *, secret: str, host: str) -> None:
+        self._app, self._secret = app, secret
+        # Cookies do not tell ports apart, so each project's has a name of its own.
+        self._cookie = f"kolokat-{sha256(secret.encode()).hexdigest()[:8]}"
+        self._everywhere, self._hosts = host in EVERYWHERE, {"localhost", "127.0.0.1", "::1", host.lower()}
+        if self._everywhere:
+            self._hosts |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def secured(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        answer = self._answer(Request(scope)) if scope["type"] == "http" else None
+        await (answer or self._app)(scope, receive, secured)
+
+    def _answer(self, request: Request) -> Response | None:
+        """None lets the request in."""
+        headers, path, host = request.headers, request.scope["path"], request.headers.get("host", "")
+        if not self._is_ours(host):
+            return PlainTextResponse("Kolokat: this host name is not served; give it to --host.\n", 400)
+        elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}") or (
+            elsewhere and path.startswith("/api/")
+        ):
+            return PlainTextResponse("Kolokat: requests from other sites are refused.\n", 403)
+        if path == "/" and self._is_secret(request.query_params.get("key", "")):
+            response = RedirectResponse("/", 303)
+            response.set_cookie(self._cookie, self._secret, max_age=_YEAR, httponly=True, samesite="lax")
+            return response
+        public = path.startswith(("/static/", "/task/"))
+        if not public and not self._is_secret(request.cookies.get(self._cookie, "")):
+            return PlainTextResponse(NO_ENTRY, 403)
+        limit = MAX_LABEL if public else MAX_UPLOAD if path == "/api/documents" else MAX_REQUEST
+        # The server reads no more than the stated length, so this bounds every body.
+        if "transfer-encoding" in headers:
+            return JSONResponse({"error": "the request does not state its length; send Content-Length"}, 411)
+        if int(headers.get("content-length", 0)) > limit:
+            return JSONResponse({"error": f"the limit is {limit:,} bytes; send less at once"}, 413)
+        return None
+
+    def _is_secret(self, given: str) -> bool:
+        return secrets.compare_digest(given.encode(errors="replace"), self._secret.encode())
+
+    def _is_ours(self, host: str) -> bool:
+        """A foreign site can point its own name at this machine, but it cannot be an address."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            return name in self._hosts or (self._everywhere and ipaddress.ip_address(name) is not None)
+        except ValueError:
+            return False

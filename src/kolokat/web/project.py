@@ -1,0 +1,192 @@
+"""A project's folder: its termbase, its settings, and where its documents are."""
+
+import filecmp
+import os
+import re
+import secrets
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from kolokat.corpus.manifest import is_index
+from kolokat.errors import InputError, UsageError
+from kolokat.places import disk_errors, try_lock
+from kolokat.readers.format import FOREIGN, is_hidden, suffix_of
+from kolokat.readers.sources import find, is_wanted, printable
+from kolokat.termbase.database import Termbase
+from kolokat.termbase.storage import FILE_NAME, Storage
+
+SUFFIX = "-project"
+MAX_NAME_BYTES = 200
+
+
+class ProjectInUseError(InputError):
+    """Another workbench has the project open."""
+
+
+def is_project(folder: str | Path) -> bool:
+    return os.path.isfile(Path(folder) / FILE_NAME)  # noqa: PTH113 (Path raises where it may not look)
+
+
+def projects_here() -> list[Path]:
+    """The current folder if it is one, or else those in it, the one last worked on first."""
+    found = [Path()] if is_project(".") else [path.parent for path in Path().glob(f"*/{FILE_NAME}")]
+    return sorted(found, key=lambda folder: (folder / FILE_NAME).stat().st_mtime, reverse=True)
+
+
+def default_folder(inputs: Sequence[str]) -> Path:
+    """The project here that has one of these inputs, or with none the latest; or else an unused name."""
+    wanted = set(map(os.path.realpath, inputs))
+    for folder in projects_here():
+        with closing(Storage(folder)) as storage:
+            if not inputs or wanted & {os.path.realpath(folder / each) for each in storage.setting("sources", [])}:
+                return folder
+    stem = Path(inputs[0]).resolve().stem.lstrip(".") if inputs and inputs[0] != "-" else ""
+    return next(path for path in _numbered(Path(f"{stem or 'kolokat'}{SUFFIX}"), "-{}") if not path.exists())
+
+
+def _numbered(path: Path, form: str) -> Iterator[Path]:
+    yield path
+    # The number goes before all of a suffix such as .txt.gz.
+    stem, period, rest = path.name.partition(".")
+    yield from (path.with_name(f"{stem}{form.format(number)}{period}{rest}") for number in count(2))
+
+
+class Project:
+    """Held by one workbench at a time."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder).resolve()
+        # Hidden, so that reading the folder around a project does not take these for documents.
+        self.private = self.folder / ".workbench"
+        self.uploads, self.drafts = self.private / "documents", self.private / "drafts"
+        self.index = self.folder / "corpus.kolokat"
+        self._naming = threading.Lock()
+        with disk_errors(folder):
+            if (
+                not is_project(folder)
+                and self.folder.exists()
+                and (self.folder.is_file() or any(self.folder.iterdir()))
+            ):
+                raise UsageError(f"{folder}: exists and is no project; name a new or empty folder with --project")
+            self.folder.mkdir(parents=True, exist_ok=True)
+            if not is_project(folder):
+                self.folder.chmod(0o700)
+            self.termbase = Termbase(self.folder, create=True)
+            self.termbase.path.chmod(0o600)
+            self.private.mkdir(mode=0o700, exist_ok=True)
+            self._lock = try_lock(self.private)
+            if not self._lock:
+                self.termbase.close()
+                raise ProjectInUseError(f"{folder}: is open in another workbench; use that one, or stop it first")
+            shutil.rmtree(self.drafts, ignore_errors=True)
+            for each in (self.uploads, self.drafts):
+                each.mkdir(exist_ok=True)
+        if not self.termbase.setting("secret"):
+            self.termbase.remember("secret", secrets.token_urlsafe(24))
+        self.secret: str = self.termbase.setting("secret")
+
+    def close(self) -> None:
+        self.termbase.close()
+        self._lock.release()
+
+    def options(self, group: str) -> dict[str, Any]:
+        """Those of `kolokat.read` (the group `reading`) or of `extract` (`rows`)."""
+        return self.termbase.setting(group, {})
+
+    @property
+    def sources(self) -> list[Path]:
+        """Files and folders named to the command, which are read where they are."""
+        return [(self.folder / each).resolve() for each in self.termbase.setting("sources", [])]
+
+    def _set_sources(self, sources: Sequence[Path]) -> None:
+        """What lies beside the project is noted relative to it, so that the two can move together."""
+        near = self.folder.parent
+        noted = [Path("..", path.relative_to(near)) if path.is_relative_to(near) else path for path in sources]
+        self.termbase.remember("sources", list(dict.fromkeys(map(str, noted))))
+
+    def add_sources(self, inputs: Sequence[str]) -> None:
+        sources = list(dict.fromkeys([*self.sources, *(Path(each).resolve() for each in inputs)]))
+        if any(map(is_index, sources)) and len(sources) + len(self.uploaded()) > 1:
+            raise UsageError("an index is read alone; give it a project of its own with --project")
+        self._set_sources(sources)
+
+    def uploaded(self) -> list[Path]:
+        return sorted(self.uploads.iterdir())
+
+    def inputs(self) -> list[Path]:
+        return self.sources + [self.uploads] * bool(self.uploaded())
+
+    def documents(self) -> list[dict[str, Any]]:
+        """Each source and uploaded file. A page names one by its `id`, which is only ever compared."""
+        return [
+            {
+                "id": _id(path),
+                "name": printable(path.name),
+                "uploaded": path.parent == self.uploads,
+                "missing": not path.exists(),
+                "size": path.stat().st_size if path.is_file() else None,
+            }
+            for path in (*self.sources, *self.uploaded())
+        ]
+
+    def remove(self, id_: str) -> None:
+        """A source is only forgotten; the project's copy of an uploaded file is deleted."""
+        self._set_sources([path for path in self.sources if _id(path) != id_])
+        for path in self.uploaded():
+            if _id(path) == id_:
+                path.unlink()
+
+    def check_upload(self, name: str) -> None:
+        if any(map(is_index, self.sources)):
+            raise UsageError(f"{name}: this project reads a stored index; add to that with 'kolokat index --add'")
+        if not name or is_hidden(name) or re.search(r"[/\\\x00-\x1f]", name) or len(name.encode()) > MAX_NAME_BYTES:
+            raise UsageError(f"{name[:60]!r}: is no name of a document; rename the file")
+        if suffix_of(name) in FOREIGN or not is_wanted(suffix_of(name)):
+            raise InputError(f"{name}: this format cannot be read; save it as DOCX, PDF or plain text")
+
+    def draft(self) -> Path:
+        """A place for a file that is still arriving."""
+        return self.drafts / secrets.token_hex(8)
+
+    def keep(self, draft: Path, name: str) -> bool:
+        """Make a draft a document, beside any of the same name. False if the project has this very file."""
+        # Windows forbids these characters, and takes these names for devices.
+        name = re.sub(r'[<>:"|?*]|[. ]$|^(?=(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$))', "_", name)
+        with self._naming, disk_errors(name):
+            for path in _numbered(self.uploads / name, " ({})"):
+                if not path.exists():
+                    draft.replace(path)
+                    return True
+                if filecmp.cmp(draft, path, shallow=False):
+                    break
+        return False
+
+    def stamp(self) -> list[Any]:
+        """What changes when a document or a reading option does."""
+        reading, inputs = self.options("reading"), self.inputs()
+        if is_index(inputs[0]):
+            files = [str(path) for path in inputs[0].glob("*.json")]
+        else:
+            files = [file.path for file in find(inputs).files]
+        stamps: list[Any] = [reading]
+        for file in (*files, *filter(None, map(reading.get, ("lexicon", "stop_words")))):
+            with suppress(OSError):
+                status = Path(file).stat()
+                stamps.append([file, status.st_size, status.st_mtime_ns])
+        return stamps
+
+    def prefixes(self) -> list[str]:
+        """What to take off paths, so that documents go by their own names and no page shows the server's folders."""
+        folders = {self.uploads, self.private, self.folder, *(path.parent for path in self.sources)}
+        return sorted((f"{folder}{os.sep}" for folder in folders if folder.parent != folder), key=len, reverse=True)
+
+
+def _id(path: Path) -> str:
+    from xxhash import xxh3_64_hexdigest
+
+    return xxh3_64_hexdigest(os.fsencode(path))

@@ -1,0 +1,1 @@
+"""What the pages ask for, a module for each page."""

@@ -1,0 +1,48 @@
+"""An annotator's own task, which is all that their link opens."""
+
+import sqlite3
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi.responses import FileResponse, PlainTextResponse
+from pydantic import BaseModel
+
+from kolokat.web.guard import NO_ENTRY
+from kolokat.web.routes.base import STATIC, Bench, Json, Number
+
+router = APIRouter(prefix="/task/{secret}")
+
+
+def _annotator(bench: Bench, secret: str) -> sqlite3.Row:
+    if found := bench.studies.annotator(secret):
+        return found
+    raise HTTPException(403, NO_ENTRY)
+
+
+Annotator = Annotated[sqlite3.Row, Depends(_annotator)]
+
+
+@router.get("")
+def page(bench: Bench, secret: str) -> Response:
+    return FileResponse(STATIC / "task.html") if bench.studies.annotator(secret) else PlainTextResponse(NO_ENTRY, 403)
+
+
+@router.get("/items")
+def items(bench: Bench, annotator: Annotator) -> Json:
+    study = bench.studies.get(annotator["study"])["name"]
+    return {
+        "name": annotator["name"],
+        "study": study,
+        "lang": bench.termbase.lang,
+        "items": bench.studies.task(annotator),
+    }
+
+
+class Labelled(BaseModel):
+    item: Number
+    label: str | None
+
+
+@router.post("/labels")
+def label(bench: Bench, annotator: Annotator, given: Labelled) -> None:
+    bench.studies.label(annotator, given.item, given.label)

@@ -1,0 +1,38 @@
+"""What all routes share."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from fastapi import Depends, Request, Response
+from pydantic import Field
+
+from kolokat.web.workbench import Workbench
+
+STATIC = Path(__file__).parents[1] / "static"
+
+
+async def _workbench(request: Request) -> Workbench:
+    return request.app.state.workbench
+
+
+Bench = Annotated[Workbench, Depends(_workbench)]
+Json = dict[str, Any]
+Number = Annotated[int, Field(ge=0, lt=2**53)]
+Line = Annotated[str, Field(max_length=500)]
+Format = Literal["tbx", "xlsx", "csv"]
+
+
+def download(bench: Workbench, name: str, suffix: str, write: Callable[[Path], object]) -> Response:
+    """The file that `write` makes, for the browser to save under a name. The name never reaches the disk."""
+    path = bench.project.draft().with_suffix(f".{suffix}")
+    try:
+        write(path)
+        content = path.read_bytes()
+    finally:
+        path.unlink(missing_ok=True)
+    name = quote(re.sub(r"[^\w-]+", "-", name), safe="")
+    disposition = f"attachment; filename*=UTF-8''{name}.{suffix}"
+    return Response(content, media_type="application/octet-stream", headers={"Content-Disposition": disposition})

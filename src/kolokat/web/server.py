@@ -1,0 +1,72 @@
+"""Listening, and opening the browser."""
+
+import errno
+import socket
+import threading
+import webbrowser
+from html import escape
+from pathlib import Path
+
+import uvicorn
+
+from kolokat.errors import UsageError
+from kolokat.web.app import create_app
+from kolokat.web.guard import EVERYWHERE
+from kolokat.web.workbench import Workbench
+
+USUAL_PORT = 8642
+
+
+class Server:
+    """It listens from the start, so its link works as soon as it is known."""
+
+    def __init__(self, workbench: Workbench, *, host: str = "127.0.0.1", port: int | None = None) -> None:
+        """Without a `port`, it takes the project's last, so that bookmarks and annotators' links keep working."""
+        self._workbench, termbase = workbench, workbench.termbase
+        self._socket = _listen(host, [termbase.setting("port", USUAL_PORT), 0] if port is None else [port])
+        self.port: int = self._socket.getsockname()[1]
+        termbase.remember("port", self.port)
+        own, shared = ("localhost", socket.gethostname()) if host in EVERYWHERE else (host, host)
+        self.link = f"{_address(own, self.port)}/?key={workbench.project.secret}"
+        app = create_app(workbench, host=host, address=_address(shared, self.port))
+        # Addresses hold secrets, so they are not logged.
+        config = uvicorn.Config(
+            app, log_level="error", access_log=False, ws="none", proxy_headers=False, timeout_graceful_shutdown=2
+        )
+        self._server = uvicorn.Server(config)
+
+    def open_browser(self) -> None:
+        """Other users of the machine can read a browser's arguments, so the link goes through a private file."""
+        page = Path(self._workbench.project.private, "open.html")
+        link = escape(self.link)
+        page.write_text(
+            f'<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Kolokat</a>'
+        )
+        threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+
+    def run(self) -> None:
+        try:
+            self._server.run([self._socket])
+        finally:
+            self._workbench.halt.set()
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+def _address(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _listen(host: str, ports: list[int]) -> socket.socket:
+    port, *others = ports
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if others and error.errno in (errno.EADDRINUSE, errno.EACCES):
+            return _listen(host, others)
+        cause = (error.strerror or "").partition(" (")[0].lower()
+        raise UsageError(f"cannot listen on {host}, port {port} ({cause}); choose another --port or --host") from None
+    # Connections inherit it. Without it, each answer waits 40 ms for the acknowledgement of its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,46 @@
+// Requests to the workbench.
+
+import { h } from "./dom.js";
+import { t } from "./text.js";
+
+export class Refusal extends Error {
+  /** A status of 0 means that no answer came. */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function send(method, address, body, signal) {
+  const json = body !== undefined && !(body instanceof Blob);
+  const headers = json ? { "Content-Type": "application/json" } : {};
+  const response = await fetch(address, { method, headers, signal, body: json ? JSON.stringify(body) : body }).catch(() => {
+    throw new Refusal(0, t("error.offline"));
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  const own = { 403: t("error.link"), 410: t("error.stale") }[response.status];
+  throw new Refusal(response.status, own ?? error ?? t("error.server", { status: response.status }));
+}
+
+export async function request(method, address, body, signal) {
+  const response = await send(method, address, body, signal);
+  return response.json().catch(() => {
+    throw new Refusal(0, t("error.offline"));
+  });
+}
+
+export const address = (path, query) => `${path}?${new URLSearchParams(query)}`;
+export const get = (path, query = {}) => request("GET", address(path, query));
+export const post = (path, body) => request("POST", path, body);
+
+/** Fetched first, so that a refusal is shown as a message, and not saved as the file. */
+export async function download(path, query = {}) {
+  const response = await send("GET", address(path, query));
+  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export const token = () => crypto.getRandomValues(new Uint32Array(4)).join("-");

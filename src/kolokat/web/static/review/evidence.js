@@ -1,0 +1,85 @@
+// A row's concordance, best examples and collocates.
+
+import { button, fill, h, key, select, whileBusy } from "../dom.js";
+import { get } from "../http.js";
+import { number, t } from "../text.js";
+
+const KINDS = ["concordance", "examples", "collocates"];
+
+export class Evidence {
+  #row = null;
+  #review = null;
+  #turn = 0;
+
+  /** `use` takes a sentence that the user picks as an example. */
+  constructor(use) {
+    this.use = use;
+    this.radios = KINDS.map((value, at) => h("input.unseen", { type: "radio", name: "evidence", value, checked: !at }));
+    const orders = ["position", "left", "right"].map((name) => [name, t(`sort.${name}`)]);
+    this.sort = select({ "aria-label": t("sort.name") }, orders);
+    const tabs = h("div.tabs", { role: "radiogroup", "aria-label": t("evidence.name") }, this.radios.map((radio) => h("label", radio, t(`evidence.${radio.value}`))));
+    this.body = h("div.lines", { tabindex: 0, role: "group", "aria-label": t("evidence.name") });
+    this.element = h("div.evidence", h("div.bar", { onchange: () => this.#load() }, tabs, key("C"), this.sort), this.body);
+  }
+
+  get kind() {
+    return this.radios.find((radio) => radio.checked).value;
+  }
+
+  next() {
+    this.radios[(KINDS.indexOf(this.kind) + 1) % KINDS.length].checked = true;
+    this.#load();
+  }
+
+  clear() {
+    this.#row = null;
+    this.#turn++;
+    fill(this.body);
+  }
+
+  show(row, review) {
+    [this.#row, this.#review] = [row, review];
+    this.#load();
+  }
+
+  async #load(offset = 0) {
+    const [row, kind, turn] = [this.#row, this.kind, ++this.#turn];
+    this.sort.hidden = kind !== "concordance";
+    if (!row) return;
+    const query = { review: this.#review, sort: this.sort.value, offset };
+    const { lines, message } = await get(`/api/rows/${row.id}/${kind}`, query).catch((error) => error);
+    if (turn !== this.#turn) return;
+    if (!lines?.length) return fill(this.body, h("p.empty", message ?? t(row.freq ? "evidence.none" : "detail.absent")));
+    if (kind === "concordance") return this.#concordance(lines, offset);
+    fill(this.body, kind === "examples" ? lines.map((line) => this.#example(line)) : collocates(lines));
+    this.body.scrollTop = 0;
+  }
+
+  #concordance(lines, offset) {
+    if (!offset) fill(this.body, h("div.concordance.words"), h("div.further")).scrollTop = 0;
+    const [grid, further] = this.body.children;
+    for (const { left, match, right, document } of lines) {
+      const line = h("div.line", h("span.left", h("span", left)), h("mark", match), h("span.right", right), source(document));
+      line.addEventListener("click", () => getSelection().isCollapsed && line.classList.toggle("whole"));
+      grid.append(line);
+    }
+    const [shown, total] = [offset + lines.length, this.#row.freq];
+    const more = ({ currentTarget }) => whileBusy(currentTarget, () => this.#load(shown));
+    const focused = further.contains(window.document.activeElement);
+    fill(further, shown < total && button(t("evidence.more", { shown, total }), more, ".plain"));
+    if (focused) this.body.focus();
+  }
+
+  #example({ left, match, right, document, example }) {
+    const sentence = h("p.words", left, h("mark", match), right, " ", source(document));
+    return h("div.example", sentence, button(t("evidence.use"), () => this.use(example)));
+  }
+}
+
+const source = (name) => h("span.source", { title: name }, name.split(/[/\\]/).pop());
+
+function collocates(lines) {
+  const entry = ({ collocate, phrase, freq }) => h("li", h("b", collocate), h("span", phrase), h("small", number(freq)));
+  const groups = [...Map.groupBy(lines, (line) => line.pattern)];
+  return h("div.collocates", groups.map(([pattern, members]) => h("div", h("h3", pattern), h("ul.words", members.map(entry)))));
+}

@@ -1,0 +1,229 @@
+// The review page: its parts put together, and its keys.
+
+import { button, field, fill, h, isTyping, key } from "../dom.js";
+import { announce, dialog, tell } from "../frame.js";
+import { get } from "../http.js";
+import { labelOf } from "../labels.js";
+import { allSaved } from "../outbox.js";
+import { progress, state, watch } from "../state.js";
+import { t } from "../text.js";
+import { Detail } from "./detail.js";
+import { Edits } from "./edits.js";
+import { Filters } from "./filters.js";
+import { showHelp } from "./help.js";
+import { List } from "./list.js";
+
+const PAGE_ROWS = 10;
+
+class ReviewPage {
+  // The revision up to which other tabs' changes are shown.
+  #revision = 0;
+  #actions = Promise.resolve();
+  #offer = null;
+  #opening = false;
+
+  constructor() {
+    this.list = new List({ selected: (row) => this.detail.show(row), changed: () => this.#draw() });
+    this.edits = new Edits(this.list, (answer) => (answer?.counts && this.filters.showCounts(answer.counts), this.#draw()));
+    this.filters = new Filters(() => this.#restart());
+    this.detail = new Detail({ decide: (label) => this.#act(() => this.#decide(label)), edits: this.edits, list: this.list });
+    this.detail.element.classList.add("vacant");
+    this.undo = button([key("U"), t("act.undo")], () => this.#act(() => void this.edits.undo()));
+    const tools = h(
+      "div.tools",
+      this.undo,
+      button([key("L"), t("act.learn")], () => this.#learn()),
+      button([key("+"), t("act.add")], () => this.#ask()),
+      button([key("?"), t("act.help")], showHelp),
+    );
+    [this.waiting, this.empty, this.total, this.marks, this.column] = [h("div.waiting"), h("p.empty"), h("span"), h("span"), h("span.pattern")];
+    this.all = button("", () => (this.list.marked.size ? this.#unmark() : this.list.markAll(this.filters.most)), ".plain");
+    const head = h("div.row.heading", { "aria-hidden": true }, h("span.term", t("list.term")), this.column, h("span.freq.number", t("list.freq")));
+    const foot = h("div.foot", this.total, this.marks, this.all);
+    const listing = h("div.listing", this.filters.statuses, head, h("div.scroller", this.list.element, this.empty), foot);
+    this.desk = h("div.desk", h("div.toolbar", this.filters.element, tools), listing, this.detail.element);
+    this.element = h("section.review", h("h1.unseen", t("page.review")), this.waiting, this.desk);
+    // After a click or a choice with the mouse, the keys work on the list again.
+    this.desk.addEventListener("click", ({ detail, target }) => {
+      if (detail && target.closest("button, .tabs") && !document.querySelector("dialog")) setTimeout(() => this.list.element.focus());
+    });
+    this.desk.addEventListener("pointerdown", () => (this.pointing = true));
+    this.desk.addEventListener("change", ({ target }) => this.pointing && target.matches("select") && this.list.element.focus());
+    addEventListener("keydown", (event) => this.element.hidden || this.#pressed(event));
+    watch(() => this.#follow());
+  }
+
+  async enter() {
+    this.#showWaiting();
+    if (!state.review) return;
+    this.list.element.focus();
+    const before = JSON.stringify(this.list.query);
+    await this.filters.load();
+    if (this.rankBy) [this.filters.measure.value, this.rankBy] = [this.rankBy, null];
+    if (JSON.stringify(this.#query) !== before) await this.#restart();
+  }
+
+  get #query() {
+    return { review: state.review, ...this.filters.query };
+  }
+
+  #restart(options) {
+    this.#offer?.remove();
+    this.#offer = null;
+    this.#revision = state.revision;
+    this.list.element.lang = this.detail.evidence.body.lang = state.lang;
+    return this.list.reset(this.#query, options);
+  }
+
+  #showWaiting() {
+    [this.desk.hidden, this.waiting.hidden] = [!state.review, !!state.review];
+    const text = state.loading.error ? `${t("documents.failed")} ${state.loading.error}` : t("review.noDocuments");
+    if (state.loading.busy) fill(this.waiting, progress(state.loading));
+    else if (this.waiting.firstChild?.textContent !== text) {
+      fill(this.waiting, h("p", text), h("a.button.primary", { href: "#documents" }, t("review.toDocuments")));
+    }
+  }
+
+  /** A list that was made anew is offered, and not put in the place of the one being read. */
+  async #follow() {
+    if (state.unreachable) return;
+    this.#showWaiting();
+    if (!state.review) return;
+    this.filters.showCounts(state.counts);
+    if (state.review === this.list.query?.review) return this.#catchUp();
+    if (this.element.hidden || this.#opening) return;
+    if (this.list.rows.length) {
+      this.#offer ??= tell(t("error.stale"), { actions: [[t("review.showNew"), () => this.enter()]] });
+      return;
+    }
+    this.#opening = true;
+    await this.enter().finally(() => (this.#opening = false));
+  }
+
+  async #catchUp() {
+    if (state.revision === this.#revision) return;
+    const found = await get("/api/changes", { since: this.#revision }).catch(() => null);
+    if (found?.review !== this.list.query.review) return;
+    this.#revision = found.revision;
+    this.list.update(found.rows);
+    // After an import, the list starts anew when it is next seen.
+    if (this.element.hidden && found.rows.length > 1) this.list.query = { ...this.list.query, size: 0 };
+    this.#draw();
+  }
+
+  #draw() {
+    const { rows, more, marked, busy, query } = this.list;
+    this.detail.draw();
+    this.undo.disabled = !this.edits.canUndo;
+    this.empty.hidden = rows.length > 0;
+    this.empty.ariaBusy = busy;
+    fill(this.empty, busy ? t(query?.measure ? "review.scoring" : "review.loading") : this.#whyEmpty());
+    fill(this.column, query?.measure ? t("list.score") : t("filter.pattern"));
+    fill(this.total, rows.length > 0 && t("count.rows", { n: rows.length + more }));
+    fill(this.marks, marked.size > 0 && h("b", t("list.marked", { n: marked.size })));
+    fill(this.all, t(marked.size ? "list.unmark" : rows.length + more > this.filters.most ? "list.markShown" : "list.markAll"));
+    this.all.hidden = !rows.length;
+    this.detail.element.dataset.marked = marked.size > 0;
+  }
+
+  #whyEmpty() {
+    const { search, n, min_freq, pattern, status } = this.filters.query;
+    if (search || n || min_freq || pattern) return t("review.noMatch");
+    if (!Object.values(state.counts).some(Boolean)) return t("review.none");
+    return t(status === "open" ? "review.finished" : "review.nothingYet");
+  }
+
+  /** Keys act in the order pressed, even where one has to wait for more rows. */
+  #act(action) {
+    const done = this.#actions.then(action);
+    this.#actions = done.catch((error) => tell(error.message, { bad: true }));
+  }
+
+  async #decide(label) {
+    const { list } = this;
+    const rows = list.marked.size ? list.rows.filter((row) => list.marked.has(row)) : [list.current];
+    if (!rows[0]) return;
+    this.edits.set(rows, { label });
+    announce(`${rows.length > 1 ? t("count.rows", { n: rows.length }) : rows[0].term}: ${t(label ? `label.${label}` : "status.open")}`);
+    this.#unmark();
+    if (label && rows.includes(list.current)) await list.move(list.rows.indexOf(rows.at(-1)) - list.rows.indexOf(list.current) + 1);
+  }
+
+  #unmark() {
+    this.list.mark([...this.list.marked], false);
+  }
+
+  #learn() {
+    this.filters.measure.value = "";
+    this.#act(() => allSaved().then(() => this.#restart({ fresh: true })));
+  }
+
+  #ask() {
+    const input = h("input.words", { name: "term", required: true, maxlength: 500, autocomplete: "off", value: this.list.rows.length ? "" : this.filters.search.value });
+    dialog(t("add.title"), field(t("field.term"), input, t("add.hint")), { confirm: t("add.confirm"), submit: (data) => this.edits.add(data.get("term")) });
+  }
+
+  #pressed(event) {
+    this.pointing = false;
+    if (event.target.closest(".filters") && (["Enter", "Escape"].includes(event.key) || (event.key === "ArrowDown" && event.target === this.filters.search))) {
+      if (event.target.matches("select") && event.key === "Enter") return;
+      event.preventDefault();
+      this.filters.flush();
+      return this.list.element.focus();
+    }
+    const onTabs = event.target.matches("[type=radio]") && !event.key.startsWith("Arrow");
+    const action = !this.desk.hidden && (onTabs || !isTyping(event)) && this.#actionOf(event);
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  #actionOf({ key: pressed, target, shiftKey, ctrlKey, metaKey, altKey, repeat }) {
+    const { list, detail } = this;
+    const queued = (action) => () => this.#act(action);
+    const undo = queued(() => void this.edits.undo());
+    if (altKey) return null;
+    if (ctrlKey || metaKey) return { z: undo, a: () => list.markAll(this.filters.most) }[pressed.toLowerCase()];
+    // A key that is held down must not decide a run of rows unseen.
+    if (labelOf(pressed)) return repeat ? null : queued(() => this.#decide(labelOf(pressed)));
+    const markCurrent = (marked) => list.current && list.mark([list.current], marked);
+    const move = (step) =>
+      queued(async () => {
+        if (shiftKey) markCurrent(true);
+        await list.move(step);
+        if (shiftKey) markCurrent(true);
+      });
+    const write = (name) => queued(() => list.current && detail.fields[name].focus());
+    const clear = queued(() => this.#decide(null));
+    const scrolling = target === detail.evidence.body;
+    const space = queued(() => (markCurrent(!list.marked.has(list.current)), list.move(1)));
+    return {
+      ...(!scrolling && { arrowdown: move(1), arrowup: move(-1), pagedown: move(PAGE_ROWS), pageup: move(-PAGE_ROWS), home: move(-Infinity) }),
+      ...(!scrolling && !target.matches("button, a") && { " ": space }),
+      j: move(1),
+      k: move(-1),
+      backspace: clear,
+      delete: clear,
+      u: undo,
+      e: write("term"),
+      d: write("definition"),
+      n: write("note"),
+      x: write("example"),
+      c: () => detail.evidence.next(),
+      l: () => this.#learn(),
+      "+": () => this.#ask(),
+      "/": () => (this.filters.search.focus(), this.filters.search.select()),
+      "?": showHelp,
+      escape: () => (this.#unmark(), list.element.focus()),
+    }[pressed.toLowerCase()];
+  }
+}
+
+let page;
+export const reviewPage = () => (page = new ReviewPage());
+
+/** Go to the list, in the order of the measure that has this name. */
+export function rankBy(name) {
+  page.rankBy = name;
+  location.hash = "review";
+}

@@ -1,0 +1,108 @@
+// Studies: drawing a sample, and following its annotators.
+
+import { button, field, fill, form, h, select, table } from "../dom.js";
+import { announce } from "../frame.js";
+import { download, get, post } from "../http.js";
+import { state } from "../state.js";
+import { t } from "../text.js";
+import { Results, step } from "./results.js";
+
+const FOLLOW_MS = 1500;
+
+export function studyPage() {
+  const [head, body] = [h("div.summary"), h("div.stack")];
+  const element = h("section.page", h("div.stack.narrow", head, body));
+  let shown = null;
+
+  async function enter(chosen = shown?.id) {
+    const studies = await get("/api/studies");
+    const id = chosen ?? studies[0]?.id ?? "";
+    const pairs = [...studies.map((study) => [study.id, study.name]), ["", t("study.new")]];
+    const choice = select({ "aria-label": t("page.study"), onchange: () => open(Number(choice.value) || "") }, pairs, id);
+    fill(head, h("h1", t("page.study")), studies.length > 0 && choice);
+    if (!shown || shown.id !== id) await open(id);
+  }
+
+  async function open(id) {
+    shown = id ? new Study(id) : null;
+    fill(body, shown?.element ?? drawing(enter));
+    await shown?.follow();
+  }
+
+  setInterval(() => element.hidden || document.hidden || shown?.follow().catch(() => {}), FOLLOW_MS);
+  return { element, enter };
+}
+
+function drawing(drawn) {
+  async function submit(data) {
+    const annotators = data.get("annotators").split(/[\n,;]/).map((name) => name.trim()).filter(Boolean);
+    await drawn((await post("/api/studies", { ...Object.fromEntries(data), annotators })).id);
+  }
+
+  const size = h("input", { name: "size", type: "number", min: 1, max: 5000, value: 1000, required: true });
+  const seed = h("input", { name: "seed", type: "number", min: 0, value: 0, required: true });
+  return form(
+    ".card.stack",
+    submit,
+    h("h2", t("study.draw")),
+    h("p.quiet", t("study.about")),
+    field(t("study.name"), h("input", { name: "name", required: true, maxlength: 100 })),
+    h("div.fields", field(t("study.size"), size), field(t("study.seed"), seed, t("study.seedHint"))),
+    field(t("study.annotators"), h("textarea", { name: "annotators", rows: 3, required: true }), t("study.annotatorsHint")),
+    h("div.summary", h("small", !state.review && t("review.noDocuments")), h("button.primary", t("study.draw"))),
+  );
+}
+
+class Study {
+  #bars = [];
+  #labels = null;
+
+  constructor(id) {
+    Object.assign(this, { id, address: `/api/studies/${id}`, people: h("div.stack") });
+    this.results = new Results(this.address, () => this.follow());
+    const name = h("input", { name: "name", required: true, maxlength: 100, "aria-label": t("study.another"), placeholder: t("study.another") });
+    const add = async (data, element) => {
+      await post(`${this.address}/annotators`, Object.fromEntries(data));
+      element.reset();
+      await this.follow();
+    };
+    const labels = button(t("study.labels"), () => download(`${this.address}/labels`));
+    const foot = h("div.summary", form(".actions", add, name, h("button", t("add.confirm"))), labels);
+    this.element = [step(1, "study.annotators", this.people, foot), this.results.elements];
+  }
+
+  async follow() {
+    const study = await get(this.address);
+    if (study.annotators.length !== this.#bars.length) this.#showPeople(study);
+    study.annotators.forEach(({ done }, at) => {
+      const bar = h("progress", { value: done, max: study.items, "aria-label": t("study.progress") });
+      fill(this.#bars[at], bar, h("span", t("task.progress", { done, total: study.items })));
+    });
+    this.results.showEvolution(study);
+    const labels = study.annotators.map(({ done }) => done).join();
+    if (labels === this.#labels) return;
+    this.#labels = labels;
+    await this.results.load(study.annotators.filter(({ done }) => done).length);
+  }
+
+  #showPeople({ annotators }) {
+    this.#bars = annotators.map(() => h("div.progress"));
+    const rows = annotators.map(({ name, link }, at) => [name, this.#bars[at], linkBox(name, link)]);
+    const local = ["127.0.0.1", "localhost", "[::1]"].includes(new URL(annotators[0].link).hostname);
+    const head = ["study.annotator", "study.progress", "study.link"].map((name) => t(name));
+    fill(this.people, h("p.quiet", t("study.linksHint"), local && ` ${t("study.local")}`), table(t("study.annotators"), head, rows));
+  }
+}
+
+function linkBox(name, link) {
+  const box = h("input", { readonly: true, value: link, "aria-label": `${t("study.link")}: ${name}`, onfocus: () => box.select() });
+  const copy = button(t("study.copy"), () => {
+    box.select();
+    // The newer clipboard API is closed to plain HTTP on a network.
+    document.execCommand("copy");
+    fill(copy, t("study.copied"));
+    announce(t("study.copied"));
+    setTimeout(() => fill(copy, t("study.copy")), 1500);
+  });
+  return h("div.link", box, copy, h("a.button", { href: link, target: "_blank", rel: "noreferrer" }, t("study.open")));
+}

@@ -1,0 +1,116 @@
+"""An open project: reading its documents in the background, and what the pages then work on."""
+
+import json
+import logging
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import polars as pl
+from xxhash import xxh3_128_hexdigest
+
+from kolokat.api.corpus import Corpus
+from kolokat.api.reading import index, read
+from kolokat.corpus.manifest import is_index
+from kolokat.errors import InputError, KolokatError
+from kolokat.tables.atomic import atomic_write
+from kolokat.termbase.learning import MEASURES
+from kolokat.termbase.studies import Studies
+from kolokat.version import __version__
+from kolokat.web.project import Project
+from kolokat.web.review import Review
+from kolokat.web.tasks import Task, noting
+
+MAX_NOTES = 500
+
+
+class StaleError(KolokatError):
+    """The list that a page shows is no longer the current one."""
+
+
+class Workbench:
+    def __init__(self, project: Project, running: Mapping[str, Any] | None = None) -> None:
+        """`running` holds the options of `kolokat.read` that change no result, such as `workers`."""
+        self.project, self.termbase, self._running = project, project.termbase, dict(running or {})
+        self.studies = Studies(self.termbase)
+        self.loading, self.evolving, self.halt = Task(), Task(), threading.Event()
+        # Samples and evaluations each take a pass over the corpus, and Matplotlib's style is global.
+        self.studying = threading.Lock()
+        self.review: Review | None = None
+        self._prefixes = [*project.prefixes()]
+
+    def current(self, review_id: str | None = None) -> Review:
+        """The review, up to date with the termbase. With an id, it must be that one."""
+        review = self.review
+        if review is None or review_id not in (None, review.id):
+            raise StaleError("the list is not ready, or has been made anew; reload it")
+        review.listing.sync()
+        return review
+
+    def shown(self, text: str) -> str:
+        """A document's name or a message, without the server's folders."""
+        for prefix in self._prefixes:
+            text = text.replace(prefix, "")
+        return text
+
+    def reload(self) -> None:
+        """The earlier list stays in use until the new one is whole."""
+        self.loading.start(self._load)
+
+    def _load(self) -> None:
+        project = self.project
+        known = {*self._prefixes, *project.prefixes(), *self.termbase.setting("indexed", {}).get("prefixes", [])}
+        self._prefixes = sorted(known, key=len, reverse=True)
+        if not project.inputs():
+            self.review = None
+            self.termbase.remember("indexed", {})
+            return
+        corpus, stamp = self._corpus()
+        options = project.options("rows")
+        table = self._table(corpus, options, _digest(stamp, options, list(map(str, MEASURES))))
+        self.termbase.set_lang(corpus.lang)
+        self.loading.progress("Ordering", 0, 0)
+        review = Review(corpus, table, options, self.termbase)
+        review.warm()
+        review.learn()
+        self.review = review
+
+    def _corpus(self) -> tuple[Corpus, str]:
+        """The documents are read again only if they or the options have changed, and only if all are there."""
+        project, inputs, indexed = self.project, self.project.inputs(), self.termbase.setting("indexed", {})
+        options = self._running | {"progress": self.loading.progress}
+        if is_index(inputs[0]):
+            return read(inputs[0], **project.options("reading"), **options), _digest(project.stamp())
+        away = not all(path.exists() for path in inputs)
+        stamp = indexed["stamp"] if away and indexed else _digest(project.stamp())
+        if stamp == indexed.get("stamp"):
+            with suppress(InputError):
+                return read(project.index, **options), stamp
+        options |= project.options("reading") | {"skip_unreadable": True}
+        done = ""
+        with noting() as records:
+            try:
+                corpus, done = index(*inputs, output=project.index, **options), stamp
+            finally:
+                said = [record for record in records if record.levelno > logging.INFO or "passed over" in record.msg]
+                notes = [self.shown(record.getMessage()) for record in said[:MAX_NOTES]]
+                self.termbase.remember("indexed", {"stamp": done, "notes": notes, "prefixes": self._prefixes})
+        return corpus, stamp
+
+    def _table(self, corpus: Corpus, options: dict[str, Any], stamp: str) -> pl.DataFrame:
+        """The list is kept, so that coming back to a large project is quick."""
+        path = self.project.private / f"rows-{stamp}.arrow"
+        with suppress(OSError, pl.exceptions.PolarsError):
+            return pl.read_ipc(path.read_bytes())
+        with noting():
+            table = corpus.extract(measure=MEASURES, **options)
+        for earlier in self.project.private.glob("rows-*.arrow"):
+            earlier.unlink()
+        with suppress(KolokatError), atomic_write(path) as stream:
+            table.write_ipc(stream, compression="lz4")
+        return table
+
+
+def _digest(*parts: object) -> str:
+    return xxh3_128_hexdigest(json.dumps([__version__, *parts], sort_keys=True).encode())
