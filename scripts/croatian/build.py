@@ -89,7 +89,7 @@ def from_tables(words: Words) -> list[Lexeme]:
 
     def is_open(lexeme: Lexeme) -> bool:
         if lexeme.word_class == "A":
-            return taken.isdisjoint(lexeme.table)
+            return taken.isdisjoint(lexeme.table.keys() - {lexeme.lemma})
         return lexeme.word_class != "N" or lexeme.lemma not in no_nouns
 
     lexemes = corrections.corrected(list(Fitter(lemma_table("hr"), frequency).lexemes()))

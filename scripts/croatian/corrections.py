@@ -54,17 +54,26 @@ _PLURAL_ONLY = """vrata leđa usta pluća prsa kola nebesa novine hlače škare 
 _MASCULINE_IN_A = """kolega vođa papa sluga gazda tata vojvoda vladika starješina poslovođa računovođa strojovođa
     vojskovođa knjigovođa ubojica ubica sudija paša aga hodža komšija zanatlija izdajica"""
 _MEN_IN_A = "Nikola Luka Ivica Andrija Ilija Matija Jurica Nikša Siniša Nemanja Mustafa Juda Noa Obama"
+# Given names that are spelt like a form of a common word, and so are never guessed.
+_MEN = """Goran Dragan Zoran Milan Boris Damir Davor Dejan Dušan Nenad Vedran Zlatan Gordan Jasmin Miran Nadan Ognjen
+    Roman Slaven Mladen Stojan Branko Srećko Kamilo Vinko Živko Slavko Zlatko Darko Ranko"""
+_WOMEN = """Jelena Maja Sanja Nada Vesna Jasna Lana Alma Dijana Biljana Ljiljana Ljubica Dragica Ljerka Višnja Dunja
+    Jagoda Ruža Ružica Zora Zorica Mira Vera Vjera Sara Nina Iva Ivana Marina Martina Milka Milena Slavica Snježana
+    Branka Blanka Dubravka Gordana Zdenka Zrinka Sabina Romana Mirna Vedrana Nevena Jela Tena Tina Kata Klara Lina"""
+# Men's names that decline as Ivo, Ive, Ivi does.
+_PET_NAMES = "Ivo Ante Mate Mato Stipe Mile Pero Franjo Jozo Drago Đuro Šime Frane Frano Lovro Jure Tomo"
 _COUNTRIES = """Bugarska Češka Danska Engleska Finska Francuska Grčka Hrvatska Irska Mađarska Nemačka Nizozemska
     Norveška Njemačka Poljska Rumunjska Slovačka Srpska Škotska Španjolska Švedska Švicarska Turska"""
 # As lemma:stem, by declension.
 _MASCULINE = """udio:udjel rujan:rujn prosjek:prosjek Petar:petr Pavao:pavl Aleksandar:aleksandr
     bicikl:bicikl motocikl:motocikl ansambl:ansambl auto:aut razvrstaj:razvrstaj
-    Egipat:egipt Zadar:zadr Ivo:iv udeo:udel"""
+    Egipat:egipt Zadar:zadr udeo:udel"""
 _NEUTER = "kolo:kol kino:kin jaje:jaj rublje:rublj crvenilo:crvenil Skoplje:skoplj Međimurje:međimurj Tetovo:tetov"
 _IN_CONSONANT = "bol:bol glad:glad sol:sol"
 _FEMININE = "gora manira jetra planeta arhiva uskrata"
 # Adjectives that never change: bruto plaća.
-_INDECLINABLE = "bruto neto online super mini maksi midi audio seksi ekstra fer eko foto kasko etno retro gala"
+_INDECLINABLE = """bruto neto online super mini maksi midi audio seksi ekstra fer eko foto kasko etno retro gala web
+    offline wellness"""
 # As lemma/class. They are read only where a form has no other reading.
 RARE = (
     "imam/N mora/N rada/N postati/A stoj/N zova/N ček/N brig/N prirod/N slov/N mijenje/N svjetl/N konc/N Bogo/N Srb/N"
@@ -91,6 +100,15 @@ def _additions() -> Iterator[Lexeme]:
         yield Lexeme(lemma, grammar.plural_only(lemma.lower()))
     for lemma in _MEN_IN_A.split():
         yield Lexeme(lemma, _as_masculine(grammar.feminine(lemma.lower(), plural=False)))
+    for lemma in _MEN.split():
+        table = grammar.singular_name(lemma.lower(), lemma.lower().rstrip("eo"))
+        yield Lexeme(lemma, grammar.with_animacy(table, animate=True))
+    for lemma in _PET_NAMES.split():
+        table = _as_masculine(grammar.feminine(lemma.lower()[:-1] + "a", plural=False))
+        cells = [(lemma.lower() if slots == "Nnsm" else form, slots) for form, slots in table.items()]
+        yield Lexeme(lemma, grammar.table_of(cells))
+    for lemma in _WOMEN.split():
+        yield Lexeme(lemma, grammar.feminine(lemma.lower(), plural=False))
     for lemma in _COUNTRIES.split():
         yield Lexeme(lemma, grammar.adjectival_noun(lemma.lower()))
     for decline, text in ((grammar.masculine, _MASCULINE), (grammar.neuter, _NEUTER)):

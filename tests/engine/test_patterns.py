@@ -50,6 +50,10 @@ def test_patterns_are_regular_expressions(every_sequence, pattern):
         ("X:prep ~N", ["iz grada"]),
         ('"IZ" N', ["iz grada", "iz kuća"]),
         ("A N:!singular", []),
+        ("A:/nov./ N", ["nova grada", "nova kuća"]),
+        ("A N:!<ku(ć|c)a|x>", ["nova grada", "novoga grada"]),
+        ("A =N", ["nova kuća", "novoga grada"]),
+        ("X N:capital", []),
     ],
 )
 def test_cases_agreement_and_words(pattern, expected):
@@ -75,6 +79,7 @@ def test_cases_agreement_and_words(pattern, expected):
         (" ", "a tag is missing"),
         ("N{3,1}", "is no count"),
         ("N:big", "'big' is not known"),
+        ("N:/a(/", "is no regular expression"),
         ("(" * 10_000, "nest deeper"),
         ("((N{99}){99}){99}", "more than 1000 tags"),
     ],

@@ -8,10 +8,11 @@ import polars as pl
 from kolokat.candidates.patterns import QUALIFIERS, SPELT, Atom, whole_word
 from kolokat.corpus.drafting import FIELD
 from kolokat.corpus.vocabulary import Vocabulary
-from kolokat.grouping import KEY_BITS, Ints, Mask, factorise
+from kolokat.grouping import KEY_BITS, Ints, Mask, factorise, pack
 from kolokat.language.agreement import bits
 from kolokat.language.readings import CASES
 
+_RARE = 0.1
 _MARKS = ("tag", "number", "gender", "kind", "governs")
 _CASES = [bits(case=case) for case in CASES]
 
@@ -69,7 +70,7 @@ def distinct_readings(atoms: Sequence[Atom], vocabulary: Vocabulary) -> tuple[pl
 
 def _word_tests(names: list[str], vocabulary: Vocabulary) -> dict[str, Mask]:
     """For each test of a word's form, lemma or spelling, whether each reading passes it."""
-    readings, folded = vocabulary.readings, vocabulary.forms["folded"]
+    readings = vocabulary.readings
     forms, lemma_ids = (column.to_numpy() for column in readings["form", "lemma_id"])
     if any(name[0] == "<" for name in names):
         examples = np.empty(int(lemma_ids.max(initial=-1)) + 1, np.int64)
@@ -77,15 +78,29 @@ def _word_tests(names: list[str], vocabulary: Vocabulary) -> dict[str, Mask]:
         lemmas = readings["key"].gather(examples).str.splitn(FIELD, 2).struct[0]
     tests = {}
     for name in names:
-        if name[0] == "<":
+        if name == "rare":
+            tests[name] = _rare(readings)
+        elif name[0] == "<":
             tests[name] = lemmas.str.contains(whole_word(name)).to_numpy().take(lemma_ids)
-            continue
-        if name[0] == "/":
-            passes = folded.str.contains(whole_word(name))
-        elif name[0] == '"':
-            passes = folded == vocabulary.fold(pl.Series([name[1:-1]]))[0]
         else:
-            usual = vocabulary.spellings[vocabulary.usual]
-            passes = usual["spelling"].str.contains(SPELT[name]) & ~(usual["opens"] & (name == "capital"))
-        tests[name] = passes.to_numpy().take(forms)
+            tests[name] = form_test(name, vocabulary).take(forms)
     return tests
+
+
+def form_test(name: str, vocabulary: Vocabulary) -> Mask:
+    """Whether each form passes a test of its letters, or of its usual spelling."""
+    folded = vocabulary.forms["folded"]
+    if name[0] == "/":
+        return folded.str.contains(whole_word(name)).to_numpy()
+    if name[0] == '"':
+        return (folded == vocabulary.fold(pl.Series([name[1:-1]]))[0]).to_numpy()
+    spelt = vocabulary.spellings["spelling"].str.contains(SPELT[name]).to_numpy()
+    if name == "capital":
+        spelt = spelt & ~vocabulary.spellings["opens"].to_numpy()
+    return spelt.take(vocabulary.usual)
+
+
+def _rare(readings: pl.DataFrame) -> Mask:
+    classes = readings["tag"].str.head(1).cast(pl.Enum(list("NAVRXF"))).to_physical().to_numpy()
+    keys = pack(readings["form"].to_numpy(), classes, 6)
+    return np.bincount(keys, readings["weight"].to_numpy()).take(keys) < _RARE

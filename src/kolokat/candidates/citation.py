@@ -20,7 +20,7 @@ from kolokat.language.agreement import ANY, bits
 _NOMINATIVE, _GENITIVE = bits(case="n"), bits(case="g")
 _SINGULAR, _PLURAL = bits(number="s"), bits(number="p")
 # Where there are cases, a row is plural if its sure plurals outnumber its sure singulars by this much.
-_PLURAL_ODDS = 2.5
+_PLURAL_ODDS = 3
 # A variant's tail must have this share of the count of the commonest tail.
 _USUAL_TAIL = 1 / 3
 # Where readings have no number, a variant counts this many times if its head is spelt as its lemma: with case, without.
@@ -37,6 +37,14 @@ class Citation:
     nominative: list[Mask] = field(default_factory=list)
     # The forms that replace the variant's own, in any letter case; null for a word that stays.
     generated: list[pl.Series] = field(default_factory=list)
+
+    def folded(self) -> list[pl.Series]:
+        """The words of the terms, as matching compares them."""
+        vocabulary = self.rows.extraction.store.vocabulary
+        words = [vocabulary.forms["folded"].gather(forms) for forms in self.rows.forms]
+        for position, forms in enumerate(self.generated):
+            words[position] = vocabulary.fold(forms).fill_null(words[position])
+        return words
 
 
 def cite(rows: Rows) -> Citation:
@@ -80,7 +88,7 @@ class _Declined:
 
     def _find_opening(self) -> tuple[list[Mask], list[Mask]]:
         """The words before the tail, and those of them that inflect. The language's patterns say what is apposed."""
-        inflector, size = self._inflector, len(self._owners)
+        size = len(self._owners)
         grammar = filter_for(self._rows.extraction.store, "lemma", "noun-phrase", ())
         assert grammar is not None
         states: Ints = np.full(size, START)
@@ -91,18 +99,23 @@ class _Declined:
             states = grammar.step(states, grammar.choice_shapes.take(choices))
             apposed = grammar.agreeing(states)
             if position:
-                # Only the last word of a foreign name inflects: u New Yorku.
-                before = self._choices[position - 1]
-                foreign = inside & noun & ~apposed & inflector.is_name.take(choices) & inflector.is_name.take(before)
-                foreign &= inflector.is_lemma.take(before) & (inflector.noun_bits.take(choices) & _NOMINATIVE == 0)
-                foreign &= inflector.is_unknown.take(before) | (inflector.noun_bits.take(choices) & _GENITIVE == 0)
-                inflects = [mask & ~foreign for mask in inflects]
-                apposed |= foreign
+                heads = inside & noun & ~apposed & self._modifies(self._choices[position - 1], choices)
+                inflects = [mask & ~heads for mask in inflects]
+                apposed |= heads
             inside = inside & np.where(headed, apposed, noun | adjective | self._links[position])
             headed |= inside & noun
             opening.append(inside)
             inflects.append(inside & (noun | adjective))
         return opening, [mask & headed for mask in inflects]
+
+    def _modifies(self, first: Ints, second: Ints) -> Mask:
+        """Whether the first of two nouns stays as it is, while the second inflects: u New Yorku, u IT sektoru."""
+        inflector = self._inflector
+        allowed, names = inflector.noun_bits.take(second), inflector.is_name.take(second)
+        foreign = inflector.is_name.take(first) & (names | inflector.is_capital.take(second))
+        foreign &= allowed & _NOMINATIVE == 0
+        foreign &= (inflector.is_unknown.take(first) & names) | (allowed & _GENITIVE == 0)
+        return inflector.is_lemma.take(first) & np.where(inflector.is_acronym.take(first), ~names, foreign)
 
     def _agree(self) -> list[Ints]:
         """The agreement bits of each word that inflects: those that it shares with its noun, in their common cases."""
@@ -114,7 +127,8 @@ class _Declined:
             cases = cases & whole_cases(group)
             group = np.where(noun, ANY, group)
         for position in reversed(range(len(groups) - 1)):
-            groups[position] = np.where(self._nouns[position], groups[position], groups[position + 1])
+            shares = ~self._nouns[position] & self._opening[position + 1]
+            groups[position] = np.where(shares, groups[position + 1], groups[position])
         return [group & cases for group in groups]
 
     @cached_property
@@ -123,6 +137,11 @@ class _Declined:
         singular, plural = (self._head & number != 0 for number in (_SINGULAR, _PLURAL))
         singulars, plurals = (self._row_sum(self._counts * sure) for sure in (singular & ~plural, plural & ~singular))
         habit = self._inflector.mostly_plural.take(self._head_choice)
+        # What only ever opens a sentence or heading is hardly a genitive.
+        vocabulary = self._rows.extraction.store.vocabulary
+        opens = vocabulary.spellings["opens"].to_numpy().take(vocabulary.usual.take(self._variants.forms[0]))
+        habit |= opens & (self._head & _NOMINATIVE != 0) & (self._head & _NOMINATIVE & _SINGULAR == 0)
+        habit = self._row_sum(self._counts * np.where(habit, 1, -1)) > 0
         is_plural = np.where(singulars + plurals > 0, plurals > singulars * _PLURAL_ODDS, habit)
         return np.where(is_plural, _PLURAL, _SINGULAR)
 

@@ -10,7 +10,6 @@ from kolokat.candidates.citation import Citation, cite
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.spelling import Speller
 from kolokat.errors import check_choice
-from kolokat.grouping import changes
 
 
 class Describer:
@@ -60,13 +59,10 @@ class Describer:
         return _joined(tags)
 
     def variants(self) -> pl.Series:
-        import pyarrow as pa
-
-        owners, variants = self.rows.variants()
-        counts = self._extraction.variants[self.rows.n].count.take(variants)
-        text = self._speller.text(self.rows.n, variants.take(np.lexsort((-counts, owners))))
-        starts = np.append(np.flatnonzero(changes(owners)), len(owners))
-        lists = pl.Series(pa.LargeListArray.from_arrays(starts, text.to_arrow()), dtype=pl.List(pl.String))
+        owners, variants, counts = self.rows.each_variant()
+        text = self._speller.text(self.rows.n, variants.variant.take(np.lexsort((-counts, owners))))
+        table = pl.DataFrame({"row": owners, "text": text}).set_sorted("row")
+        lists = table.group_by("row", maintain_order=True).agg("text")["text"]
         # A tagger may read the same words in two ways.
         tagged = (self._extraction.store.vocabulary.forms["reading"] != "").any()
         return lists.list.unique(maintain_order=True) if tagged else lists

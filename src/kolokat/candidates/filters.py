@@ -47,14 +47,22 @@ class _Rows:
 
     def __init__(self, width: int) -> None:
         self.rows = np.empty((0, width), np.int64)
+        self._multipliers = np.cumprod(np.full(width, 0x9E3779B97F4A7C15, np.uint64))
         self._ids: dict[bytes, int] = {}
 
     def number(self, rows: Ints) -> Ints:
+        # Rows mostly repeat, so a hash finds one that can stand for each, and only those are looked up.
+        hashes = rows.view(np.uint64) @ self._multipliers
+        _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
+        twins = first.take(which)
+        twins = np.where((rows == rows[twins]).all(axis=1), twins, np.arange(len(rows)))
+        distinct, which = factorise(twins)
+        rows = rows[distinct]
         with _NUMBERING:
             ids = np.array([self._ids.setdefault(row.tobytes(), len(self._ids)) for row in rows], np.int32)
             found, first = np.unique(ids, return_index=True)
             self.rows = np.concatenate([self.rows, rows[first[found >= len(self.rows)]]])
-        return ids
+        return ids.take(which)
 
 
 class Filter:

@@ -5,12 +5,13 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.atoms import form_test
 from kolokat.candidates.filters import has_tag
 from kolokat.candidates.matching import Matching
 from kolokat.corpus.store import Store
 from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
 from kolokat.language.agreement import agreement, bits
-from kolokat.language.readings import GENDERS
+from kolokat.language.readings import GENDERS, NUMBERS
 
 # A lemma is mostly plural if its sure plurals outnumber its sure singulars by this much.
 _PLURAL_ODDS = 1.5
@@ -23,7 +24,7 @@ class Inflector:
         self._readings = self._vocabulary.readings
         self._forms = matching.choices.pairs()[0]
         self.nouns, self.adjectives = self._test(has_tag("N")), self._test(has_tag("A"))
-        self.has_cases = bool(self._test(pl.col("tag") == "Nn").any() or self._test(pl.col("tag") == "Ng").any())
+        self.has_cases = bool((self.nouns & self._test(pl.col("tag") != "N")).any())
         self.has_numbers = bool(self._test(pl.col("number").is_not_null()).any())
 
     @classmethod
@@ -51,7 +52,12 @@ class Inflector:
 
     @cached_property
     def noun_bits(self) -> Ints:
-        return self._united(self._bits * self.nouns)
+        """A name whose guessed lemma the corpus lacks may be its own nominative: Sinatra, not of Sinatr."""
+        own = self._united(self._bits * self.nouns)
+        of_form = np.bitwise_or.reduceat(own, self._matching.choices.starts[:-1]).take(self._forms)
+        lemmas = self._matching.choices.values
+        unseen = sum_by(lemmas, self.is_lemma.astype(np.int64), self._matching.alphabet).take(lemmas) == 0
+        return np.where(self.is_name & unseen, own | of_form & bits(case="n", number="s"), own)
 
     @cached_property
     def adjective_bits(self) -> Ints:
@@ -63,7 +69,16 @@ class Inflector:
 
     @cached_property
     def is_unknown(self) -> Mask:
-        return self._united(self._test(pl.col("tag") == "F")) != 0
+        unknown = self._readings["form"].to_numpy().compress(self._test(pl.col("tag") == "F"))
+        return np.isin(self._forms, unknown, kind="table")
+
+    @cached_property
+    def is_capital(self) -> Mask:
+        return form_test("capital", self._vocabulary).take(self._forms)
+
+    @cached_property
+    def is_acronym(self) -> Mask:
+        return form_test("acronym", self._vocabulary).take(self._forms)
 
     @cached_property
     def is_lemma(self) -> Mask:
@@ -98,6 +113,7 @@ class Inflector:
             "lemma",
             "lemma_id",
             "degree",
+            invariant=pl.col("tag").str.len_chars() == 1,
             marked=pl.col("number").is_not_null() & pl.col("gender").is_not_null(),
             like=self._vocabulary.spellings["spelling"].gather(self._vocabulary.usual.take(self._forms.take(choices))),
             tag=pl.Series(["An", "Nn"]).gather(nouns.astype(np.int8)),
@@ -109,8 +125,28 @@ class Inflector:
             forms = forms.fill_null(self._attested(asked))
         return forms.gather(which)
 
+    def citable(self, words: pl.Series) -> tuple[Ints, Ints]:
+        """The lemmas for which these folded words could be generated: each word's place, and the lemma.
+
+        Analysis leaves out rare readings, such as that of vedro as an adjective, but generation does not.
+        """
+        folded = self._vocabulary.forms["folded"]
+        stems = words.to_frame("word").select(pl.first().str.head((pl.first().str.len_chars() - 3).clip(3))).to_series()
+        start, stop = (folded.search_sorted(bound).to_numpy() for bound in (stems, stems + "\U0010ffff"))
+        near = np.bincount(start, minlength=len(folded) + 1) - np.bincount(stop, minlength=len(folded) + 1)
+        near = np.cumsum(near).take(self._forms) > 0
+        lemmas, nouns = self._matching.choices.values, self.noun_bits != 0
+        choices = np.flatnonzero(near & (nouns | (self.adjective_bits != 0)))
+        choices = choices.take(np.unique(pack(lemmas.take(choices), nouns.take(choices), 2), return_index=True)[1])
+        marks = [bits(number=number, gender=gender) for number in NUMBERS for gender in GENDERS]
+        choices, allowed = choices.repeat(len(marks)), np.tile(marks, len(choices))
+        forms = self._vocabulary.fold(self.nominatives(choices, nouns.take(choices), allowed))
+        made = pl.DataFrame({"word": forms, "lemma": lemmas.take(choices)}).unique()
+        pairs = words.to_frame("word").with_row_index("place").join(made, on="word")
+        return pairs["place"].to_numpy(), pairs["lemma"].to_numpy()
+
     def _attested(self, asked: pl.DataFrame) -> pl.Series:
-        """The corpus's commonest form with these marks, or a noun's lemma for its singular."""
+        """The corpus's commonest form with these marks, a noun's lemma for its singular, or a caseless word itself."""
         vocabulary = self._vocabulary
         found = self._readings.join(asked, on=_MARKS, how="semi").select(*_MARKS, "form")
         found = found.with_columns(
@@ -120,4 +156,4 @@ class Inflector:
         found = found.sort("count", "form", descending=True).unique(_MARKS, keep="first")
         lemma = pl.when(pl.col("marked"), tag="Nn", number="s").then("lemma")
         joined = asked.join(found, on=_MARKS, how="left", maintain_order="left")
-        return joined.select(pl.coalesce("spelling", lemma)).to_series()
+        return joined.select(pl.coalesce(pl.when("invariant").then("like"), "spelling", lemma)).to_series()

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kolokat.candidates.citation import cite
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import MAX_LENGTH, Settings
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Ints, Relation, best_by, pack, tally
+from kolokat.grouping import Ints, Mask, Relation, best_by, pack, tally
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,15 @@ class Found:
 
     phrases: Ints
     rows: Rows
+    # Whether the phrase is the row's citation form, where that helps to choose among rows.
+    is_term: Mask
 
     def take(self, places: Ints) -> "Found":
-        return Found(self.phrases.take(places), self.rows.take(places))
+        return Found(self.phrases.take(places), self.rows.take(places), self.is_term.take(places))
 
     def commonest(self) -> "Found":
-        """One row for each phrase."""
-        return self.take(best_by(self.phrases, self.rows.freq))
+        """One row for each phrase: the one that is shown as it, or else the most frequent."""
+        return self.take(best_by(self.phrases, self.is_term, self.rows.freq))
 
 
 def look_up(phrases: Phrases, settings: Settings, within: Extraction | None = None) -> list[Found]:
@@ -48,27 +51,46 @@ def look_up(phrases: Phrases, settings: Settings, within: Extraction | None = No
 def rows_in(extraction: Extraction, phrases: Phrases, chosen: Ints) -> list[Found]:
     """The chosen phrases' rows in the extraction's pools, listed or not.
 
-    A phrase is one of a row's variants or, under `lemma`, an inflection of its lemmas that the corpus lacks.
+    A phrase is one of a row's variants or, under `lemma`, its citation form or an inflection that the corpus lacks.
     """
     found = []
     for members, words in phrases.by_length(chosen[~phrases.broken[chosen]], extraction.settings.n[1]):
         n = len(words)
         if n < extraction.settings.n[0]:
             continue
-        pool = extraction.pools[n]
         owners, keys = extraction.variants.find_any(words, phrases.forms)
-        row_keys = pool.variant
         if extraction.settings.match == "lemma":
-            others, grams = extraction.grams.find_any(words, phrases.lemmas)
-            unattested, row_keys = ~np.isin(others, owners), pool.gram
-            pooled, keys = pool.grams_of_variant.join(keys)
-            owners, keys = np.append(owners[pooled], others[unattested]), np.append(keys, grams[unattested])
-        places = np.searchsorted(row_keys, keys)
-        hits = np.append(row_keys, -1).take(places) == keys
-        owners, places = np.divmod(tally(pack(owners[hits], places[hits], len(row_keys)))[0], max(len(row_keys), 1))
-        if len(owners):
-            found.append(Found(members.take(owners), Rows(extraction, n, pool.gram, pool.variant).take(places)))
+            each = _by_lemmas(extraction, phrases, words, owners, keys)
+        else:
+            each = _listed(extraction, n, extraction.pools[n].variant, owners, keys)
+        if len(each.rows):
+            found.append(replace(each, phrases=members.take(each.phrases)))
     return found
+
+
+def _listed(extraction: Extraction, n: int, row_keys: Ints, owners: Ints, keys: Ints) -> Found:
+    """The rows that have these keys, each once for an owner."""
+    pool, places = extraction.pools[n], np.searchsorted(row_keys, keys)
+    hits = np.append(row_keys, -1).take(places) == keys
+    owners, places = np.divmod(tally(pack(owners[hits], places[hits], len(row_keys)))[0], max(len(row_keys), 1))
+    return Found(owners, Rows(extraction, n, pool.gram, pool.variant).take(places), np.zeros(len(owners), np.bool_))
+
+
+def _by_lemmas(extraction: Extraction, phrases: Phrases, words: list[Ints], attested: Ints, variants: Ints) -> Found:
+    """The rows of which a phrase is a variant or the term, or where it is neither nor occurs, an inflection."""
+    n, pool = len(words), extraction.pools[len(words)]
+    pooled, own = pool.grams_of_variant.join(variants)
+    others, grams = extraction.grams.find_any(words, phrases.citable)
+    found = _listed(extraction, n, pool.gram, np.append(attested[pooled], others), np.append(own, grams))
+    size, typed = len(pool.freq), phrases.store.vocabulary.fold(phrases.words)
+    is_variant = np.isin(pack(found.phrases, found.rows.gram, size), pack(attested[pooled], own, size))
+    # Only a phrase that is not simply the variant of one row needs its rows' terms.
+    open_ = np.flatnonzero(np.isin(found.phrases, found.phrases[~is_variant]))
+    shown = zip(cite(found.rows.take(open_)).folded(), words, strict=True)
+    same = [(word == typed.gather(column.take(found.phrases[open_]))).to_numpy() for word, column in shown]
+    found.is_term[open_] = np.logical_and.reduce(same)
+    settled = np.isin(found.phrases, np.append(attested, found.phrases[found.is_term]))
+    return found.take(np.flatnonzero(is_variant | found.is_term | ~settled))
 
 
 def group_sequences(phrases: Phrases, chosen: Ints, match: str) -> list[list[Ints]]:

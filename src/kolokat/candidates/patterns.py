@@ -1,7 +1,7 @@
 """Patterns: regular expressions over words' readings, compiled to their positions and what may follow each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NoReturn
@@ -22,6 +22,8 @@ _TAGS = {tag.lower(): tag for tag in TAGS}
 QUALIFIERS = {kind: ("kind", kind) for kind in KINDS} | {"singular": ("number", "s"), "plural": ("number", "p")}
 # Those that test how the corpus usually spells the word.
 SPELT = {"capital": r"^\p{Lu}", "acronym": r"^\p{Lu}\p{Ll}?\p{Lu}"}
+# A reading is `rare` if its word is seldom of that class.
+_NAMED = (*QUALIFIERS, *SPELT, "rare")
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class _Piece:
 
 @dataclass
 class Automaton:
-    """Glushkov's: one state for each atom of the patterns."""
+    """Glushkov's: a state is an atom of the patterns."""
 
     atoms: list[Atom] = field(default_factory=list)
     follow: list[set[int]] = field(default_factory=list)
@@ -63,7 +65,30 @@ def compile_patterns(patterns: Sequence[str]) -> Automaton:
         piece = _Parser(pattern, automaton).parse()
         automaton.first |= piece.first
         automaton.last |= piece.last
-    return automaton
+    return _merged(automaton)
+
+
+def _merged(automaton: Automaton) -> Automaton:
+    """Equal atoms with the same future become one, as the filter's work grows with their number."""
+    classes = _numbered((atom, state in automaton.last) for state, atom in enumerate(automaton.atoms))
+    while True:
+        follow = [frozenset(classes[state] for state in states) for states in automaton.follow]
+        finer = _numbered(zip(classes, follow, strict=True))
+        if finer == classes:
+            break
+        classes = finer
+    members = dict(zip(classes, range(len(classes)), strict=True)).values()
+    return Automaton(
+        [automaton.atoms[state] for state in members],
+        [set(follow[state]) for state in members],
+        {classes[state] for state in automaton.first},
+        {classes[state] for state in automaton.last},
+    )
+
+
+def _numbered(keys: Iterable[Hashable]) -> list[int]:
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(key, len(numbers)) for key in keys]
 
 
 def whole_word(qualifier: str) -> str:
@@ -181,8 +206,8 @@ class _Parser:
             if not _is_regex(whole_word(text)):
                 self._fail(f"{text} is no regular expression", "write it as in /kuna|eura/ or <.*nje>")
             return text
-        if text.lower() not in QUALIFIERS | SPELT:
-            self._fail(f"{text!r} is not known", f"after a colon, choose from {', '.join(QUALIFIERS | SPELT)}")
+        if text.lower() not in _NAMED:
+            self._fail(f"{text!r} is not known", f"after a colon, choose from {', '.join(_NAMED)}")
         return text.lower()
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.inflecting import Inflector
 from kolokat.corpus.building import build
 from kolokat.corpus.store import Store
 from kolokat.executor import Executor
@@ -77,11 +78,21 @@ class Phrases:
         pairs = self.readings.select("word", "lemma_id").drop_nulls().unique().sort("word", "lemma_id")
         return Relation.of(pairs["word"].to_numpy(), pairs["lemma_id"].to_numpy(), len(self.words))
 
+    @cached_property
+    def citable(self) -> Relation:
+        """The words' lemmas, and any others whose citation forms may hold them."""
+        inflector = Inflector.of(self.store)
+        if not inflector.has_cases:
+            return self.lemmas
+        pairs = zip(self.lemmas.pairs(), inflector.citable(self.store.vocabulary.fold(self.words)), strict=True)
+        words, lemmas = map(np.concatenate, pairs)
+        return Relation.of_distinct(words, lemmas, len(self.words))
+
     def kin(self, match: str) -> Relation:
         """The forms that count as each word: those written so, or those that share a lemma with it."""
         if match == "form":
             return self.forms
-        words, lemmas = self.lemmas.pairs()
+        words, lemmas = (self.citable if match == "lemma" else self.lemmas).pairs()
         owners, forms = self.store.vocabulary.forms_of_lemma.join(lemmas)
         return Relation.of_distinct(words.take(owners), forms, len(self.words))
 

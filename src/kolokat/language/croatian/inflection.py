@@ -3,7 +3,7 @@
 import polars as pl
 
 from kolokat.language.croatian.paradigms import LONGEST_SUFFIX, SHORTEST_STEM, Paradigms, tails, without
-from kolokat.language.croatian.spelling import fold
+from kolokat.language.croatian.spelling import cyrillic, fold
 
 _MARKS = ("tag", "number", "gender", "degree")
 # A shorter unknown lemma may be an acronym, whose endings follow a hyphen.
@@ -13,6 +13,7 @@ _key, _weight = pl.col("key"), pl.col("weight")
 
 
 def inflect(paradigms: Paradigms, readings: pl.DataFrame) -> pl.Series:
+    """In small letters, and in the script of the word in the column `like`, if there is one."""
     asked = readings.select(fold(pl.col("lemma").cast(pl.String)), pl.col(_MARKS).cast(pl.String))
     wanted = asked.unique().with_row_index("row")
     wanted = wanted.with_columns(key=pl.col("lemma").str.extract("(-(?:ov|j?ev|in)|[^-]*)$"))
@@ -47,7 +48,15 @@ def inflect(paradigms: Paradigms, readings: pl.DataFrame) -> pl.Series:
     answers = wanted.join(forms.collect(), on="row", how="left").with_columns(
         form=pl.when(unchanged).then("lemma").otherwise("form")
     )
-    return asked.join(answers, on=asked.columns, how="left", nulls_equal=True, maintain_order="left")["form"]
+    found = asked.join(answers, on=asked.columns, how="left", nulls_equal=True, maintain_order="left")["form"]
+    return _in_script_of(found, readings["like"]) if "like" in readings.columns else found
+
+
+def _in_script_of(forms: pl.Series, models: pl.Series) -> pl.Series:
+    form, model = pl.col("form"), pl.col("model")
+    # A Latin acronym may have a Cyrillic ending.
+    spelt = pl.when(model.str.contains(r"^\P{Latin}*$") & model.str.contains(r"\p{Cyrillic}")).then(cyrillic(form))
+    return pl.DataFrame({"form": forms, "model": models}).select(spelt.otherwise(form)).to_series()
 
 
 def _guessed(paradigms: Paradigms, lemmas: pl.LazyFrame) -> pl.LazyFrame:

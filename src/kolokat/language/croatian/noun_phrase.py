@@ -8,56 +8,79 @@ def _any(words: str) -> str:
 # Most dotted numbers are dates, list labels and references to articles.
 _NUMBERED = r"/[0-9].*\.|[ivx]+\.?/"
 _COUNTED = _any("stoljeće vijek vek brigada bojna pukovnija korpus armija kolo razred liga gimnazija kongres sabor")
-_MONTHS = _any("""siječanj veljača ožujak travanj svibanj lipanj srpanj kolovoz rujan listopad studeni prosinac
-    januar februar mart april maj juni? juli? a[uv]gust septembar oktobar novembar decembar""")
-_DAYS = _any("ponedj?eljak utorak sr(ij)?eda četvrtak petak")
-# What follows these belongs to the sentence: u skladu s odredbama, 2010. godine u Zagrebu, u utorak u Sofiji.
-_BOUND = _any(r"""skladu temelju temeljem osnovi osnovu vezi svezi odnosu obzirom obzira okviru sklopu smislu svrhu cilju
-    ciljem pogledu slučaju strane razliku usporedbi putem puta krajem početkom sredinom tijeku toku roku snagu
-    godine godina kuna kn eura evra dolara dinara milijuna? milijard[aeiu] miliona? tisuć[aeu] hiljad[aeu]
-    stavk[aeu] stavkom člank[au] člankom točk[aeiu] točkom podstavka .*\.""")
-# A number or a name of the statute must follow these: osoba iz stavka 1.
-_REFERENCES = _any(r"""stavk[au] stavkom stavaka člank[au] člankom članaka točk[ei] točaka podstavka podstavaka
-    milijuna milijard[aei] miliona tisuć[ae] skladu temelju vezi odnosu obzirom okviru sklopu smislu roku .*\.""")
+# Lemmas that say when, and so belong to the sentence: u utorak u Sofiji.
+_DATES = _any("""siječanj veljača ožujak travanj svibanj lipanj srpanj kolovoz rujan listopad studeni prosinac
+    januar februar mart april maj juni? juli? a[uv]gust septembar oktobar novembar decembar
+    ponedj?eljak utorak sr(ij)?eda četvrtak petak""")
+# Lemmas that count, and take only a genitive: dan stupanja, but not (osam) dana od dana.
+_UNITS = _any("dan tjedan mj?esec godina sat minuta put kuna euro evro dolar dinar forinta?")
+# Forms that are no part of a term: they need a number (iz stavka 1.), or are mostly another word.
+_NEVER = _any(r"""stavk[au] stavkom stavaka podstav(ka|aka) člank[au] člankom člancima točaka
+    mili(ju|o)na? milijard[aeiu] tisuć[aeu] hiljad[aeu] njega obzirom [^.]+\. sl nn""")
+# Forms that open a compound preposition or are mostly a verb, and so head nothing: u skladu s odredbama, oko vrata.
+_BOUND = _any("""skladu temelju temeljem osnovi osnovu vezi svezi odnosu obzira okviru sklopu smislu svrhu cilju
+    ciljem pogledu slučaju strane razliku usporedbi putem puta krajem početkom sredinom tijeku toku roku snagu godine
+    oko kraj niz stupa upita odnosi izdaje web""")
+# After a bare preposition these wait for their own complement: kazna u iznosu, odgovornost u slučaju.
+_WAITING = _any("""skladu temelju osnovi vezi svezi odnosu okviru sklopu smislu svrhu cilju pogledu slučaju strane roku
+    iznosu visini trajanju obliku svojstvu tijeku toku dijelu točk[ei]""")
 _PREPOSITIONS = _any("o za na u sa? od iz protiv bez po prema nad pod među pri uz kod")
 # Nouns that a name follows in their own case.
 _PLACES = _any("republika kraljevina grad općina opština rijeka reka otok selo planina jezero")
 _TITLES = _any(r"""(pot|do)?predsj?edni(k|ca) premijer(ka)? ministar ministrica kancelar(ka)? tajni(k|ca) gradonačelnik
     general pukovnik kapetan kralj kraljica car carica knez kneginja princ princeza grof grofica barun barunica ban
     papa kardinal (nad)?biskup pop fra don otac majka brat sestra kum kuma teta stric gospodin gospođa gospođica
-    gospar doktor profesor majstor dr\. prof\. mr\.""")
+    gospoja gospar doktor profesor majstor""")
 # Nouns that a name follows unchanged: u hotelu Esplanade.
-_LABELS = _any(
-    "tvrtka kompanija hotel agencija list dnevnik tjednik časopis radio televizija klub stranka park nagrada"
-)
+_LABELS = _any("""tvrtka kompanija banka hotel agencija list dnevnik tjednik časopis radio televizija klub stranka park
+    nagrada udruga udruženje zaklada škola knjižnica galerija bolnica dvorac stadion općina naklada kbc h?nk kk kud""")
+# Nouns in apposition to each other: država članica.
+_BODIES = _any("država zemlja stranka banka žena")
+_ROLES = _any("""članica kandidatkinja potpisnica ugovornica pristupnica osnivačica primateljica moliteljica
+    izdavateljica poduzetnica""")
 # They end a title before a person's name, with which they make no phrase: predsjednik Srbije Boris Tadić.
-_LANDS = _any(".{3,}[^dr]ija ...+[^a]rija bugarska .*[sčš]ka kosov[oa] hercegovina gora bosna europa zagreb beograd")
+_LANDS = _any(""".{3,}([^dr]|[^ad]r)ija srbija rusija sirija indija .*[sčš]ka kosov[oa] hercegovina gora bosna
+    e[uv]ropa zagreb beograd""")
+_LIKE_LANDS = _any("antonija ksenija natalija silvija lucija julija viktorija valerija patricija")
 # Nouns that take an instrumental or a dative: upravljanje otpadom, pristup informacijama.
 _WITH_INSTRUMENTAL = _any("""upravljanje gospodarenje trgovanje trgovina raspolaganje rukovanje rukovođenje bavljenje
-    opskrba snabd(ij)?evanje ovladavanje manipulacija liječenje lečenje zaraza""")
+    opskrba snabd(ij)?evanje ovladavanje manipulacija liječenje lečenje zaraza štrajk""")
 _WITH_DATIVE = _any("pristup pristupanje pomoć potpora podrška prijetnja pretnja doprinos")
 # Adverbs that narrow an adjective: genetski modificirani organizam.
 _RESPECTS = _any(".*[sčš]ki .*(al|ar|iv|tven|ič)no visoko nisko javno")
+_PARTICLES = _any("de del della di dal van von der den bin al el of the and for")
 
-_A = f"A:!{_NUMBERED}"
+_A = rf"A:!{_NUMBERED}:!/jako/"
 _MORE = f"(~X:/i|ili/? ~{_A})*"
-_NOUN = f"N:!/{_REFERENCES}/"
-_HEAD = f"((R:/{_RESPECTS}/ | A:{_NUMBERED})? ~{_A} {_MORE} ~{_NOUN} | N:!/{_BOUND}/:!<{_MONTHS}|{_DAYS}>)"
-_GENITIVE = f"(Ag:!{_NUMBERED} {_MORE} ~{_NOUN} | Ng:!/{_REFERENCES}/)"
-_GOVERNED = f"X:prep:/{_PREPOSITIONS}/ (~{_A} {_MORE})? ~{_NOUN}:!<{_MONTHS}|{_DAYS}>"
-_JOINED = f'="i" (={_A} ~{_NOUN} | ={_NOUN})'
-_PLACE = f"~N:<{_PLACES}>:singular =N:name:!acronym"
+_N = f"N:!/{_NEVER}/"
+_MODIFIERS = f"((R:/{_RESPECTS}/ | A:{_NUMBERED})? ~{_A} {_MORE})"
+_BARE = f"{_N}:!/{_BOUND}/:!<{_DATES}>:!rare"
+_GENITIVE = f"(Ag:!{_NUMBERED} {_MORE} ~{_N} | Ng:!/{_NEVER}/)"
+_GOVERNED = f"X:prep:/{_PREPOSITIONS}/ (~{_A} {_MORE} ~{_N} | ~{_N}:!/{_WAITING}/:!<{_DATES}>)"
+_JOINED = f'="i" (={_A} ~{_N} | ={_N})'
+_APPOSED = f"(~N:<{_PLACES}>:singular =N:name:!acronym | ~N:<{_BODIES}> ~N:<{_ROLES}>)"
+_TAIL = f"({_GENITIVE} | {_JOINED} | {_GOVERNED} | X:prep:/{_PREPOSITIONS}/ {_APPOSED})"
 _NAME = f"N:name:!acronym:!<{_LANDS}>"
-_SURNAME = "(~N:capital:!acronym:singular | Nn:name:!acronym)"
+_FOREIGN = f"(Nn:name:!acronym:!<{_LANDS}> | F:capital:!acronym)"
+# A woman's surname mostly keeps its nominative, and a man's name may decline as a woman's does: Đuke Begovića.
+_SURNAME = """(~N:capital:!acronym:singular | Nn:capital:!acronym | =N:capital:singular:<.*(ić|[ae][ck])>
+    | ~A:capital:singular:<.*[sčšc]ki|velik>)"""
 
 NOUN_PHRASE = (
-    f"({_HEAD} | {_A}? {_PLACE}) ({_GENITIVE} | {_GOVERNED} | {_JOINED} | (X:prep {_PLACE}))*",
-    f"{_A}? (N:<{_WITH_INSTRUMENTAL}> (Ai ~A* ~N | Ni) | N:<{_WITH_DATIVE}> (Ad ~A* ~N | Nd))",
+    "N",
+    f"({_MODIFIERS} ~{_N}:!<{_UNITS}> | {_BARE}:!<{_UNITS}>:!name | {_A}? {_APPOSED}) {_TAIL}*",
+    f"({_MODIFIERS} ~{_N} | {_BARE}) (({_GENITIVE} | {_JOINED}) {_TAIL}*)?",
+    f"{_A}? (~N:<{_WITH_INSTRUMENTAL}> (Ai ~A* ~N | Ni) | ~N:<{_WITH_DATIVE}> (Ad ~A* ~N | Nd))",
     f"A:{_NUMBERED} ~N:<{_COUNTED}>",
-    'N "na" .:/crno|sivo|veliko|malo|sl(ij)?epo|živo|neodređeno|određeno/',
+    f'{_BARE} "na" .:/crno|sivo|veliko|malo|sl(ij)?epo|živo/',
+    f"{_BARE} ~A:<božji>",
+    # IT sektor, vitamin C
+    f"N:acronym:!/.*-.*/ {_N}:!name",
+    "N:<vitamin|hepatitis|tip|serija|skupina|kategorija|klasa> F:/./",
     # People, and foreign names, of which only the last word inflects.
-    f"({_A}? ~N:<{_TITLES}>:singular =N:name:!acronym:!<{_LANDS}> | {_NAME}) {_SURNAME}*",
-    f"(Nn:name:!acronym:!<{_LANDS}> | F:capital)+ (.:/de|del|van|von|bin|al|of|the|and/)? (N:name:!acronym | F:capital)",
-    f"N:<{_LABELS}> Nn:name+",
+    f"({_A}? ~N:<{_TITLES}>:singular ~{_NAME} | {_NAME} | N:<{_LIKE_LANDS}>) {_SURNAME}*",
+    f"{_FOREIGN}+ (N:capital:!acronym | F:capital:!/{_PARTICLES}/)",
+    f"(N:name | F:capital)+ .:/{_PARTICLES}/+ (N:capital | F:capital)+",
+    f"({_A}? ~N:<{_LABELS}> | N:<{_TITLES}>) Nn:capital:!/the/:!acronym+",
     rf"{_NAME}+ A:/[ivx]+\./",
 )

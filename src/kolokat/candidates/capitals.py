@@ -1,0 +1,80 @@
+"""Which capitals belong to a word, and which only to its place."""
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.store import Store
+from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.grouping import Ints, Mask, sum_by
+from kolokat.language.periods import CAPITAL
+
+# An ordinary word in capitals is no acronym if it has this many letters.
+_LONG = 5
+
+
+class Capitals:
+    """Arrays have an entry for each of the vocabulary's spellings."""
+
+    def __init__(self, vocabulary: Vocabulary, *, cited: bool) -> None:
+        """Only a `cited` word may be written in small letters where the corpus never has it so."""
+        spellings, spelling = vocabulary.spellings, pl.col("spelling")
+        tests = spellings.select(
+            "opens",
+            capital=spelling.str.contains(CAPITAL),
+            upper=spelling.str.contains(r"^\P{Ll}+$"),
+            letters=spelling.str.len_chars(),
+        )
+        self._opens, capital, upper, letters = (column.to_numpy() for column in tests)
+        self._upper: Mask = capital & upper
+        usual = vocabulary.usual.take(vocabulary.form_of_spelling)
+        ordinary = self._common = np.zeros(len(spellings), np.bool_)
+        if cited:
+            ordinary, self._common = _ordinary(vocabulary, capital, self._opens)
+        # Headings and emphasis put words in capitals.
+        self._shouts = self._upper & (letters > 1) & (~self._upper.take(usual) | (ordinary & (letters >= _LONG)))
+
+        lowered = np.flatnonzero(ordinary & (self._opens | self._upper) & (usual == np.arange(len(usual))))
+        small = np.arange(len(usual))
+        small[lowered] = len(usual) + np.arange(len(lowered))
+        # What each spelling would be without emphasis, and away from a sentence start.
+        self._quiet = small.take(usual)
+        self._unopened = np.where(self._opens.take(usual), self._quiet, usual)
+        # The spellings, and after them the small ones that the corpus lacks. `capital` covers both.
+        self.table = pl.concat([spellings["spelling"], spellings["spelling"].gather(lowered).str.to_lowercase()])
+        self.table = self.table.rechunk()
+        self.capital: Mask = np.append(capital, np.zeros(len(lowered), np.bool_))
+
+    @classmethod
+    def of(cls, store: Store, *, cited: bool) -> "Capitals":
+        return store.kept((cls, cited), lambda: cls(store.vocabulary, cited=cited))
+
+    def trust(self, words: list[Ints]) -> Ints:
+        """Less for a phrase that opens a sentence, heading or list item, and least for one in capitals."""
+        trust: Ints = -self._opens.take(words[0]).view(np.int8)
+        for column in words:
+            trust -= 2 * self._shouts.take(column).view(np.int8)
+        return trust
+
+    def settled(self, words: list[Ints]) -> list[Ints]:
+        """Places in `table`, without the capitals that only emphasis or a sentence start explains."""
+        loud = np.logical_or.reduce([self._shouts.take(column) for column in words])
+        quiet = [np.where(loud & self._upper.take(column), self._quiet.take(column), column) for column in words]
+        first, doubtful = words[0], self._opens.take(words[0]) & (quiet[0] == words[0])
+        if len(words) > 1:
+            # The second capital vouches for the first in "New York", but not in "Predsjednik Kosova".
+            doubtful &= ~self.capital.take(quiet[1]) | self._common.take(first)
+        quiet[0] = np.where(doubtful, self._unopened.take(first), quiet[0])
+        return quiet
+
+
+def _ordinary(vocabulary: Vocabulary, capital: Mask, opens: Mask) -> tuple[Mask, Mask]:
+    """Known words that are no names; and those of them that are nouns with a case and mostly in small letters."""
+    readings, forms = vocabulary.readings, vocabulary.form_of_spelling
+    likeliest = readings["lemma", "lemma_id", "tag"][vocabulary.readings_of_form.starts[:-1]]
+    known = np.ones(len(likeliest), np.bool_)
+    known[readings["form"].filter(readings["tag"] == "F").to_numpy()] = False
+    ordinary = (known & ~likeliest["lemma"].str.contains(r"\p{Lu}").to_numpy()).take(forms)
+    lemmas = likeliest["lemma_id"].to_numpy().take(forms)
+    votes = vocabulary.spellings["count"].to_numpy().astype(np.int64) * ~opens * np.where(capital, -1, 1)
+    small = sum_by(lemmas, votes, len(readings)).take(lemmas) > 0
+    return ordinary, ordinary & small & likeliest["tag"].str.contains("^N.").to_numpy().take(forms)

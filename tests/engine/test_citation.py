@@ -1,0 +1,161 @@
+"""The form in which a row is shown."""
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import kolokat
+
+
+def read(*phrases, lang="hr", **options):
+    """Each phrase stands away from a sentence start."""
+    return kolokat.read(texts=["x, " + ", ".join(phrases)], lang=lang, **options)
+
+
+def rows(corpus, **options):
+    return corpus.extract(**{"measure": "freq", "min_freq": 1, **options})
+
+
+def terms(corpus, **options):
+    return rows(corpus, **options)["term"].to_list()
+
+
+def lexicon(text, *columns):
+    entries = [entry.split() for entry in text.split(";")]
+    return pl.DataFrame(entries, schema=["form", "lemma", "tag", *columns], orient="row")
+
+
+CROATIAN = {
+    "Europska unija": ["Europske unije"] * 5 + ["Europskoj uniji"],
+    "Crna Gora": ["Crne Gore"],
+    "ugovor o radu": ["ugovora o radu", "ugovorom o radu"],
+    "ministar vanjskih poslova": ["ministrom vanjskih poslova", "ministra vanjskih poslova"],
+    "ljudska prava": ["ljudskih prava"] * 4 + ["ljudskim pravima", "ljudsko pravo"],
+    "vanjski poslovi": ["vanjskih poslova"],
+    "viša škola": ["višoj školi"],
+    "pravna ili fizička osoba": ["pravnoj ili fizičkoj osobi"],
+    "genetski modificirani organizmi": ["genetski modificiranih organizama"],
+    "2. svjetski rat": ["2. svjetskog rata"],
+    "crkva sv. Marka": ["crkvi sv. Marka"],
+    "Republika Hrvatska": ["Republike Hrvatske"],
+    "Vlada Republike Hrvatske": ["Vladi Republike Hrvatske"],
+    "grad Zagreb": ["grada Zagreba"],
+    "gradonačelnik Zagreba": ["gradonačelnika Zagreba"],
+    "predsjednik Srbije": ["predsjednika Srbije"],
+    "Ivo Sanader": ["Ive Sanadera", "Ivom Sanaderom"],
+    "Jadranka Kosor": ["Jadranke Kosor", "Jadranki Kosor"],
+    "Nikola Gruevski": ["Nikolom Gruevskim"],
+    "Bosna i Hercegovina": ["Bosni i Hercegovini"],
+    "države članice": ["državama članicama"],
+    "New York": ["New Yorku", "New Yorka", "New Yorkom"],
+    "IT sektor": ["IT sektoru"],
+    "web stranica": ["web stranici"],
+    "HDZ-ov kandidat": ["HDZ-ovom kandidatu"],
+    "članstvo u NATO-u": ["članstvom u NATO-u"],
+    "upravljanje otpadom": ["upravljanju otpadom"],
+    "zaštita ljudskih prava": ["zaštitu ljudskih prava"] * 5 + ["zaštita ljudskog prava"],
+}
+
+
+@pytest.fixture(scope="module")
+def croatian():
+    return read(*(phrase for phrases in CROATIAN.values() for phrase in phrases))
+
+
+@pytest.mark.parametrize("term", CROATIAN)
+def test_croatian_term_and_its_row(croatian, term):
+    assert term in terms(croatian, keep_nested=True)
+    [freq] = croatian.score([term], measure="freq")["freq"]
+    assert freq == len(croatian.concordance(term)) >= len(CROATIAN[term])
+
+
+def test_pattern_and_lemmas_describe_the_term():
+    [row] = rows(read("ministrom vanjskih poslova", "MINISTRU VANJSKIH POSLOVA")).rows(named=True)
+    assert (row["pattern"], row["lemmas"]) == ("Nn Ag Ng", "ministar vanjski posao")
+
+
+@pytest.mark.parametrize("options", [{"filter": "none"}, {"pattern": "A N"}])
+def test_any_filter(options):
+    assert terms(read("javne ceste", "javnoj cesti"), **options) == ["javna cesta"]
+
+
+def test_what_is_no_noun_phrase_stays():
+    assert terms(read("u skladu", "čita knjigu"), filter="none") == ["u skladu", "čita knjigu"]
+
+
+def test_only_lemma_matching_cites():
+    assert terms(read("javnoj nabavi"), match="form") == ["javnoj nabavi"]
+
+
+def test_capitals_come_from_all_variants_away_from_sentence_starts():
+    text = "Javna nabava. Javna nabava. JAVNA NABAVA\n\nO javnoj nabavi. Europska unija. U Europskoj uniji."
+    assert terms(kolokat.read(texts=[text], lang="hr")) == ["javna nabava", "Europska unija"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("PRIJELAZNE ODREDBE\n\nPRIJELAZNE ODREDBE", "prijelazne odredbe"),
+        ("Predsjednik Kosova. Uz predsjednika.", "predsjednik Kosova"),
+        ("Vlada Kosova. Uz Vladu.", "Vlada Kosova"),
+        ("NATO savez. NATO savez.", "NATO savez"),
+    ],
+)
+def test_capitals_of_a_phrase_that_only_opens(text, expected):
+    assert terms(kolokat.read(texts=[text], lang="hr")) == [expected]
+
+
+def test_cyrillic():
+    corpus = read("Европској унији", "људских права", "javnoj nabavci", lang="sr")
+    assert sorted(terms(corpus)) == ["javna nabavka", "Европска унија", "људска права"]
+    assert len(corpus.concordance("људска права")) == 1
+
+
+def test_a_generated_word_that_analysis_reads_otherwise():
+    corpus = read("vedrom nebu", "vedrog neba")
+    assert terms(corpus) == ["vedro nebo"]
+    assert len(corpus.concordance("vedro nebo")) == 2
+
+
+def test_lexicon_without_number_and_gender():
+    table = lexicon(
+        "oštra oštar An; oštre oštar Ag; oštrom oštar Ad; pila pila Nn; pila piti V; pile pila Ng; pile pile Nn;"
+        "pile piliti V; piletu pile Nd"
+    )
+    corpus = read("oštra pila", "oštra pila", "oštre pile", "oštrom piletu", lexicon=table)
+    assert terms(corpus, filter="none") == ["oštra pila", "oštrom piletu"]
+
+
+def test_lexicon_with_number_and_gender():
+    table = lexicon(
+        "oštar oštar An s m; oštra oštar An s f; oštrom oštar Ai s f; pila pila Nn s f; pilom pila Ni s f;"
+        "tupom tup Ai s f",
+        "number",
+        "gender",
+    )
+    assert terms(read("oštrom pilom", "tupom pilom", lexicon=table)) == ["oštra pila", "tupom pilom"]
+
+
+def test_without_cases_the_corpus_chooses_the_number():
+    corpus = read(*["civil rights"] * 3, "civil right", "solar panels", "solar panel", lang="en")
+    assert terms(corpus) == ["civil rights", "solar panel"]
+
+
+def test_only_elisions_rejoin():
+    assert terms(read("droits de l'homme", lang="fr")) == ["droits de l'homme"]
+    tokens = kolokat.read(texts=[["rock", "'n'", "roll"]], lang="fr")
+    assert terms(tokens, filter="none") == ["rock 'n' roll"]
+
+
+def test_tagged_input(shared):
+    assert "državni zbor" in map(str.lower, terms(kolokat.read(shared / "data/formats/tei/siparl_lemmas.xml")))
+    assert "jugoistočna Europa" in terms(kolokat.read(shared / "data/hr/annotated.conllu", lang="hr"))
+
+
+@settings(max_examples=5)
+@given(st.data())
+def test_a_term_does_not_depend_on_the_other_rows(croatian, data):
+    every = rows(croatian, keep_nested=True)
+    top = data.draw(st.integers(1, len(every)))
+    assert rows(croatian, keep_nested=True, top=top).equals(every.head(top))
