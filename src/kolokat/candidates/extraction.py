@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from kolokat import memory
+from kolokat.candidates import clauses
 from kolokat.candidates.filters import filter_for
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.neighbours import Occurrences, Tally, count_documents, count_neighbours
@@ -64,6 +65,16 @@ class Extraction:
             vocabulary.form_of_spelling, len(vocabulary.forms)
         )
         self.grams, self.pools = pool(self.variants, self.matching, self.filter, floor)
+        if self.whole and settings.filter == "noun-phrase" and not settings.pattern and clauses.has_model(store):
+            self._drop_clauses()
+
+    def _drop_clauses(self) -> None:
+        """Also among the hosts, so that a clause hides no noun phrase."""
+        tallies = self._count_neighbours(self._finder_of(range(self.settings.n[0], max(self.pools) + 1)))
+        for n in tallies.keys() - {1}:
+            forms = self.variants.symbols(n, self.pools[n].variant)
+            self.pools[n] = clauses.without_clauses(self.store, self.pools[n], forms, tallies[n])
+        self.neighbours = {n: tallies[n] for n in self.settings.lengths}
 
     def attach(self, store: Store, *, hosts: Callable[[], Iterable[Hosts]] | None = None) -> None:
         """Give it its corpus, also after it was set aside on disk."""
@@ -139,6 +150,11 @@ class Extraction:
         if "neighbours" not in vars(self):
             return count_documents(self.recount, sizes)
         return {n: sum_by(self.neighbours[n].grams, self.neighbours[n].documents, size) for n, size in sizes.items()}
+
+    @cached_property
+    def spellings_of_variant(self) -> dict[int, Relation]:
+        went = {n: self.variant_of_spelling[n] for n in self.settings.lengths}
+        return {n: Relation.of(each, np.arange(len(each)), len(self.variants[n])) for n, each in went.items()}
 
     @cached_property
     def neighbours(self) -> dict[int, Tally]:

@@ -13,6 +13,7 @@ from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.grouping import Floats, Ints, changes, sort_order
+from kolokat.language.periods import CAPITAL
 
 # For each length, the tokens at which rows occur in a shard, in order, and the gram at each.
 Occurrences = Iterator[tuple[int, Ints, Ints]]
@@ -31,15 +32,19 @@ class Beside(IntEnum):
     BRACKET = 1
     ARTICLE = 2
     PREPOSITION = 3
-    PARTICLE = 4
-    CONJUNCTION = 5
-    NUMBER = 6
-    AUXILIARY = 7
-    STOP_WORD = 8
-    ADVERB = 9
-    VERB = 10
-    ADJECTIVE = 11
-    NOUN = 12
+    # The language's "of".
+    GENITIVE = 4
+    PARTICLE = 5
+    CONJUNCTION = 6
+    NUMBER = 7
+    AUXILIARY = 8
+    STOP_WORD = 9
+    ADVERB = 10
+    VERB = 11
+    ADJECTIVE = 12
+    NOUN = 13
+    # A noun or adjective with a capital that its place does not explain.
+    CAPITAL = 14
 
 
 @dataclass(frozen=True)
@@ -81,8 +86,7 @@ def count_neighbours(store: Store, recount: Recount, grams: Mapping[int, Ints], 
         left, right = np.zeros((2, len(each), len(Beside)), np.min_scalar_type(most))
         tallies[n] = Tally(each, spreads[n].documents, left, right, np.zeros((3, len(each)), np.uint64))
     forms = store.vocabulary.form_of_type
-    kinds = store.kept(Beside, lambda: np.append(kinds_of_forms(store.vocabulary), np.uint8(0)).take(forms))
-    for found in recount(partial(_neighbours_in, forms=forms, kinds=kinds), "Counting neighbours"):
+    for found in recount(partial(_neighbours_in, forms=forms, kinds=kinds_of_types(store)), "Counting neighbours"):
         for n, (each, documents, sides, seen) in found.items():
             tally = tallies[n]
             places = tally.places(each)
@@ -94,7 +98,25 @@ def count_neighbours(store: Store, recount: Recount, grams: Mapping[int, Ints], 
     return tallies
 
 
-def kinds_of_forms(vocabulary: Vocabulary) -> Ints:
+def kinds_of_types(store: Store) -> Ints:
+    def made() -> Ints:
+        vocabulary = store.vocabulary
+        kinds = kinds_of_forms(store).take(vocabulary.form_of_spelling)
+        capital = vocabulary.spellings["spelling"].str.contains(CAPITAL).to_numpy()
+        capital = np.where(
+            vocabulary.spellings["opens"], capital[vocabulary.usual][vocabulary.form_of_spelling], capital
+        )
+        kinds[capital & (kinds >= Beside.ADJECTIVE)] = Beside.CAPITAL
+        return np.append(kinds, np.uint8(Beside.EDGE)).take(vocabulary.spelling_of_type)
+
+    return store.kept(kinds_of_types, made)
+
+
+def kinds_of_forms(store: Store) -> Ints:
+    return store.kept(kinds_of_forms, lambda: _kinds_of_forms(store.vocabulary))
+
+
+def _kinds_of_forms(vocabulary: Vocabulary) -> Ints:
     tag, kind = pl.col("tag").str.head(1), pl.col("kind")
     by_kind = {
         "det": Beside.ARTICLE,
@@ -114,6 +136,7 @@ def kinds_of_forms(vocabulary: Vocabulary) -> Ints:
     kinds = readings.select(each.fill_null(Beside.NOUN.value)).to_series().to_numpy().compress(changes(forms))
     # English "to" is a preposition too, but says more as the mark of an infinitive.
     kinds[readings.filter(kind == "part")["form"].to_numpy()] = Beside.PARTICLE
+    kinds[vocabulary.forms["folded"].is_in(list(vocabulary.profile.genitives)).to_numpy()] = Beside.GENITIVE
     return kinds
 
 
@@ -159,7 +182,7 @@ def _neighbours_in(shard: Shard, occurrences: Occurrences, *, forms: Ints, kinds
         far = near & (shard.ends.take(link + step, mode="wrap") == 0)
         first, second = (shard.type_ids.take(edge + away * step, mode="wrap") for away in (1, 2))
         code = codes.take(first) * near
-        return kinds.take(first) * near, code, _mixed(code) + codes.take(second) * far
+        return kinds.take(first) * near, code, mixed(code) + codes.take(second) * far
 
     found = {}
     for n, places, grams in occurrences:
@@ -174,13 +197,13 @@ def _neighbours_in(shard: Shard, occurrences: Occurrences, *, forms: Ints, kinds
             np.bincount(lines + side.take(runs.order), minlength=size).astype(narrowest).reshape(-1, len(Beside))
             for side in (left, right)
         ]
-        window = _mixed(_mixed(wide_left)) + wide_right + np.uint64(1)
+        window = mixed(mixed(wide_left)) + wide_right + np.uint64(1)
         seen = [np.bitwise_or.reduceat(_bit(code).take(runs.order), runs.starts) for code in (before, after, window)]
         found[n] = runs.grams, runs.documents, sides, seen
     return found
 
 
-def _mixed(codes: Ints) -> Ints:
+def mixed(codes: Ints) -> Ints:
     mixed = codes * _SPREAD
     mixed ^= mixed >> np.uint64(29)
     return mixed * _SPREAD
@@ -188,4 +211,4 @@ def _mixed(codes: Ints) -> Ints:
 
 def _bit(codes: Ints) -> Ints:
     """No bit for the code 0."""
-    return (codes != 0).astype(np.uint64) << (_mixed(codes) >> np.uint64(58))
+    return (codes != 0).astype(np.uint64) << (mixed(codes) >> np.uint64(58))

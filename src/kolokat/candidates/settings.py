@@ -10,6 +10,7 @@ from kolokat.candidates.patterns import compile_patterns
 from kolokat.errors import UsageError, check_choice
 
 MAX_LENGTH = 8
+PREFERENCES = ("terms", "names", "phrases")
 
 
 class PoolingOptions(TypedDict, total=False):
@@ -22,13 +23,15 @@ class PoolingOptions(TypedDict, total=False):
 
 
 class RowOptions(PoolingOptions, total=False):
-    """Also which of the rows are listed."""
+    """Also which of the rows are listed, and which come first."""
 
     # One length, or the shortest and the longest.
     n: int | tuple[int, int]
     min_freq: int
     min_docs: int
     keep_nested: bool
+    # The kind of row that `auto` puts first; by default, terms and names alike.
+    prefer: Literal["terms", "names", "phrases"] | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +43,7 @@ class Settings:
     filter: str = "noun-phrase"
     pattern: tuple[str, ...] = ()
     keep_nested: bool = False
+    prefer: str | None = None
 
     @classmethod
     def of(cls, **options: Unpack[RowOptions]) -> "Settings":
@@ -62,6 +66,8 @@ class Settings:
                 raise UsageError(f"{name}: got {value!r}; give a whole number, 1 or more")
         check_choice("match", self.match, MATCHES)
         check_choice("filter", self.filter, FILTERS)
+        if self.prefer is not None:
+            check_choice("prefer", self.prefer, PREFERENCES)
         compile_patterns(self.pattern)
 
     @property

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.extraction import Occurrences
+from kolokat.candidates.neighbours import Occurrences
 from kolokat.candidates.rows import Rows
 from kolokat.corpus.shard import Shard
 from kolokat.errors import UsageError

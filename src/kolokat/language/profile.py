@@ -25,6 +25,8 @@ class Profile:
     titles: frozenset[str] = frozenset()
     # Words of their own that are written against the next one: l', qu'.
     elisions: frozenset[str] = frozenset()
+    # The prepositions that do a genitive's work: of, de, du.
+    genitives: frozenset[str] = frozenset()
     # Whether "2." is an ordinal.
     dotted_ordinals: bool = False
     # From a normalised spelling to the form that matching compares.

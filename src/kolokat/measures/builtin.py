@@ -79,6 +79,17 @@ def _table(n: int) -> Node:
     return kernel(contingency.table, *(count(*subset) for subset in contingency.subsets(n)))
 
 
+@define(
+    "auto",
+    "a fitted sum over the row's features",
+    "The default: terms and names first, on one scale for all lengths. --explain says why.",
+    lengths=range(1, MAX_LENGTH + 1),
+    takes_pattern=False,
+)
+def _auto(n: int) -> Node:
+    return feature("auto")
+
+
 @define("freq", "f", "A strong baseline once a filter has removed the noise.", lengths=range(1, MAX_LENGTH + 1))
 def _f(n: int) -> Node:
     return count(*range(n))

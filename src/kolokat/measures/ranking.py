@@ -26,7 +26,7 @@ log = logging.getLogger("kolokat")
 
 # No measure has this name: it is no formula.
 _SORTER = " score"
-DEFAULT_MEASURE = "local-mi"
+DEFAULT_MEASURE = "auto"
 
 Measures = str | os.PathLike[str] | Measure | Sequence[str | os.PathLike[str] | Measure]
 

@@ -12,7 +12,9 @@ from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import Alphabet, count_ngrams
 from kolokat.counting.search import Query, count_query
 from kolokat.grouping import Floats, Ints, Mask, Relation
-from kolokat.measures.auto.features import Facts
+from kolokat.measures.auto.facts import Facts
+from kolokat.measures.auto.features import value
+from kolokat.measures.auto.scoring import scores
 from kolokat.measures.measure import Measure, needs, score
 
 Positions = tuple[int, ...]
@@ -61,7 +63,7 @@ class RowCounts:
 
     def feature(self, name: str) -> Floats:
         if name not in self._features:
-            self._features[name] = FEATURES[name](self.rows) if name in FEATURES else self._facts.value(name)
+            self._features[name] = FEATURES[name](self.rows) if name in FEATURES else value(name, self._facts)
         return self._features[name]
 
     @cached_property
@@ -116,6 +118,7 @@ def distinct_ngrams(store: Store, n: int) -> int:
 
 
 FEATURES: dict[str, Callable[[Rows], Floats]] = {
+    "auto": scores,
     "T": lambda rows: np.full(len(rows), float(distinct_ngrams(rows.extraction.store, rows.n))),
     "nested-freq": lambda rows: rows.extraction.nesting.host_frequency(rows.n).take(rows.gram),
 }

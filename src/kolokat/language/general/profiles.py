@@ -99,6 +99,7 @@ def general_profile(code: str) -> Profile:
         abbreviations=words("abbreviations"),
         titles=words("titles"),
         elisions=words("elisions"),
+        genitives=words("genitives"),
         dotted_ordinals=description.get("dotted_ordinals", False),
         fold=fold,
         code_pages=tuple(description.get("code_pages", "").split()),

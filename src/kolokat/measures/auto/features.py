@@ -2,182 +2,230 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from enum import Enum
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kolokat.candidates.neighbours import Beside, variety
-from kolokat.candidates.rows import Rows
-from kolokat.grouping import Floats, Ints, Relation
-from kolokat.measures.auto.words import Words
-
-Values = NDArray[Any]
+from kolokat.candidates.clauses import verb_chance
+from kolokat.candidates.neighbours import Beside, kinds_of_forms
+from kolokat.candidates.usage import NOMINAL
+from kolokat.grouping import Floats
+from kolokat.measures.auto.facts import Facts
 
 
-class Facts:
-    """What the features of some rows share."""
+class Group(Enum):
+    """What a feature is about, as an explanation puts it when that speaks for a row, and against it."""
 
-    def __init__(self, rows: Rows) -> None:
-        self.rows, self.store, self.words = rows, rows.extraction.store, Words.of(rows.extraction.store)
-        self.freq = rows.freq.astype(np.float64)
-        self.total = float(self.store.vocabulary.total)
-
-    def value(self, name: str) -> Floats:
-        return np.broadcast_to(FEATURES[name].compute(self), len(self.rows)).astype(np.float64)
-
-    def each(self, by_form: Values) -> list[Values]:
-        return [by_form.take(forms) for forms in self.rows.forms]
-
-    def at(self, position: int, by_form: Values) -> Values:
-        return by_form.take(self.rows.forms[position])
-
-    def most(self, by_form: Values) -> Values:
-        return reduce(np.maximum, self.each(by_form))
-
-    def mean(self, by_form: Values) -> Floats:
-        """Over the content words."""
-        return sum(value * weight for value, weight in zip(self.each(by_form), self._weights, strict=True))
-
-    def extreme(self, pick: np.ufunc, values: list[Floats]) -> Floats:
-        """Over the content words."""
-        inner = (np.where(weight > 0, value, values[0]) for value, weight in zip(values, self._weights, strict=True))
-        return reduce(pick, inner)
-
-    @cached_property
-    def _weights(self) -> list[Floats]:
-        content = self.each(self.words.content)
-        content[0] = np.ones(len(self.rows), np.bool_)
-        count = np.sum(content, axis=0)
-        return [each / count for each in content]
-
-    @cached_property
-    def log_counts(self) -> list[Floats]:
-        return [np.log(np.maximum(count, self.freq)) for count in self.each(self.words.count)]
-
-    @cached_property
-    def shares(self) -> list[Floats]:
-        """For each word, the logarithm of the share of its occurrences that are in the row."""
-        return [np.log(self.freq) - count for count in self.log_counts]
-
-    @cached_property
-    def keyness(self) -> list[Floats]:
-        """For each word, how many powers of ten more common it is here than in general language."""
-        scale = 9 - np.log10(self.total + _SMALL_CORPUS)
-        counts, general = self.log_counts, self.each(self.words.zipf)
-        return [count / np.log(10) + scale - zipf for count, zipf in zip(counts, general, strict=True)]
-
-    @cached_property
-    def _places(self) -> Ints:
-        return self.rows.extraction.neighbours[self.rows.n].places(self.rows.gram)
-
-    @cached_property
-    def documents(self) -> Floats:
-        return self.rows.extraction.neighbours[self.rows.n].documents.take(self._places).astype(np.float64)
-
-    @cached_property
-    def sides(self) -> list[Ints]:
-        tally = self.rows.extraction.neighbours[self.rows.n]
-        return [np.ascontiguousarray(side.take(self._places, axis=0).T) for side in (tally.left, tally.right)]
-
-    def beside(self, side: int, *kinds: Beside) -> Floats:
-        return self.sides[side][list(kinds)].sum(axis=0, dtype=np.float64)
-
-    def sameness(self, which: int) -> Floats:
-        """0 if the word before (0), the word after (1) or the words around (2) never repeat, and towards 1 if so."""
-        draws = self.freq - (self.beside(which, Beside.EDGE, Beside.BRACKET) if which < 2 else 0)
-        return 1 - variety(self.rows.extraction.neighbours[self.rows.n].seen[which].take(self._places), draws)
-
-    @cached_property
-    def capitals(self) -> dict[str, Floats]:
-        """The shares of the occurrences that are spelled in each way."""
-        extraction, n, words = self.rows.extraction, self.rows.n, self.words
-        went = extraction.variant_of_spelling[n]
-        owners, variants = self.rows.variants()
-        kept, ids = Relation.of(went, np.arange(len(went)), len(extraction.variants[n])).join(variants)
-        owners, counts = owners.take(kept), extraction.spellings[n].count.take(ids)
-        spellings = extraction.spellings.symbols(n, ids)
-
-        def total(marked: Values) -> Floats:
-            return np.bincount(owners, counts * marked, len(self.rows)).astype(np.float64)
-
-        away = ~self.store.vocabulary.spellings["opens"].to_numpy().take(spellings[0])
-        usual = self.at(0, words.capital_share)
-        return {
-            "first": (total(away & words.capital.take(spellings[0])) + 0.2 * usual) / (total(away) + 0.2),
-            "last": total(words.capital.take(spellings[-1])) / self.freq,
-            "upper": total(reduce(np.logical_or, (words.upper.take(each) for each in spellings))) / self.freq,
-        }
+    FREQUENCY = "frequent", "rare"
+    SPREAD = "spread over the documents", "in few documents"
+    COHESION = "its words keep together", "its words mostly occur apart"
+    KEYNESS = "words typical of this corpus", "everyday words"
+    USAGE = "words that form compounds", "words that seldom form compounds"
+    SHAPE = "shaped like a term", "not shaped like a term"
+    CAPITALS = "its capitals fit", "its capitals do not fit"
+    BORDERS = "stands as a unit", "runs on into its neighbours"
+    REPETITION = "varied contexts", "repeated contexts"
 
 
 @dataclass(frozen=True)
 class Feature:
+    group: Group
     meaning: str
     compute: Callable[[Facts], Any]
 
 
-# In a short text every word would look key, so it counts as this many words longer.
-_SMALL_CORPUS = 20_000
 FEATURES: dict[str, Feature] = {}
+_ENDS = {"first": 0, "last": -1}
+_ROW_NEIGHBOURS = {
+    "edge": ("punctuation", (Beside.EDGE,)),
+    "article": ("a determiner", (Beside.ARTICLE,)),
+    "preposition": ("a preposition other than 'of'", (Beside.PREPOSITION,)),
+    "genitive": ("the language's 'of'", (Beside.GENITIVE,)),
+    "particle": ("a particle", (Beside.PARTICLE,)),
+    "conjunction": ("'and' or the like", (Beside.CONJUNCTION,)),
+    "number": ("a number", (Beside.NUMBER,)),
+    "auxiliary": ("an auxiliary", (Beside.AUXILIARY,)),
+    "pronoun": ("a pronoun or other stop word", (Beside.STOP_WORD,)),
+    "adverb": ("an adverb", (Beside.ADVERB,)),
+    "verb": ("a verb", (Beside.VERB,)),
+    "adjective": ("an adjective", (Beside.ADJECTIVE,)),
+    "noun": ("a noun", (Beside.NOUN,)),
+    "capital": ("a capitalised word", (Beside.CAPITAL,)),
+}
+_WORD_NEIGHBOURS = {
+    "edge": ("punctuation", (Beside.EDGE,)),
+    "article": ("a determiner", (Beside.ARTICLE,)),
+    "preposition": ("a preposition", (Beside.PREPOSITION, Beside.GENITIVE)),
+    "number": ("a number", (Beside.NUMBER,)),
+    "pronoun": ("a pronoun or particle", (Beside.PARTICLE, Beside.STOP_WORD)),
+    "adverb": ("an adverb or auxiliary", (Beside.AUXILIARY, Beside.ADVERB)),
+    "noun": ("a noun or adjective", NOMINAL),
+}
 
 
-def _define(name: str, meaning: str, compute: Callable[[Facts], Any]) -> None:
-    FEATURES[name] = Feature(meaning, compute)
+def value(name: str, facts: Facts) -> Floats:
+    return np.broadcast_to(FEATURES[name].compute(facts), len(facts.rows)).astype(np.float64)
+
+
+def _define(group: Group, **features: tuple[str, Callable[[Facts], Any]]) -> None:
+    FEATURES.update({name.replace("_", "-"): Feature(group, *parts) for name, parts in features.items()})
+
+
+def _confinement(facts: Facts) -> Floats:
+    many = np.clip(np.log(len(facts.store.documents) / 5) / np.log(4), 0, 1)
+    return many * np.maximum(np.log(facts.freq / (4 * facts.documents**1.5)), 0)
+
+
+def _prefix_share(facts: Facts) -> Floats | float:
+    rows, grams = facts.rows, facts.rows.extraction.grams
+    if rows.n <= 2:
+        return 0.0
+    return np.log(facts.freq / grams[rows.n - 1].count.take(grams[rows.n].prefix.take(rows.gram)))
 
 
 def _beside(side: int, kinds: tuple[Beside, ...], facts: Facts) -> Floats:
     return facts.beside(side, *kinds) / (facts.freq + 1)
 
 
+def _word_beside(position: int, side: int, kinds: tuple[Beside, ...], facts: Facts) -> Floats:
+    return facts.usage.rate(facts.rows.forms[position], side, *kinds)
+
+
+def _partners(position: int, side: int, facts: Facts) -> Floats:
+    """A ratio of logarithms, as the number of partners grows by a power of the corpus's size."""
+    forms = facts.rows.forms[position]
+    return np.log1p(facts.usage.partners(forms, side)) / np.log(facts.usage.count.take(forms) + 2)
+
+
 def _class_at(position: int, name: str, facts: Facts) -> Floats:
-    return facts.at(position, facts.words.share(name))
+    return facts.at(position, facts.usage.share(name))
 
 
 def _class_anywhere(name: str, facts: Facts) -> Floats:
-    return facts.most(facts.words.share(name))
+    return facts.most(facts.usage.share(name))
 
 
-_define("log-freq", "ln f", lambda x: np.log(x.freq))
-_define("burstiness", "ln(f / docs)", lambda x: np.log(x.freq / x.documents))
-_define("one-doc", "", lambda x: (x.documents == 1) * (1 - 1 / len(x.store.documents)))
-_define("word-count", "n", lambda x: x.rows.n)
-_define("first-share", "", lambda x: x.shares[0])
-_define("last-share", "", lambda x: x.shares[-1])
-_define("best-share", "", lambda x: x.extreme(np.maximum, x.shares))
-_define("worst-share", "", lambda x: x.extreme(np.minimum, x.shares))
-_define("first-keyness", "", lambda x: x.keyness[0])
-_define("last-keyness", "", lambda x: x.keyness[-1])
-_define("best-keyness", "", lambda x: x.extreme(np.maximum, x.keyness))
-_define("worst-keyness", "", lambda x: x.extreme(np.minimum, x.keyness))
-_define("first-zipf", "", lambda x: x.at(0, x.words.zipf))
-_define("last-zipf", "", lambda x: x.at(-1, x.words.zipf))
-_define("mean-zipf", "", lambda x: x.mean(x.words.zipf))
-_define("first-compounding", "", lambda x: x.at(0, x.words.opens))
-_define("last-compounding", "", lambda x: x.at(-1, x.words.closes))
-_define("first-letters", "", lambda x: np.log(x.at(0, x.words.letters)))
-_define("last-letters", "", lambda x: np.log(x.at(-1, x.words.letters)))
-_define("short-word", "", lambda x: np.maximum(*(x.at(at, x.words.letters) <= 2 for at in (0, -1))))
-_define("has-digit", "", lambda x: x.most(x.words.digits))
-_define("has-hyphen", "", lambda x: x.most(x.words.hyphen))
-_define("first-capital", "", lambda x: x.capitals["first"])
-_define("last-capital", "", lambda x: x.capitals["last"])
-_define("both-capitals", "", lambda x: np.minimum(x.capitals["first"], x.capitals["last"]))
-_define("all-capitals", "", lambda x: x.capitals["upper"])
-_define("first-name", "", lambda x: x.at(0, x.words.capital_share))
-_define("last-name", "", lambda x: x.at(-1, x.words.capital_share))
-_define("nested-share", "", lambda x: x.rows.extraction.nesting.inside[x.rows.n].take(x.rows.gram) / x.freq)
-_define("same-left", "", lambda x: x.sameness(0))
-_define("same-right", "", lambda x: x.sameness(1))
-_define("same-context", "", lambda x: x.sameness(2))
-for _side, _name in enumerate(("left", "right")):
-    for _kind in Beside:
-        if _side or _kind != Beside.BRACKET:
-            _define(f"{_name}-{_kind.name.lower().replace('_', '-')}", "", partial(_beside, _side, (_kind,)))
-for _position, _name in ((0, "first"), (-1, "last")):
-    for _class in ("noun", "adjective", "verb", "adverb", "unknown", "participle", "plural"):
-        _define(f"{_name}-{_class}", "", partial(_class_at, _position, _class))
+_define(Group.FREQUENCY, log_freq=("ln f", lambda x: np.log(x.freq)))
+_define(
+    Group.SPREAD,
+    log_docs=("ln docs", lambda x: np.log(x.documents)),
+    one_doc=(
+        "1 − 1 / D for a row in just one of D documents",
+        lambda x: (x.documents == 1) * (1 - 1 / len(x.store.documents)),
+    ),
+    confinement=("ln(f / (4 · docs^1.5)) if positive; scaled from 0 at 5 documents to 1 at 20", _confinement),
+)
+_define(
+    Group.COHESION,
+    first_share=("ln(f / f of the first word)", lambda x: x.shares[0]),
+    last_share=("ln(f / f of the last word)", lambda x: x.shares[-1]),
+    best_share=("ln(f / f of the rarest content word)", lambda x: x.extreme(np.maximum, x.shares)),
+    worst_share=("ln(f / f of the commonest content word)", lambda x: x.extreme(np.minimum, x.shares)),
+    prefix_share=("ln(f / f of all words but the last); 0 for pairs", _prefix_share),
+)
+_define(
+    Group.KEYNESS,
+    first_keyness=("log10 of the first word's rate here over that in general language", lambda x: x.keyness[0]),
+    last_keyness=("the same for the last word", lambda x: x.keyness[-1]),
+    best_keyness=("the highest such value of a content word", lambda x: x.extreme(np.maximum, x.keyness)),
+    worst_keyness=("the lowest such value of a content word", lambda x: x.extreme(np.minimum, x.keyness)),
+    first_zipf=("log10 of the first word's count in 10⁹ words of general language", lambda x: x.at(0, x.words.zipf)),
+    last_zipf=("the same for the last word", lambda x: x.at(-1, x.words.zipf)),
+)
+_define(
+    Group.SHAPE,
+    word_count=("n", lambda x: x.rows.n),
+    first_letters=("ln of the first word's length", lambda x: np.log(x.at(0, x.words.letters))),
+    last_letters=("ln of the last word's length", lambda x: np.log(x.at(-1, x.words.letters))),
+    short_word=(
+        "1 if an edge word has one or two letters",
+        lambda x: np.minimum(x.at(0, x.words.letters), x.at(-1, x.words.letters)) <= 2,
+    ),
+    has_digit=("1 if a word holds a digit", lambda x: x.most(x.words.digits)),
+    has_hyphen=("1 if a word holds a hyphen", lambda x: x.most(x.words.hyphen)),
+    has_genitive=(
+        "1 if a word is the language's 'of'",
+        lambda x: x.most(kinds_of_forms(x.store) == Beside.GENITIVE.value),
+    ),
+    verb_chance=(
+        "in English, how likely the corpus makes it that a word is a verb",
+        lambda x: verb_chance(x.store, x.rows.forms, x.rows.gram, x.tally),
+    ),
+)
 for _class in ("stop", "article", "conjunction", "possessive", "graded"):
-    _define(f"has-{_class}", "", partial(_class_anywhere, _class))
+    _noun = {"stop": "stop word", "article": "determiner", "graded": "comparative, superlative or ordinal"}.get(
+        _class, _class
+    )
+    FEATURES[f"has-{_class}"] = Feature(
+        Group.SHAPE, f"the lexicon's highest weight for a word as a {_noun}", partial(_class_anywhere, _class)
+    )
+for _end, _position in _ENDS.items():
+    for _class in ("noun", "adjective", "verb", "unknown", "participle", "plural"):
+        FEATURES[f"{_end}-{_class}"] = Feature(
+            Group.SHAPE, f"the lexicon's weight for the {_end} word as {_class}", partial(_class_at, _position, _class)
+        )
+_define(
+    Group.CAPITALS,
+    first_capital=(
+        "the share of occurrences inside a sentence that start with a capital",
+        lambda x: x.capitals["first"],
+    ),
+    last_capital=("the share whose last word has a capital", lambda x: x.capitals["last"]),
+    both_capitals=("the lower of those two", lambda x: np.minimum(x.capitals["first"], x.capitals["last"])),
+    all_capitals=("the share with a word all in capitals", lambda x: x.capitals["upper"]),
+    first_name=(
+        "how often the first word has a capital anywhere inside a sentence",
+        lambda x: x.at(0, x.words.capital_share),
+    ),
+    last_name=("the same for the last word", lambda x: x.at(-1, x.words.capital_share)),
+)
+_define(
+    Group.REPETITION,
+    same_context=(
+        "0 if the two words on each side never repeat, and towards 1 if they always do",
+        lambda x: x.sameness(2),
+    ),
+)
+_define(
+    Group.BORDERS,
+    same_left=("likewise for the word before", lambda x: x.sameness(0)),
+    same_right=("likewise for the word after", lambda x: x.sameness(1)),
+    nested_share=(
+        "the largest share of its occurrences inside one longer row",
+        lambda x: x.rows.extraction.nesting.inside[x.rows.n].take(x.rows.gram) / x.freq,
+    ),
+    right_bracket=(
+        "occurrences with an opening bracket on the right, over f + 1",
+        partial(_beside, 1, (Beside.BRACKET,)),
+    ),
+)
+for _side, _where in enumerate(("left", "right")):
+    for _name, (_what, _kinds) in _ROW_NEIGHBOURS.items():
+        FEATURES[f"{_where}-{_name}"] = Feature(
+            Group.BORDERS, f"occurrences with {_what} on the {_where}, over f + 1", partial(_beside, _side, _kinds)
+        )
+_define(
+    Group.USAGE,
+    first_compounding=(
+        "in English, ln of how readily the first word opens a WordNet compound",
+        lambda x: x.at(0, x.words.opens),
+    ),
+    last_compounding=("the same for the last word's closing one", lambda x: x.at(-1, x.words.closes)),
+)
+for _end, _position in _ENDS.items():
+    for _side, _where in enumerate(("after", "before")):
+        FEATURES[f"{_end}-{_where}-many"] = Feature(
+            Group.USAGE,
+            f"how many different nouns and adjectives the {_end} word stands {_where}, as a power of its count",
+            partial(_partners, _position, _side),
+        )
+        for _name, (_what, _kinds) in _WORD_NEIGHBOURS.items():
+            FEATURES[f"{_end}-{_where}-{_name}"] = Feature(
+                Group.USAGE,
+                f"how often the {_end} word stands {_where} {_what}, anywhere in the corpus",
+                partial(_word_beside, _position, _side, _kinds),
+            )
 
 NAMES = tuple(FEATURES)

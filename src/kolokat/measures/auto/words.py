@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.usage import Usage
 from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.grouping import Floats, Mask, changes
 from kolokat.language.periods import CAPITAL
 
@@ -20,27 +20,17 @@ RAREST = 2.5
 class Words:
     """Each array has an entry a form."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._folded = vocabulary.forms["folded"]
-        self._form = vocabulary.readings["form"].to_numpy()
-        self._lemma = vocabulary.readings["lemma_id"].to_numpy().compress(changes(self._form))
-        self._shares: dict[str, Floats] = {}
+    def __init__(self, store: Store) -> None:
+        self._vocabulary, self.usage = store.vocabulary, Usage.of(store)
+        self._folded = store.vocabulary.forms["folded"]
 
     @classmethod
     def of(cls, store: Store) -> "Words":
-        return store.kept(cls, lambda: cls(store.vocabulary))
-
-    def share(self, name: str) -> Floats:
-        """How likely the form is to have a reading of this class, before any context is seen."""
-        if name not in self._shares:
-            weights = self._vocabulary.readings.select(pl.col("weight") * _CLASSES[name]).to_series().to_numpy()
-            self._shares[name] = np.bincount(self._form, weights, len(self._folded))
-        return self._shares[name]
+        return store.kept(cls, lambda: cls(store))
 
     @cached_property
     def content(self) -> Mask:
-        return self.share("stop") < 0.5
+        return self.usage.share("stop") < 0.5
 
     @cached_property
     def letters(self) -> Floats:
@@ -53,11 +43,6 @@ class Words:
     @cached_property
     def hyphen(self) -> Mask:
         return self._folded.str.contains("-", literal=True).to_numpy()
-
-    @cached_property
-    def count(self) -> Floats:
-        """That of all forms with the same likeliest lemma."""
-        return self._pooled(self._vocabulary.forms["count"].to_numpy())
 
     @cached_property
     def zipf(self) -> Floats:
@@ -76,7 +61,7 @@ class Words:
             starts = np.append(0, parts.list.len().to_numpy().cumsum(dtype=np.int64)[:-1])
             known[compounds] = np.minimum.reduceat(self._look_up(parts.explode(), "zipf"), starts) / 10 - 1
         unlisted = np.minimum(by_length, max(RAREST, table["zipf"].to_numpy().min() / 10 - 0.5))
-        pooled = np.log10(self._pooled(np.where(known > 0, 10**known, 0)) + 1)
+        pooled = np.log10(self.usage.pooled(np.where(known > 0, 10**known, 0)) + 1)
         return np.maximum(pooled, unlisted)
 
     @cached_property
@@ -103,18 +88,16 @@ class Words:
         spellings, size = self._vocabulary.spellings, len(self._folded)
         counts, forms = spellings["count"].to_numpy() * ~spellings["opens"].to_numpy(), spellings["form"].to_numpy()
         capitals, every = (np.bincount(forms, weights, size) for weights in (counts * self.capital, counts))
-        return (capitals + 0.2 * self.share("name")) / (every + 0.2)
+        return (capitals + 0.2 * self.usage.share("name")) / (every + 0.2)
 
     def _compounding(self, column: str) -> Floats:
         """How many more of a dictionary's compounds have the word than its frequency explains; 0 with no dictionary."""
         if self._table[column].null_count() == len(self._table):
             return np.zeros(len(self._folded))
-        lemmas = self._vocabulary.readings["lemma"].filter(changes(self._form)).str.to_lowercase()
+        readings = self._vocabulary.readings
+        lemmas = readings["lemma"].filter(changes(readings["form"].to_numpy())).str.to_lowercase()
         found = np.maximum(self._look_up(self._folded, column), self._look_up(lemmas, column))
         return np.log((found + 1) / (10 ** (0.7 * (self.zipf - 3.7)) + 1))
-
-    def _pooled(self, values: Floats) -> Floats:
-        return np.bincount(self._lemma, values).take(self._lemma)
 
     def _look_up(self, words: pl.Series, column: str) -> Floats:
         found = words.to_frame("word").join(self._table, on="word", how="left", maintain_order="left")
@@ -124,21 +107,3 @@ class Words:
     def _table(self) -> pl.DataFrame:
         code = self._vocabulary.profile.code
         return pl.scan_parquet(_GENERAL, glob=False).filter(code=_SHARED_TABLES.get(code, code)).drop("code").collect()
-
-
-_tag, _kind = pl.col("tag").str.head(1), pl.col("kind")
-_CLASSES = {
-    "noun": _tag == "N",
-    "adjective": _tag == "A",
-    "verb": _tag == "V",
-    "adverb": _tag == "R",
-    "stop": _tag == "X",
-    "unknown": _tag == "F",
-    "name": _kind.eq_missing("name"),
-    "participle": _kind.eq_missing("participle"),
-    "possessive": _kind.eq_missing("possessive"),
-    "article": _kind.eq_missing("det"),
-    "conjunction": _kind.eq_missing("conj"),
-    "graded": _kind.eq_missing("ordinal") | pl.col("degree").is_not_null(),
-    "plural": pl.col("number").eq_missing("p"),
-}

@@ -1,0 +1,126 @@
+"""English sequences that can be read as noun phrases, but in this corpus hold a verb: "prices rose", "reduce costs".
+
+A logistic model weighs, for each word that can be a verb, the lexicon's odds, the words beside it, how the corpus uses
+its lemma, and what stands around the row.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from kolokat.candidates.neighbours import Beside, Tally, kinds_of_forms
+from kolokat.candidates.pooling import Pool
+from kolokat.candidates.usage import NOMINAL, Usage
+from kolokat.corpus.store import Store
+from kolokat.grouping import Floats, Ints
+from kolokat.language.english.lexicon import EnglishLexicon
+
+MODEL = Path(__file__).with_name("clauses.json")
+# The chance from which a row is dropped. Terms often hold a participle: "horseback riding", "reporting mechanism".
+SURE = {"finite": 0.5, "participle": 0.8}
+_LEAST_SHARE = 0.02
+
+
+def has_model(store: Store) -> bool:
+    """It relies on the weights of the built-in lexicon."""
+    return store.vocabulary.profile.code == "en" and isinstance(store.vocabulary.lexicon, EnglishLexicon)
+
+
+def without_clauses(store: Store, pool: Pool, forms: list[Ints], tally: Tally) -> Pool:
+    """`forms` are those of the pool's rows."""
+    kept = np.ones(len(pool.gram), np.bool_)
+    for case, rows, chance in _chances(store, forms, pool.gram, tally):
+        kept[rows] &= chance < SURE[case.split()[1]]
+    gram, left = pool.gram.compress(kept), np.zeros(len(pool.freq), np.bool_)
+    left[gram] = True
+    variants, grams = (column.compress(left.take(pool.members[1])) for column in pool.members)
+    return replace(pool, gram=gram, variant=pool.variant.compress(kept), members=(variants, grams))
+
+
+def verb_chance(store: Store, forms: list[Ints], grams: Ints, tally: Tally) -> Floats:
+    """For each row, how likely its most suspect word is to be a verb; 0 in a language without the model."""
+    highest = np.zeros(len(grams))
+    if not has_model(store):
+        return highest
+    for _, rows, chance in _chances(store, forms, grams, tally):
+        highest[rows] = np.maximum(highest.take(rows), chance)
+    return highest
+
+
+def _chances(store: Store, forms: list[Ints], grams: Ints, tally: Tally) -> Iterator[tuple[str, Ints, Floats]]:
+    for case, position, rows in suspects(store, forms):
+        weights = _weights()[case]
+        clues = evidence(store, [column.take(rows) for column in forms], position, grams.take(rows), tally)
+        odds = sum((weights[name] * values for name, values in clues), np.full(len(rows), weights["bias"]))
+        yield case, rows, 0.5 + np.tanh(odds / 2) / 2
+
+
+def suspects(store: Store, forms: list[Ints]) -> Iterator[tuple[str, int, Ints]]:
+    """The words that can be verbs: the case, each of which has its own weights; their position; and their rows."""
+    shapes = store.kept(suspects, lambda: _shapes(store))
+    for position, column in enumerate(forms):
+        place, found = (
+            "first" if position == 0 else "last" if position == len(forms) - 1 else "inner",
+            shapes.take(column),
+        )
+        for code, shape in enumerate(SURE, 1):
+            if len(rows := np.flatnonzero(found == code)):
+                yield f"{place} {shape}", position, rows
+
+
+def _shapes(store: Store) -> Ints:
+    """For each form: 0 if it is no verb, 2 if it looks like a participle, and otherwise 1."""
+    usage, folded = Usage.of(store), store.vocabulary.forms["folded"]
+    participle = (usage.share("participle") > 0) & folded.str.contains("(?:ing|ed|en|wn)$").to_numpy()
+    return ((usage.share("verb") >= _LEAST_SHARE) & (usage.share("stop") < 0.5)) * (1 + participle.view(np.int8))
+
+
+def evidence(store: Store, forms: list[Ints], position: int, grams: Ints, tally: Tally) -> Iterator[tuple[str, Floats]]:
+    usage, word = Usage.of(store), forms[position]
+    verb, participle = (usage.share(name).take(word).astype(np.float64) for name in ("verb", "participle"))
+    odds = np.log((verb + 0.02) / (1.02 - verb))
+    yield "odds", odds
+    # The fewer its occurrences, the more the lexicon's word must count.
+    scarce = 1 / np.sqrt(usage.count.take(word))
+    yield "scarce", scarce
+    yield "scarce-odds", odds * scarce
+    yield "verb", verb
+    yield "participle", (participle > 0) * 1.0
+    yield "ing", store.vocabulary.forms["folded"].gather(word).str.ends_with("ing").to_numpy() * 1.0
+    for name in ("adjective", "name"):
+        yield name, usage.share(name).take(word).astype(np.float64)
+    plural = usage.share("plural").take(word) > 0
+    yield "plural", plural * 1.0
+    yield "length", np.full(len(word), len(forms) - 2.0)
+    for side, (name, at) in enumerate((("before", position - 1), ("after", position + 1))):
+        for kinds in ((Beside.ARTICLE,), NOMINAL, (Beside.PARTICLE, Beside.AUXILIARY, Beside.STOP_WORD)):
+            yield f"lemma-{name}-{kinds[0].name.lower()}", np.sqrt(usage.rate(word, side, *kinds))
+        if 0 <= at < len(forms):
+            kind = kinds_of_forms(store).take(forms[at])
+            for each in (Beside.ARTICLE, Beside.PREPOSITION, Beside.GENITIVE, Beside.PARTICLE, Beside.CONJUNCTION):
+                yield f"{name}-{each.name.lower()}", (kind == each) * 1.0
+            for each in ("adjective", "verb", "name", "plural", "possessive"):
+                yield f"{name}-{each}", usage.share(each).take(forms[at]).astype(np.float64)
+            # A verb has its -s just where its subject has none.
+            yield f"{name}-agrees", ((usage.share("plural").take(forms[at]) > 0.3) != plural) * 1.0
+            yield f"{name}-noun-odds", odds * usage.share("noun").take(forms[at])
+    places = tally.places(grams)
+    for name, counts in (("left", tally.left), ("right", tally.right)):
+        counts = counts.take(places, axis=0)
+        freq = counts.sum(axis=1, dtype=np.float64)
+        for each in Beside:
+            yield f"{name}-{each.name.lower()}", np.sqrt(counts[:, each] / (freq + 2))
+    yield "rare", 1 / freq
+    # A word that is mostly a verb needs some sign that it is a noun here.
+    unvouched = (verb > 0.7) & (usage.rate(word, 0, Beside.ARTICLE, Beside.ADJECTIVE, Beside.GENITIVE) < 0.05)
+    yield "unvouched", unvouched * 1.0
+    yield "unvouched-plural", (unvouched & plural) * 1.0
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    return json.loads(MODEL.read_text(encoding="utf-8"))
