@@ -22,14 +22,20 @@ class Extracting(CorpusBase):
         measure: Measures = DEFAULT_MEASURE,
         columns: str | Sequence[str] = DEFAULT_COLUMNS,
         top: int | None = None,
+        learn_from: StrPath | pl.DataFrame | Sequence[str] | None = None,
         **options: Unpack[RowOptions],
     ) -> pl.DataFrame:
         """The candidates, best first: the describing `columns`, then one for each measure. The first measure sorts.
 
         Options and their defaults: `n=(2, 4)`, `min_freq=2`, `min_docs=1`, `match="lemma"`,
         `filter="noun-phrase"` or `pattern`, and `keep_nested=False`.
+
+        `learn_from` is a workbench project, a table of `term` and `label`, or a list of accepted terms. The rows that
+        it decides are left out, and the others are sorted by a further column, `learned`.
         """
-        return pl.concat(self.extract_batches(measure=measure, columns=columns, top=top, **options))
+        return pl.concat(
+            self.extract_batches(measure=measure, columns=columns, top=top, learn_from=learn_from, **options)
+        )
 
     def extract_batches(
         self,
@@ -37,11 +43,16 @@ class Extracting(CorpusBase):
         measure: Measures = DEFAULT_MEASURE,
         columns: str | Sequence[str] = DEFAULT_COLUMNS,
         top: int | None = None,
+        learn_from: StrPath | pl.DataFrame | Sequence[str] | None = None,
         **options: Unpack[RowOptions],
     ) -> Iterator[pl.DataFrame]:
         """The table of `extract` in pieces, for one that is too large for memory. `write_table` takes them too."""
         settings, measures, columns = Settings.of(**options), resolve_all(measure), check_columns(columns)
         check_top(top)
+        if learn_from is not None:
+            from kolokat.api.learning import extract_learned
+
+            return iter([extract_learned(self._store, settings, measures, columns, top, learn_from)])
         return extract(self._store, settings, measures, columns, top)
 
     def score(

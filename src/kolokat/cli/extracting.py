@@ -17,9 +17,15 @@ columns_option = click.option("--columns", metavar="NAMES", help="Any of term,n,
 @row_options
 @measure_option
 @columns_option
+@click.option("--learn-from", metavar="PATH", help="A project or a file of labels: rank the undecided rows by it.")
 @output_options
 def extract(
-    source: Source, rows: dict[str, Any], measures: tuple[str, ...], columns: str | None, output: Output
+    source: Source,
+    rows: dict[str, Any],
+    measures: tuple[str, ...],
+    columns: str | None,
+    learn_from: str | None,
+    output: Output,
 ) -> None:
     """Rank the terms, names and collocations in documents.
 
@@ -30,8 +36,9 @@ def extract(
 
     chosen, names = resolve_all(measures or DEFAULT_MEASURE), check_columns(columns or DEFAULT_COLUMNS)
     corpus = source.read()
-    table = corpus.extract_batches(measure=chosen, columns=names, top=output.wanted, **rows)
-    output.write(table, settings=corpus.signature(chosen, **rows), lang=corpus.lang)
+    table = corpus.extract_batches(measure=chosen, columns=names, top=output.wanted, learn_from=learn_from, **rows)
+    learned = {"learn_from": Path(learn_from).name} if learn_from else {}
+    output.write(table, settings=corpus.signature(chosen, **rows) | learned, lang=corpus.lang)
 
 
 @click.command()

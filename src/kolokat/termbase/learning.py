@@ -2,32 +2,88 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from kolokat.grouping import Floats, Ints, Mask
 from kolokat.measures.auto.features import NAMES
 from kolokat.measures.ranking import DEFAULT_MEASURE
+from kolokat.termbase.learning_words import WordInputs
 
 MEASURES = (DEFAULT_MEASURE, *NAMES)
+# How far decisions may move every row, the weight of the default ranking, and all features together, in log-odds.
+SPREADS = {"level": 2.0, "ranking": 0.15, "features": 1.3}
+# A feature is kept as a byte: so many steps to a standard deviation.
+_STEPS = 32
+# Features are scaled to the first rows, as reviews stay there, and a long list is mostly rows seen twice.
+_LEADING = 5000
+# Where rejections are scarce, so many undecided rows stand in for them.
+_BACKGROUND = 2000
+# They are scarce below one to so many acceptances.
+_SCARCE = 4
 
 
 class Learner:
+    """Logistic regression on the features and words of rows, as a correction to the default ranking."""
+
     def __init__(self, table: pl.DataFrame) -> None:
-        """`table` is what `extract` gives with MEASURES."""
-        rank = table[MEASURES[0]].fill_null(-np.inf).rank().to_numpy() / (len(table) + 1)
-        self._prior = 0.5 * np.log(rank / (1 - rank)) - 1
-        scaled = ((pl.col(name) - pl.mean(name)) / (pl.std(name) + 0.05) * 0.2 for name in NAMES)
-        self._features = table.select(each.fill_null(0).cast(pl.Float32) for each in scaled).to_numpy()
+        """`table` is what `extract` gives with MEASURES, and has the columns `lemmas` and `pattern`."""
+        self._prior = table[MEASURES[0]].to_numpy()
+        self._features = np.column_stack([_as_bytes(table[name]) for name in MEASURES[1:]])
+        self._words = WordInputs.of(table)
 
     def scores(self, decided: Ints, accepted: Mask) -> Floats:
-        """The log-odds that each row would be accepted."""
-        known, prior = self._features[decided].astype(np.float64), self._prior[decided]
+        """A score for every row, from the places of the `decided` rows and which of those are `accepted`."""
+        if not len(decided):
+            return self._prior.copy()
+        rows, wanted, counts = self._examples(decided, accepted)
+        scale = SPREADS["features"] / _STEPS / np.sqrt(self._features.shape[1])
+        prior = self._prior.take(rows)
+        dense = np.column_stack([prior * SPREADS["ranking"], self._features[rows] * scale])
+        # Centred, they learn only from what tells examples apart, and not from the place where a review began.
+        centre = np.average(dense, axis=0, weights=counts)
+        dense = np.column_stack([np.full(len(rows), SPREADS["level"]), dense - centre])
+        words, traits = self._words.among(rows)
+        weights, known = np.split(_fit(prior, dense, words, wanted, counts), [dense.shape[1]])
 
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            odds = prior + known @ weights
-            cost = np.logaddexp(0, odds).sum() - odds[accepted].sum() + weights @ weights / 2
-            return cost, (expit(odds) - accepted) @ known + weights
+        of_traits = np.zeros(self._words.traits.shape[1], np.float32)
+        of_traits[traits] = known
+        scores = self._prior * (1 + weights[1] * SPREADS["ranking"]) + (
+            weights[0] * SPREADS["level"] - weights[1:] @ centre
+        )
+        scores += np.einsum("ij,j->i", self._features, (weights[2:] * scale).astype(np.float32))
+        scores += self._words.roles @ (self._words.traits @ of_traits)
+        return scores
 
-        weights = minimize(loss, np.zeros(len(NAMES)), jac=True, method="L-BFGS-B").x
-        return self._prior + self._features @ weights.astype(np.float32)
+    def _examples(self, decided: Ints, accepted: Mask) -> tuple[Ints, Mask, Floats]:
+        """The rows to learn from, whether each is wanted, and how much it counts."""
+        order, size = np.argsort(decided), len(self._prior)
+        rows, wanted, counts = decided.take(order), accepted.take(order), np.ones(len(decided))
+        lacking = 2 * (np.count_nonzero(accepted) - _SCARCE * np.count_nonzero(~accepted))
+        others = np.setdiff1d(np.linspace(0, size - 1, _BACKGROUND).astype(np.int64), decided)
+        if lacking <= 0 or not len(others):
+            return rows, wanted, counts
+        presumed = np.full(len(others), min(lacking / len(others), 1))
+        return np.append(rows, others), np.append(wanted, np.zeros(len(others), np.bool_)), np.append(counts, presumed)
+
+
+def _as_bytes(feature: pl.Series) -> NDArray[np.int8]:
+    value = pl.first().cast(pl.Float64)
+    steps = (value - value.head(_LEADING).mean()) / (value.head(_LEADING).std() + 0.05) * _STEPS
+    return feature.to_frame().select(steps.fill_null(0).round().clip(-127, 127).cast(pl.Int8)).to_series().to_numpy()
+
+
+def _fit(prior: Floats, dense: Floats, words: WordInputs, wanted: Mask, counts: Floats) -> Floats:
+    """The likeliest weights of the dense inputs and then the words' traits, each with a standard normal prior."""
+    roles, traits, width = words.roles.astype(np.float64), words.traits.astype(np.float64), dense.shape[1]
+    roles_back, traits_back = roles.T, traits.T
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        odds = prior + dense @ weights[:width] + roles @ (traits @ weights[width:])
+        errors = counts * (expit(odds) - wanted)
+        cost = counts @ (np.logaddexp(0, odds) - odds * wanted) + weights @ weights / 2
+        return cost, np.append(errors @ dense, traits_back @ (roles_back @ errors)) + weights
+
+    start = np.zeros(width + traits.shape[1])
+    return minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxiter": 100}).x
