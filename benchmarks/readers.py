@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import kolokat
 from kolokat.readers.document import Text
 from kolokat.readers.inputs import find, read
 
@@ -38,6 +39,17 @@ def timed(label, path, *, runs=3, **options):
     return seconds
 
 
+def tokens_in(path):
+    return sum(len(piece.table) for piece in read(find(path)))
+
+
+def to_corpus(path):
+    start = time.perf_counter()
+    kolokat.read(path, lang="none")
+    seconds = time.perf_counter() - start
+    print(f"{'  and on to a corpus':<32}{seconds:6.2f} s  {tokens_in(path) / seconds / 1e6:.2f}M tokens/s")
+
+
 def as_vertical(conllu):
     sentences = ([line.split("\t") for line in block.splitlines()] for block in conllu.split("\n\n"))
     rows = ("".join(f"{r[1]}\t{r[2]}\t{r[4]}\n" for r in sentence if r[0].isdigit()) for sentence in sentences)
@@ -55,16 +67,20 @@ def main():
     timed("plain text, encoding detected", arguments.folder)
     with tempfile.TemporaryDirectory() as scratch:
         tiny, slow = Path(scratch, "tiny"), Path(scratch, "slow")
+        with Path(scratch, "one.txt").open("wb") as one:
+            one.writelines(document.utf8 for document in read(find(arguments.folder)))
+        timed("plain text, as one file", one.name)
         tiny.mkdir()
         for number in range(TINY_FILES):
             (tiny / f"{number}.txt").write_bytes("Café noir, s'il vous plaît.".encode())
         timed(f"{TINY_FILES:,} tiny files", tiny, runs=1)
 
         conllu = arguments.conllu.read_text(encoding="utf-8")
-        copies = TOKENS // len(next(read(find(arguments.conllu))).table) + 1
+        copies = TOKENS // tokens_in(arguments.conllu) + 1
         for name, text in (("corpus.conllu", conllu), ("corpus.vert", as_vertical(conllu))):
             Path(scratch, name).write_text(text * copies, encoding="utf-8")
             timed(name, Path(scratch, name))
+            to_corpus(Path(scratch, name))
         for suffix, convert in ((".conllu", str), (".vert", as_vertical)):
             split = Path(scratch, suffix[1:])
             split.mkdir()

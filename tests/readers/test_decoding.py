@@ -52,3 +52,11 @@ def test_bytes_that_do_not_fit():
 def test_unknown_encoding(encoding):
     with pytest.raises(UsageError, match="not known"):
         to_utf8(b"a", name="a", encoding=encoding)
+
+
+@pytest.mark.parametrize("encoding", CROATIAN)
+@pytest.mark.parametrize(
+    "text", ["To baš i nije loš plan.", "Naše su prošle godine još bile dobre.", "Ona će biti članicom."]
+)
+def test_short_text_in_no_known_language(text, encoding):
+    assert to_utf8(text.encode(encoding), name="a").decode() == text

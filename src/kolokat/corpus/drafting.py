@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from kolokat.corpus.shard import Shard
 from kolokat.grouping import Ints
@@ -78,30 +79,35 @@ def draft(batch: Batch, *, profile: Profile, line_breaks: bool) -> Draft:
 
 def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
     """Tokens without a letter or digit join the separator before them."""
-    form, document, is_word = pl.col("form"), pl.col("document"), pl.col("is_word")
-    word = plain = form.str.replace_all(FIELD, "\ufffd", literal=True)
+    is_word = table["form"].str.contains(WORD_START).to_numpy()
+    documents = table["document"].to_numpy()
+    opens = is_word | np.append(True, documents[1:] != documents[:-1])
+    firsts = np.flatnonzero(opens)
+
+    word = plain = pl.col("form").str.replace_all(FIELD, "\ufffd", literal=True)
     if "tag" in table.columns:
-        fields = pl.concat_str(plain, pl.col(READING).cast(pl.String).fill_null(""), separator=FIELD)
-        word = pl.when(pl.col("tag").is_null()).then(plain).otherwise(fields)
-    table = table.with_columns(is_word=form.str.contains(WORD_START)).select(
-        document,
-        "ends_sentence",
-        starts=is_word | document.ne_missing(document.shift()),
-        word=pl.when(is_word).then(word).otherwise(pl.lit("")),
-        separator=pl.when(is_word).then("after").otherwise(form + pl.col("after")),
-        # An empty token is a gap in the input, which no phrase spans.
-        breaks=~is_word,
+        spelt = pl.concat_str(plain, pl.col(READING).cast(pl.String).fill_null(""), separator=FIELD)
+        word = pl.when(pl.col("tag").is_null()).then(plain).otherwise(spelt)
+    words = Coded.of(
+        table.select(pl.when(pl.Series(is_word)).then(word).otherwise(pl.lit(""))).to_series().filter(opens)
     )
-    tokens = (
-        table.group_by(pl.col("starts").cum_sum().set_sorted(), maintain_order=True)
-        .agg(pl.first("document", "word"), "separator", pl.any("ends_sentence", "breaks"))
-        .with_columns(pl.col("separator").list.join(""))
-    )
-    separators = Coded.of(tokens["separator"])
+
+    gaps = table.select(pl.when(pl.Series(is_word)).then("after").otherwise(pl.col("form") + pl.col("after")))
+    separators = Coded.of(_joined(gaps.to_series(), firsts))
     ends = separators.strings.to_frame().select(ending(pl.first(), line_breaks=line_breaks)).to_series().to_numpy()
-    least = np.where(tokens["ends_sentence"].to_numpy(), End.SENTENCE, tokens["breaks"].to_numpy() * End.SEGMENT)
+    # An empty token is a gap in the input, which no phrase spans.
+    least = np.where(table["ends_sentence"].to_numpy(), np.uint8(End.SENTENCE), ~is_word * np.uint8(End.SEGMENT))
+    least = np.maximum.reduceat(least, firsts)
     least[-1] = End.SENTENCE
-    documents = tokens["document"].to_numpy()
+    documents = documents.take(firsts)
     starts = np.searchsorted(documents, np.arange(documents[0], documents[-1] + 1))
     ends = np.maximum(ends.take(separators.ids), least.astype(np.uint8))
-    return Tokenised(Coded.of(tokens["word"]), separators, starts), ends
+    return Tokenised(words, separators, starts), ends
+
+
+def _joined(strings: pl.Series, firsts: Ints) -> pa.Array:
+    """Each run of strings as one. They lie end to end already, so only offsets are dropped."""
+    array = strings.to_arrow().cast(pa.large_string())
+    _, offsets, data = array.buffers()
+    kept = np.frombuffer(offsets, np.int64)[array.offset :].take(np.append(firsts, len(array)))
+    return pa.Array.from_buffers(pa.large_string(), len(firsts), [None, pa.py_buffer(kept), data])

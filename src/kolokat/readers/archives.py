@@ -17,6 +17,7 @@ from kolokat.readers.format import File, is_hidden, suffix_of
 # An archive may unpack to FREE bytes plus RATIO times its size. Prose packs about 4:1, and tagged XML 30:1.
 FREE = 128 << 20
 RATIO = 100
+# For a file that is held whole.
 MAX_MEMBER = 2 << 30
 MAX_DEPTH = 4
 _BLOCK = 1 << 20
@@ -45,6 +46,8 @@ class Member(NamedTuple):
     read: Callable[[int], bytes]
     # Whether it is one of an archive's files, rather than all of a compressed one.
     listed: bool
+    # Where it is known beforehand.
+    size: int | None = None
 
 
 def packing_of(data: bytes) -> str:
@@ -89,13 +92,21 @@ class _Metered(io.RawIOBase):
         return data
 
 
+def check_size(name: str, size: int) -> None:
+    if size > MAX_MEMBER:
+        raise InputError(f"{name}: over {MAX_MEMBER >> 30} GB when unpacked; unpack or split it first")
+
+
+def _next_size(most: int, taken: int) -> int:
+    return _BLOCK if most < 0 else min(most - taken, _BLOCK)
+
+
 def _take(name: str, stream: Any, most: int = -1) -> bytes:
     taken = io.BytesIO()
     with _checked(name):
-        while (most < 0 or taken.tell() < most) and (block := stream.read(_BLOCK if most < 0 else most - taken.tell())):
+        while (most < 0 or taken.tell() < most) and (block := stream.read(_next_size(most, taken.tell()))):
             taken.write(block)
-            if taken.tell() > MAX_MEMBER:
-                raise InputError(f"{name}: over {MAX_MEMBER >> 30} GB when unpacked; unpack or split it first")
+            check_size(name, taken.tell())
     return taken.getvalue()
 
 

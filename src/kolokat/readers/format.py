@@ -3,14 +3,15 @@
 import importlib
 import pkgutil
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 
 from kolokat.errors import InputError
 from kolokat.readers import formats
 from kolokat.readers.document import Document
-from kolokat.tables.decoding import to_utf8
+from kolokat.tables.decoding import to_utf8, to_utf8_blocks
 
 HEAD = 4096
 # Documents, but in formats that have no reader.
@@ -43,6 +44,15 @@ class File:
     warnings: list[str] = field(default_factory=list)
     # Where small files are read as one (see `Format.layout`), the name and first line of each.
     parts: Sequence[tuple[str, int]] = ()
+    # Of a file that is streamed (see `Format.streams`), the blocks that follow `data`.
+    more: Iterator[bytes] | None = None
+
+    def blocks(self) -> Iterator[bytes]:
+        """All of the file as UTF-8, in one block or more."""
+        if self.more is None:
+            return iter([self.utf8()])
+        blocks, options = chain([self.data], self.more), self.options
+        return to_utf8_blocks(blocks, name=self.name, encoding=options.encoding, code_pages=options.code_pages)
 
     def utf8(self) -> bytes:
         return to_utf8(self.data, name=self.name, encoding=self.options.encoding, code_pages=self.options.code_pages)
@@ -59,6 +69,8 @@ class Format:
     slow: bool = False
     # Whether the first lines can be read without the rest.
     by_line: bool = False
+    # Whether `read` takes a large file from `File.blocks`, and gives documents as it goes.
+    streams: bool = False
     # Small files for whose UTF-8 this gives equal values are joined and read as one, as each reading has a fixed cost.
     layout: Callable[[bytes], object] | None = None
 

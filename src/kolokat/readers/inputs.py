@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
 
@@ -93,7 +94,6 @@ def _spread(items: Sequence[T], most: int) -> list[T]:
 def _jobs(sources: Sources, options: Options) -> Iterator[Job | Outcome]:
     for source in sources.files:
         yield from jobs_of(source, options)
-        yield Outcome(size=source.size)
 
 
 def _documents(
@@ -104,6 +104,7 @@ def _documents(
 ) -> Iterator[Document]:
     passed_over = sources.passed_over.copy()
     names: dict[str, int] = {}
+    last = ""
     skipped = 0
     readable = False
     with closing(outcomes):
@@ -114,7 +115,10 @@ def _documents(
             elif outcome.error:
                 if not skip_unreadable:
                     raise _failure(outcome.error, outcomes, sources)
-                log.warning("skipped %s", outcome.error)
+                if outcome.kept:
+                    log.warning("kept the first %s, and skipped the rest, of %s", outcome.kept, outcome.error)
+                else:
+                    log.warning("skipped %s", outcome.error)
                 skipped += 1
             elif outcome.passed_over:
                 passed_over[outcome.suffix] += 1
@@ -123,7 +127,9 @@ def _documents(
                 for warning in outcome.warnings:
                     log.warning("%s", warning)
                 for document in outcome.documents:
-                    yield _distinct(document, names)
+                    document = _distinct(document, names, last)
+                    last = document.name if isinstance(document, Text) else document.names[-1]
+                    yield document
     if sources.whole and passed_over and not readable and not skipped:
         raise nothing_to_read(sources.files[0].name, passed_over)
     _report(passed_over)
@@ -154,14 +160,15 @@ def _report(passed_over: Counter[str]) -> None:
         log.info("passed over %s of no text type (%s)%s", files, tally(others), hint)
 
 
-def _distinct(document: Document, seen: dict[str, int]) -> Document:
-    """An archive may hold a name twice, and a corpus file an id."""
+def _distinct(document: Document, seen: dict[str, int], last: str) -> Document:
+    """An archive may hold a name twice, and a corpus file an id. A document that goes on keeps the `last` name."""
 
     def rename(name: str) -> str:
         seen[name] = count = seen.get(name, 0) + 1
         return name if count == 1 else rename(f"{name} ({count})")
 
     if isinstance(document, Tokens):
-        return Tokens([rename(name) for name in document.names], document.table)
-    name = rename(document.name)
-    return document if name is document.name else Text(name, document.utf8)
+        names = [*[last][: document.continues], *map(rename, document.names[document.continues :])]
+        return replace(document, names=names)
+    name = last if document.continues else rename(document.name)
+    return document if name is document.name else replace(document, name=name)

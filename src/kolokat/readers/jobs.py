@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from kolokat.errors import InputError
 from kolokat.readers import archives
-from kolokat.readers.document import Document
+from kolokat.readers.document import Document, Text
 from kolokat.readers.format import FOREIGN, HEAD, File, Format, NoText, Options, by_content, by_suffix
 from kolokat.readers.sources import Source, is_wanted, printable
 
@@ -18,8 +19,11 @@ from kolokat.readers.sources import Source, is_wanted, printable
 _POOL_AFTER = 0.4
 # or for a file of this size that is not the only one.
 _LARGE = 1 << 20
+# A file of this size or more is streamed, if its format allows, in blocks of this size.
+BLOCK = 8 << 20
 _JOINED = 16 << 20
 _PREVIEW = 1 << 18
+_PREVIEW_ROWS = 5000
 _WAITING_BYTES = 256 << 20
 
 
@@ -31,6 +35,10 @@ class Outcome(NamedTuple):
     passed_over: bool = False
     # Bytes of input that are done with.
     size: int = 0
+    # Whether it is one of several that a streamed file gives.
+    streamed: bool = False
+    # What was given of that file before the error.
+    kept: str = ""
 
 
 class Job(NamedTuple):
@@ -40,15 +48,41 @@ class Job(NamedTuple):
 
     def run(self) -> Outcome:
         try:
-            return Outcome(self.suffix, list(self.format.read(self.file)), self.file.warnings)
+            documents = self.format.read(self.file)
+            most = _PREVIEW_ROWS if self.file.options.preview and self.file.more else None
+            return Outcome(self.suffix, list(islice(documents, most)), self.file.warnings)
         except InputError as error:
-            if not self.file.named and (isinstance(error, NoText) or not self.suffix):
-                return Outcome(self.suffix, passed_over=True)
-            return Outcome(self.suffix, error=error)
+            return self._failed(error)
+
+    def stream(self) -> Iterator[Outcome]:
+        kept, unit = 0, ""
+        try:
+            for document in self.format.read(self.file):
+                warnings, self.file.warnings = self.file.warnings, []
+                yield Outcome(self.suffix, [document], warnings, streamed=True)
+                if not isinstance(document, Text):
+                    kept, unit = kept + len(document.table), "tokens"
+                elif document.name == self.file.name:
+                    kept, unit = kept + len(document.utf8), "bytes of text"
+                else:
+                    kept, unit = kept + 1, "documents"
+            yield Outcome(self.suffix, [], self.file.warnings)
+        except (InputError, OSError) as error:
+            failure = error if isinstance(error, InputError) else _unreadable(self.file.name, error)
+            yield Outcome(error=failure, kept=f"{kept:,} {unit}") if unit else self._failed(failure)
+
+    def _failed(self, error: InputError) -> Outcome:
+        if not self.file.named and (isinstance(error, NoText) or not self.suffix):
+            return Outcome(self.suffix, passed_over=True)
+        return Outcome(self.suffix, error=error)
 
 
 def jobs_of(source: Source, options: Options) -> Iterator[Job | Outcome]:
-    """A job for each file in `source`; or, where there is nothing to parse, the outcome."""
+    """A job for each file in `source`; or, where there is nothing to parse, the outcome.
+
+    A streamed file is parsed here, while it is open, and gives an outcome for each piece.
+    """
+    done = 0
     try:
         with source.open() as stream:
             suffix = source.suffix
@@ -56,20 +90,36 @@ def jobs_of(source: Source, options: Options) -> Iterator[Job | Outcome]:
                 head = stream.read(HEAD)
                 stream.seek(0)
                 suffix = archives.packing_of(head) if by_content(head).by_line else ""  # DOCX is a zip too
-            if suffix not in archives.SUFFIXES:
-                yield _job(archives.Member(source.name, suffix, stream.read, False), source.named, options)
-                return
-            for member in archives.unpack(source.name, suffix, stream):
+            members: Iterable[archives.Member | InputError]
+            if suffix in archives.SUFFIXES:
+                members = archives.unpack(source.name, suffix, stream)
+            else:
+                members = [archives.Member(source.name, suffix, stream.read, False, source.size)]
+            for member in members:
                 try:
                     if isinstance(member, InputError):
                         raise member
-                    yield _job(member, source.named and not member.listed, options)
+                    job = _job(member, source.named and not member.listed, options)
                 except InputError as error:
-                    yield Outcome(error=error)
+                    job = Outcome(error=error)
+                if isinstance(job, Outcome) or job.file.more is None or options.preview:
+                    yield job
+                    continue
+                for outcome in job.stream():
+                    yield outcome
+                    if outcome.streamed and (reached := min(stream.tell(), source.size)) > done:
+                        yield Outcome(size=reached - done)
+                        done = reached
     except InputError as error:
         yield Outcome(error=error)
     except OSError as error:
-        yield Outcome(error=InputError(f"{source.name}: cannot be read ({error.strerror}); check the disk or share"))
+        yield Outcome(error=_unreadable(source.name, error))
+    if source.size > done:
+        yield Outcome(size=source.size - done)
+
+
+def _unreadable(name: str, error: OSError) -> InputError:
+    return InputError(f"{name}: cannot be read ({error.strerror or error}); check the disk or share")
 
 
 def _job(member: archives.Member, named: bool, options: Options) -> Job | Outcome:
@@ -87,6 +137,10 @@ def _job(member: archives.Member, named: bool, options: Options) -> Job | Outcom
         data = head + member.read(_PREVIEW)
         if len(data) >= _PREVIEW and 0 not in data:  # UTF-16 is cut well as it is
             data = data[: data.rfind(b"\n") + 1 or data.rfind(b" ") + 1]
+    elif format.streams and (member.size is None or member.size >= BLOCK):
+        data = head + member.read(BLOCK)
+        if len(data) >= BLOCK:
+            return Job(format, File(name, data, options, named, more=iter(partial(member.read, BLOCK), b"")), suffix)
     else:
         data = head + member.read(-1)
     return Job(format, File(name, data, options, named), suffix)
@@ -158,8 +212,11 @@ def run_all(jobs: Iterable[Job | Outcome], *, workers: int, several: bool) -> Ge
                 yield job
                 continue
             waiting.append((job, future))
+            streamed = isinstance(job, Outcome) and job.streamed
             # Enough wait that one long document does not leave the other workers idle.
-            while waiting and (len(waiting) > 32 * workers or held > _WAITING_BYTES or _is_ready(waiting[0][1])):
+            while waiting and (
+                streamed or len(waiting) > 32 * workers or held > _WAITING_BYTES or _is_ready(waiting[0][1])
+            ):
                 first, future = waiting.popleft()
                 held -= len(first.file.data) if isinstance(first, Job) else 0
                 yield _finish(first, future)

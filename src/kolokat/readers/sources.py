@@ -2,18 +2,24 @@
 
 import io
 import os
+import re
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from kolokat.errors import InputError, UsageError
+from kolokat.places import Scratch, as_path, disk_errors, is_local, is_url
 from kolokat.readers import archives
 from kolokat.readers.format import by_suffix, is_hidden, suffix_of
 
 StrPath = str | os.PathLike[str]
+
+# What a pipe gives beyond this goes to a temporary file.
+PIPE_BYTES = 32 << 20
 
 
 class Source(NamedTuple):
@@ -23,15 +29,31 @@ class Source(NamedTuple):
     size: int
     # Named by the user, rather than found in a folder.
     named: bool
-    # What a pipe gave, as it can be read only once.
-    data: bytes | None = None
+    # What a pipe gave, or the file that holds it, as it can be read only once.
+    data: bytes | Path | None = None
+    # The URL that the user named, on whose file system `path` is. A name found there is never taken for a URL.
+    url: str | None = None
 
     def open(self) -> IO[bytes]:
+        if isinstance(self.data, bytes):
+            return io.BytesIO(self.data)
         try:
+            if self.url:
+                stream: IO[bytes] = _remote(self.url).fs.open(self.path, "rb")
+                return stream
             # Path() would cost as much as reading a tiny file does.
-            return open(self.path, "rb", buffering=0) if self.data is None else io.BytesIO(self.data)  # noqa: PTH123
+            return open(self.data or self.path, "rb", buffering=0)  # noqa: PTH123
         except OSError as error:
             raise _refused(self.name, error) from None
+
+    def portable(self) -> "Source":
+        """As a process in another folder can open it."""
+        if self.url is None:
+            return self._replace(path=os.path.abspath(self.path))  # noqa: PTH100
+        if self.url.startswith("memory://"):  # each process has its own
+            with self.open() as stream:
+                return self._replace(data=stream.read())
+        return self
 
 
 @dataclass(frozen=True)
@@ -41,6 +63,8 @@ class Sources:
     passed_over: Counter[str]
     # A part of the input may well hold nothing to read.
     whole: bool = True
+    # The folders that hold what pipes gave, and last as long as this does.
+    scratch: list[Scratch] = field(default_factory=list)
 
     @property
     def size(self) -> int:
@@ -54,44 +78,54 @@ class Sources:
             if size >= most:
                 parts.append(Sources([], Counter() if parts else self.passed_over, whole=False))
                 size = 0
-            parts[-1].files.append(file._replace(path=os.path.abspath(file.path)))  # noqa: PTH100
+            parts[-1].files.append(file.portable())
             size += file.size
         return parts
 
 
-def find(inputs: StrPath | Iterable[StrPath]) -> Sources:
-    """The files that paths, folders and "-" stand for: each once, in the order given, and in a folder by name."""
-    paths = [os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+def find(inputs: StrPath | Iterable[StrPath], *, temp_dir: str | None = None) -> Sources:
+    """The files that paths, URLs, folders and "-" stand for: each once, in the order given, and in a folder by name."""
+    paths = [_local(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     if not paths:
         raise UsageError("inputs: none given; name files or folders, or - for standard input")
     files: dict[str, Source] = {}
     passed_over: dict[str, str] = {}
     folders: set[str] = set()
+    scratch: list[Scratch] = []
+
+    def add(found: Iterable[tuple[str, Source]]) -> None:
+        for key, source in found:
+            if source.named:
+                files[key] = files.get(key, source)._replace(named=True)
+            elif is_wanted(source.suffix):
+                files.setdefault(key, source)
+            else:
+                passed_over[key] = source.suffix
+
     for path in dict.fromkeys(paths):
         if path == "-":
-            files[path] = _piped("stdin", sys.stdin.buffer.read())
+            files[path] = _piped("stdin", sys.stdin.buffer, scratch, temp_dir)
+            continue
+        if is_url(path):
+            add(_list(path))
             continue
         path = str(Path(path).expanduser()) if path.startswith(("~/", "~\\")) else path
         real = os.path.realpath(path)
         try:
             size = os.stat(path).st_size  # noqa: PTH116 (Path("") is the current folder)
             if Path(path).is_dir():
-                for key, source in _walk(path, real, folders):
-                    if is_wanted(source.suffix):
-                        files.setdefault(key, source)
-                    else:
-                        passed_over[key] = source.suffix
+                add(_walk(path, real, folders))
             elif Path(path).is_file():
-                source = files.get(real) or Source(printable(path), path, suffix_of(path), size, True)
-                files[real] = source._replace(named=True)
+                add([(real, Source(printable(path), path, suffix_of(path), size, True))])
             else:
-                files[real] = _piped(path, Path(path).read_bytes())
+                with Path(path).open("rb") as pipe:
+                    files[real] = _piped(path, pipe, scratch, temp_dir)
         except OSError as error:
             raise _refused(error.filename or path, error) from None
-    sources = Sources(list(files.values()), Counter(suffix for key, suffix in passed_over.items() if key not in files))
+    others = Counter(suffix for key, suffix in passed_over.items() if key not in files)
     if not files:
-        raise nothing_to_read(printable(paths[0]), sources.passed_over)
-    return sources
+        raise nothing_to_read(printable(_shown(paths[0])), others)
+    return Sources(list(files.values()), others, scratch=scratch)
 
 
 def is_wanted(suffix: str) -> bool:
@@ -115,8 +149,51 @@ def nothing_to_read(name: str, passed_over: Counter[str]) -> InputError:
     )
 
 
-def _piped(name: str, data: bytes) -> Source:
-    return Source(name, name, "", len(data), True, data)
+def _piped(name: str, pipe: IO[bytes], scratch: list[Scratch], temp_dir: str | None) -> Source:
+    data = pipe.read(PIPE_BYTES)
+    if len(data) < PIPE_BYTES:
+        return Source(name, name, "", len(data), True, data)
+    scratch.append(Scratch(temp_dir))
+    path = scratch[-1].path / "piped"
+    with disk_errors(path), path.open("wb") as copy:
+        copy.write(data)
+        shutil.copyfileobj(pipe, copy, 1 << 20)
+        return Source(name, name, "", copy.tell(), True, path)
+
+
+def _local(place: StrPath) -> str:
+    """A file:// URL is a path like any other."""
+    return str(path) if is_url(place) and is_local(path := as_path(place)) else os.fspath(place)
+
+
+def _remote(url: str) -> Any:
+    return as_path(url)
+
+
+def _shown(place: str) -> str:
+    """A URL's password and query are secrets that must not reach a result."""
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", place).rstrip("/") if is_url(place) else place
+
+
+def _list(url: str) -> list[tuple[str, Source]]:
+    """The file at `url`, or each file under it, by name."""
+    place, shown = _remote(url), _shown(url)
+    try:
+        entry = place.fs.info(place.path)
+        if entry["type"] != "directory":
+            return [(shown, Source(shown, place.path, suffix_of(shown), entry["size"] or 0, True, url=url))]
+        entries = place.fs.find(place.path, detail=True)
+    except FileNotFoundError:
+        raise InputError(f"{shown}: no such file or folder; check the URL") from None
+    except Exception as error:  # each protocol's package has errors of its own
+        raise InputError(f"{shown}: cannot be read ({type(error).__name__}); check the URL and your access") from error
+    found = []
+    for path in sorted(entries, key=lambda path: path.split("/")):
+        inner = path.removeprefix(place.path).strip("/")
+        if inner and not path.endswith("/") and not any(map(is_hidden, inner.split("/"))):
+            name = printable(f"{shown}/{inner}")
+            found.append((name, Source(name, path, suffix_of(inner), entries[path]["size"] or 0, False, url=url)))
+    return found
 
 
 def _refused(name: str, error: OSError) -> InputError:

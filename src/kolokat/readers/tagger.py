@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from itertools import chain, pairwise
+from typing import Any, cast
 
 import polars as pl
 
@@ -12,6 +13,7 @@ from kolokat.readers.spacy_docs import fold_spaces, tokens_of
 
 _UNUSED = ("ner", "entity_ruler", "entity_linker", "spancat", "textcat", "textcat_multilabel")
 _BATCH_BYTES = 1 << 20
+_LONGEST_SENTENCE = 1 << 20
 _PIECES_AT_ONCE = 2000
 # A paragraph; of a long one, as many sentences, words or characters as fit. It takes the white space after it.
 _INSIDE = r"(?:(?!\n[^\S\n]*\n).)"
@@ -19,12 +21,15 @@ _PIECE = re.compile(
     rf"\S(?:{_INSIDE}{{0,3000}}+(?=\n|\Z)|{_INSIDE}{{0,3000}}[.!?](?=\s)|{_INSIDE}{{0,3000}}(?=\s)|.{{0,3000}})\s*",
     re.DOTALL,
 )
+# How far from its start a piece can depend on the text, but for white space.
+_REACH = 3003
+_SURE_END = re.compile(r"(?:[.!?]\s|\n[^\S\n]*\n)\s*\Z")
 _HYPHENATED = re.compile(r"\b\w++(?:[-\u2010\u2011]\w++)+")
 
 
 def tag(documents: Iterable[Document], *, model: str) -> Iterator[Document]:
     """Each text as tokens that the pipeline `model`, a package or a folder, has tagged. Tokens pass as they are."""
-    return _tagged(documents, _load(model))
+    return _tagged(_recut(documents), _load(model))
 
 
 def _load(model: str) -> Any:
@@ -46,10 +51,33 @@ def _load(model: str) -> Any:
         ) from None
 
 
+def _recut(documents: Iterable[Document]) -> Iterator[Document]:
+    """Move the borders inside a streamed text to sentence ends at which it would be parted anyway."""
+    held, begun = "", False
+    for document, following in pairwise(chain(documents, [None])):
+        goes_on = isinstance(following, Text) and following.continues
+        if not isinstance(document, Text) or not (goes_on or document.continues):
+            yield cast(Document, document)
+            continue
+        text = held + document.utf8.decode()
+        end = len(text)
+        if goes_on:
+            sure = len(text.rstrip()) - _REACH
+            found = [piece for piece in _PIECE.finditer(text) if piece.end() < sure]
+            forced = found[-1].end() if found and len(text) > _LONGEST_SENTENCE else 0
+            end = next((piece.end() for piece in reversed(found) if _SURE_END.search(piece[0])), forced)
+        if end or not goes_on:
+            yield Text(document.name, text[:end].encode(), begun)
+        held, begun = text[end:], goes_on and (begun or end > 0)
+
+
 def _tagged(documents: Iterable[Document], nlp: Any) -> Iterator[Document]:
     batch: list[Text] = []
     size = 0
     for document in documents:
+        if batch and document.continues:
+            yield from _tag_batch(batch, nlp)
+            batch, size = [], 0
         if isinstance(document, Text):
             batch.append(document)
             size += len(document.utf8)
@@ -75,7 +103,7 @@ def _tag_batch(texts: list[Text], nlp: Any) -> Iterator[Document]:
         starts = range(0, len(pieces), _PIECES_AT_ONCE)
         parts = (_tag_pieces(pieces[start : start + _PIECES_AT_ONCE], nlp, first=start) for start in starts)
         table = pl.concat(parts).with_columns(document=pl.lit(pl.Series(owners, dtype=pl.UInt32)).gather("document"))
-        yield Tokens([text.name for text in texts], fold_spaces(table))
+        yield Tokens([text.name for text in texts], fold_spaces(table), texts[0].continues)
 
 
 def _tag_pieces(pieces: list[str], nlp: Any, *, first: int) -> pl.DataFrame:

@@ -63,6 +63,8 @@ def find_header(head: Head, wanted: Wanted) -> int | None:
         # One match may be data: a word in a list, or a label.
         above, width = rows[:place], filled(rows[place])
         is_under_title = len(above) <= _TITLE_ROWS and all(filled(cells) < max(width, 2) for cells in above)
+        if width == 1 and wanted.headerless and is_under_title:
+            return _heads_a_list(head, place)
         return (is_under_title or not wanted.headerless) and not _is_label(rows[place], rows[place + 1 :], wanted)
 
     places = [place for place, names in enumerate(found) if names >= set(wanted.columns) and may_be_header(place)]
@@ -70,6 +72,17 @@ def find_header(head: Head, wanted: Wanted) -> int | None:
         return None
     # A title may itself be a column's name, but it has the row to itself.
     return list(head)[max(places, key=lambda place: (len(found[place]), filled(rows[place]) > 1))]
+
+
+def _heads_a_list(head: Head, place: int) -> bool:
+    """Whether a column's name, alone in its row, is set off from the rows above it. If not, they are all entries."""
+    numbers, texts = list(head), ["".join(cells) for cells in head.values()]
+    if all(text.startswith("# ") for text in texts[:place]):
+        return True
+    gaps = [at for at in range(1, len(numbers)) if numbers[at] > numbers[at - 1] + 1]
+    below = texts[place + 1 :]
+    has_only_capital = texts[place][0].isupper() and 2 * sum(text[0].islower() for text in below) > len(below)
+    return texts[0][0].isupper() and (gaps == [place] or has_only_capital)
 
 
 def first_data_row(head: Head, wanted: Wanted) -> int:

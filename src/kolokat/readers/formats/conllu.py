@@ -1,12 +1,15 @@
 """CoNLL-U, and CoNLL-U Plus such as PARSEME's cupt."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
 from kolokat.errors import InputError
 from kolokat.language.tagsets import tell_tagset
-from kolokat.readers.annotated import PARAGRAPH, assemble, split_lines
+from kolokat.readers.annotated import PARAGRAPH, read_pieces, split_lines
 from kolokat.readers.document import Tokens
 from kolokat.readers.format import HEAD, File, Format
 
@@ -17,14 +20,29 @@ _DECLARED = re.compile(rb"#\s*global\.columns\s*=(.*)")
 _FILLED = [re.compile(rb"\n\d+(?:\t[^\t\n]*){%d}\t[^_]" % cells) for cells in (2, 4)]
 
 
-def read(file: File) -> list[Tokens]:
-    lines = _lines(file)
+@dataclass
+class _Style:
+    """What the first piece tells."""
+
+    places: dict[str, int] | None = None
+    tag: str | None = None
+
+
+def read(file: File) -> Iterator[Tokens]:
+    return read_pieces(file, partial(_parse, file, _Style()))
+
+
+def _parse(file: File, style: _Style, utf8: bytes, first_line: int) -> pl.DataFrame:
+    style.places = style.places or _places(file, utf8)
+    lines = _lines(utf8, style.places, first_line)
     key, number = pl.col("ID"), pl.col("number")
     others = lines.lazy().filter(number.is_null()).select("line", "ID", "FORM", "MISC").collect()
     words = lines.filter(number.is_not_null())
     _check(file, words, others)
     if words.is_empty():
-        return []
+        return words
+    if style.tag is None and ((words["UPOS"] != "_") | (words["XPOS"] != "_")).any():
+        style.tag = _tag_column(words)
 
     # Comments, blank lines and ranges are few, so each is looked at alone and its mark put on the word after it.
     others = others.with_columns(word=words["line"].search_sorted(others["line"]))
@@ -43,28 +61,29 @@ def read(file: File) -> list[Tokens]:
 
     ends_sentence = pl.col("sentence").shift(-1, fill_value=True)
     after = pl.when(pl.col("paragraph").shift(-1)).then(pl.lit(PARAGRAPH)).when("glued").then(pl.lit(""))
-    tokens = words.select(
+    return words.select(
         "line",
         "opens",
         form="FORM",
         after=after.otherwise(pl.lit(" ")),
         ends_sentence=ends_sentence,
         lemma=_given("LEMMA"),
-        tag=_given(_tag_column(words)),
+        tag=_given(style.tag or "UPOS"),
         features=_given("FEATS"),
     )
-    return assemble(file, tokens)
 
 
-def _lines(file: File) -> pl.DataFrame:
-    utf8 = file.utf8()
+def _places(file: File, utf8: bytes) -> dict[str, int]:
     declared = _DECLARED.search(utf8, 0, HEAD)
     columns = declared[1].decode(errors="ignore").upper().split() if declared else list(_COLUMNS)
     if columns[:1] != ["ID"] or "FORM" not in columns:
         raise InputError(f"{file.name}: global.columns must begin with ID and name FORM; mend that line")
-    places = {name: columns.index(name) for name in _USED if name in columns}
+    return {name: columns.index(name) for name in _USED if name in columns}
+
+
+def _lines(utf8: bytes, places: dict[str, int], first_line: int) -> pl.DataFrame:
     cells = (pl.col(str(places[name])) if name in places else pl.lit("_") for name in _USED)
-    lines = split_lines(utf8, list(places.values()))
+    lines = split_lines(utf8, list(places.values()), first_line)
     lines = lines.select("line", *(cell.alias(name) for cell, name in zip(cells, _USED, strict=True)))
     return lines.with_columns(number=pl.col("ID").cast(pl.UInt32, strict=False)).collect()
 
@@ -117,5 +136,6 @@ FORMAT = Format(
     read=read,
     signature=rb"\s*(#[^\n]*\n)*1(-\d+)?(\t[^\t\n]+){9,}\r?\n",
     by_line=True,
+    streams=True,
     layout=_layout,
 )

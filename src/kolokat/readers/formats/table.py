@@ -1,25 +1,125 @@
 """A text column of a table, where each row is a document."""
 
+import io
 import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import chain, pairwise
 
 import polars as pl
 
 from kolokat.errors import InputError
+from kolokat.readers.archives import check_size
 from kolokat.readers.document import Text
-from kolokat.readers.format import HEAD, File, Format, NoText
+from kolokat.readers.format import HEAD, File, Format, NoText, suffix_of
+from kolokat.readers.pieces import Pieces
 
 # What a column of text is usually called, the likeliest first.
 _NAMES = ("text", "tekst", "texte", "body", "content")
 # The mean number of words a cell that makes a column running text.
 _PROSE = 4
+_JSON_LINES = (".jsonl", ".ndjson")
+_DELIMITED = (".csv", ".tsv")
+LONGEST_ROW = 256 << 20
 
 
-def read(file: File) -> list[Text]:
+def read(file: File) -> Iterator[Text]:
+    if file.more is None:
+        return _texts(file, _column(file), 0)
+    if suffix_of(_unpacked(file.name)) in (*_JSON_LINES, *_DELIMITED) and not file.data.startswith((b"PK", b"\x1f")):
+        return _stream(file)
+    data = io.BytesIO()
+    for block in chain([file.data], file.more):
+        data.write(block)
+        if _unpacked(file.name) != file.name or not file.named:
+            check_size(file.name, data.tell())
+    return read(replace(file, data=data.getvalue(), more=None))
+
+
+def _stream(file: File) -> Iterator[Text]:
+    """Each piece is read as a table of its own, under what stands above the first row of data."""
+    pieces = Pieces(file, unit="row", longest=LONGEST_ROW)
+    is_json = suffix_of(_unpacked(file.name)) in _JSON_LINES
+    file = replace(file, options=replace(file.options, encoding="utf-8"), more=None)
+    header, column, separator, skipped = b"", None, b"", 0
+    for utf8 in pieces:
+        if b"\r" in utf8:
+            utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if not is_json:
+            separator = separator or _separator(utf8)
+        ends = _row_ends(utf8, separator)
+        if not pieces.is_last:
+            pieces.put_back(utf8[ends[-1] :])
+            utf8 = utf8[: ends[-1]]
+        piece = replace(file, data=header + utf8)
+        try:
+            rows = _column(piece) if column is None else _same_column(piece, column, is_json=is_json)
+        except InputError as error:
+            # The table's reader counts from the start of the piece.
+            name, cause = str(error)[: len(file.name)], str(error)[len(file.name) :]
+            if row := re.match(r": row (\d+)", cause):
+                raise InputError(f"{name}: row {int(row[1]) + skipped}{cause[row.end() :]}") from None
+            raise
+        yield from _texts(file, rows, skipped)
+        if column is None and rows.is_empty():
+            pieces.put_back(utf8)
+            continue
+        skipped += len(ends) - 1
+        if column is None:
+            above = 0 if is_json else rows[0, 0] - 1
+            header, column, skipped = utf8[: ends[min(above, len(ends) - 1)]], rows.columns[1], skipped - above
+
+
+def _separator(utf8: bytes) -> bytes:
+    """The one that the most of the first rows hold equally often."""
+
+    def fit(separator: bytes) -> tuple[int, int]:
+        head = utf8[: 1 << 20]
+        rows = (head[start:end] for start, end in pairwise(_row_ends(head, separator)[:60]))
+        counts = Counter(re.sub(rb'"[^"]*"', b"", row).count(separator) for row in rows)
+        return max(((rows, count) for count, rows in counts.items() if count), default=(0, 0))
+
+    return max((b"\t", b";", b",", b"|"), key=fit)
+
+
+def _row_ends(utf8: bytes, separator: bytes) -> list[int]:
+    """Zero, and the end of each row that is surely whole. Without a separator, a quote is like any other character."""
+    row = rb"[^\n]*+\n"
+    if separator and b'"' in utf8:
+        mark, opened = re.escape(separator), rb' *+"(?:[^"]++|"")*+'
+        cell = rb'(?>%b" *+(?=[%b\n])|(?!%b\Z)[^%b\n]*+)' % (opened, mark, opened, mark)
+        row = rb"%b(?:%b%b)*+\n" % (cell, mark, cell)
+    pattern, ends = re.compile(row), [0]
+    while found := pattern.match(utf8, ends[-1]):
+        ends.append(found.end())
+    return ends
+
+
+def _unpacked(name: str) -> str:
+    return re.sub(r"(?i)\.(gz|xz|bz2)$", "", name)
+
+
+def _texts(file: File, rows: pl.DataFrame, skipped: int) -> Iterator[Text]:
+    texts = rows.cast({pl.String: pl.Binary}).drop_nulls()
+    return (Text(f"{file.name}#{row + skipped}", text) for row, text in texts.iter_rows())
+
+
+def _same_column(file: File, column: str, *, is_json: bool) -> pl.DataFrame:
+    from kolokat.tables.read import ROW, read_table
+
+    load = partial(read_table, (_unpacked(file.name), file.data), encoding="utf-8")
+    table = load(optional=[column]) if is_json else load(columns=[column], headerless=[column])
+    return table.select(ROW, pl.nth(table.columns.index(column))) if column in table.columns else pl.DataFrame()
+
+
+def _column(file: File) -> pl.DataFrame:
+    """Each row's number and text."""
     from kolokat.tables.read import ROW, read_table
 
     options = file.options
-    source = (re.sub(r"(?i)\.(gz|xz|bz2)$", "", file.name), file.data)
+    source = (_unpacked(file.name), file.data)
     load = partial(read_table, source, encoding=options.encoding, code_pages=options.code_pages)
     if options.column:
         table, column = load(columns=[options.column]), options.column
@@ -31,12 +131,11 @@ def read(file: File) -> list[Text]:
                 raise
             raise NoText(str(error)) from None
         if table.is_empty():
-            return []
+            return pl.DataFrame()
         column = _choose(table.drop(ROW), file)
         if table.width == 2 and len(column.split()) >= _PROSE:  # that was no header, but the first document
             table, column = load(columns=["text"], headerless=["text"]), "text"
-    rows = pl.DataFrame([table[ROW], table[column].cast(pl.Binary)]).drop_nulls()
-    return [Text(f"{file.name}#{row}", text) for row, text in rows.iter_rows()]
+    return pl.DataFrame([table[ROW], table[column]])
 
 
 def _choose(table: pl.DataFrame, file: File) -> str:
@@ -52,4 +151,4 @@ def _choose(table: pl.DataFrame, file: File) -> str:
     raise NoText(f"{file.name}: which column holds the text is not clear; name one of {shown} with --column")
 
 
-FORMAT = Format(suffixes=(".csv", ".tsv", ".xlsx", ".xls", ".ods", ".jsonl", ".ndjson", ".parquet"), read=read)
+FORMAT = Format(suffixes=(*_DELIMITED, *_JSON_LINES, ".xlsx", ".xls", ".ods", ".parquet"), read=read, streams=True)

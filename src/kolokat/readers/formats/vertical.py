@@ -2,11 +2,14 @@
 
 import html
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
 
 import polars as pl
 
 from kolokat.language.tagsets import tell_tagset
-from kolokat.readers.annotated import FINAL, PARAGRAPH, assemble, split_lines
+from kolokat.readers.annotated import FINAL, PARAGRAPH, read_pieces, split_lines
 from kolokat.readers.document import Tokens
 from kolokat.readers.format import HEAD, File, Format
 
@@ -16,7 +19,7 @@ _BLOCKS = """p paragraph doc text article div head title speech u sp seg item li
 # The first of these that a file has is its unit of documents.
 _DOCUMENTS = ("doc", "text", "article")
 _STRUCTURE = r"^\s*<(?:/?[A-Za-z_][\w.:-]*(?:\s.*)?/?>\s*|[!?].*[^!?].*|[A-Za-z_][\w.:-]* .*=.*)$"
-_ENTITY = r"&(?:[a-z]+|#[0-9]+|#x[0-9a-fA-F]+);"
+_ENTITY = r"&(?:[a-z]+|#[0-9]{1,8}|#x[0-9a-fA-F]{1,8});"
 _MISSING = ("_", "<unknown>", "__UNDEF__", "@card@", "@ord@", "[number]")
 _LEMPOS = r"-[a-z]$"
 _DECLARED = re.compile(rb"positional-attributes:(.*?)-->")
@@ -26,16 +29,29 @@ _SAMPLE = 200_000
 _WIDTH = 24
 
 
-def read(file: File) -> list[Tokens]:
-    utf8 = file.utf8()
+@dataclass
+class _Style:
+    """What the pieces so far tell."""
+
+    columns: dict[str, pl.Expr] = field(default_factory=dict)
+    structures: set[str] = field(default_factory=set)
+
+
+def read(file: File) -> Iterator[Tokens]:
+    return read_pieces(file, partial(_parse, _Style()))
+
+
+def _parse(style: _Style, utf8: bytes, first_line: int) -> pl.DataFrame:
     if re.search(rb" [\r\n]", utf8):
         utf8 = re.sub(rb"(?<! ) ++(?=[\r\n]|\Z)", b"", utf8)
-    columns = _columns(utf8[:_SAMPLE] if len(utf8) <= _SAMPLE else utf8[: utf8.rfind(b"\n", 0, _SAMPLE) + 1])
+    if first_line == 1:
+        style.columns = _columns(utf8 if len(utf8) <= _SAMPLE else utf8[: utf8.rfind(b"\n", 0, _SAMPLE) + 1])
+    columns = style.columns
     places = [0, 1, *(int(name) for column in columns.values() for name in column.meta.root_names())]
-    lines = split_lines(utf8, places).select("line", "0", is_token=_is_token(), **columns).collect()
+    lines = split_lines(utf8, places, first_line).select("line", "0", is_token=_is_token(), **columns).collect()
     tokens = lines.filter("is_token")
     if tokens.is_empty():
-        return []
+        return tokens
 
     # Structures are few, so each is looked at alone and its mark put on the token before or after it.
     marks = lines.lazy().filter(~pl.col("is_token")).select("line", text="0").collect()
@@ -44,7 +60,7 @@ def read(file: File) -> list[Tokens]:
         name=text.str.strip_chars().fill_null("").str.extract(r"^</?([\w.:-]+|[!?])").str.to_lowercase().fill_null(""),
         next=tokens["line"].search_sorted(marks["line"]),
     ).filter(pl.col("next") < len(tokens))
-    present = set(marks["name"].unique())
+    present = style.structures = style.structures | (set(marks["name"].unique()) & {"", *_SENTENCES, *_DOCUMENTS})
     unit = next((unit for unit in _DOCUMENTS if unit in present), _DOCUMENTS[0])
     documents = marks.filter(name == unit, ~text.str.contains("</", literal=True))
     ids = documents["text"].str.extract(r"""\s(?:xml:)?id=["']([^"']*)""").fill_null("")
@@ -59,7 +75,7 @@ def read(file: File) -> list[Tokens]:
     else:
         sentences = before("") if "" in present else tokens["form"].str.contains(FINAL)
     after = pl.when(blocks).then(pl.lit(PARAGRAPH)).when(before("g")).then(pl.lit("")).otherwise(pl.lit(" "))
-    tokens = tokens.select(
+    return tokens.select(
         "line",
         _unescape(tokens["form"]),
         _unescape(tokens["lemma"]),
@@ -69,7 +85,6 @@ def read(file: File) -> list[Tokens]:
         ends_sentence=blocks | sentences | before("gap"),
         opens=pl.repeat(None, len(tokens), dtype=pl.String, eager=True).scatter(documents["next"], _unescape(ids)),
     )
-    return assemble(file, tokens)
 
 
 def _is_token() -> pl.Expr:
@@ -110,7 +125,7 @@ def _columns(head: bytes) -> dict[str, pl.Expr]:
         lemmas = pl.when(lemmas.str.contains(f".{_LEMPOS}")).then(lemmas.str.head(-2)).otherwise(lemmas)
     elif lemma and _share(sample[lemma].str.contains(r"^\|.*\|$")) > 0.5:  # a set, in CWB's notation
         lemmas = lemmas.str.extract(r"^\|?([^|]+)")
-    return {"form": pl.col(form), "lemma": lemmas, "tag": given(tag), "features": given(features)}
+    return {"form": pl.col(form).fill_null(""), "lemma": lemmas, "tag": given(tag), "features": given(features)}
 
 
 def _lemma(forms: pl.Series, cells: list[pl.Series]) -> str | None:
@@ -144,5 +159,6 @@ FORMAT = Format(
     read=read,
     signature=rb"\s*(<[^\n]*>\r?\n)+[^\t\n<]+\t",
     by_line=True,
+    streams=True,
     layout=_layout,
 )

@@ -1,0 +1,60 @@
+"""Damaged annotated files and tables give documents or an InputError. FUZZ_ROUNDS sets a longer run."""
+
+import os
+import random
+from contextlib import suppress
+
+import pytest
+from readers.made_files import tei
+from readers.test_streaming import FORMATS, in_pieces
+
+import kolokat
+from kolokat.errors import InputError
+from kolokat.tables.read import read_table
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "25"))
+CORPUS = [[["green", "tea", ","], ["viša", "škola"]], [["tea", '"']]] * 2
+SEEDS = {suffix: write(CORPUS) for suffix, (write, _) in FORMATS.items()} | {
+    "cupt": "# global.columns = ID FORM UPOS MISC\n1-2\tim\t_\t_\n1\tin\tADP\t_\n2\tdem\tDET\tSpaceAfter=No\n",
+    "vrt": "<!-- positional-attributes: ref word pos lemma -->\n"
+    "<text id='a'>\n1\tR&amp;D\tNN\t|r|\n<g/>\n2\t.\tSENT\t.",
+    "xml": tei('<p><s><w lemma="a" pos="NOUN">a</w><pc join="left">.</pc><w>b<w norm="c"/></w></s></p>'),
+    "tsv": 'term\tlabel\ttext\n"a b"\t1\tgreen tea\nc\t0\t\nTotal\t1\t\n',
+}
+NOISE = [
+    *(bytes([byte]) for byte in b'\t\n\r\0"<>&#_-.,;|= 01\x1a\x1f\xff\xc5{}[]\\'),
+    *(
+        b"\n\n",
+        b"\xef\xbb\xbf",
+        b"\xff\xfe",
+        b"9" * 30,
+        b"1-99999999999",
+        b"&#0;",
+        b"&#xD800;",
+        b"&#" + b"9" * 5000 + b";",
+    ),
+    *(b"# newdoc\n", b"<doc>\n", b"<s>", b"^.*$", b"#row", b"sep=", b"```", b"\\ud800", b"null", b"text", b"\t" * 40),
+]
+
+
+def damaged(seed, rng):
+    data = bytearray(seed.encode() if isinstance(seed, str) else seed)
+    for _ in range(rng.randint(1, 5)):
+        at, other = (rng.randrange(len(data) + 1) for _ in range(2))
+        new = rng.choice([*[rng.choice(NOISE)] * 3, b"", data[other : other + 30]])
+        data[at : at + rng.choice([0, 0, 0, 1, 1, 4, 20, 1000])] = new
+    return bytes(data)
+
+
+@pytest.mark.parametrize("suffix", SEEDS)
+def test_damage(tmp_path, suffix):
+    path = tmp_path / f"a.{suffix}"
+    for seed in range(ROUNDS):
+        rng = random.Random(seed)
+        path.write_bytes(damaged(SEEDS[suffix], rng))
+        with suppress(InputError), in_pieces(rng.choice([100, 1 << 20, 1 << 20])):
+            kolokat.read(path, lang="none", workers=1)
+        if suffix in ("csv", "tsv", "jsonl", "txt"):
+            for options in ({}, {"columns": ["term"], "optional": ["label"], "headerless": ["term", "label"]}):
+                with suppress(InputError):
+                    read_table(path, **options)
