@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.traits import Traits
 from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.grouping import Ints, Mask, sum_by
 from kolokat.language.periods import CAPITAL
 
@@ -15,8 +15,9 @@ _LONG = 5
 class Capitals:
     """Arrays have an entry for each of the vocabulary's spellings."""
 
-    def __init__(self, vocabulary: Vocabulary, *, cited: bool) -> None:
+    def __init__(self, store: Store, *, cited: bool) -> None:
         """Only a `cited` word may be written in small letters where the corpus never has it so."""
+        vocabulary = store.vocabulary
         spellings, spelling = vocabulary.spellings, pl.col("spelling")
         tests = spellings.select(
             "opens",
@@ -29,7 +30,7 @@ class Capitals:
         usual = vocabulary.usual.take(vocabulary.form_of_spelling)
         ordinary = self._common = np.zeros(len(spellings), np.bool_)
         if cited:
-            ordinary, self._common = _ordinary(vocabulary, capital, self._opens)
+            ordinary, self._common = _ordinary(Traits.of(store), capital, self._opens)
         # Headings and emphasis put words in capitals.
         self._shouts = self._upper & (letters > 1) & (~self._upper.take(usual) | (ordinary & (letters >= _LONG)))
 
@@ -46,7 +47,7 @@ class Capitals:
 
     @classmethod
     def of(cls, store: Store, *, cited: bool) -> "Capitals":
-        return store.kept((cls, cited), lambda: cls(store.vocabulary, cited=cited))
+        return store.kept((cls, cited), lambda: cls(store, cited=cited))
 
     def trust(self, words: list[Ints]) -> Ints:
         """Less for a phrase that opens a sentence, heading or list item, and least for one in capitals."""
@@ -67,14 +68,13 @@ class Capitals:
         return quiet
 
 
-def _ordinary(vocabulary: Vocabulary, capital: Mask, opens: Mask) -> tuple[Mask, Mask]:
+def _ordinary(traits: Traits, capital: Mask, opens: Mask) -> tuple[Mask, Mask]:
     """Known words that are no names; and those of them that are nouns with a case and mostly in small letters."""
-    readings, forms = vocabulary.readings, vocabulary.form_of_spelling
-    likeliest = readings["lemma", "lemma_id", "tag"][vocabulary.readings_of_form.starts[:-1]]
-    known = np.ones(len(likeliest), np.bool_)
-    known[readings["form"].filter(readings["tag"] == "F").to_numpy()] = False
-    ordinary = (known & ~likeliest["lemma"].str.contains(r"\p{Lu}").to_numpy()).take(forms)
+    vocabulary = traits.vocabulary
+    readings, forms, first = vocabulary.readings, vocabulary.form_of_spelling, vocabulary.readings_of_form.starts[:-1]
+    likeliest = readings["lemma", "lemma_id"][first]
+    ordinary = (~traits.unknown & ~likeliest["lemma"].str.contains(r"\p{Lu}").to_numpy()).take(forms)
     lemmas = likeliest["lemma_id"].to_numpy().take(forms)
     votes = vocabulary.spellings["count"].to_numpy().astype(np.int64) * ~opens * np.where(capital, -1, 1)
     small = sum_by(lemmas, votes, len(readings)).take(lemmas) > 0
-    return ordinary, ordinary & small & likeliest["tag"].str.contains("^N.").to_numpy().take(forms)
+    return ordinary, ordinary & small & traits.each_reading(pl.col("tag").str.contains("^N.")).take(first.take(forms))

@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.atoms import whole_cases
 from kolokat.candidates.filters import START, filter_for
 from kolokat.candidates.inflecting import Inflector
 from kolokat.candidates.rows import Rows
+from kolokat.candidates.traits import whole_cases
 from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
 from kolokat.language.agreement import ANY, bits
 
@@ -113,6 +113,7 @@ class _Declined:
         inflector = self._inflector
         allowed, names = inflector.noun_bits.take(second), inflector.is_name.take(second)
         foreign = inflector.is_name.take(first) & (names | inflector.is_capital.take(second))
+        foreign |= inflector.is_capital.take(first) & names
         foreign &= allowed & _NOMINATIVE == 0
         foreign &= (inflector.is_unknown.take(first) & names) | (allowed & _GENITIVE == 0)
         return inflector.is_lemma.take(first) & np.where(inflector.is_acronym.take(first), ~names, foreign)
@@ -138,8 +139,7 @@ class _Declined:
         singulars, plurals = (self._row_sum(self._counts * sure) for sure in (singular & ~plural, plural & ~singular))
         habit = self._inflector.mostly_plural.take(self._head_choice)
         # What only ever opens a sentence or heading is hardly a genitive.
-        vocabulary = self._rows.extraction.store.vocabulary
-        opens = vocabulary.spellings["opens"].to_numpy().take(vocabulary.usual.take(self._variants.forms[0]))
+        opens = self._inflector.traits.only_opens.take(self._variants.forms[0])
         habit |= opens & (self._head & _NOMINATIVE != 0) & (self._head & _NOMINATIVE & _SINGULAR == 0)
         habit = self._row_sum(self._counts * np.where(habit, 1, -1)) > 0
         is_plural = np.where(singulars + plurals > 0, plurals > singulars * _PLURAL_ODDS, habit)
@@ -183,7 +183,7 @@ class _Declined:
         places = np.flatnonzero(np.concatenate(wanted))
 
         def gathered(columns: list[Ints] | list[Mask]) -> Ints:
-            return np.concatenate([column.take(best) for column in columns]).take(places)
+            return np.concatenate([column.take(best) for column in columns], dtype=np.int64).take(places)
 
         allowed, number = gathered(self._allowed), gathered([self._number] * len(wanted))
         allowed = np.where(allowed & number, allowed & number, allowed)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates.citation import Citation, cite
+from kolokat.candidates.links import acronyms, other_spellings
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.spelling import Speller
 from kolokat.errors import check_choice
@@ -85,6 +86,8 @@ COLUMNS: dict[str, Callable[[Describer], pl.Series]] = {
     "lemmas": Describer.lemmas,
     "pattern": Describer.pattern,
     "variants": Describer.variants,
+    "spellings": lambda describer: other_spellings(describer.rows, describer._speller),
+    "acronym": lambda describer: acronyms(describer.rows),
 }
 DEFAULT_COLUMNS = ("term", "n", "freq", "docs", "lemmas", "pattern", "variants")
 

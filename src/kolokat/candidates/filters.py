@@ -12,11 +12,11 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.atoms import distinct_readings, fitting, whole_cases
+from kolokat.candidates.atoms import distinct_readings, fitting
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.patterns import Atom, Automaton, compile_patterns
+from kolokat.candidates.traits import Traits, whole_cases
 from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.counting.guide import ROLES, Guide
 from kolokat.grouping import Ints, Mask, Relation, changes, factorise, pack, tally
 from kolokat.language.agreement import ANY, agreement
@@ -34,7 +34,10 @@ def filter_for(store: Store, match: str, name: str, patterns: tuple[str, ...]) -
     patterns = patterns or named[name]
     if not patterns:
         return None
-    return store.kept((Filter, match, patterns), lambda: Filter(compile_patterns(patterns), Matching.of(store, match)))
+    return store.kept(
+        (Filter, match, patterns),
+        lambda: Filter(compile_patterns(patterns), Matching.of(store, match), Traits.of(store)),
+    )
 
 
 def has_tag(tag: str) -> pl.Expr:
@@ -53,8 +56,8 @@ class _Rows:
     def number(self, rows: Ints) -> Ints:
         # Rows mostly repeat, so a hash finds one that can stand for each, and only those are looked up.
         hashes = rows.view(np.uint64) @ self._multipliers
-        _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
-        twins = first.take(which)
+        _, first, hashed = np.unique(hashes, return_index=True, return_inverse=True)
+        twins = first.take(hashed)
         twins = np.where((rows == rows[twins]).all(axis=1), twins, np.arange(len(rows)))
         distinct, which = factorise(twins)
         rows = rows[distinct]
@@ -68,7 +71,7 @@ class _Rows:
 class Filter:
     """A state holds, for each atom, the agreement bits with which the words so far can end on it."""
 
-    def __init__(self, automaton: Automaton, matching: Matching) -> None:
+    def __init__(self, automaton: Automaton, matching: Matching, traits: Traits) -> None:
         atoms, self._automaton, self._matching = automaton.atoms, automaton, matching
         # The last column is the state before any word.
         self._leads = [[p for p, follow in enumerate(automaton.follow) if q in follow] for q in range(len(atoms))]
@@ -81,11 +84,11 @@ class Filter:
         self._states, self._shapes = _Rows(len(atoms) + 1), _Rows(len(atoms))
         self._states.number(np.array([[0] * len(atoms) + [start] for start in (ANY, 0)]))
         # The shape of each of the vocabulary's readings, taken alone.
-        self.reading_shapes = self._shape_readings(atoms, matching.vocabulary)
+        self.reading_shapes = self._shape_readings(atoms, traits)
         self.choice_shapes = self._shape_sets(matching.readings)
 
-    def _shape_readings(self, atoms: list[Atom], vocabulary: Vocabulary) -> Ints:
-        distinct, ids = distinct_readings(atoms, vocabulary)
+    def _shape_readings(self, atoms: list[Atom], traits: Traits) -> Ints:
+        distinct, ids = distinct_readings(atoms, traits)
         tests = (has_tag(atom.tag or "") & fitting(atom) for atom in atoms)
         fits = distinct.select(test.alias(str(q)) for q, test in enumerate(tests)).to_numpy()
         allowed = distinct.select(agreement()).to_numpy()

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.atoms import form_test
 from kolokat.candidates.filters import has_tag
 from kolokat.candidates.matching import Matching
+from kolokat.candidates.traits import Traits
 from kolokat.corpus.store import Store
 from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
 from kolokat.language.agreement import agreement, bits
@@ -19,8 +19,8 @@ _MARKS = ("lemma_id", "tag", "number", "gender")
 
 
 class Inflector:
-    def __init__(self, matching: Matching) -> None:
-        self._matching, self._vocabulary = matching, matching.vocabulary
+    def __init__(self, matching: Matching, traits: Traits) -> None:
+        self._matching, self._vocabulary, self.traits = matching, matching.vocabulary, traits
         self._readings = self._vocabulary.readings
         self._forms = matching.choices.pairs()[0]
         self.nouns, self.adjectives = self._test(has_tag("N")), self._test(has_tag("A"))
@@ -29,11 +29,11 @@ class Inflector:
 
     @classmethod
     def of(cls, store: Store) -> "Inflector":
-        return store.kept((cls,), lambda: cls(Matching.of(store, "lemma")))
+        return store.kept((cls,), lambda: cls(Matching.of(store, "lemma"), Traits.of(store)))
 
     def _test(self, test: pl.Expr) -> Mask:
         """For each reading."""
-        return self._readings.select(test.fill_null(False)).to_series().to_numpy()
+        return self.traits.each_reading(test.fill_null(False))
 
     def _united(self, values: Ints | Mask) -> Ints:
         """For each choice, the bits that any of its readings has."""
@@ -48,7 +48,7 @@ class Inflector:
 
     @cached_property
     def _bits(self) -> Ints:
-        return self._readings.select(agreement()).to_series().to_numpy()
+        return self.traits.each_reading(agreement())
 
     @cached_property
     def noun_bits(self) -> Ints:
@@ -69,16 +69,15 @@ class Inflector:
 
     @cached_property
     def is_unknown(self) -> Mask:
-        unknown = self._readings["form"].to_numpy().compress(self._test(pl.col("tag") == "F"))
-        return np.isin(self._forms, unknown, kind="table")
+        return self.traits.unknown.take(self._forms)
 
     @cached_property
     def is_capital(self) -> Mask:
-        return form_test("capital", self._vocabulary).take(self._forms)
+        return self.traits.capital.take(self._forms)
 
     @cached_property
     def is_acronym(self) -> Mask:
-        return form_test("acronym", self._vocabulary).take(self._forms)
+        return self.traits.acronym.take(self._forms)
 
     @cached_property
     def is_lemma(self) -> Mask:
@@ -134,9 +133,8 @@ class Inflector:
         stems = words.to_frame("word").select(pl.first().str.head((pl.first().str.len_chars() - 3).clip(3))).to_series()
         start, stop = (folded.search_sorted(bound).to_numpy() for bound in (stems, stems + "\U0010ffff"))
         near = np.bincount(start, minlength=len(folded) + 1) - np.bincount(stop, minlength=len(folded) + 1)
-        near = np.cumsum(near).take(self._forms) > 0
         lemmas, nouns = self._matching.choices.values, self.noun_bits != 0
-        choices = np.flatnonzero(near & (nouns | (self.adjective_bits != 0)))
+        choices = np.flatnonzero((np.cumsum(near).take(self._forms) > 0) & (nouns | (self.adjective_bits != 0)))
         choices = choices.take(np.unique(pack(lemmas.take(choices), nouns.take(choices), 2), return_index=True)[1])
         marks = [bits(number=number, gender=gender) for number in NUMBERS for gender in GENDERS]
         choices, allowed = choices.repeat(len(marks)), np.tile(marks, len(choices))

@@ -101,7 +101,8 @@ def group_sequences(phrases: Phrases, chosen: Ints, match: str) -> list[list[Int
     )
     lengths = []
     for members, columns in phrases.by_length(chosen, MAX_LENGTH):
-        owners, sequences = np.arange(len(members)), list[Ints]()
+        owners: Ints = np.arange(len(members))
+        sequences = list[Ints]()
         for column in columns:
             kept, last = groups.join(column.take(owners))
             owners, sequences = owners.take(kept), [*(earlier.take(kept) for earlier in sequences), last]

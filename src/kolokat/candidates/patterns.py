@@ -20,10 +20,8 @@ _REPEAT = re.compile(r"\{\s*(\d{1,2})\s*(?:(,)\s*(\d{1,2})?\s*)?\}")
 _TAGS = {tag.lower(): tag for tag in TAGS}
 # What may follow a colon, and the column of a reading that it tests.
 QUALIFIERS = {kind: ("kind", kind) for kind in KINDS} | {"singular": ("number", "s"), "plural": ("number", "p")}
-# Those that test how the corpus usually spells the word.
-SPELT = {"capital": r"^\p{Lu}", "acronym": r"^\p{Lu}\p{Ll}?\p{Lu}"}
-# A reading is `rare` if its word is seldom of that class.
-_NAMED = (*QUALIFIERS, *SPELT, "rare")
+# The last three are the names of `Traits`.
+_NAMED = (*QUALIFIERS, "capital", "acronym", "rare")
 
 
 @dataclass(frozen=True)

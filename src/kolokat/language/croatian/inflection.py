@@ -20,7 +20,7 @@ def inflect(paradigms: Paradigms, readings: pl.DataFrame) -> pl.Series:
     lemmas = wanted.select("key", word_class=pl.col("tag").str.head(1)).unique().lazy()
     classes = paradigms.endings.lazy().select("paradigm", word_class=pl.col("tag").str.head(1)).unique()
 
-    stems = paradigms.stems.lazy().select("stem", "paradigm", "weight", key=pl.col("lemma").str.to_lowercase())
+    stems = paradigms.stems_by_lemma.lazy()
     known = lemmas.join(stems, on="key").join(classes, on=["paradigm", "word_class"]).collect()
     unknown = lemmas.join(known.lazy(), on=["key", "word_class"], how="anti")
     guessed = _guessed(paradigms, unknown).join(classes, on=["paradigm", "word_class"])
@@ -62,15 +62,9 @@ def _in_script_of(forms: pl.Series, models: pl.Series) -> pl.Series:
 def _guessed(paradigms: Paradigms, lemmas: pl.LazyFrame) -> pl.LazyFrame:
     """The paradigms that guessed words with such a lemma have."""
     lemma_ending = pl.col("lemma_ending")
-    rules = (
-        paradigms.guesses.lazy()
-        .with_columns(suffix=without(pl.col("suffix"), pl.col("ending")) + lemma_ending)
-        .group_by("suffix", "lemma_ending", "paradigm")
-        .agg(_weight.max())
-    )
     return (
         tails(lemmas.filter(_key.str.contains(_GUESSABLE)), LONGEST_SUFFIX + 2)
-        .join(rules, on="suffix")
+        .join(paradigms.lemma_guesses.lazy(), on="suffix")
         .select("key", "word_class", "paradigm", "weight", "size", stem=without(_key, lemma_ending))
         .filter(pl.col("stem").str.len_chars() >= SHORTEST_STEM)
     )

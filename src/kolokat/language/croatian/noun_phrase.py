@@ -20,7 +20,7 @@ _NEVER = _any(r"""stavk[au] stavkom stavaka podstav(ka|aka) člank[au] člankom 
 # Forms that open a compound preposition or are mostly a verb, and so head nothing: u skladu s odredbama, oko vrata.
 _BOUND = _any("""skladu temelju temeljem osnovi osnovu vezi svezi odnosu obzira okviru sklopu smislu svrhu cilju
     ciljem pogledu slučaju strane razliku usporedbi putem puta krajem početkom sredinom tijeku toku roku snagu godine
-    oko kraj niz stupa upita odnosi izdaje web""")
+    oko kraj niz stupa upita odnosi izdaje teža web""")
 # After a bare preposition these wait for their own complement: kazna u iznosu, odgovornost u slučaju.
 _WAITING = _any("""skladu temelju osnovi vezi svezi odnosu okviru sklopu smislu svrhu cilju pogledu slučaju strane roku
     iznosu visini trajanju obliku svojstvu tijeku toku dijelu točk[ei]""")
@@ -63,13 +63,14 @@ _TAIL = f"({_GENITIVE} | {_JOINED} | {_GOVERNED} | X:prep:/{_PREPOSITIONS}/ {_AP
 _NAME = f"N:name:!acronym:!<{_LANDS}>"
 _FOREIGN = f"(Nn:name:!acronym:!<{_LANDS}> | F:capital:!acronym)"
 # A woman's surname mostly keeps its nominative, and a man's name may decline as a woman's does: Đuke Begovića.
-_SURNAME = """(~N:capital:!acronym:singular | Nn:capital:!acronym | =N:capital:singular:<.*(ić|[ae][ck])>
+_SURNAME = """(~N:capital:!acronym:singular | Nn:capital:!acronym | =N:capital:singular:<.*(ić|[ae][ck]|ina|ica)>
     | ~A:capital:singular:<.*[sčšc]ki|velik>)"""
 
 NOUN_PHRASE = (
     "N",
     f"({_MODIFIERS} ~{_N}:!<{_UNITS}> | {_BARE}:!<{_UNITS}>:!name | {_A}? {_APPOSED}) {_TAIL}*",
-    f"({_MODIFIERS} ~{_N} | {_BARE}) (({_GENITIVE} | {_JOINED}) {_TAIL}*)?",
+    f"({_MODIFIERS} ~{_N} | {_BARE}:!name | N:name:!<.*[sčš]ka>:!<{_DATES}>:!rare) ({_GENITIVE} {_TAIL}*)?",
+    f"({_MODIFIERS} ~{_N} | {_BARE} | N:name) {_JOINED} {_TAIL}*",
     f"{_A}? (~N:<{_WITH_INSTRUMENTAL}> (Ai ~A* ~N | Ni) | ~N:<{_WITH_DATIVE}> (Ad ~A* ~N | Nd))",
     f"A:{_NUMBERED} ~N:<{_COUNTED}>",
     f'{_BARE} "na" .:/crno|sivo|veliko|malo|sl(ij)?epo|živo/',
@@ -80,6 +81,7 @@ NOUN_PHRASE = (
     # People, and foreign names, of which only the last word inflects.
     f"({_A}? ~N:<{_TITLES}>:singular ~{_NAME} | {_NAME} | N:<{_LIKE_LANDS}>) {_SURNAME}*",
     f"{_FOREIGN}+ (N:capital:!acronym | F:capital:!/{_PARTICLES}/)",
+    f"Nn:capital:!acronym:!<{_LANDS}> (Nn:capital+ | {_NAME})",
     f"(N:name | F:capital)+ .:/{_PARTICLES}/+ (N:capital | F:capital)+",
     f"({_A}? ~N:<{_LABELS}> | N:<{_TITLES}>) Nn:capital:!/the/:!acronym+",
     rf"{_NAME}+ A:/[ivx]+\./",

@@ -1,5 +1,6 @@
 """The shipped tables. A form is a stem and one ending of the stem's paradigm."""
 
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -24,6 +25,16 @@ class Paradigms:
         self.endings = pl.read_parquet(DATA / "endings.parquet")
         # proper, suffix, the ending within it, lemma_ending, paradigm, weight
         self.guesses = pl.read_parquet(DATA / "guesses.parquet")
+
+    @cached_property
+    def stems_by_lemma(self) -> pl.DataFrame:
+        return self.stems.select("stem", "paradigm", "weight", key=pl.col("lemma").str.to_lowercase())
+
+    @cached_property
+    def lemma_guesses(self) -> pl.DataFrame:
+        """The guesses, by the suffix of the lemma."""
+        suffix = without(pl.col("suffix"), pl.col("ending")) + pl.col("lemma_ending")
+        return self.guesses.group_by(suffix, "lemma_ending", "paradigm").agg(pl.col("weight").max())
 
 
 def tails(rows: pl.LazyFrame, longest: int) -> pl.LazyFrame:
