@@ -10,7 +10,7 @@ from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import RowOptions, Settings, check_top
 from kolokat.measures.phrase_scores import score_phrases
-from kolokat.measures.ranking import DEFAULT_MEASURE, Measures, extract, resolve_all
+from kolokat.measures.ranking import DEFAULT_MEASURE, EXPLAINING, Measures, check_auto, extract, resolve_all
 
 SCORE_MEASURES = ("pmi", "log-dice", "t-score", "log-likelihood")
 
@@ -22,19 +22,23 @@ class Extracting(CorpusBase):
         measure: Measures = DEFAULT_MEASURE,
         columns: str | Sequence[str] = DEFAULT_COLUMNS,
         top: int | None = None,
+        explain: bool = False,
         learn_from: StrPath | pl.DataFrame | Sequence[str] | None = None,
         **options: Unpack[RowOptions],
     ) -> pl.DataFrame:
         """The candidates, best first: the describing `columns`, then one for each measure. The first measure sorts.
 
         Options and their defaults: `n=(2, 4)`, `min_freq=2`, `min_docs=1`, `match="lemma"`,
-        `filter="noun-phrase"` or `pattern`, and `keep_nested=False`.
+        `filter="noun-phrase"` or `pattern`, and `keep_nested=False`. `prefer` makes the measure `auto` favour "terms",
+        "names" or "phrases". `explain` adds the columns `spellings`, `acronym` and `why`.
 
         `learn_from` is a workbench project, a table of `term` and `label`, or a list of accepted terms. The rows that
         it decides are left out, and the others are sorted by a further column, `learned`.
         """
         return pl.concat(
-            self.extract_batches(measure=measure, columns=columns, top=top, learn_from=learn_from, **options)
+            self.extract_batches(
+                measure=measure, columns=columns, top=top, explain=explain, learn_from=learn_from, **options
+            )
         )
 
     def extract_batches(
@@ -43,12 +47,15 @@ class Extracting(CorpusBase):
         measure: Measures = DEFAULT_MEASURE,
         columns: str | Sequence[str] = DEFAULT_COLUMNS,
         top: int | None = None,
+        explain: bool = False,
         learn_from: StrPath | pl.DataFrame | Sequence[str] | None = None,
         **options: Unpack[RowOptions],
     ) -> Iterator[pl.DataFrame]:
         """The table of `extract` in pieces, for one that is too large for memory. `write_table` takes them too."""
         settings, measures, columns = Settings.of(**options), resolve_all(measure), check_columns(columns)
         check_top(top)
+        check_auto(measures, prefer=settings.prefer, explain=explain)
+        columns += EXPLAINING * explain
         if learn_from is not None:
             from kolokat.api.learning import extract_learned
 

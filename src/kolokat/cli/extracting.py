@@ -9,34 +9,48 @@ from kolokat.cli.options import Source, corpus_options, measure_option, output_o
 from kolokat.cli.output import Output
 from kolokat.cli.terminal import Progress, say
 
-columns_option = click.option("--columns", metavar="NAMES", help="Any of term,n,freq,docs,lemmas,pattern,variants.")
+columns_option = click.option(
+    "--columns", metavar="NAMES", help="Any of term,n,freq,docs,lemmas,pattern,variants,spellings,acronym,why."
+)
 
 
 @click.command()
 @corpus_options
 @row_options
 @measure_option
+@click.option(
+    "--prefer",
+    type=click.Choice(("terms", "names", "phrases"), case_sensitive=False),
+    help="The kind that the measure auto puts first. Default: terms and names alike.",
+)
 @columns_option
+@click.option("--explain", is_flag=True, help="Add each row's other spellings, its acronym, and why it ranks there.")
 @click.option("--learn-from", metavar="PATH", help="A project or a file of labels: rank the undecided rows by it.")
 @output_options
 def extract(
     source: Source,
     rows: dict[str, Any],
     measures: tuple[str, ...],
+    prefer: str | None,
     columns: str | None,
+    explain: bool,
     learn_from: str | None,
     output: Output,
 ) -> None:
     """Rank the terms, names and collocations in documents.
 
-    INPUT is files, folders, - for standard input, or one stored index. The first --measure sorts the rows.
+    INPUT is files, folders, - for standard input, or one stored index. The first --measure sorts the rows;
+    the default, auto, puts likely terms and names first.
     """
     from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
-    from kolokat.measures.ranking import DEFAULT_MEASURE, resolve_all
+    from kolokat.measures.ranking import DEFAULT_MEASURE, check_auto, resolve_all
 
     chosen, names = resolve_all(measures or DEFAULT_MEASURE), check_columns(columns or DEFAULT_COLUMNS)
-    corpus = source.read()
-    table = corpus.extract_batches(measure=chosen, columns=names, top=output.wanted, learn_from=learn_from, **rows)
+    check_auto(chosen, prefer=prefer, explain=explain)
+    corpus, rows = source.read(), rows | {"prefer": prefer}
+    table = corpus.extract_batches(
+        measure=chosen, columns=names, top=output.wanted, explain=explain, learn_from=learn_from, **rows
+    )
     learned = {"learn_from": Path(learn_from).name} if learn_from else {}
     output.write(table, settings=corpus.signature(chosen, **rows) | learned, lang=corpus.lang)
 
@@ -94,18 +108,19 @@ def score(
 
 
 @click.command("measures")
-def list_measures() -> None:
+@click.option("--features", is_flag=True, help="List the features of auto instead, which formulas can name too.")
+def list_measures(features: bool) -> None:
     """List the measures, with their formulas and when each helps."""
+    from kolokat.measures.auto.features import feature_catalogue
     from kolokat.measures.registry import catalogue
 
-    table = catalogue()
+    table = feature_catalogue() if features else catalogue()
     if not Output().on_terminal:
         Output().write(table)
         return
+    entry = "{meaning}" if features else "{formula}   (n = {lengths})\n\n{helps}"
     formatter = click.HelpFormatter(max_width=110)
-    formatter.write_dl(
-        [(row["name"], f"{row['formula']}   (n = {row['lengths']})\n\n{row['helps']}") for row in table.to_dicts()]
-    )
+    formatter.write_dl([(row["name"], entry.format(**row)) for row in table.to_dicts()])
     click.echo(formatter.getvalue().replace("\n\n", "\n"), nl=False)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.columns import Describer
+from kolokat.candidates.columns import COLUMNS, Describer
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.rounds import each_round
 from kolokat.candidates.rows import Rows
@@ -18,7 +18,8 @@ from kolokat.candidates.spelling import Speller
 from kolokat.corpus.store import Store
 from kolokat.errors import UsageError
 from kolokat.grouping import Floats
-from kolokat.measures.measure import Measure, resolve
+from kolokat.measures.auto.scoring import reasons
+from kolokat.measures.measure import Measure, needs, resolve
 from kolokat.measures.row_counts import score_rows
 from kolokat.tables.runs import merge_runs, save_run
 
@@ -27,6 +28,9 @@ log = logging.getLogger("kolokat")
 # No measure has this name: it is no formula.
 _SORTER = " score"
 DEFAULT_MEASURE = "auto"
+EXPLAINING = ("spellings", "acronym", "why")
+
+COLUMNS["why"] = lambda describer: reasons(describer.rows)
 
 Measures = str | os.PathLike[str] | Measure | Sequence[str | os.PathLike[str] | Measure]
 
@@ -39,14 +43,23 @@ def resolve_all(measures: Measures) -> list[Measure]:
     return found
 
 
+def check_auto(measures: Sequence[Measure], *, prefer: str | None, explain: bool) -> None:
+    """Refuse the options of `auto` where they would do nothing, or explain another order than the rows have."""
+    uses = ["auto" in needs([measure], 2).features for measure in measures]
+    if prefer and not any(uses):
+        raise UsageError("prefer: it changes only the measure auto; add that measure, or leave this out")
+    if explain and not uses[0]:
+        raise UsageError(f"explain: it gives the reasons of auto, but {measures[0].name[:60]} sorts; put auto first")
+
+
 def extract(
     store: Store, settings: Settings, measures: Sequence[Measure], columns: Sequence[str], top: int | None
 ) -> Iterator[pl.DataFrame]:
     """The ranked table in pieces, of which there is at least one. Each round is sorted, and then all are merged."""
     with each_round(store, settings, partial(_rank_round, measures, columns, top)) as results:
-        runs, reasons = zip(*results, strict=True)
-        if all(reasons):
-            log.warning("no rows: %s", min(reasons))
+        runs, causes = zip(*results, strict=True)
+        if all(causes):
+            log.warning("no rows: %s", min(causes))
         for piece in merge_runs(runs, partial(_sorted, ties=_ties(store, settings)), top):
             yield piece[headers(measures, columns)]
 

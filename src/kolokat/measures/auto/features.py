@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from kolokat.candidates.clauses import verb_chance
 from kolokat.candidates.neighbours import Beside, kinds_of_forms
@@ -67,6 +68,12 @@ _WORD_NEIGHBOURS = {
 
 def value(name: str, facts: Facts) -> Floats:
     return np.broadcast_to(FEATURES[name].compute(facts), len(facts.rows)).astype(np.float64)
+
+
+def feature_catalogue() -> pl.DataFrame:
+    """Each feature's `name`, `group` and `meaning`."""
+    rows = [(name, feature.group.name.lower(), feature.meaning) for name, feature in FEATURES.items()]
+    return pl.DataFrame(rows, schema=["name", "group", "meaning"], orient="row")
 
 
 def _define(group: Group, **features: tuple[str, Callable[[Facts], Any]]) -> None:

@@ -16,6 +16,8 @@ from kolokat.measures.auto.features import FEATURES, Group, value
 
 # Rows whose features fit in cache.
 _BLOCK = 1 << 13
+# About the size of each corpus of the fit.
+_FITTED_WORDS = 60_000
 _REASONS = 4
 _WORTH_SAYING = 0.25
 
@@ -67,14 +69,18 @@ def _parts(rows: Rows) -> dict[Group, Floats]:
         parts[FEATURES[name].group] += part * preference.factors.get(FEATURES[name].group, 1)
     for name, weight in preference.weights.items():
         parts[FEATURES[name].group] += weight * feature(name)
-    for group, part in _guards(feature):
+    for group, part in _guards(feature, rows.extraction.store.vocabulary.total):
         parts[group] += part
     return parts
 
 
-def _guards(feature: Callable[[str], Floats]) -> Iterator[tuple[Group, Floats]]:
-    """What small, clean collections cannot teach."""
-    yield Group.SPREAD, np.maximum(feature("log-docs") - np.log(10), 0) * 0.8 - 1.5 * feature("confinement")
+def _guards(feature: Callable[[str], Floats], words: int) -> Iterator[tuple[Group, Floats]]:
+    """What small, clean collections cannot teach. These weights are set by judgement too."""
+    # A large corpus holds thousands of sound but rare rows, above all names, and they must not fill the first page.
+    large = np.clip(np.log10(max(words, 1) / _FITTED_WORDS), 0, 1)
+    yield Group.FREQUENCY, large * 0.8 * (np.minimum(feature("log-freq"), np.log(200)) - np.log(5))
+    yield Group.CAPITALS, large * -0.5 * feature("last-capital")
+    yield Group.SPREAD, 0.5 * np.maximum(feature("log-docs") - np.log(10), 0) - 2 * feature("confinement")
     yield Group.REPETITION, -10 * np.maximum(feature("same-context") - 0.5, 0)
 
 
