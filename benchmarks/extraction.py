@@ -3,13 +3,12 @@
 python benchmarks/extraction.py FOLDER [--lang en] [--baseline SCRIPT] [--peers] [--repeats 3] [--only plain,lemma]
 
 The plain job lists the 2- to 4-grams of lower-cased forms that occur five times or more, ranked by PMI.
-SCRIPT is any other program for it, called as `python SCRIPT FOLDER OUT.tsv`. --peers times colibri-core (its
-programs on PATH), gensim and NLTK instead; give those a smaller folder.
+SCRIPT is any other program for it, called as `python SCRIPT FOLDER OUT.tsv`. --peers times colibri-core, gensim
+and NLTK instead (pip install colibricore gensim nltk).
 """
 
 import argparse
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -41,10 +40,17 @@ def run_peer(name, folder, work):
             finder.apply_freq_filter(5)
             print(finder.score_ngrams(getattr(collocations, f"{size}AssocMeasures").pmi))
     else:
-        (work / "c.txt").write_text("".join(" ".join(words) + "\n" for words in segments(folder)), encoding="utf-8")
-        count = "colibri-patternmodeller -f c.colibri.dat -c c.colibri.cls -u -t 5 -l 4 -P"
-        for command in ("colibri-classencode c.txt", count):
-            subprocess.run(command.split(), cwd=work, check=True, stderr=subprocess.DEVNULL)
+        import colibricore
+
+        text, encoded, classes = (str(work / name) for name in ("text", "encoded", "classes"))
+        Path(text).write_text("".join(" ".join(words) + "\n" for words in segments(folder)), encoding="utf-8")
+        encoder, model = colibricore.ClassEncoder(), colibricore.UnindexedPatternModel()
+        encoder.build(text)
+        encoder.save(classes)
+        encoder.encodefile(text, encoded)
+        model.train(encoded, colibricore.PatternModelOptions(mintokens=5, maxlength=4, quiet=True))
+        decoder = colibricore.ClassDecoder(classes)
+        print([(pattern.tostring(decoder), count) for pattern, count in model.items()])
 
 
 def jobs(folder, lang, work):
