@@ -60,8 +60,11 @@ def _word_tests(names: list[str], traits: Traits) -> dict[str, Mask]:
     vocabulary, word, tests = traits.vocabulary, pl.first(), dict[str, Mask]()
     forms, lemma_ids = (column.to_numpy() for column in vocabulary.readings["form", "lemma_id"])
     of_forms = {name: word.str.contains(whole_word(name)) for name in names if name[0] == "/"}
-    of_forms |= {name: word == vocabulary.fold(pl.Series([name[1:-1]]))[0] for name in names if name[0] == '"'}
     of_lemmas = {name: word.str.contains(whole_word(name)) for name in names if name[0] == "<"}
+    quoted = [name for name in names if name[0] == '"']
+    words = vocabulary.fold(pl.Series([name[1:-1] for name in quoted], dtype=pl.String))
+    starts, stops = (vocabulary.forms["folded"].search_sorted(words, side) for side in ("left", "right"))
+    tests |= {name: (forms >= start) & (forms < stop) for name, start, stop in zip(quoted, starts, stops, strict=True)}
     if of_forms:
         tests |= _each(of_forms, vocabulary.forms["folded"], forms)
     if of_lemmas:

@@ -23,8 +23,10 @@ _SINGULAR, _PLURAL = bits(number="s"), bits(number="p")
 _PLURAL_ODDS = 3
 # A variant's tail must have this share of the count of the commonest tail.
 _USUAL_TAIL = 1 / 3
-# Where readings have no number, a variant counts this many times if its head is spelt as its lemma: with case, without.
-_LEMMA_ODDS = 16, 3
+# Where readings have a case but no number, a nominative counts this many times if its head is spelt as its lemma.
+_LEMMA_ODDS = 16
+# Where they have neither, so does the variant with most words spelt as their lemmas.
+_PLAIN_ODDS = 2
 
 
 @dataclass(frozen=True)
@@ -58,11 +60,11 @@ def _undeclined(rows: Rows, inflector: Inflector) -> Citation:
     """The most frequent variant, leaning to one whose words are spelt as their lemmas."""
     several = np.flatnonzero(rows.extraction.pools[rows.n].variants_of_gram.lengths.take(rows.gram) > 1)
     owners, variants, counts = rows.take(several).each_variant()
-    plain = sum(inflector.is_lemma.take(choices).astype(np.int64) for choices in variants.choices)
+    plain = np.sum([inflector.is_lemma.take(choices) for choices in variants.choices], axis=0)
     if not inflector.has_numbers:
-        counts = counts * _LEMMA_ODDS[1] ** np.asarray(plain)
+        counts = counts * np.where(plain == plain.take(best_by(owners, plain)).take(owners), _PLAIN_ODDS, 1)
     shown = rows.variant.copy()
-    shown[several] = variants.variant.take(best_by(owners, counts, np.asarray(plain)))
+    shown[several] = variants.variant.take(best_by(owners, counts, plain))
     return Citation(Rows(rows.extraction, rows.n, rows.gram, shown))
 
 
@@ -162,7 +164,7 @@ class _Declined:
         usual, attested = self._has_usual_tail(), fits & _NOMINATIVE != 0
         counts = self._counts
         if not inflector.has_numbers:
-            counts = counts * np.where(attested & inflector.is_lemma.take(self._head_choice), _LEMMA_ODDS[0], 1)
+            counts = counts * np.where(attested & inflector.is_lemma.take(self._head_choice), _LEMMA_ODDS, 1)
         best = best_by(owners, usual & attested, usual, fits != 0, self._head != 0, counts)
         inflects = [mask.take(best) for mask in self._inflects]
         wanted = ~attested.take(best) & (self._head.take(best) != 0)

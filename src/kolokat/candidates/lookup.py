@@ -112,7 +112,8 @@ def group_sequences(phrases: Phrases, chosen: Ints, match: str) -> list[list[Int
 
 def _with_parts(lengths: list[list[Ints]], alphabet: int) -> Trie:
     tails = sorted((columns[start:] for columns in lengths for start in range(len(columns))), key=len, reverse=True)
-    trie, ids = Trie(), np.zeros(sum(len(tail[0]) for tail in tails), np.int64)
+    trie = Trie()
+    ids: Ints = np.zeros(sum(len(tail[0]) for tail in tails), np.int64)
     for n in range(len(tails[0])):
         last = np.concatenate([tail[n] for tail in tails if len(tail) > n])
         ids = trie.grow(ids[: len(last)], last, np.ones(len(last), np.int64), alphabet)

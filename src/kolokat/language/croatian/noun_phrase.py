@@ -20,7 +20,7 @@ _NEVER = _any(r"""stavk[au] stavkom stavaka podstav(ka|aka) člank[au] člankom 
 # Forms that open a compound preposition or are mostly a verb, and so head nothing: u skladu s odredbama, oko vrata.
 _BOUND = _any("""skladu temelju temeljem osnovi osnovu vezi svezi odnosu obzira okviru sklopu smislu svrhu cilju
     ciljem pogledu slučaju strane razliku usporedbi putem puta krajem početkom sredinom tijeku toku roku snagu godine
-    oko kraj niz stupa upita odnosi izdaje teža web""")
+    oko kraj niz stupa upita odnosi izdaje teža""")
 # After a bare preposition these wait for their own complement: kazna u iznosu, odgovornost u slučaju.
 _WAITING = _any("""skladu temelju osnovi vezi svezi odnosu okviru sklopu smislu svrhu cilju pogledu slučaju strane roku
     iznosu visini trajanju obliku svojstvu tijeku toku dijelu točk[ei]""")
@@ -82,7 +82,7 @@ NOUN_PHRASE = (
     f"({_A}? ~N:<{_TITLES}>:singular ~{_NAME} | {_NAME} | N:<{_LIKE_LANDS}>) {_SURNAME}*",
     f"{_FOREIGN}+ (N:capital:!acronym | F:capital:!/{_PARTICLES}/)",
     f"Nn:capital:!acronym:!<{_LANDS}> (Nn:capital+ | {_NAME})",
-    f"(N:name | F:capital)+ .:/{_PARTICLES}/+ (N:capital | F:capital)+",
+    f"({_NAME} | F:capital:!acronym)+ .:/{_PARTICLES}/+ (N:capital | F:capital)+",
     f"({_A}? ~N:<{_LABELS}> | N:<{_TITLES}>) Nn:capital:!/the/:!acronym+",
     rf"{_NAME}+ A:/[ivx]+\./",
 )
