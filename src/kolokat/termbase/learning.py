@@ -5,15 +5,24 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import ThreadpoolController
 
 from kolokat.grouping import Floats, Ints, Mask
 from kolokat.measures.auto.features import NAMES
 from kolokat.measures.ranking import DEFAULT_MEASURE
 from kolokat.termbase.learning_words import WordInputs
 
-MEASURES = (DEFAULT_MEASURE, *NAMES)
+# A third of the ranking's features learns as well as all, and each one is a column of a long table.
+_FEATURES = """
+    log-freq log-docs one-doc best-share first-keyness last-keyness worst-keyness first-zipf word-count first-letters
+    last-letters has-digit has-hyphen has-stop first-adjective last-adjective last-verb first-capital last-capital
+    both-capitals all-capitals first-name last-name nested-share same-context right-bracket left-edge left-conjunction
+    left-verb left-noun right-preposition right-capital last-compounding first-after-many first-after-edge
+    first-after-article first-after-noun first-before-many last-before-many last-before-edge
+"""
+MEASURES = (DEFAULT_MEASURE, *(name for name in NAMES if name in _FEATURES.split()))
 # How far decisions may move every row, the weight of the default ranking, and all features together, in log-odds.
-SPREADS = {"level": 2.0, "ranking": 0.15, "features": 1.3}
+SPREADS = {"level": 2.0, "ranking": 0.15, "features": 1.6}
 # A feature is kept as a byte: so many steps to a standard deviation.
 _STEPS = 32
 # Features are scaled to the first rows, as reviews stay there, and a long list is mostly rows seen twice.
@@ -32,6 +41,7 @@ class Learner:
         self._prior = table[MEASURES[0]].to_numpy()
         self._features = np.column_stack([_as_bytes(table[name]) for name in MEASURES[1:]])
         self._words = WordInputs.of(table)
+        self._threads = ThreadpoolController()
 
     def scores(self, decided: Ints, accepted: Mask) -> Floats:
         """A score for every row, from the places of the `decided` rows and which of those are `accepted`."""
@@ -45,7 +55,9 @@ class Learner:
         centre = np.average(dense, axis=0, weights=counts)
         dense = np.column_stack([np.full(len(rows), SPREADS["level"]), dense - centre])
         words, traits = self._words.among(rows)
-        weights, known = np.split(_fit(prior, dense, words, wanted, counts), [dense.shape[1]])
+        # The products are small: on a busy machine, threads made them fifty times slower.
+        with self._threads.limit(limits=1, user_api="blas"):
+            weights, known = np.split(_fit(prior, dense, words, wanted, counts), [dense.shape[1]])
 
         of_traits = np.zeros(self._words.traits.shape[1], np.float32)
         of_traits[traits] = known

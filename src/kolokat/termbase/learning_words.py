@@ -9,7 +9,7 @@ from scipy import sparse
 from kolokat.grouping import Ints
 
 # How far each kind of likeness may move a row, as a standard deviation in log-odds.
-SPREADS = {"word": 0.6, "stem": 0.5, "letters": 0.6, "partners": 1.0, "edge": 0.5, "ending": 0.4, "stop": 1.0}
+SPREADS = {"word": 0.7, "stem": 0.6, "letters": 0.7, "partners": 1.0, "edge": 0.6, "ending": 0.5, "stop": 1.0}
 _STEM, _LETTERS, _ENDING, _PARTNERS, _LONGEST = 5, 4, 3, 40, 30
 
 
