@@ -60,3 +60,10 @@ def test_unknown_encoding(encoding):
 )
 def test_short_text_in_no_known_language(text, encoding):
     assert to_utf8(text.encode(encoding), name="a").decode() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Die Größe der Häuser ist schön.", "mac-roman"), ("Il est très cher.", "cp1252")]
+)
+def test_short_text_in_other_languages(text, encoding):
+    assert to_utf8(text.encode(encoding), name="a").decode() == text

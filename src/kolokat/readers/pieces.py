@@ -10,6 +10,7 @@ from kolokat.readers.format import File
 LEAD = 2 << 20
 # Short lines take much more memory as columns than as text.
 _MOST_LINES = 200_000
+LONGEST_IN_LINES = 1_000_000
 
 
 class Pieces:
@@ -19,27 +20,31 @@ class Pieces:
         """`unit` is what the reader cannot cut, and `longest` the most bytes that one may have."""
         self._file, self._unit, self._longest = file, unit, longest
         self._held = b""
+        self._least = LEAD
         self.is_last = False
 
     def put_back(self, lines: bytes) -> None:
         self._held = lines + self._held
+        # What is read again at least doubles each time, so a long stretch is not read over and over.
+        self._least = min(2 * len(lines), self._longest)
 
     def __iter__(self) -> Iterator[bytes]:
         bare_returns = None
         blocks = self._file.blocks()
         for block in chain.from_iterable(map(_parts, blocks)) if self._file.more else blocks:
             # A piece is given only once another block has come, so that the last one is known.
-            if self._held and len(self._held) >= (LEAD if bare_returns is None else 0):
+            if self._held and len(self._held) >= self._least:
                 if bare_returns is None:
                     bare_returns = _has_bare_returns(self._held)
                 text = self._held.replace(b"\r", b"\n") if bare_returns else self._held
                 end = text.rfind(b"\n") + 1
                 text, self._held = text[:end], text[end:]
+                self._least = 0
                 if text:
                     yield text
-                if len(self._held) > self._longest:
-                    size = self._longest >> 20
-                    raise InputError(f"{self._file.name}: has a {self._unit} of over {size} MB; part it into several")
+                if len(self._held) > self._longest or self._held.count(b"\n") > LONGEST_IN_LINES:
+                    size = f"{self._longest >> 20} MB or {LONGEST_IN_LINES:,} lines"
+                    raise InputError(f"{self._file.name}: has a {self._unit} of over {size}; part it into several")
             self._held += block
         self.is_last = True
         text, self._held = self._held, b""

@@ -14,13 +14,14 @@ from kolokat.errors import InputError, UsageError
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 # What Š and Ž turn into under the wrong code page. They are too rare to sway the detector.
-_MISREAD = re.compile(r"[\x80-\x9f]|[©®][^\W\d]|[^\W\d][¹¾]|[¹¾][^\W\d]")
+_MISREAD = re.compile(r"[\x80-\x9f]|[©®¹¾][^\W\d]")
 _LAST_LETTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]*\Z")
 _HEAD = 8192
 _EVIDENCE = 200_000
 _CONTEXT = 1024
+# In a short text, these letters alone fit many rare code pages by chance, so only the common ones are tried.
+_FEW_LETTERS = "čćđšžČĆĐŠŽ".encode("iso8859-2")
 _COMMON = ("cp1252", "cp1250", "iso8859-2")
-_FEW_LETTERS = 30
 
 
 def to_utf8(data: bytes, *, name: str, encoding: str | None = None, code_pages: Sequence[str] = ()) -> bytes:
@@ -121,12 +122,6 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
-def _is_doubtful(evidence: bytes) -> bool:
-    """Whether it is Latin text with so few other letters that a rare code page may fit them by chance."""
-    others = len(_NOT_ASCII.findall(evidence))
-    return others < min(_FEW_LETTERS, len(evidence) / 3) and b"\x1b" not in evidence
-
-
 def _detect(evidence: bytes, code_pages: Sequence[str]) -> str | None:
     whole = _LAST_LETTER.sub(b"", evidence) if len(evidence) >= _EVIDENCE else evidence
     if evidence.find(0, 0, _HEAD) < 0 and _is_utf8(whole):
@@ -136,7 +131,7 @@ def _detect(evidence: bytes, code_pages: Sequence[str]) -> str | None:
     detect = partial(chardet.detect, evidence, compat_names=False, no_match_encoding=None)
     if not code_pages:
         guess = detect(prefer_superset=True)["encoding"]
-        if not guess or guess in _UNICODE or not _is_doubtful(evidence):
+        if not guess or guess in _UNICODE or evidence.isascii() or not evidence.translate(None, _FEW_LETTERS).isascii():
             return guess
         code_pages = (*_COMMON, *[guess][: guess.startswith("cp125")])
     # One by one, as chardet settles near ties for Windows, and so reads a short ISO 8859-2 "još" as "joą".
