@@ -1,9 +1,11 @@
 """Fit the ranking `auto`, and measure it on domains and languages that a fit has not seen.
 
-usage: python scripts/fit_auto.py GOLD_FOLDER
+usage: python scripts/fit_auto.py GOLD_FOLDER [WORDNET_FOLDER ENGLISH_FOLDER...]
 
 GOLD_FOLDER holds a folder LANGUAGE-DOMAIN for each set, with `texts/` and a lower-cased gold entry on each line of
 `terms.txt`. The domain `names` lists names alone. A figure is the mean precision at 100, 200, 300, 400 and 500 rows.
+
+Given Debian's wordnet-base and large English collections, it refits the model of dictionary entries too.
 """
 
 import json
@@ -29,7 +31,7 @@ ENGLISH_WEIGHT = 2
 ENGLISH_TILT = 0.6
 QUANTILES = (0.25, 0.5, 0.75)
 # The guards in scoring.py speak for these.
-UNFITTED = ("confinement",)
+UNFITTED = ("confinement", "boilerplate")
 NAME_GROUPS = (Group.FREQUENCY, Group.COHESION, Group.SHAPE, Group.CAPITALS, Group.BORDERS, Group.REPETITION)
 
 
@@ -112,24 +114,38 @@ def fit_both(sets: list[GoldSet]) -> dict[str, Model]:
     }
 
 
+def fit_dictionary(wordnet: Path, collections: list[Path]) -> Model:
+    """Which rows are nouns in WordNet. The features that were made from WordNet would give that away."""
+    lines = (wordnet / "index.noun").read_text(encoding="utf-8").splitlines()
+    entries = {line.partition(" ")[0].replace("_", " ") for line in lines}
+    names = [name for name in NAMES if name not in UNFITTED and "compounding" not in name]
+    rows = pl.concat(kolokat.read(each, lang="en").extract(measure=names, min_freq=3) for each in collections)
+    listed = pl.Series([bool(each & entries) for each in forms(rows)])
+    # With no other language beside it, English takes no tilt of its own.
+    return fit(rows.with_columns(listed=listed, english=False), pl.col("listed"), names)
+
+
 def written(models: dict[str, Model]) -> str:
     """JSON with a line for each curve."""
     return json.dumps({kind: asdict(each) for kind, each in models.items()}).replace("]}, ", "]},\n") + "\n"
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, *general: Path) -> None:
     sets = [GoldSet.read(each) for each in sorted(folder.iterdir()) if each.is_dir()]
-    model.FILE.write_text(written(fit_both(sets)), encoding="utf-8")
+    dictionary = {
+        "dictionary": fit_dictionary(general[0], list(general[1:])) if general else model.shipped()["dictionary"]
+    }
+    model.FILE.write_text(written(fit_both(sets) | dictionary), encoding="utf-8")
     figures = {"set": [f"{each.lang}-{each.domain}" for each in sets]}
     figures["freq"] = [each.precision(measure="freq") for each in sets]
     for key, title in (("domain", "domain left out"), ("lang", "language left out")):
         values = {getattr(each, key) for each in sets}
         fits = {value: fit_both([each for each in sets if getattr(each, key) != value]) for value in values}
-        figures[title] = [each.precision_under(fits[getattr(each, key)]) for each in sets]
+        figures[title] = [each.precision_under(fits[getattr(each, key)] | dictionary) for each in sets]
     table = pl.DataFrame(figures)
     means = table.group_by(pl.col("set").str.head(2) + " mean", maintain_order=True).mean()
     print(pl.concat([table, means]).write_csv(separator="\t", float_precision=3))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

@@ -130,6 +130,10 @@ _define(
     last_share=("ln(f / f of the last word)", lambda x: x.shares[-1]),
     best_share=("ln(f / f of the rarest content word)", lambda x: x.extreme(np.maximum, x.shares)),
     worst_share=("ln(f / f of the commonest content word)", lambda x: x.extreme(np.minimum, x.shares)),
+    mean_share=(
+        "the mean of those two",
+        lambda x: (x.extreme(np.maximum, x.shares) + x.extreme(np.minimum, x.shares)) / 2,
+    ),
     prefix_share=("ln(f / f of all words but the last); 0 for pairs", _prefix_share),
 )
 _define(
@@ -149,6 +153,10 @@ _define(
     short_word=(
         "1 if an edge word has one or two letters",
         lambda x: np.minimum(x.at(0, x.words.letters), x.at(-1, x.words.letters)) <= 2,
+    ),
+    first_gradable=(
+        "towards 1 if the first word is a lower-case adjective that has a comparative",
+        lambda x: x.at(0, x.words.gradable) * (1 - x.capitals["first"]),
     ),
     has_digit=("1 if a word holds a digit", lambda x: x.most(x.words.digits)),
     has_hyphen=("1 if a word holds a hyphen", lambda x: x.most(x.words.hyphen)),
@@ -190,6 +198,7 @@ _define(
 )
 _define(
     Group.REPETITION,
+    boilerplate=("how far same-context is above a half, from 0 to 1", lambda x: np.maximum(2 * x.sameness(2) - 1, 0)),
     same_context=(
         "0 if the two words on each side never repeat, and towards 1 if they always do",
         lambda x: x.sameness(2),

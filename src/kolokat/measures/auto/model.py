@@ -47,7 +47,7 @@ class Model:
 
 @cache
 def shipped() -> Mapping[str, Model]:
-    """`any` was fitted on terms and names together, and `names` on names alone."""
+    """`any` was fitted on terms and names together, `names` on names alone, `dictionary` on WordNet's nouns."""
     return {
         kind: Model(model["bias"], {name: Curve(**curve) for name, curve in model["curves"].items()})
         for kind, model in json.loads(FILE.read_text(encoding="utf-8")).items()

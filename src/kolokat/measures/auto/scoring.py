@@ -1,7 +1,6 @@
 """The score `auto`, and the reasons for it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -16,34 +15,70 @@ from kolokat.measures.auto.features import FEATURES, Group, value
 
 # Rows whose features fit in cache.
 _BLOCK = 1 << 13
-# About the size of each corpus of the fit.
+# About the size of each gold corpus. From ten times this, a corpus counts as fully large.
 _FITTED_WORDS = 60_000
+# Their features have no natural zero, so they count from a usual row's value.
+_UNBOUNDED = (Group.FREQUENCY, Group.COHESION, Group.KEYNESS)
 _REASONS = 4
 _WORTH_SAYING = 0.25
 
 
 @dataclass(frozen=True)
-class Preference:
-    model: str
-    # Factors on the fitted parts, and weights of further features. Both are set by judgement, not fitted.
-    factors: Mapping[Group, float] = field(default_factory=dict)
-    weights: Mapping[str, float] = field(default_factory=dict)
+class Blend:
+    """A weighted sum of fitted models and single features. These weights are set by judgement, not fitted."""
+
+    models: Mapping[str, float] = field(default_factory=dict)
+    features: Mapping[str, float] = field(default_factory=dict)
 
 
-PREFERENCES = {
-    None: Preference("any"),
-    "terms": Preference("any", weights={"first-capital": -4}),
-    "names": Preference("names"),
-    "phrases": Preference(
-        "any",
-        factors={Group.KEYNESS: 0, Group.USAGE: 0.3, Group.SHAPE: 0.5, Group.CAPITALS: 0},
-        weights={"first-capital": -5, "last-capital": -3, "best-share": 0.5, "log-docs": 0.5, "best-keyness": -1},
+# For each preference: its blend, and what a large corpus adds. There thousands of rows are sound, so the first page
+# should go to those that are also well attested and settled.
+BLENDS = {
+    None: (
+        Blend({"any": 1}),
+        Blend(
+            {"dictionary": 1},
+            {
+                "log-freq": 0.8,
+                "mean-share": 0.9,
+                "worst-keyness": 0.5,
+                "first-zipf": -0.3,
+                "first-gradable": -4,
+                "has-graded": -3,
+                "last-capital": -1,
+            },
+        ),
+    ),
+    "terms": (
+        Blend({"any": 1}, {"first-capital": -4}),
+        Blend(
+            {"dictionary": 0.5},
+            {"log-freq": 0.7, "mean-share": 0.5, "worst-keyness": 0.4, "first-gradable": -2, "first-capital": -4},
+        ),
+    ),
+    "names": (Blend({"names": 1}), Blend(features={"log-freq": 0.7})),
+    "phrases": (
+        Blend(
+            {"dictionary": 1},
+            {
+                "log-freq": 0.4,
+                "mean-share": 0.4,
+                "first-capital": -4,
+                "first-name": -3,
+                "last-name": -3,
+                "last-unknown": -20,
+            },
+        ),
+        Blend(),
     ),
 }
+# In any blend, so that boilerplate and the phrases of one document among many do not lead.
+GUARDS = Blend(features={"confinement": -2.5, "boilerplate": -6})
 
 
 def scores(rows: Rows) -> Floats:
-    bias = model.shipped()[PREFERENCES[rows.extraction.settings.prefer].model].bias
+    blend = BLENDS[rows.extraction.settings.prefer][0]
+    bias = sum(weight * model.shipped()[name].bias for name, weight in blend.models.items())
     return np.concatenate([np.empty(0), *(sum(parts.values(), bias) for parts in _in_blocks(rows))])
 
 
@@ -61,27 +96,19 @@ def _in_blocks(rows: Rows) -> Iterator[dict[Group, Floats]]:
 
 
 def _parts(rows: Rows) -> dict[Group, Floats]:
-    """What each group adds to the model's bias."""
-    feature, preference = cache(partial(value, facts=Facts(rows))), PREFERENCES[rows.extraction.settings.prefer]
-    english = rows.extraction.store.vocabulary.profile.code == "en"
-    parts: dict[Group, Floats] = defaultdict(lambda: np.zeros(len(rows)))
-    for name, part in model.shipped()[preference.model].parts(feature, english=english):
-        parts[FEATURES[name].group] += part * preference.factors.get(FEATURES[name].group, 1)
-    for name, weight in preference.weights.items():
-        parts[FEATURES[name].group] += weight * feature(name)
-    for group, part in _guards(feature, rows.extraction.store.vocabulary.total):
-        parts[group] += part
+    """What each group adds to the bias."""
+    feature, vocabulary = cache(partial(value, facts=Facts(rows))), rows.extraction.store.vocabulary
+    always, when_large = BLENDS[rows.extraction.settings.prefer]
+    large = float(np.clip(np.log10(max(vocabulary.total, 1) / _FITTED_WORDS), 0, 1))
+    parts = {group: np.zeros(len(rows)) for group in Group}
+    for blend, share in [(always, 1), (GUARDS, 1), *[(when_large, large)] * (large > 0)]:
+        for kind, weight in blend.models.items():
+            for name, part in model.shipped()[kind].parts(feature, english=vocabulary.profile.code == "en"):
+                parts[FEATURES[name].group] += share * weight * part
+        for name, weight in blend.features.items():
+            centre = model.shipped()["dictionary"].curves[name].centre if FEATURES[name].group in _UNBOUNDED else 0
+            parts[FEATURES[name].group] += share * weight * (feature(name) - centre)
     return parts
-
-
-def _guards(feature: Callable[[str], Floats], words: int) -> Iterator[tuple[Group, Floats]]:
-    """What small, clean collections cannot teach. These weights are set by judgement too."""
-    # A large corpus holds thousands of sound but rare rows, above all names, and they must not fill the first page.
-    large = np.clip(np.log10(max(words, 1) / _FITTED_WORDS), 0, 1)
-    yield Group.FREQUENCY, large * 0.8 * (np.minimum(feature("log-freq"), np.log(200)) - np.log(5))
-    yield Group.CAPITALS, large * -0.5 * feature("last-capital")
-    yield Group.SPREAD, 0.5 * np.maximum(feature("log-docs") - np.log(10), 0) - 2 * feature("confinement")
-    yield Group.REPETITION, -10 * np.maximum(feature("same-context") - 0.5, 0)
 
 
 def _worded(parts: dict[Group, Floats]) -> pl.Series:

@@ -65,6 +65,25 @@ class Words:
         return np.maximum(pooled, unlisted)
 
     @cached_property
+    def gradable(self) -> Floats:
+        """Adjectives that describe have degrees, unlike those that classify: "pale face", "parish church".
+
+        The corpus's use of other degrees counts for more than a lexicon's comparative, which may only be possible.
+        """
+        vocabulary = self._vocabulary
+        adjectives = vocabulary.readings.filter(pl.col("tag").str.starts_with("A"))
+        lemmas = adjectives["lemma"].rank("dense").to_numpy().astype(np.int64) - 1
+        forms, weights = adjectives["form"].to_numpy(), adjectives["weight"].to_numpy()
+        counts = vocabulary.forms["count"].to_numpy().take(forms) * weights
+        graded = np.bincount(lemmas, counts * adjectives["degree"].is_not_null().to_numpy())
+        used = np.minimum(50 * graded / (np.bincount(lemmas, counts) + 1), 1)
+        asked = adjectives[np.unique(lemmas, return_index=True)[1]].with_columns(degree=pl.lit("c"))
+        known = vocabulary.lexicon.inflect(asked).is_not_null().to_numpy()
+        return np.bincount(forms, weights * (0.7 * used + 0.3 * known).take(lemmas), len(self._folded)).astype(
+            np.float64
+        )
+
+    @cached_property
     def opens(self) -> Floats:
         return self._compounding("opens")
 
