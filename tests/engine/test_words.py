@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kolokat.corpus import building
+from kolokat.errors import InputError
 from kolokat.executor import Executor
 from kolokat.language.registry import profile
 from kolokat.readers.document import Text
@@ -114,3 +115,10 @@ def test_cutting_into_shards_changes_no_word(documents, shard_bytes, line_breaks
     expected = words()
     with patch.object(building, "SHARD_BYTES", shard_bytes):
         assert words() == expected
+
+
+def test_an_endless_segment_is_refused_unless_lines_end_it():
+    with patch.object(building, "SHARD_BYTES", 10), patch.object(building, "MAX_SEGMENT_BYTES", 50):
+        with pytest.raises(InputError, match="--line-breaks"):
+            tokens(["red wine\n" * 20])
+        assert segments("red wine\n" * 20, line_breaks=True) == "|".join(["red wine"] * 20)

@@ -132,7 +132,9 @@ def _prepare(paths: Sequence[StrPath], texts: Any, options: ReadOptions) -> tupl
 
     column, tagger = options.get("column"), options.get("tagger")
     reader = Reader(
-        source=inputs.find(paths) if texts is None else documents_of(texts, column=column),
+        source=inputs.find(paths, temp_dir=options.get("temp_dir"))
+        if texts is None
+        else documents_of(texts, column=column),
         encoding=options.get("encoding"),
         column=column,
         skip_unreadable=options.get("skip_unreadable", False),

@@ -10,6 +10,7 @@ import polars as pl
 from kolokat.corpus.drafting import FIELD, Batch, Draft, draft
 from kolokat.corpus.files import File, Placed, Shards, draft_row
 from kolokat.corpus.shard import Shard
+from kolokat.errors import InputError
 from kolokat.executor import Executor
 from kolokat.grouping import Ints, narrow, pack
 from kolokat.language.periods import next_sure_end
@@ -23,6 +24,8 @@ SHARD_BYTES = 1 << 23
 HELD_SHARE = 1 / 16
 # Less than this is held without asking what the budget is.
 ALWAYS_HELD = 1 << 25
+MAX_SEGMENT_BYTES = 1 << 28
+_LONGEST_END = 32
 _BYTES_A_TOKEN = 6
 _WORDS_A_MERGE = 1 << 21
 
@@ -120,9 +123,16 @@ def batches(documents: Iterable[Document], names: list[str], profile: Profile, l
             batch = Batch(len(names))
             continue
         text, start = _with_earlier(document, batch), 0
+        # What was held had no end past the shard's size, so only its last bytes need another look.
+        searched = len(text) - len(document.utf8) - _LONGEST_END
         names += [document.name][document.continues :]
         while (aim := start + SHARD_BYTES - batch.size) < len(text):
-            stop = next_sure_end(text, max(aim, start + 1), profile, line_breaks=line_breaks)
+            stop = next_sure_end(text, max(aim, start + 1, searched), profile, line_breaks=line_breaks)
+            if stop - start > MAX_SEGMENT_BYTES:
+                raise InputError(
+                    f"{document.name}: over {MAX_SEGMENT_BYTES >> 20} MB without punctuation or a blank line; "
+                    "if each line is a sentence, use --line-breaks"
+                )
             if stop == len(text):
                 break
             batch.texts.append(memoryview(text)[start:stop])
