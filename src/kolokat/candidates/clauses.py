@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -79,7 +80,8 @@ def _shapes(store: Store) -> Ints:
     return ((usage.share("verb") >= _LEAST_SHARE) & (usage.share("stop") < 0.5)) * (1 + participle.view(np.int8))
 
 
-def evidence(store: Store, forms: list[Ints], position: int, grams: Ints, tally: Tally) -> Iterator[tuple[str, Floats]]:
+def evidence(store: Store, forms: list[Ints], position: int, grams: Ints, tally: Tally) -> Iterator[tuple[str, Any]]:
+    """Each clue's name, and its value for each row."""
     usage, word = Usage.of(store), forms[position]
     verb, participle = (usage.share(name).take(word).astype(np.float64) for name in ("verb", "participle"))
     odds = np.log((verb + 0.02) / (1.02 - verb))
@@ -103,8 +105,8 @@ def evidence(store: Store, forms: list[Ints], position: int, grams: Ints, tally:
             kind = kinds_of_forms(store).take(forms[at])
             for each in (Beside.ARTICLE, Beside.PREPOSITION, Beside.GENITIVE, Beside.PARTICLE, Beside.CONJUNCTION):
                 yield f"{name}-{each.name.lower()}", (kind == each) * 1.0
-            for each in ("adjective", "verb", "name", "plural", "possessive"):
-                yield f"{name}-{each}", usage.share(each).take(forms[at]).astype(np.float64)
+            for class_ in ("adjective", "verb", "name", "plural", "possessive"):
+                yield f"{name}-{class_}", usage.share(class_).take(forms[at]).astype(np.float64)
             # A verb has its -s just where its subject has none.
             yield f"{name}-agrees", ((usage.share("plural").take(forms[at]) > 0.3) != plural) * 1.0
             yield f"{name}-noun-odds", odds * usage.share("noun").take(forms[at])

@@ -83,7 +83,9 @@ def acronyms(rows: Rows) -> pl.Series:
     content = Usage.of(extraction.store).share("stop") < 0.5
     words = [vocabulary.forms["folded"].gather(forms) for forms in rows.forms]
     terms = pl.DataFrame({"gram": rows.gram.astype(np.int64), "words": sum(content.take(each) for each in rows.forms)})
-    terms = terms.with_columns(row=pl.int_range(pl.len()), term=pl.concat_str(words, separator=" "), last=words[-1].str.head(1))
+    terms = terms.with_columns(
+        row=pl.int_range(pl.len()), term=pl.concat_str(words, separator=" "), last=words[-1].str.head(1)
+    )
     text = short.gather(found["spelling"])
     letters = vocabulary.fold(text).str.replace_all(r"[^\p{L}\d]", "")
     # Schwartz and Hearst's test: its letters occur in the term in order, and the first opens it.
@@ -147,7 +149,8 @@ def _same_letters(
 def _bracketed(shard: Shard, occurrences: Occurrences, *, n: int, spellings: Ints) -> pl.DataFrame:
     """The `count` of each `gram` beside each `spelling` of an acronym, where one of the two is in brackets."""
     opens, closes = (
-        shard.separators.str.contains(sign).to_numpy().take(shard.separator_ids) for sign in (OPENING_BRACKET, r"^[)\]]")
+        shard.separators.str.contains(sign).to_numpy().take(shard.separator_ids)
+        for sign in (OPENING_BRACKET, r"^[)\]]")
     )
     # A bracket that ends a document opens nothing.
     opens[np.append(shard.document_starts[1:], len(shard)) - 1] = False

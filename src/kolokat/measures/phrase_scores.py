@@ -92,9 +92,10 @@ def score_phrases(
         )
         tables.append(table.with_columns(score_columns(measures, score(measures, counts))))
 
-    schema = {_PLACE: pl.Int64, "freq": pl.Int64, "docs": pl.Int64, "variants": pl.List(pl.String)}
-    schema |= dict.fromkeys(("lemmas", "pattern", "acronym", "why"), pl.String) | {"spellings": pl.List(pl.String)}
-    schema |= dict.fromkeys(headers(measures, []), pl.Float64)
+    schema: dict[str, pl.DataType] = dict.fromkeys((_PLACE, "freq", "docs"), pl.Int64())
+    schema |= dict.fromkeys(("lemmas", "pattern", "acronym", "why"), pl.String())
+    schema |= dict.fromkeys(("variants", "spellings"), pl.List(pl.String))
+    schema |= dict.fromkeys(headers(measures, []), pl.Float64())
     listed = pl.DataFrame({_PLACE: np.arange(len(phrases)), "term": phrases.typed, "n": phrases.lengths})
     scored = pl.concat([pl.DataFrame(schema=schema), *tables], how="diagonal_relaxed")
     return listed.join(scored, on=_PLACE, how="left", maintain_order="left")[headers(measures, columns)]

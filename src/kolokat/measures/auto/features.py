@@ -39,7 +39,7 @@ class Feature:
 
 FEATURES: dict[str, Feature] = {}
 _ENDS = {"first": 0, "last": -1}
-_ROW_NEIGHBOURS = {
+_ROW_NEIGHBOURS: dict[str, tuple[str, tuple[Beside, ...]]] = {
     "edge": ("punctuation", (Beside.EDGE,)),
     "article": ("a determiner", (Beside.ARTICLE,)),
     "preposition": ("a preposition other than 'of'", (Beside.PREPOSITION,)),
@@ -55,7 +55,7 @@ _ROW_NEIGHBOURS = {
     "noun": ("a noun", (Beside.NOUN,)),
     "capital": ("a capitalised word", (Beside.CAPITAL,)),
 }
-_WORD_NEIGHBOURS = {
+_WORD_NEIGHBOURS: dict[str, tuple[str, tuple[Beside, ...]]] = {
     "edge": ("punctuation", (Beside.EDGE,)),
     "article": ("a determiner", (Beside.ARTICLE,)),
     "preposition": ("a preposition", (Beside.PREPOSITION, Beside.GENITIVE)),
@@ -131,7 +131,7 @@ _define(
     best_share=("ln(f / f of the rarest content word)", lambda x: x.extreme(np.maximum, x.shares)),
     worst_share=("ln(f / f of the commonest content word)", lambda x: x.extreme(np.minimum, x.shares)),
     mean_share=(
-        "the mean of those two",
+        "the mean of best-share and worst-share",
         lambda x: (x.extreme(np.maximum, x.shares) + x.extreme(np.minimum, x.shares)) / 2,
     ),
     prefix_share=("ln(f / f of all words but the last); 0 for pairs", _prefix_share),
@@ -206,8 +206,8 @@ _define(
 )
 _define(
     Group.BORDERS,
-    same_left=("likewise for the word before", lambda x: x.sameness(0)),
-    same_right=("likewise for the word after", lambda x: x.sameness(1)),
+    same_left=("0 if the word before never repeats, and towards 1 if it always does", lambda x: x.sameness(0)),
+    same_right=("the same for the word after", lambda x: x.sameness(1)),
     nested_share=(
         "the largest share of its occurrences inside one longer row",
         lambda x: x.rows.extraction.nesting.inside[x.rows.n].take(x.rows.gram) / x.freq,

@@ -1,0 +1,104 @@
+"""What `auto` and the filter read from the text around rows."""
+
+import random
+from unittest.mock import patch
+
+import pytest
+from polars.testing import assert_frame_equal
+
+import kolokat
+from kolokat.candidates import rounds
+from kolokat.corpus import building
+from kolokat.executor import Executor
+from kolokat.measures.auto.features import NAMES
+
+NEWS = """Oil prices rose sharply in May. Food prices rose again. The red rose is a flower. She picked a red rose.
+Firms cut costs. They cut costs to survive. The study shows that it works. This study shows a gain.
+The price increases were large. Further price increases are likely. Sales fell last year. Sales fell by half.
+The company plans to grow. The company plans a merger. Our business plans are ready. The business plans of the firm.
+Interest rates rise. Interest rates rise when we use data. They use data."""
+CLAUSES = {"prices rose", "cut costs", "study shows", "sales fell", "company plans", "use data", "interest rates rise"}
+
+
+def read(*texts):
+    return kolokat.read(texts=list(texts), lang="en")
+
+
+def column(corpus, name, **options):
+    return dict(corpus.extract(columns=["term", name], measure="freq", **options).rows())
+
+
+def test_clauses_are_no_rows_and_hide_none():
+    assert set(column(read(NEWS), "freq")) == {"red rose", "price increases", "business plans", "interest rates"}
+
+
+def test_a_users_pattern_keeps_clauses():
+    assert {term.lower() for term in column(read(NEWS), "freq", pattern="N+", keep_nested=True)} >= CLAUSES
+
+
+def test_a_dropped_clause_can_still_be_looked_up():
+    corpus = read(NEWS)
+    assert len(corpus.concordance("prices rose")) == 2
+    assert corpus.score(sorted(CLAUSES), measure=["pmi", "auto"]).drop_nulls()["freq"].to_list() == [2] * len(CLAUSES)
+
+
+def test_spellings_are_linked_both_ways_even_without_a_row():
+    corpus = read("A wind turbine blade. Two wind turbine blades. A wind-turbine blade. The wind-turbine blade.",
+                  "One windturbine blade, wind. Turbine blade. A heat pump. A heat pump.")  # fmt: skip
+    linked = column(corpus, "spellings")
+    assert linked["wind turbine blade"] == ["wind-turbine blade", "windturbine blade"]
+    assert linked["wind-turbine blade"] == ["wind turbine blade", "windturbine blade"]
+    assert linked["heat pump"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Chronic heart failure (CHF) kills.", {"chronic heart failure": "CHF"}),
+        ("An HF (heart failure) case.", {"heart failure": "HF"}),
+        ("Some wind turbines (WTs) stand.", {"wind turbines": "WT"}),
+        ("The cost of energy [COE] fell.", {"cost of energy": "COE"}),
+        ("The heart failure (USA) trial.", {}),
+        ("The heart failure (HF is short) trial.", {}),
+    ],
+)
+def test_an_acronym_goes_to_the_words_that_it_stands_for(text, expected):
+    found = column(read(text), "acronym", min_freq=1, keep_nested=True)
+    assert {term: acronym for term, acronym in found.items() if acronym} == expected
+
+
+def test_shards_and_rounds_change_nothing():
+    chance = random.Random(2)
+    words = [
+        "the",
+        "a",
+        "of",
+        "to",
+        "prices",
+        "rose",
+        "wind",
+        "wind-power",
+        "power",
+        "plants",
+        "plant",
+        "Europe",
+        "large",
+        "use",
+        ",",
+        ".",
+        ";",
+        "(WP)",
+        "(",
+        ")",
+        "3",
+    ]
+    texts = [" ".join(chance.choices(words, k=250)) for _ in range(7)]
+    expected = read(*texts).extract(measure=["auto", *NAMES], explain=True)
+    assert expected["spellings"].list.len().sum() > 0
+    with (
+        patch.object(building, "SHARD_BYTES", 300),
+        patch.object(rounds, "SMALL", 0),
+        patch.object(Executor, "room", lambda self: 20_000),
+    ):
+        found = read(*texts).extract(measure=["auto", *NAMES], explain=True)
+    assert_frame_equal(found, expected, check_exact=True)
