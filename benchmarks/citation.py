@@ -52,7 +52,7 @@ def dictionary_forms(rows: pl.DataFrame, entries: set[str]) -> tuple[int, list[s
 def generation(texts: list[str], rows: pl.DataFrame) -> tuple[int, list[str], list[str]]:
     """Cut the citation forms of frequent rows from the texts: the rows, and those that come back otherwise.
 
-    The second list leaves out those that differ only in number or capitals.
+    The second list leaves out those that come back as another of the variants.
     """
     chosen = rows.filter(_variants.list.contains(pl.col("lower")), _variants.list.len() > 2).head(HIDDEN_ROWS)
     cut = re.compile(
@@ -112,7 +112,7 @@ def main() -> None:
         report("entries shown as in the dictionary", *dictionary_forms(rows, entries), args.show)
         total, wrong, malformed = generation(texts, rows)
         report("generated as before", total, wrong, args.show)
-        report("generated as before, or in the other number or capitals", total, malformed, args.show)
+        report("generated as before, or as another attested variant", total, malformed, args.show)
         report("generated terms that find their row", *found_again(corpus, rows), args.show)
         report(
             "rows with a term of their own", len(rows), rows.filter(_term.is_duplicated())["term"].to_list(), args.show

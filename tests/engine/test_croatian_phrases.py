@@ -7,10 +7,10 @@ import kolokat
 PASS = """Drugi svjetski rat; treća osoba; rad na crno; crkva sv. Marka; ugovor o radu
 ; društvo s ograničenom odgovornošću
 ; 20. stoljeće; pristup informacijama; Goran Marić; Carla del Ponte; vitamin C; Sin Božji; Privredna banka Zagreb
-; dan stupanja na snagu; Benedikt XVI.; tiho more"""
+; dan stupanja na snagu; Benedikt XVI.; tiho more; George W. Bush"""
 FAIL = """sam dobro; godina bit; imam pravo; ministar vanjskih; javna ugovor; ugovor o radom; o radu; 1. siječnja
 ; stavka 1. ovoga članka; 5. stavka; osoba iz stavka; skladu s odredbama; dana od dana; kazna u iznosu; oko vrata
-; otvori vrata; Srbije Boris Tadić; utorak u Sofiji"""
+; otvori vrata; Srbije Boris Tadić; utorak u Sofiji; L. M."""
 
 
 def phrases(text):

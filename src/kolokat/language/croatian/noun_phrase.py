@@ -60,11 +60,12 @@ _GOVERNED = f"X:prep:/{_PREPOSITIONS}/ (~{_A} {_MORE} ~{_N} | ~{_N}:!/{_WAITING}
 _JOINED = f'="i" (={_A} ~{_N} | ={_N})'
 _APPOSED = f"(~N:<{_PLACES}>:singular =N:name:!acronym | ~N:<{_BODIES}> ~N:<{_ROLES}>)"
 _TAIL = f"({_GENITIVE} | {_JOINED} | {_GOVERNED} | X:prep:/{_PREPOSITIONS}/ {_APPOSED})"
-_NAME = f"N:name:!acronym:!<{_LANDS}>"
+_INITIAL = r"/.\./"
+_NAME = f"N:name:!acronym:!<{_LANDS}>:!{_INITIAL}"
 _FOREIGN = f"(Nn:name:!acronym:!<{_LANDS}> | F:capital:!acronym)"
 # A woman's surname mostly keeps its nominative, and a man's name may decline as a woman's does: Đuke Begovića.
-_SURNAME = """(~N:capital:!acronym:singular | Nn:capital:!acronym | =N:capital:singular:<.*(ić|[ae][ck]|ina|ica)>
-    | ~A:capital:singular:<.*[sčšc]ki|velik>)"""
+_SURNAME = f"""(~N:capital:!acronym:singular:!{_INITIAL} | Nn:capital:!acronym:!{_INITIAL}
+    | =N:capital:singular:<.*(ić|[ae][ck]|ina|ica)> | ~A:capital:singular:<.*[sčšc]ki|velik>)"""
 
 NOUN_PHRASE = (
     "N",
@@ -80,9 +81,10 @@ NOUN_PHRASE = (
     "N:<vitamin|hepatitis|tip|serija|skupina|kategorija|klasa> F:/./",
     # People, and foreign names, of which only the last word inflects.
     f"({_A}? ~N:<{_TITLES}>:singular ~{_NAME} | {_NAME} | N:<{_LIKE_LANDS}>) {_SURNAME}*",
-    f"{_FOREIGN}+ (N:capital:!acronym | F:capital:!/{_PARTICLES}/)",
-    f"Nn:capital:!acronym:!<{_LANDS}> (Nn:capital+ | {_NAME})",
+    f"{_FOREIGN}+ (N:capital:!acronym:!{_INITIAL} | F:capital:!/{_PARTICLES}/:!{_INITIAL})",
+    f"Nn:capital:!acronym:!<{_LANDS}> (Nn:capital:!{_INITIAL}+ | {_NAME})",
     f"({_NAME} | F:capital:!acronym)+ .:/{_PARTICLES}/+ (N:capital | F:capital)+",
-    f"({_A}? ~N:<{_LABELS}> | N:<{_TITLES}>) Nn:capital:!/the/:!acronym+",
+    f"({_A}? ~N:<{_LABELS}> | N:<{_TITLES}> | {_FOREIGN} N:capital:<{_LABELS}>)"
+    f" Nn:capital:!/the/:!acronym:!{_INITIAL}+",
     rf"{_NAME}+ A:/[ivx]+\./",
 )
