@@ -65,7 +65,8 @@ def measure(gold, folder, models, options):
     )
     wanted, baseline = set(map(fold, every["term"])) & gold.entries, frequency_order(every, folder, gold.lang)
     listed = wanted & set().union(*baseline)
-    with patch.object(model, "shipped", lambda: models):
+    # The shipped models that the fit does not replace have seen no gold set.
+    with patch.object(model, "shipped", return_value={**model.shipped(), **models}):
         table = gold.corpus.extract(measure=MEASURES)
     reached = wanted & set().union(*forms(table))
     if options.missed:

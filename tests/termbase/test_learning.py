@@ -78,3 +78,9 @@ def test_odd_tables(lemmas):
 
 def test_the_chosen_features_still_exist():
     assert len(MEASURES) > 30
+
+
+def test_a_ranking_that_is_very_sure_still_learns():
+    learner, rows = Learner(TABLE.with_columns(pl.col(MEASURES[0]) * 3 + 15)), np.flatnonzero(holding("blade"))
+    gain = learner.scores(rows[:6], np.ones(6, bool)) - learner.scores(rows[:0], np.ones(0, bool))
+    assert gain[rows[6:]].mean() > np.median(gain) + 0.3

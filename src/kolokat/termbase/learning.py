@@ -23,6 +23,8 @@ _FEATURES = """
 MEASURES = (DEFAULT_MEASURE, *(name for name in NAMES if name in _FEATURES.split()))
 # How far decisions may move every row, the weight of the default ranking, and all features together, in log-odds.
 SPREADS = {"level": 2.0, "ranking": 0.15, "features": 1.6}
+# Limits on the ranking's standard deviation, and on the mean of its first page.
+_WIDEST, _SUREST, _FIRST_PAGE = 2.5, 2.0, 100
 # A feature is kept as a byte: so many steps to a standard deviation.
 _STEPS = 32
 # Features are scaled to the first rows, as reviews stay there, and a long list is mostly rows seen twice.
@@ -38,7 +40,7 @@ class Learner:
 
     def __init__(self, table: pl.DataFrame) -> None:
         """`table` is what `extract` gives with MEASURES, and has the columns `lemmas` and `pattern`."""
-        self._prior = table[MEASURES[0]].to_numpy()
+        self._prior = _tempered(table[MEASURES[0]])
         self._features = np.column_stack([_as_bytes(table[name]) for name in MEASURES[1:]])
         self._words = WordInputs.of(table)
         self._threads = ThreadpoolController()
@@ -61,9 +63,8 @@ class Learner:
 
         of_traits = np.zeros(self._words.traits.shape[1], np.float32)
         of_traits[traits] = known
-        scores = self._prior * (1 + weights[1] * SPREADS["ranking"]) + (
-            weights[0] * SPREADS["level"] - weights[1:] @ centre
-        )
+        level = weights[0] * SPREADS["level"] - weights[1:] @ centre
+        scores = self._prior * (1 + weights[1] * SPREADS["ranking"]) + level
         scores += np.einsum("ij,j->i", self._features, (weights[2:] * scale).astype(np.float32))
         scores += self._words.roles @ (self._words.traits @ of_traits)
         return scores
@@ -78,6 +79,14 @@ class Learner:
             return rows, wanted, counts
         presumed = np.full(len(others), min(lacking / len(others), 1))
         return np.append(rows, others), np.append(wanted, np.zeros(len(others), np.bool_)), np.append(counts, presumed)
+
+
+def _tempered(ranking: pl.Series) -> Floats:
+    """The ranking as log-odds. In a large corpus it is so sure of its first rows that decisions would hardly count."""
+    score = pl.first()
+    narrowed = score / (score.std().fill_null(0) / _WIDEST).clip(lower_bound=1)
+    lowered = narrowed - (narrowed.top_k(_FIRST_PAGE).mean() - _SUREST).clip(lower_bound=0)
+    return ranking.to_frame().select(lowered).to_series().to_numpy()
 
 
 def _as_bytes(feature: pl.Series) -> NDArray[np.int8]:
