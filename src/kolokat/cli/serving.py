@@ -72,7 +72,8 @@ def _check(inputs: list[str], options: dict[str, Any]) -> None:
             find(each)
     check_encoding(options.get("encoding"))
     if options:
-        read(texts=["."], **{"lang": "none"} | {k: v for k, v in options.items() if k not in ("column", "scheduler")})
+        tried: dict[str, Any] = {"lang": "none"} | options | {"column": None, "scheduler": None, "tagger": None}
+        read(texts=["."], **tried)
 
 
 def _update(project: "Project", inputs: list[str], options: dict[str, Any], rows: dict[str, Any]) -> None:

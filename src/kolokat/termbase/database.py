@@ -129,7 +129,12 @@ class Termbase(Storage):
     def decisions(self, variants: Iterable[str] | None = None) -> pl.DataFrame:
         """The labelled entries, the latest last. `variants` are folded, and `spellings` as the corpus had them."""
         lists = pl.List(pl.String)
-        schema = {"term": pl.String, "variants": lists, "label": pl.String, **dict.fromkeys(TEXTS, pl.String)}
+        schema: dict[str, Any] = {
+            "term": pl.String,
+            "variants": lists,
+            "label": pl.String,
+            **dict.fromkeys(TEXTS, pl.String),
+        }
         rows = [
             (e.term, list(e.variants), e.label, e.definition, e.note, e.example, e.freq, list(e.variants.values()))
             for e in self.entries(variants)
@@ -150,6 +155,9 @@ class Termbase(Storage):
             for edit in edits:
                 row = Entry(edit.term, {keys[text]: text for text in edit.variants}, freq=edit.freq)
                 earlier = self.entries(row.variants)
+                if edit.adds and len(earlier) > 1:
+                    # Merging them would replace a decision.
+                    row, earlier = earlier[0], earlier[:1]
                 entry, rest = combine(row, earlier, listed, lang)
                 ends = [(change, change, each.id) for each in earlier]
                 db.executemany("UPDATE entries SET ended = ?, touched = ? WHERE id = ?", ends)

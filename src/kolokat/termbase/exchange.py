@@ -38,6 +38,8 @@ def import_list(termbase: Termbase, source: Source, *, rejected: bool, token: st
     ).filter(key_of(pl.col("term")) != "")
     if not 0 < len(table) <= MAX_TERMS:
         raise InputError(f"{name}: holds {len(table):,} terms; give a list of 1 to {MAX_TERMS:,}, one a row")
+    if "label" in table.columns and not table["label"].count():
+        raise InputError(f"{name}: its 'label' column is empty; fill it in, or delete it to take all the terms")
     absent = [column for column in ("label", "variants", *TEXTS) if column not in table.columns]
     table = table.with_columns(pl.lit(None, pl.String).alias(column) for column in absent)
     # The first call refuses contradictions. The second keeps a repeated term, which may have another definition.
@@ -67,6 +69,8 @@ def export_list(termbase: Termbase, which: str, *, tbx: bool) -> pl.DataFrame:
     if tbx and which == "all":
         raise UsageError("which: translation tools would take rejected rows for terms; write them as XLSX or CSV")
     table = termbase.decisions().filter(pl.col("label").is_in(SELECTIONS[which]))
-    table = table.sort(fold(pl.col("term"), termbase.lang).str.normalize("NFD"), "term")
+    # Decomposed, a letter with a mark follows its plain letter; č comes before ć, and đ after d.
+    spelt = fold(pl.col("term"), termbase.lang).str.normalize("NFD")
+    table = table.sort(spelt.str.replace_many({"\u030c": "\u02ff", "đ": "d\u0335"}), "term")
     label = pl.col("label").replace(YES, None) if tbx else pl.col("label")
     return table.select("term", label, *TEXTS, "freq", variants="spellings")

@@ -43,6 +43,7 @@ class Listing:
         self.extracted, self.table = len(table), self._prepared(table)
         self.status = np.zeros(len(table), np.int8)
         self._index(row_keys(self.table, self._lang))
+        self._adopted = pl.DataFrame(schema={"term": pl.String, "folded": pl.String})
         self.revision = termbase.revision
         entries = termbase.entries()
         self._adopt(entries)
@@ -86,7 +87,9 @@ class Listing:
         if not lone:
             return
         found = self._look_up([next(iter(entry.variants.values())) for entry in lone]).with_columns(
-            term=pl.Series([entry.term for entry in lone]), variants=pl.col("variants").fill_null([])
+            term=pl.Series([entry.term for entry in lone]),
+            variants=pl.col("variants").fill_null([]),
+            freq=pl.col("freq").fill_null(0),
         )
         found = self._prepared(found).with_row_index("entry")
         attested = found.select("entry", spelling="variants").explode("spelling").drop_nulls()
@@ -105,6 +108,7 @@ class Listing:
         places = pl.lit(new).search_sorted(pl.col("first")) + len(self.table)
         keys = keys.join(homes.select("entry", pl.coalesce("row", places)), on="entry", maintain_order="left")
         keys = keys.unique("folded", keep="first", maintain_order=True).join(self._by_key, on="folded", how="anti")
+        self._adopted = pl.concat([self._adopted, keys.select(term="spelling", folded="folded")])
         self.table = pl.concat([self.table, found[new].drop("entry")], how="vertical_relaxed")
         self.status = np.append(self.status, np.zeros(len(new), np.int8))
         self._index(pl.concat([self._by_row, keys.select(self._by_row.columns)]))
@@ -148,14 +152,15 @@ class Listing:
         with self._lock:
             wanted = self._passing(query.search.strip(), query.n, query.min_freq, query.pattern).copy()
             if query.search.strip():
-                named = self._termbase.named().filter(self._holds(_plain(pl.col("term"), self._lang), query.search))
+                named = pl.concat([self._termbase.named(), self._adopted])
+                named = named.filter(self._holds(_plain(pl.col("term"), self._lang), query.search))
                 renamed = self.rows_of(named["folded"].to_list())
                 wanted[renamed] = self._passing("", query.n, query.min_freq, query.pattern)[renamed]
             if query.status != "all":
                 wanted &= self.status == STATUSES.index(query.status)
         wanted[[row for row in held if 0 <= row < len(wanted)]] = False
         own = np.flatnonzero(wanted[self.extracted :])[::-1] + self.extracted
-        found = np.concatenate([own, order.compress(wanted.take(order))])
+        found = np.concatenate([order.compress(wanted.take(order)), own])
         return found[:size].tolist(), max(len(found) - size, 0)
 
     def _holds(self, text: pl.Expr, search: str) -> pl.Expr:

@@ -1,7 +1,6 @@
 """The web application: its pages, its routes, and how errors are answered."""
 
 import mimetypes
-from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -35,7 +34,7 @@ def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
 
     @app.get("/")
     def page() -> Response:
-        return FileResponse(Path(STATIC, "index.html"))
+        return FileResponse(STATIC / "index.html")
 
     @app.exception_handler(KolokatError)
     def refused(request: Request, error: KolokatError) -> Response:
@@ -45,5 +44,9 @@ def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
     def malformed(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
         return JSONResponse({"error": f"{first['loc'][-1]}: {first['msg']}"}, 400)
+
+    @app.exception_handler(UnicodeEncodeError)
+    def unwritable(request: Request, error: UnicodeEncodeError) -> Response:
+        return JSONResponse({"error": "the text holds half of a character; type it again"}, 400)
 
     return app

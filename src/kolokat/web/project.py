@@ -12,6 +12,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError, UsageError
 from kolokat.places import disk_errors, try_lock
@@ -22,10 +24,6 @@ from kolokat.termbase.storage import FILE_NAME, Storage
 
 SUFFIX = "-project"
 MAX_NAME_BYTES = 200
-
-
-class ProjectInUseError(InputError):
-    """Another workbench has the project open."""
 
 
 def is_project(folder: str | Path) -> bool:
@@ -81,8 +79,9 @@ class Project:
             self.private.mkdir(mode=0o700, exist_ok=True)
             self._lock = try_lock(self.private)
             if not self._lock:
+                link = self.termbase.setting("link", "its link")
                 self.termbase.close()
-                raise ProjectInUseError(f"{folder}: is open in another workbench; use that one, or stop it first")
+                raise InputError(f"{folder}: is being served already; stop that, or open {link}")
             shutil.rmtree(self.drafts, ignore_errors=True)
             for each in (self.uploads, self.drafts):
                 each.mkdir(exist_ok=True)
@@ -187,6 +186,4 @@ class Project:
 
 
 def _id(path: Path) -> str:
-    from xxhash import xxh3_64_hexdigest
-
     return xxh3_64_hexdigest(os.fsencode(path))

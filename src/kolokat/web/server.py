@@ -5,7 +5,6 @@ import socket
 import threading
 import webbrowser
 from html import escape
-from pathlib import Path
 
 import uvicorn
 
@@ -28,6 +27,7 @@ class Server:
         termbase.remember("port", self.port)
         own, shared = ("localhost", socket.gethostname()) if host in EVERYWHERE else (host, host)
         self.link = f"{_address(own, self.port)}/?key={workbench.project.secret}"
+        termbase.remember("link", self.link)
         app = create_app(workbench, host=host, address=_address(shared, self.port))
         # Addresses hold secrets, so they are not logged.
         config = uvicorn.Config(
@@ -37,7 +37,7 @@ class Server:
 
     def open_browser(self) -> None:
         """Other users of the machine can read a browser's arguments, so the link goes through a private file."""
-        page = Path(self._workbench.project.private, "open.html")
+        page = self._workbench.project.private / "open.html"
         link = escape(self.link)
         page.write_text(
             f'<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Kolokat</a>'

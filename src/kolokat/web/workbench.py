@@ -79,7 +79,7 @@ class Workbench:
     def _corpus(self) -> tuple[Corpus, str]:
         """The documents are read again only if they or the options have changed, and only if all are there."""
         project, inputs, indexed = self.project, self.project.inputs(), self.termbase.setting("indexed", {})
-        options = self._running | {"progress": self.loading.progress}
+        options: dict[str, Any] = self._running | {"progress": self.loading.progress}
         if is_index(inputs[0]):
             return read(inputs[0], **project.options("reading"), **options), _digest(project.stamp())
         away = not all(path.exists() for path in inputs)

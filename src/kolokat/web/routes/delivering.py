@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from kolokat.api.termbase import export_terms
-from kolokat.termbase.exchange import SELECTIONS, export_list, import_list
+from kolokat.termbase.exchange import export_list, import_list
 from kolokat.web.project import SUFFIX
 from kolokat.web.routes.base import Bench, Format, Json, Line, download
 from kolokat.web.tasks import noting
@@ -19,8 +19,7 @@ PREVIEW = 200
 
 @router.get("/termbase")
 def preview(bench: Bench, which: Line = "accepted") -> Json:
-    table = export_list(bench.termbase, "all", tbx=False)
-    chosen = table.filter(table["label"].is_in(SELECTIONS.get(which, ())))
+    chosen = export_list(bench.termbase, which, tbx=False)
     return {"total": len(chosen), "rows": chosen[:PREVIEW].to_dicts()}
 
 

@@ -16,11 +16,16 @@ from kolokat.places import disk_errors
 from kolokat.readers.sources import printable
 from kolokat.web.guard import MAX_REQUEST, MAX_UPLOAD
 from kolokat.web.routes.base import Bench, Json, Line, Number
+from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api")
 
 # Options that name files. Only the command can set them, and a page can only drop them.
 _FILES = ("lexicon", "stop_words")
+
+
+def _notes(bench: Workbench) -> list[str]:
+    return bench.termbase.setting("indexed", {}).get("notes", [])
 
 
 @router.get("/state")
@@ -31,6 +36,7 @@ def state(bench: Bench) -> Json:
         "name": printable(bench.project.folder.name),
         "loading": loading | {"error": bench.shown(loading["error"])},
         "revision": bench.termbase.revision,
+        "problems": len(_notes(bench)) + sum(not path.exists() for path in bench.project.sources),
         "review": None,
     }
     if bench.review is None:
@@ -45,7 +51,7 @@ def project(bench: Bench) -> Json:
     reading = bench.project.options("reading")
     return {
         "documents": bench.project.documents(),
-        "notes": bench.termbase.setting("indexed", {}).get("notes", []),
+        "notes": _notes(bench),
         "limits": {"document": MAX_UPLOAD, "list": MAX_REQUEST},
         "languages": registry.languages(),
         "files": [Path(reading[name]).name for name in _FILES if name in reading],

@@ -19,7 +19,7 @@ from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api")
 
-MAX_ROWS, RELATIVES = 5000, 8
+MAX_ROWS, RELATIVES = 5000, 20
 
 
 @router.get("/choices")
@@ -56,8 +56,8 @@ def rows(bench: Bench, paging: Paging) -> JSONResponse:
     query = Query(**paging.model_dump(include=set(Query.__annotations__)))
     found, more = review.listing.page(query, order, held=paging.held, size=paging.size)
     described = review.listing.describe(found)
-    for row in described if scores is not None else ():
-        row["score"] = scores[row["id"]] if scores is not None and row["id"] < len(scores) else None
+    if scores is not None:
+        described = [row | {"score": scores[row["id"]] if row["id"] < len(scores) else None} for row in described]
     return JSONResponse({"rows": described, "more": more})
 
 
@@ -135,17 +135,22 @@ def add(bench: Bench, added: Added) -> Json:
         [found] = review.look_up(keys).to_dicts()
         keys, freq = [*(found["variants"] or ()), term], found["freq"]
     for row in listing.describe(listing.rows_of(folded(keys, lang))[:1]):
-        keys, freq = row["keys"], row["freq"]
+        term, keys, freq = row["term"], row["keys"], row["freq"]
     accepted = bench.termbase.decisions(folded(keys, lang))["accepted"]
     _save(bench, [Edit(term, keys, {"label": YES}, freq, adds=accepted.all())], added.token)
     listing.sync()
     return {"review": review.id, "rows": listing.describe(listing.rows_of(folded(keys, lang))[:1])}
 
 
-@router.get("/changes")
-def changes(bench: Bench, since: Number) -> JSONResponse:
-    """The rows that changed after a revision, as in another tab."""
-    return JSONResponse(_changes(bench, since))
+class Held(BaseModel):
+    since: Number
+    held: set[int]
+
+
+@router.post("/changes")
+def changes(bench: Bench, page: Held) -> JSONResponse:
+    """Those of a page's rows that changed after a revision, as in another tab."""
+    return JSONResponse(_changes(bench, page.since, page.held))
 
 
 def _save(bench: Workbench, edits: list[Edit], token: str) -> int:
@@ -154,17 +159,11 @@ def _save(bench: Workbench, edits: list[Edit], token: str) -> int:
     return bench.termbase.edit(edits, token=token, listed=review.listing.listed if review else lambda _: ())
 
 
-def _changes(bench: Workbench, since: int) -> Json:
+def _changes(bench: Workbench, since: int, among: set[int] | None = None) -> Json:
     if bench.review is None:
         return {"review": None, "rows": []}
     review = bench.current()
     listing, revision = review.listing, review.listing.revision
     review.learn_soon()
-    found = listing.rows_of(bench.termbase.touched(since))
-    return {
-        "review": review.id,
-        "revision": revision,
-        "counts": listing.counts(),
-        "rows": listing.describe(found[: 2 * MAX_ROWS]),
-        "partial": len(found) > 2 * MAX_ROWS,
-    }
+    found = [row for row in listing.rows_of(bench.termbase.touched(since)) if among is None or row in among]
+    return {"review": review.id, "revision": revision, "counts": listing.counts(), "rows": listing.describe(found)}

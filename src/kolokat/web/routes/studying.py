@@ -18,7 +18,7 @@ from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api/studies")
 
-MAX_SAMPLE, EXAMPLES, MOST_LISTED, CURVES = 5000, 3, 500, 5
+MAX_SAMPLE, MOST_LISTED, CURVES = 5000, 500, 5
 
 
 class Drawn(BaseModel):
@@ -49,7 +49,7 @@ def create(bench: Bench, drawn: Drawn) -> Json:
     bench.studies.check_new(drawn.name, drawn.annotators)
     review = bench.current()
     with bench.studying, noting():
-        sample = review.corpus.sample(size=drawn.size, examples=EXAMPLES, seed=drawn.seed, **review.options)
+        sample = review.corpus.sample(size=drawn.size, seed=drawn.seed, **review.options)
     if sample.is_empty():
         raise InputError("the list has no rows to draw from; add documents, or lower the least frequency")
     return {"id": bench.studies.create(drawn.name, sample, drawn.annotators, review.options)}

@@ -12,7 +12,13 @@ const MOST_LISTED = 300;
 const HIDDEN = /^(\.|~\$|Thumbs\.db$|desktop\.ini$|__MACOSX$)/;
 
 export function documentsPage() {
-  const [status, problems, listing, settings, limit] = [h("div", { role: "status" }), h("div"), h("div"), h("div"), h("small")];
+  const [status, problems, listing, settings, limit] = [
+    h("div", { role: "status" }),
+    h("div"),
+    h("div"),
+    h("div"),
+    h("small"),
+  ];
   const drop = h(
     "div.drop",
     h("strong", t("documents.drop")),
@@ -23,8 +29,8 @@ export function documentsPage() {
     ),
     limit,
   );
-  const main = h("div.stack", h("h1", t("page.documents")), drop, status, problems, listing);
-  const element = h("section.page", h("div.columns", main, settings));
+  const main = h("div.stack", drop, status, problems, listing);
+  const element = h("section.page.stack", h("h1", t("page.documents")), h("div.columns", main, settings));
   let project, sending, shownStatus;
   let refused = [];
   let uploads = Promise.resolve();
@@ -71,27 +77,54 @@ export function documentsPage() {
     const more = project.documents.length - rows.length;
     fill(
       listing,
-      rows.length > 0 && table(t("page.documents"), [t("documents.name"), t("documents.size"), ""], rows, (at) => at > 0),
+      rows.length > 0 &&
+        table(
+          t("page.documents"),
+          [t("documents.name"), t("documents.size"), h("span.unseen", t("documents.remove"))],
+          rows,
+          (at) => at > 0,
+        ),
       more > 0 && h("p.quiet", t("documents.more", { n: more })),
     );
   }
 
   function showProblems() {
-    const missing = project.documents.filter((each) => each.missing).map(({ name }) => t("documents.missing", { name }));
-    const all = [...missing, ...refused, ...project.notes.map((note) => note.replace(/^skipped /, ""))];
-    fill(problems, all.length > 0 && h("div.notice", h("h2", t("documents.problems")), h("ul", all.map((text) => h("li", text)))));
+    const missing = project.documents
+      .filter((each) => each.missing)
+      .map(({ name }) => t("documents.missing", { name }));
+    const all = [...missing, ...refused, ...project.notes.map(forThePage)];
+    fill(
+      problems,
+      all.length > 0 &&
+        h(
+          "div.notice",
+          h("h2", t("documents.problems")),
+          h(
+            "ul",
+            all.map((text) => h("li", text)),
+          ),
+        ),
+    );
   }
 
   function documentRow({ id, name, size, uploaded }) {
     const submit = () => request("DELETE", `/api/documents/${id}`).then(changed);
     const ask = () =>
-      dialog(t("documents.removing", { name }), h("p", t(uploaded ? "documents.removeCopy" : "documents.removeSource")), {
-        confirm: t("documents.remove"),
-        submit,
-      });
+      dialog(
+        t("documents.removing", { name }),
+        h("p", t(uploaded ? "documents.removeCopy" : "documents.removeSource")),
+        {
+          confirm: t("documents.remove"),
+          submit,
+        },
+      );
     const remove = button(t("documents.remove"), ask, ".plain");
     remove.ariaLabel = `${t("documents.remove")}: ${name}`;
-    return [[name, !uploaded && h("small", ` · ${t("documents.inPlace")}`)], size === null ? "" : megabytes(size), remove];
+    return [
+      [name, !uploaded && h("small", ` · ${t("documents.inPlace")}`)],
+      size === null ? "" : megabytes(size),
+      remove,
+    ];
   }
 
   function showStatus() {
@@ -99,15 +132,27 @@ export function documentsPage() {
     if (now === shownStatus) return;
     shownStatus = now;
     if (sending || state.loading.busy) return fill(status, h("div.card", progress(sending ?? state.loading)));
-    fill(status, state.loading.error && h("p.notice", `${t("documents.failed")} ${state.loading.error}`), state.review && summary());
+    fill(
+      status,
+      state.loading.error && h("p.notice", `${t("documents.failed")} ${state.loading.error}`),
+      state.review && summary(),
+    );
   }
 
   function summary() {
     const rows = Object.values(state.counts).reduce((sum, count) => sum + count);
-    const facts = [t("count.documents", { n: state.documents }), t("count.words", { n: state.words }), languageName(state.lang)];
+    const facts = [
+      t("count.documents", { n: state.documents }),
+      t("count.words", { n: state.words }),
+      languageName(state.lang),
+    ];
     return h(
       "div.card.summary",
-      h("div", h("strong", t("count.candidates", { n: rows })), h("p.quiet", rows ? facts.join(" · ") : t("review.none"))),
+      h(
+        "div",
+        h("strong", t("count.candidates", { n: rows })),
+        h("p.quiet", rows ? facts.join(" · ") : t("review.none")),
+      ),
       h("a.button.primary", { href: "#review" }, t("documents.start")),
     );
   }
@@ -144,6 +189,10 @@ export function documentsPage() {
 
   return { element, enter };
 }
+
+/** Notes are written for the command line, whose options are settings here. */
+const forThePage = (note) =>
+  note.replace(/^skipped /, "").replace(/--(lang|column)\b/g, (_, name) => `“${t(`settings.${name}`)}”`);
 
 async function filesIn(entry) {
   if (HIDDEN.test(entry.name)) return [];

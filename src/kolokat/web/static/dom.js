@@ -56,8 +56,19 @@ export async function whileBusy(control, work) {
 
 /** `numeric` says which columns are set to the right. It scrolls, so the keyboard can reach it. */
 export function table(name, head, rows, numeric = () => false) {
-  const cells = (tag, row) => h("tr", row.map((cell, at) => h(numeric(at) ? `${tag}.number` : tag, cell)));
-  const inner = h("table", h("thead", cells("th", head)), h("tbody", rows.map((row) => cells("td", row))));
+  const cells = (tag, row) =>
+    h(
+      "tr",
+      row.map((cell, at) => h(numeric(at) ? `${tag}.number` : tag, cell)),
+    );
+  const inner = h(
+    "table",
+    h("thead", cells("th", head)),
+    h(
+      "tbody",
+      rows.map((row) => cells("td", row)),
+    ),
+  );
   return h("div.table", { tabindex: 0, role: "group", "aria-label": name }, inner);
 }
 

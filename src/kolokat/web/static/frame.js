@@ -13,12 +13,21 @@ document.documentElement.dataset.theme = localStorage.theme ?? "auto";
 
 export function frame(middle, ...pages) {
   const languages = select(
-    { "aria-label": t("frame.language"), onchange: ({ target }) => ((localStorage.language = target.value), location.reload()) },
-    [["en", "English"], ["hr", "Hrvatski"]],
+    {
+      "aria-label": t("frame.language"),
+      onchange: ({ target }) => ((localStorage.language = target.value), location.reload()),
+    },
+    [
+      ["en", "English"],
+      ["hr", "Hrvatski"],
+    ],
     language,
   );
   const themes = select(
-    { "aria-label": t("frame.theme"), onchange: ({ target }) => (document.documentElement.dataset.theme = localStorage.theme = target.value) },
+    {
+      "aria-label": t("frame.theme"),
+      onchange: ({ target }) => (document.documentElement.dataset.theme = localStorage.theme = target.value),
+    },
     ["auto", "light", "dark"].map((name) => [name, t(`theme.${name}`)]),
     document.documentElement.dataset.theme,
   );

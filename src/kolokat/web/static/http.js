@@ -14,9 +14,11 @@ export class Refusal extends Error {
 async function send(method, address, body, signal) {
   const json = body !== undefined && !(body instanceof Blob);
   const headers = json ? { "Content-Type": "application/json" } : {};
-  const response = await fetch(address, { method, headers, signal, body: json ? JSON.stringify(body) : body }).catch(() => {
-    throw new Refusal(0, t("error.offline"));
-  });
+  const response = await fetch(address, { method, headers, signal, body: json ? JSON.stringify(body) : body }).catch(
+    () => {
+      throw new Refusal(0, t("error.offline"));
+    },
+  );
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
   const own = { 403: t("error.link"), 410: t("error.stale") }[response.status];

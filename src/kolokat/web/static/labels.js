@@ -16,7 +16,7 @@ export const labelOf = (pressed) =>
 export const badge = (label, text = t(`label.${label}`)) =>
   label && h(isAccepted(label) ? "span.badge.yes" : "span.badge.no", text);
 
-export function labelButton(label, text, onclick) {
-  const attributes = { type: "button", onclick, "data-label": label, "aria-keyshortcuts": keyOf(label) };
-  return h(`button.label.${isAccepted(label) ? "yes" : "no"}`, attributes, key(keyOf(label)), text);
+export function labelButton(label, text, onclick, shortcut = keyOf(label)) {
+  const attributes = { type: "button", onclick, "data-label": label, "aria-keyshortcuts": shortcut };
+  return h(`button.label.${isAccepted(label) ? "yes" : "no"}`, attributes, key(shortcut), text);
 }

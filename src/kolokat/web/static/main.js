@@ -13,6 +13,7 @@ import { t } from "./text.js";
 const pages = { documents: documentsPage(), review: reviewPage(), termbase: termbasePage(), study: studyPage() };
 const links = Object.keys(pages).map((name) => h("a", { href: `#${name}` }, t(`page.${name}`)));
 const project = h("span.project");
+const problems = links[0].appendChild(h("span.badge", { title: t("documents.problems"), hidden: true }));
 
 function show() {
   const asked = location.hash.slice(1);
@@ -26,6 +27,7 @@ function show() {
 let warning;
 watch(() => {
   project.textContent = state.name ?? "";
+  Object.assign(problems, { textContent: state.problems, hidden: !state.problems });
   if (state.unreachable) {
     warning ??= tell(state.unreachable.message, { bad: true });
     warning.classList.add("offline");

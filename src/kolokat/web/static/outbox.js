@@ -10,13 +10,23 @@ let waiting = 0;
 let last = Promise.resolve();
 let failure = null;
 let refused = false;
+let drafting = false;
+
+const show = () => showSaving(waiting + drafting, failure, refused);
+
+/** Text that is being typed is not saved yet. */
+export function setDrafting(now) {
+  if (now === drafting) return;
+  drafting = now;
+  show();
+}
 
 /** Gives the answer once the change is on disk, or throws if it was refused. */
 export function save(address, body) {
   if (!waiting++) refused = false;
-  showSaving(waiting, failure, refused);
+  show();
   const saved = last.then(() => deliver(address, body));
-  last = saved.catch(() => (refused = true)).then(() => showSaving(--waiting, failure, refused));
+  last = saved.catch(() => (refused = true)).then(() => (waiting--, show()));
   return saved;
 }
 
@@ -29,7 +39,7 @@ async function deliver(address, body) {
     } catch (error) {
       failure = [0, 403, 502, 503, 504].includes(error.status) ? error : null;
       if (!failure) throw error;
-      showSaving(waiting, failure, refused);
+      show();
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }
   }

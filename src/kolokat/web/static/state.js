@@ -7,6 +7,7 @@ import { has, t } from "./text.js";
 const BUSY_MS = 300;
 const IDLE_MS = 2000;
 
+// Beside what the workbench says: whether it is `unreachable`, and whether a list was `imported` since the review began.
 export const state = { loading: {} };
 const watchers = [];
 let timer;
@@ -28,5 +29,9 @@ export async function refresh() {
 export function progress({ stage, done, total }) {
   const name = `stage.${stage.split(" ")[0]}`;
   const text = t(has(name) ? name : "stage.other");
-  return h("div.progress", h("span", text), h("progress", { "aria-label": text, ...(total > 1 && { value: done, max: total }) }));
+  return h(
+    "div.progress",
+    h("span", text),
+    h("progress", { "aria-label": text, ...(total > 1 && { value: done, max: total }) }),
+  );
 }

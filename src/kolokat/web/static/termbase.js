@@ -4,7 +4,7 @@ import { button, check, chooser, field, fill, h, select, table, whileBusy } from
 import { address, download, get, request, token } from "./http.js";
 import { badge } from "./labels.js";
 import { allSaved } from "./outbox.js";
-import { refresh } from "./state.js";
+import { refresh, state } from "./state.js";
 import { megabytes, number, t } from "./text.js";
 
 const FORMATS = [
@@ -15,7 +15,10 @@ const FORMATS = [
 ];
 
 export function termbasePage() {
-  const which = select({ onchange: enter }, ["accepted", "with-frequent", "all"].map((name) => [name, t(`which.${name}`)]));
+  const which = select(
+    { onchange: enter },
+    ["accepted", "with-frequent", "all"].map((name) => [name, t(`which.${name}`)]),
+  );
   const rejected = check(t("import.rejected"), {});
   const [preview, outcome] = [h("div.stack"), h("p", { role: "status" })];
   const buttons = FORMATS.map(([name, query]) =>
@@ -23,13 +26,22 @@ export function termbasePage() {
       whileBusy(currentTarget, () => allSaved().then(() => download("/api/export", { ...query, which: which.value }))),
     ),
   );
-  const [choose, input] = chooser(t("import.choose"), { name: "list" }, ([file]) => whileBusy(choose, () => bringIn(file)));
+  const [choose, input] = chooser(t("import.choose"), { name: "list" }, ([file]) =>
+    whileBusy(choose, () => bringIn(file)),
+  );
   const side = h(
     "div.stack",
     h("div.card.stack", h("h2", t("export.title")), field(t("export.which"), which), h("div.formats", buttons)),
-    h("div.card.stack", h("h2", t("import.title")), h("p.quiet", t("import.hint")), rejected, h("div", choose, input), outcome),
+    h(
+      "div.card.stack",
+      h("h2", t("import.title")),
+      h("p.quiet", t("import.hint")),
+      rejected,
+      h("div", choose, input),
+      outcome,
+    ),
   );
-  const element = h("section.page", h("div.columns", h("div.stack", h("h1", t("page.termbase")), preview), side));
+  const element = h("section.page.stack", h("h1", t("page.termbase")), h("div.columns", preview, side));
 
   async function bringIn(file) {
     try {
@@ -37,6 +49,7 @@ export function termbasePage() {
       if (file.size > limit) throw new Error(t("error.large", { name: file.name, limit: megabytes(limit) }));
       const query = { name: file.name, token: token(), rejected: rejected.control.checked };
       const found = await request("PUT", address("/api/import", query), file);
+      state.imported = true;
       fill(outcome, t("import.done", found), found.blank > 0 && ` ${t("import.blank", found)}`);
     } catch (error) {
       fill(outcome, h("span.problem", error.message));
@@ -48,13 +61,19 @@ export function termbasePage() {
   async function enter() {
     await allSaved();
     const { total, rows } = await get("/api/termbase", { which: which.value });
-    FORMATS.forEach(([, { format }], at) => (buttons[at].disabled = !total || (format === "tbx" && which.value === "all")));
+    FORMATS.forEach(
+      ([, { format }], at) => (buttons[at].disabled = !total || (format === "tbx" && which.value === "all")),
+    );
     if (!total) return fill(preview, h("p.empty", t("termbase.empty")));
     const head = ["field.term", "termbase.label", "field.definition", "list.freq"].map((name) => t(name));
     const cells = rows.map((row) => [h("span.words", row.term), badge(row.label), row.definition, number(row.freq)]);
     fill(
       preview,
-      h("p.quiet", t("count.entries", { n: total }), total > rows.length && ` · ${t("termbase.first", { n: rows.length })}`),
+      h(
+        "p.quiet",
+        t("count.entries", { n: total }),
+        total > rows.length && ` · ${t("termbase.first", { n: rows.length })}`,
+      ),
       table(t("page.termbase"), head, cells, (at) => at === 3),
     );
   }

@@ -21,7 +21,9 @@ export const megabytes = (bytes) =>
 export function t(name, values = {}) {
   const entry = TEXTS[language][name] ?? name;
   const text = typeof entry === "string" ? entry : (entry[plurals.select(values.n)] ?? entry.other);
-  return text.replace(/\{(\w+)\}/g, (_, each) => (typeof values[each] === "number" ? number(values[each]) : values[each]));
+  return text.replace(/\{(\w+)\}/g, (_, each) =>
+    typeof values[each] === "number" ? number(values[each]) : values[each],
+  );
 }
 
 export const has = (name) => name in TEXTS[language];

@@ -3,6 +3,7 @@
 import { button, field, fill, h, key } from "../dom.js";
 import { get } from "../http.js";
 import { CLASSES, badge, labelButton } from "../labels.js";
+import { setDrafting } from "../outbox.js";
 import { number, t } from "../text.js";
 import { Evidence } from "./evidence.js";
 
@@ -10,25 +11,48 @@ const TEXTS = { definition: "D", note: "N", example: "X" };
 const MAX_TEXT = 20_000;
 // While an arrow key is held, the rows that fly past need no evidence.
 const SETTLE_MS = 60;
+// Text is saved after a pause in typing, and when its field is left.
+const PAUSE_MS = 1500;
 
 export class Detail {
   row = null;
   fields = {};
-  // What each field held when it was last filled or saved.
+  // What each field held when it was last filled or saved, and the row's text then. A field changes line breaks.
   #seen = {};
+  #stored = {};
   #timer;
+  #pause;
 
   constructor({ decide, edits, list }) {
     Object.assign(this, { edits, list });
     this.evidence = new Evidence((sentence) => this.#addExample(sentence));
-    this.fields.term = h("input.headword.words", { "aria-label": t("field.citation"), title: t("field.citationHint"), maxlength: 500 });
+    this.fields.term = h("input.headword.words", {
+      "aria-label": t("field.citation"),
+      title: t("field.citationHint"),
+      maxlength: 500,
+    });
     for (const name of Object.keys(TEXTS)) this.fields[name] = h("textarea", { rows: 2, maxlength: MAX_TEXT });
     for (const [name, control] of Object.entries(this.fields)) this.#wire(name, control);
-    const choice = (label, text) => Object.assign(labelButton(label, t(text), () => decide(label)), { title: t(`about.${label}`) });
-    this.buttons = [choice("yes", "act.accept"), choice("none", "act.reject"), ...CLASSES.map((name) => choice(name, `label.${name}`))];
+    const choice = (label, text) =>
+      Object.assign(
+        labelButton(label, t(text), () => decide(label)),
+        { title: t(`about.${label}`) },
+      );
+    this.buttons = [
+      choice("yes", "act.accept"),
+      choice("none", "act.reject"),
+      ...CLASSES.map((name) => choice(name, `label.${name}`)),
+    ];
     const clear = button([key("⌫"), t("act.clear")], () => decide(null), ".plain.clear");
-    [this.facts, this.variants, this.longer, this.shorter] = [h("p.facts"), h("dd.words"), h("dd.words"), h("dd.words")];
+    [this.facts, this.variants, this.longer, this.shorter] = [
+      h("p.facts"),
+      h("dd.words"),
+      h("dd.words"),
+      h("dd.words"),
+    ];
     const kin = ["variants", "longer", "shorter"].map((name) => [h("dt", t(`detail.${name}`)), this[name]]);
+    const unfold = button("▾", () => (unfold.ariaExpanded = unfold.ariaExpanded !== "true"), ".plain");
+    Object.assign(unfold, { ariaLabel: t("detail.unfold"), title: t("detail.unfold"), ariaExpanded: false });
     const texts = Object.entries(TEXTS).map(([name, shortcut]) => {
       const labelled = field(t(`field.${name}`), this.fields[name]);
       labelled.firstChild.append(key(shortcut));
@@ -39,14 +63,19 @@ export class Detail {
       { "aria-label": t("detail.name") },
       h("div.head", this.fields.term, this.facts),
       h("div.decide", { role: "group", "aria-label": t("detail.decision") }, this.buttons, clear),
-      h("dl.kin", kin),
+      h("div.kin", h("dl", kin), unfold),
       this.evidence.element,
       h("div.texts", texts),
     );
   }
 
   #wire(name, control) {
-    control.addEventListener("blur", () => this.#commit(name));
+    control.addEventListener("input", () => {
+      setDrafting(true);
+      clearTimeout(this.#pause);
+      this.#pause = setTimeout(() => this.#commit(name), PAUSE_MS);
+    });
+    control.addEventListener("blur", () => (this.#commit(name), setTimeout(() => this.draw())));
     control.addEventListener("keydown", (event) => {
       if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
       event.preventDefault();
@@ -55,17 +84,18 @@ export class Detail {
   }
 
   #commit(name) {
-    const [control, seen] = [this.fields[name], this.#seen[name]];
-    const value = control.value.trim();
-    if (!this.row || value === seen) return;
-    if (name === "term" && !value) return (control.value = seen);
-    control.value = this.#seen[name] = value;
-    this.edits.set([this.row], { [name]: value || null }, { [name]: seen });
+    const [value, seen] = [this.fields[name].value.trim(), this.#seen[name]];
+    if (this.row && value !== seen && (value || name !== "term")) {
+      const before = this.#stored[name];
+      this.#seen[name] = this.#stored[name] = value;
+      this.edits.set([this.row], { [name]: value || null }, { [name]: before });
+    }
+    setDrafting(false);
   }
 
   #addExample(sentence) {
     const control = this.fields.example;
-    if (!control.value.includes(sentence)) control.value = `${control.value}\n${sentence}`;
+    if (!control.value.includes(sentence)) control.value = `${control.value}\n${sentence}`.trim();
     this.#commit("example");
   }
 
@@ -79,11 +109,15 @@ export class Detail {
     fill(this.longer);
     fill(this.shorter);
     if (!row) return;
-    const counts = row.freq ? [t("count.times", { n: row.freq }), t("count.documents", { n: row.docs })] : [t("detail.absent")];
+    const counts = row.freq
+      ? [t("count.times", { n: row.freq }), t("count.documents", { n: row.docs })]
+      : [t("detail.absent")];
     fill(this.facts, [...counts, row.pattern].filter(Boolean).join(" · "));
-    fill(this.variants, row.variants.map((variant) => h("span", variant)));
-    this.variants.title = row.variants.join(" · ");
-    this.draw();
+    fill(
+      this.variants,
+      row.variants.map((variant) => h("span", variant)),
+    );
+    this.draw({ anew: true });
     this.#timer = setTimeout(() => {
       this.evidence.show(row, this.list.query.review);
       this.#showRelatives(row);
@@ -91,16 +125,15 @@ export class Detail {
   }
 
   /** What can change while the row is shown. Text that is being typed is left alone. */
-  draw() {
+  draw({ anew = false } = {}) {
     if (!this.row) return;
     for (const each of this.buttons) each.ariaPressed = each.dataset.label === this.row.label;
     for (const [name, control] of Object.entries(this.fields)) {
-      const typing = control === document.activeElement && control.value !== this.#seen[name];
       const value = this.row[name] ?? "";
-      if (typing) continue;
+      const typing = control.value.trim() !== this.#seen[name] || value === this.#stored[name];
+      if (!anew && control === document.activeElement && typing) continue;
       if (control.value !== value) control.value = value;
-      // A field changes line breaks, and that is no edit.
-      this.#seen[name] = control.value;
+      [this.#seen[name], this.#stored[name]] = [control.value.trim(), value];
     }
   }
 
@@ -109,6 +142,7 @@ export class Detail {
     if (row !== this.row) return;
     const link = (data) =>
       button([data.term, h("small", number(data.freq)), badge(data.label)], () => this.list.visit(data), ".plain");
-    for (const [kind, rows] of Object.entries(found)) fill(this[kind], rows.length ? rows.map(link) : h("span.quiet", "–"));
+    for (const [kind, rows] of Object.entries(found))
+      fill(this[kind], rows.length ? rows.map(link) : h("span.quiet", "–"));
   }
 }

@@ -24,13 +24,23 @@ export class Edits {
     const edits = rows.map(({ term, keys, freq }) => ({ term, keys, freq, values, seen }));
     this.#done.push(step);
     try {
-      await this.#send("/api/edits", { token: step.token, edits }, rows, rows.map(() => values));
+      await this.#send(
+        "/api/edits",
+        { token: step.token, edits },
+        rows,
+        rows.map(() => values),
+      );
     } catch (error) {
       this.#done = this.#done.filter((each) => each !== step);
       const [[name, text]] = Object.entries(values);
-      const cause = error.status === 409 ? t("edit.conflict", { term: rows[0].term }) : `${t("saving.failed")}: ${error.message}`;
-      const mine = error.status === 409 ? [[t("edit.mine"), () => this.set(rows, values)], [t("edit.theirs")]] : undefined;
-      tell(name === "label" ? cause : `${cause}\n${t("edit.text", { text: text ?? "" })}`, { bad: true, actions: mine });
+      const cause =
+        error.status === 409 ? t("edit.conflict", { term: rows[0].term }) : `${t("saving.failed")}: ${error.message}`;
+      const mine =
+        error.status === 409 ? [[t("edit.mine"), () => this.set(rows, values)], [t("edit.theirs")]] : undefined;
+      tell(name === "label" ? cause : `${cause}\n${t("edit.text", { text: text ?? "" })}`, {
+        bad: true,
+        actions: mine,
+      });
     }
   }
 
@@ -59,7 +69,9 @@ export class Edits {
   }
 
   async #send(address, body, rows, values) {
-    rows.forEach((row, at) => this.list.draw(Object.assign(row, values[at], { pending: row.pending + 1, conflict: false })));
+    rows.forEach((row, at) =>
+      this.list.draw(Object.assign(row, values[at], { pending: row.pending + 1, conflict: false })),
+    );
     this.changed();
     let answer;
     try {

@@ -17,9 +17,17 @@ export class Evidence {
     this.radios = KINDS.map((value, at) => h("input.unseen", { type: "radio", name: "evidence", value, checked: !at }));
     const orders = ["position", "left", "right"].map((name) => [name, t(`sort.${name}`)]);
     this.sort = select({ "aria-label": t("sort.name") }, orders);
-    const tabs = h("div.tabs", { role: "radiogroup", "aria-label": t("evidence.name") }, this.radios.map((radio) => h("label", radio, t(`evidence.${radio.value}`))));
+    const tabs = h(
+      "div.tabs",
+      { role: "radiogroup", "aria-label": t("evidence.name") },
+      this.radios.map((radio) => h("label", radio, t(`evidence.${radio.value}`))),
+    );
     this.body = h("div.lines", { tabindex: 0, role: "group", "aria-label": t("evidence.name") });
-    this.element = h("div.evidence", h("div.bar", { onchange: () => this.#load() }, tabs, key("C"), this.sort), this.body);
+    this.element = h(
+      "div.evidence",
+      h("div.bar", { onchange: () => this.#load() }, tabs, key("C"), this.sort),
+      this.body,
+    );
   }
 
   get kind() {
@@ -49,7 +57,8 @@ export class Evidence {
     const query = { review: this.#review, sort: this.sort.value, offset };
     const { lines, message } = await get(`/api/rows/${row.id}/${kind}`, query).catch((error) => error);
     if (turn !== this.#turn) return;
-    if (!lines?.length) return fill(this.body, h("p.empty", message ?? t(row.freq ? "evidence.none" : "detail.absent")));
+    if (!lines?.length)
+      return fill(this.body, h("p.empty", message ?? t(row.freq ? "evidence.none" : "detail.absent")));
     if (kind === "concordance") return this.#concordance(lines, offset);
     fill(this.body, kind === "examples" ? lines.map((line) => this.#example(line)) : collocates(lines));
     this.body.scrollTop = 0;
@@ -59,7 +68,12 @@ export class Evidence {
     if (!offset) fill(this.body, h("div.concordance.words"), h("div.further")).scrollTop = 0;
     const [grid, further] = this.body.children;
     for (const { left, match, right, document } of lines) {
-      const line = h("div.line", h("span.left", h("span", left)), h("mark", match), h("span.right", right), source(document));
+      const line = h(
+        "div.line",
+        h("span.left", h("span", left)),
+        h("span.right", h("mark", match), right),
+        source(document),
+      );
       line.addEventListener("click", () => getSelection().isCollapsed && line.classList.toggle("whole"));
       grid.append(line);
     }
@@ -72,14 +86,22 @@ export class Evidence {
 
   #example({ left, match, right, document, example }) {
     const sentence = h("p.words", left, h("mark", match), right, " ", source(document));
-    return h("div.example", sentence, button(t("evidence.use"), () => this.use(example)));
+    return h(
+      "div.example",
+      sentence,
+      button(t("evidence.use"), () => this.use(example)),
+    );
   }
 }
 
 const source = (name) => h("span.source", { title: name }, name.split(/[/\\]/).pop());
 
 function collocates(lines) {
-  const entry = ({ collocate, phrase, freq }) => h("li", h("b", collocate), h("span", phrase), h("small", number(freq)));
+  const entry = ({ collocate, phrase, freq }) =>
+    h("li", h("b", collocate), h("span", phrase), h("small", number(freq)));
   const groups = [...Map.groupBy(lines, (line) => line.pattern)];
-  return h("div.collocates", groups.map(([pattern, members]) => h("div", h("h3", pattern), h("ul.words", members.map(entry)))));
+  return h(
+    "div.collocates",
+    groups.map(([pattern, members]) => h("div", h("h2", pattern), h("ul.words", members.map(entry)))),
+  );
 }

@@ -19,11 +19,18 @@ export class Filters {
     this.search = h("input", { type: "search", placeholder: t("filter.searchHint"), maxlength: 200, oninput: soon });
     this.least = h("input", { type: "number", min: 1, placeholder: "1", oninput: soon });
     [this.length, this.pattern, this.measure] = [0, 1, 2].map(() => select({ onchange: now }, []));
-    const fields = ["search", "length", "least", "pattern", "measure"].map((name) => field(t(`filter.${name}`), this[name]));
+    const fields = ["search", "length", "least", "pattern", "measure"].map((name) =>
+      field(t(`filter.${name}`), this[name]),
+    );
     this.element = h("div.filters", { role: "search" }, fields);
     this.counts = STATUSES.map(() => h("span.count"));
     const tabs = STATUSES.map((value, at) =>
-      h("label", h("input.unseen", { type: "radio", name: "status", value, checked: !at }), t(`status.${value}`), this.counts[at]),
+      h(
+        "label",
+        h("input.unseen", { type: "radio", name: "status", value, checked: !at }),
+        t(`status.${value}`),
+        this.counts[at],
+      ),
     );
     this.statuses = h("div.tabs", { role: "radiogroup", "aria-label": t("filter.status"), onchange: now }, tabs);
   }
@@ -33,9 +40,21 @@ export class Filters {
     const { lengths, patterns, measures, most } = await get("/api/choices");
     const offer = (control, first, pairs) => fill(control, options([["", t(first)], ...pairs], control.value));
     [this.#measures, this.most] = [measures, most];
-    offer(this.length, "filter.any", lengths.map((n) => [`${n}`, t("count.words", { n })]));
-    offer(this.pattern, "filter.any", patterns.map((pattern) => [pattern, pattern]));
-    offer(this.measure, "filter.learned", measures.map(({ name }) => [name, name === "freq" ? t("list.freq") : name]));
+    offer(
+      this.length,
+      "filter.any",
+      lengths.map((n) => [`${n}`, t("count.words", { n })]),
+    );
+    offer(
+      this.pattern,
+      "filter.any",
+      patterns.map((pattern) => [pattern, pattern]),
+    );
+    offer(
+      this.measure,
+      "filter.learned",
+      measures.map(({ name }) => [name, name === "freq" ? t("list.freq") : name]),
+    );
   }
 
   showCounts(counts) {

@@ -22,7 +22,13 @@ const KEYS = {
 };
 
 export function showHelp() {
-  const line = (keys, ...text) => [h("dt", keys.map((name) => h("kbd", name))), h("dd", text)];
+  const line = (keys, ...text) => [
+    h(
+      "dt",
+      keys.map((name) => h("kbd", name)),
+    ),
+    h("dd", text),
+  ];
   const keys = Object.entries(KEYS).map(([name, each]) => line(each, t(`help.${name}`)));
   const classes = CLASSES.map((name) => line([keyOf(name)], h("b", t(`label.${name}`)), `: ${t(`about.${name}`)}`));
   const notes = ["help.frequent", "help.learning", "help.tags"].map((name) => h("p.quiet", t(name)));

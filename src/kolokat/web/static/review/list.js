@@ -3,6 +3,7 @@
 import { fill, h } from "../dom.js";
 import { post } from "../http.js";
 import { badge } from "../labels.js";
+import { allSaved } from "../outbox.js";
 import { decimal, number, t } from "../text.js";
 
 // A reviewer at the keys gets few rows at a time, so that the latest decisions count.
@@ -47,7 +48,9 @@ export class List {
 
   #fetch(size, fresh = false) {
     const turn = this.#turn;
-    const loading = post("/api/rows", { ...this.query, size, fresh, held: [...this.#byId.keys()] })
+    // A new list must not show rows as they were before the latest decisions.
+    const loading = Promise.resolve(this.rows.length || allSaved())
+      .then(() => post("/api/rows", { ...this.query, size, fresh, held: [...this.#byId.keys()] }))
       .then(({ rows, more }) => {
         if (turn !== this.#turn) return;
         this.more = more;
@@ -67,7 +70,10 @@ export class List {
     if (this.busy || !this.more || !clientHeight || scrollHeight - scrollTop - clientHeight > 3 * ROW_PX) return;
     const following = this.current && this.current.element.offsetTop >= scrollTop;
     // What fails here is said elsewhere: the workbench is away, or the list has been made anew.
-    this.#fetch(following ? NEAR : FAR).then(() => this.#topUp(), () => {});
+    this.#fetch(following ? NEAR : FAR).then(
+      () => this.#topUp(),
+      () => {},
+    );
   }
 
   #add(data, place) {
@@ -99,7 +105,7 @@ export class List {
     fill(
       row.element,
       h("span.mark", { "aria-hidden": true }),
-      h("span.term.words", row.term),
+      h("span.term.words", { title: row.term }, row.term),
       noted && h("span.noted", { role: "img", "aria-label": t("list.noted"), title: t("list.noted") }, "¶"),
       row.conflict ? h("span.badge", t("list.conflict")) : badge(row.label),
       "score" in row ? h("span.pattern.number", score(row.score)) : h("span.pattern", row.pattern),
@@ -139,7 +145,8 @@ export class List {
 
   async move(step) {
     const place = () => this.rows.indexOf(this.current) + step;
-    if (place() >= this.rows.length && this.more) await (this.#loading ?? this.#fetch(Math.max(step, NEAR))).catch(() => {});
+    if (place() >= this.rows.length && this.more)
+      await (this.#loading ?? this.#fetch(Math.max(step, NEAR))).catch(() => {});
     if (this.rows.length) this.select(this.rows[Math.max(0, Math.min(place(), this.rows.length - 1))]);
   }
 
@@ -159,4 +166,5 @@ export class List {
   }
 }
 
-const score = (value) => (Math.abs(value) >= 1e7 ? value.toExponential(1) : decimal(value, Math.abs(value) >= 100 ? 0 : 2));
+const score = (value) =>
+  Math.abs(value) >= 1e7 ? value.toExponential(1) : decimal(value, Math.abs(value) >= 100 ? 0 : 2);

@@ -2,9 +2,8 @@
 
 import { button, field, fill, h, isTyping, key } from "../dom.js";
 import { announce, dialog, tell } from "../frame.js";
-import { get } from "../http.js";
+import { post } from "../http.js";
 import { labelOf } from "../labels.js";
-import { allSaved } from "../outbox.js";
 import { progress, state, watch } from "../state.js";
 import { t } from "../text.js";
 import { Detail } from "./detail.js";
@@ -24,9 +23,16 @@ class ReviewPage {
 
   constructor() {
     this.list = new List({ selected: (row) => this.detail.show(row), changed: () => this.#draw() });
-    this.edits = new Edits(this.list, (answer) => (answer?.counts && this.filters.showCounts(answer.counts), this.#draw()));
+    this.edits = new Edits(
+      this.list,
+      (answer) => (answer?.counts && this.filters.showCounts(answer.counts), this.#draw()),
+    );
     this.filters = new Filters(() => this.#restart());
-    this.detail = new Detail({ decide: (label) => this.#act(() => this.#decide(label)), edits: this.edits, list: this.list });
+    this.detail = new Detail({
+      decide: (label) => this.#act(() => this.#decide(label)),
+      edits: this.edits,
+      list: this.list,
+    });
     this.detail.element.classList.add("vacant");
     this.undo = button([key("U"), t("act.undo")], () => this.#act(() => void this.edits.undo()));
     const tools = h(
@@ -36,19 +42,49 @@ class ReviewPage {
       button([key("+"), t("act.add")], () => this.#ask()),
       button([key("?"), t("act.help")], showHelp),
     );
-    [this.waiting, this.empty, this.total, this.marks, this.column] = [h("div.waiting"), h("p.empty"), h("span"), h("span"), h("span.pattern")];
-    this.all = button("", () => (this.list.marked.size ? this.#unmark() : this.list.markAll(this.filters.most)), ".plain");
-    const head = h("div.row.heading", { "aria-hidden": true }, h("span.term", t("list.term")), this.column, h("span.freq.number", t("list.freq")));
+    [this.waiting, this.empty, this.total, this.marks, this.column] = [
+      h("div.waiting"),
+      h("p.empty"),
+      h("span"),
+      h("span"),
+      h("span.pattern"),
+    ];
+    this.all = button(
+      "",
+      () => (this.list.marked.size ? this.#unmark() : this.list.markAll(this.filters.most)),
+      ".plain",
+    );
+    const head = h(
+      "div.row.heading",
+      { "aria-hidden": true },
+      h("span.term", t("list.term")),
+      this.column,
+      h("span.freq.number", t("list.freq")),
+    );
     const foot = h("div.foot", this.total, this.marks, this.all);
-    const listing = h("div.listing", this.filters.statuses, head, h("div.scroller", this.list.element, this.empty), foot);
+    const listing = h(
+      "div.listing",
+      this.filters.statuses,
+      head,
+      h("div.scroller", this.list.element, this.empty),
+      foot,
+    );
     this.desk = h("div.desk", h("div.toolbar", this.filters.element, tools), listing, this.detail.element);
     this.element = h("section.review", h("h1.unseen", t("page.review")), this.waiting, this.desk);
     // After a click or a choice with the mouse, the keys work on the list again.
     this.desk.addEventListener("click", ({ detail, target }) => {
-      if (detail && target.closest("button, .tabs") && !document.querySelector("dialog")) setTimeout(() => this.list.element.focus());
+      if (
+        detail &&
+        (target.closest("button, .tabs") || (target.closest(".lines") && getSelection().isCollapsed)) &&
+        !document.querySelector("dialog")
+      )
+        setTimeout(() => this.list.element.focus());
     });
     this.desk.addEventListener("pointerdown", () => (this.pointing = true));
-    this.desk.addEventListener("change", ({ target }) => this.pointing && target.matches("select") && this.list.element.focus());
+    this.desk.addEventListener(
+      "change",
+      ({ target }) => this.pointing && target.matches("select") && this.list.element.focus(),
+    );
     addEventListener("keydown", (event) => this.element.hidden || this.#pressed(event));
     watch(() => this.#follow());
   }
@@ -60,7 +96,7 @@ class ReviewPage {
     const before = JSON.stringify(this.list.query);
     await this.filters.load();
     if (this.rankBy) [this.filters.measure.value, this.rankBy] = [this.rankBy, null];
-    if (JSON.stringify(this.#query) !== before) await this.#restart();
+    if (JSON.stringify(this.#query) !== before || state.imported) await this.#restart({ fresh: true });
   }
 
   get #query() {
@@ -70,6 +106,7 @@ class ReviewPage {
   #restart(options) {
     this.#offer?.remove();
     this.#offer = null;
+    state.imported = false;
     this.#revision = state.revision;
     this.list.element.lang = this.detail.evidence.body.lang = state.lang;
     return this.list.reset(this.#query, options);
@@ -102,12 +139,13 @@ class ReviewPage {
 
   async #catchUp() {
     if (state.revision === this.#revision) return;
-    const found = await get("/api/changes", { since: this.#revision }).catch(() => null);
+    const found = await post("/api/changes", {
+      since: this.#revision,
+      held: this.list.rows.map((row) => row.id),
+    }).catch(() => null);
     if (found?.review !== this.list.query.review) return;
     this.#revision = found.revision;
     this.list.update(found.rows);
-    // After an import, the list starts anew when it is next seen.
-    if (this.element.hidden && found.rows.length > 1) this.list.query = { ...this.list.query, size: 0 };
     this.#draw();
   }
 
@@ -121,7 +159,10 @@ class ReviewPage {
     fill(this.column, query?.measure ? t("list.score") : t("filter.pattern"));
     fill(this.total, rows.length > 0 && t("count.rows", { n: rows.length + more }));
     fill(this.marks, marked.size > 0 && h("b", t("list.marked", { n: marked.size })));
-    fill(this.all, t(marked.size ? "list.unmark" : rows.length + more > this.filters.most ? "list.markShown" : "list.markAll"));
+    fill(
+      this.all,
+      t(marked.size ? "list.unmark" : rows.length + more > this.filters.most ? "list.markShown" : "list.markAll"),
+    );
     this.all.hidden = !rows.length;
     this.detail.element.dataset.marked = marked.size > 0;
   }
@@ -144,9 +185,12 @@ class ReviewPage {
     const rows = list.marked.size ? list.rows.filter((row) => list.marked.has(row)) : [list.current];
     if (!rows[0]) return;
     this.edits.set(rows, { label });
-    announce(`${rows.length > 1 ? t("count.rows", { n: rows.length }) : rows[0].term}: ${t(label ? `label.${label}` : "status.open")}`);
+    announce(
+      `${rows.length > 1 ? t("count.rows", { n: rows.length }) : rows[0].term}: ${t(label ? `label.${label}` : "status.open")}`,
+    );
     this.#unmark();
-    if (label && rows.includes(list.current)) await list.move(list.rows.indexOf(rows.at(-1)) - list.rows.indexOf(list.current) + 1);
+    if (label && rows.includes(list.current))
+      await list.move(list.rows.indexOf(rows.at(-1)) - list.rows.indexOf(list.current) + 1);
   }
 
   #unmark() {
@@ -155,17 +199,29 @@ class ReviewPage {
 
   #learn() {
     this.filters.measure.value = "";
-    this.#act(() => allSaved().then(() => this.#restart({ fresh: true })));
+    this.#act(() => this.#restart({ fresh: true }));
   }
 
   #ask() {
-    const input = h("input.words", { name: "term", required: true, maxlength: 500, autocomplete: "off", value: this.list.rows.length ? "" : this.filters.search.value });
-    dialog(t("add.title"), field(t("field.term"), input, t("add.hint")), { confirm: t("add.confirm"), submit: (data) => this.edits.add(data.get("term")) });
+    const input = h("input.words", {
+      name: "term",
+      required: true,
+      maxlength: 500,
+      autocomplete: "off",
+      value: this.list.rows.length ? "" : this.filters.search.value,
+    });
+    dialog(t("add.title"), field(t("field.term"), input, t("add.hint")), {
+      confirm: t("add.confirm"),
+      submit: (data) => this.edits.add(data.get("term")),
+    });
   }
 
   #pressed(event) {
     this.pointing = false;
-    if (event.target.closest(".filters") && (["Enter", "Escape"].includes(event.key) || (event.key === "ArrowDown" && event.target === this.filters.search))) {
+    if (
+      event.target.closest(".filters") &&
+      (["Enter", "Escape"].includes(event.key) || (event.key === "ArrowDown" && event.target === this.filters.search))
+    ) {
       if (event.target.matches("select") && event.key === "Enter") return;
       event.preventDefault();
       this.filters.flush();
@@ -183,7 +239,7 @@ class ReviewPage {
     const queued = (action) => () => this.#act(action);
     const undo = queued(() => void this.edits.undo());
     if (altKey) return null;
-    if (ctrlKey || metaKey) return { z: undo, a: () => list.markAll(this.filters.most) }[pressed.toLowerCase()];
+    if (ctrlKey || metaKey) return { z: undo, a: queued(() => list.markAll(this.filters.most)) }[pressed.toLowerCase()];
     // A key that is held down must not decide a run of rows unseen.
     if (labelOf(pressed)) return repeat ? null : queued(() => this.#decide(labelOf(pressed)));
     const markCurrent = (marked) => list.current && list.mark([list.current], marked);
@@ -198,7 +254,13 @@ class ReviewPage {
     const scrolling = target === detail.evidence.body;
     const space = queued(() => (markCurrent(!list.marked.has(list.current)), list.move(1)));
     return {
-      ...(!scrolling && { arrowdown: move(1), arrowup: move(-1), pagedown: move(PAGE_ROWS), pageup: move(-PAGE_ROWS), home: move(-Infinity) }),
+      ...(!scrolling && {
+        arrowdown: move(1),
+        arrowup: move(-1),
+        pagedown: move(PAGE_ROWS),
+        pageup: move(-PAGE_ROWS),
+        home: move(-Infinity),
+      }),
       ...(!scrolling && !target.matches("button, a") && { " ": space }),
       j: move(1),
       k: move(-1),

@@ -7,7 +7,7 @@ import { state } from "../state.js";
 import { t } from "../text.js";
 import { Results, step } from "./results.js";
 
-const FOLLOW_MS = 1500;
+const FOLLOW_MS = 2000;
 
 export function studyPage() {
   const [head, body] = [h("div.summary"), h("div.stack")];
@@ -18,7 +18,11 @@ export function studyPage() {
     const studies = await get("/api/studies");
     const id = chosen ?? studies[0]?.id ?? "";
     const pairs = [...studies.map((study) => [study.id, study.name]), ["", t("study.new")]];
-    const choice = select({ "aria-label": t("page.study"), onchange: () => open(Number(choice.value) || "") }, pairs, id);
+    const choice = select(
+      { "aria-label": t("page.study"), onchange: () => open(Number(choice.value) || "") },
+      pairs,
+      id,
+    );
     fill(head, h("h1", t("page.study")), studies.length > 0 && choice);
     if (!shown || shown.id !== id) await open(id);
   }
@@ -35,7 +39,11 @@ export function studyPage() {
 
 function drawing(drawn) {
   async function submit(data) {
-    const annotators = data.get("annotators").split(/[\n,;]/).map((name) => name.trim()).filter(Boolean);
+    const annotators = data
+      .get("annotators")
+      .split(/[\n,;]/)
+      .map((name) => name.trim())
+      .filter(Boolean);
     await drawn((await post("/api/studies", { ...Object.fromEntries(data), annotators })).id);
   }
 
@@ -48,19 +56,28 @@ function drawing(drawn) {
     h("p.quiet", t("study.about")),
     field(t("study.name"), h("input", { name: "name", required: true, maxlength: 100 })),
     h("div.fields", field(t("study.size"), size), field(t("study.seed"), seed, t("study.seedHint"))),
-    field(t("study.annotators"), h("textarea", { name: "annotators", rows: 3, required: true }), t("study.annotatorsHint")),
+    field(
+      t("study.annotators"),
+      h("textarea", { name: "annotators", rows: 3, required: true }),
+      t("study.annotatorsHint"),
+    ),
     h("div.summary", h("small", !state.review && t("review.noDocuments")), h("button.primary", t("study.draw"))),
   );
 }
 
 class Study {
   #bars = [];
-  #labels = null;
 
   constructor(id) {
     Object.assign(this, { id, address: `/api/studies/${id}`, people: h("div.stack") });
     this.results = new Results(this.address, () => this.follow());
-    const name = h("input", { name: "name", required: true, maxlength: 100, "aria-label": t("study.another"), placeholder: t("study.another") });
+    const name = h("input", {
+      name: "name",
+      required: true,
+      maxlength: 100,
+      "aria-label": t("study.another"),
+      placeholder: t("study.another"),
+    });
     const add = async (data, element) => {
       await post(`${this.address}/annotators`, Object.fromEntries(data));
       element.reset();
@@ -79,9 +96,6 @@ class Study {
       fill(this.#bars[at], bar, h("span", t("task.progress", { done, total: study.items })));
     });
     this.results.showEvolution(study);
-    const labels = study.annotators.map(({ done }) => done).join();
-    if (labels === this.#labels) return;
-    this.#labels = labels;
     await this.results.load(study.annotators.filter(({ done }) => done).length);
   }
 
@@ -90,12 +104,21 @@ class Study {
     const rows = annotators.map(({ name, link }, at) => [name, this.#bars[at], linkBox(name, link)]);
     const local = ["127.0.0.1", "localhost", "[::1]"].includes(new URL(annotators[0].link).hostname);
     const head = ["study.annotator", "study.progress", "study.link"].map((name) => t(name));
-    fill(this.people, h("p.quiet", t("study.linksHint"), local && ` ${t("study.local")}`), table(t("study.annotators"), head, rows));
+    fill(
+      this.people,
+      h("p.quiet", t("study.linksHint"), local && ` ${t("study.local")}`),
+      table(t("study.annotators"), head, rows),
+    );
   }
 }
 
 function linkBox(name, link) {
-  const box = h("input", { readonly: true, value: link, "aria-label": `${t("study.link")}: ${name}`, onfocus: () => box.select() });
+  const box = h("input", {
+    readonly: true,
+    value: link,
+    "aria-label": `${t("study.link")}: ${name}`,
+    onfocus: () => box.select(),
+  });
   const copy = button(t("study.copy"), () => {
     box.select();
     // The newer clipboard API is closed to plain HTTP on a network.

@@ -7,7 +7,8 @@ import { rankBy } from "../review/page.js";
 import { progress } from "../state.js";
 import { decimal, has, number, t } from "../text.js";
 
-export const step = (place, title, ...content) => h("div.card.stack", h("h2", h("span.step", place), t(title)), content);
+export const step = (place, title, ...content) =>
+  h("div.card.stack", h("h2", h("span.step", place), t(title)), content);
 
 const folded = (title, ...content) => h("details", h("summary", title), content);
 const labelName = (label) => (has(`task.${label}`) ? t(`task.${label}`) : label);
@@ -16,13 +17,16 @@ const lengthName = (n) => (n === "all" ? t("compare.all") : t("count.words", { n
 export class Results {
   #begun = 0;
   #evolution = null;
+  #agreement = null;
   #turn = 0;
 
   /** `changed` is called when an evolution starts or is stopped. */
   constructor(address, changed) {
     Object.assign(this, { address, changed });
     for (const name of ["agreement", "gold", "comparison", "evolution"]) this[name] = h(`div.stack.${name}`);
-    const classes = CLASSES.map((value) => check(t(`label.${value}`), { name: "classes", value, checked: value !== "frequent" }));
+    const classes = CLASSES.map((value) =>
+      check(t(`label.${value}`), { name: "classes", value, checked: value !== "frequent" }),
+    );
     const least = (name, attributes) => h("input", { name, type: "number", required: true, ...attributes });
     this.rules = form(
       ".fields",
@@ -31,16 +35,25 @@ export class Results {
       field(t("gold.minKappa"), least("min_kappa", { value: 0.6, min: -1, max: 1, step: "any" })),
       field(t("gold.minPositives"), least("min_positives", { value: 10, min: 0 })),
     );
-    this.rules.addEventListener("change", () => this.rules.reportValidity() && (fill(this.comparison), this.load(this.#begun)));
+    this.rules.addEventListener(
+      "change",
+      () => this.rules.reportValidity() && (fill(this.comparison), this.load(this.#begun)),
+    );
     this.compare = button(t("compare.run"), () => whileBusy(this.compare, () => this.#compare()));
     this.evolve = h("button", t("evolve.run"));
     const minutes = field(t("evolve.minutes"), least("minutes", { value: 2, min: 0.01, max: 1440, step: "any" }));
-    const evolve = (data) => post(`${address}/evolution`, { ...this.#chosen, seconds: 60 * data.get("minutes") }).then(changed);
+    const evolve = (data) =>
+      post(`${address}/evolution`, { ...this.#chosen, seconds: 60 * data.get("minutes") }).then(changed);
     this.elements = [
       step(2, "agreement.title", this.agreement),
       step(3, "gold.title", this.rules, this.gold),
       step(4, "compare.title", h("div.summary", h("p.quiet", t("compare.about")), this.compare), this.comparison),
-      step(5, "evolve.title", form(".summary.evolve", evolve, h("p.quiet", t("evolve.about")), minutes, this.evolve), this.evolution),
+      step(
+        5,
+        "evolve.title",
+        form(".summary.evolve", evolve, h("p.quiet", t("evolve.about")), minutes, this.evolve),
+        this.evolution,
+      ),
     ];
   }
 
@@ -53,15 +66,25 @@ export class Results {
   async load(begun) {
     const turn = ++this.#turn;
     this.#begun = begun;
-    const found = begun < 2 ? { message: t("agreement.wait") } : await get(`${this.address}/agreement`, this.#chosen).catch((error) => error);
-    if (turn !== this.#turn) return;
+    if (!this.rules.checkValidity()) return;
+    const found =
+      begun < 2
+        ? { message: t("agreement.wait") }
+        : await get(`${this.address}/agreement`, this.#chosen).catch((error) => error);
+    const now = found.message ?? JSON.stringify(found);
+    if (turn !== this.#turn || now === this.#agreement) return;
+    this.#agreement = now;
     this.compare.disabled = this.evolve.disabled = found.negatives == null;
     if (found.message) return [this.agreement, this.gold].forEach((part) => fill(part, h("p.quiet", found.message)));
     this.#showAgreement(found);
     const { chosen, positives, negatives } = found;
-    if (negatives === null) return fill(this.gold, h("p.notice", chosen.length ? t("gold.few", { positives }) : t("gold.noPair")));
+    if (negatives === null)
+      return fill(this.gold, h("p.notice", chosen.length ? t("gold.few", { positives }) : t("gold.noPair")));
     const saving = button(t("gold.download"), () => download(`${this.address}/gold`, this.#chosen));
-    fill(this.gold, h("div.summary", h("p", t("gold.made", { names: chosen.join(", "), positives, negatives })), saving));
+    fill(
+      this.gold,
+      h("div.summary", h("p", t("gold.made", { names: chosen.join(", "), positives, negatives })), saving),
+    );
   }
 
   #showAgreement({ kappa, counts, disagreements }) {
@@ -72,15 +95,34 @@ export class Results {
       const overall = [level && h(`span.badge.${level}`, t(`level.${level}`)), " ", h("b", decimal(value, 2))];
       return [`${a} – ${b}`, number(items), overall, ...byClass.map((line) => decimal(line[4], 2))];
     });
-    const head = [t("agreement.pair"), t("agreement.items"), "κ", ...classes.slice(1).map((name) => `κ: ${labelName(name)}`)];
-    const differing = disagreements.rows.map(([term, ...labels]) => [h("span.words", term), ...labels.map((label) => badge(label, labelName(label)))]);
+    const head = [
+      t("agreement.pair"),
+      t("agreement.items"),
+      "κ",
+      ...classes.slice(1).map((name) => `κ: ${labelName(name)}`),
+    ];
+    const differing = disagreements.rows.map(([term, ...labels]) => [
+      h("span.words", term),
+      ...labels.map((label) => badge(label, labelName(label))),
+    ]);
     const tallies = counts.rows.map(([name, ...each]) => [name, ...each.map(number)]);
     fill(
       this.agreement,
       table(t("agreement.title"), head, pairs, (at) => at > 0),
       h("small", t("agreement.levels")),
-      folded(t("agreement.differing", { n: disagreements.total }), table(t("agreement.title"), [t("field.term"), ...disagreements.columns.slice(1)], differing)),
-      folded(t("agreement.counts"), table(t("agreement.counts"), [t("study.annotator"), ...counts.columns.slice(1).map(labelName)], tallies, (at) => at > 0)),
+      folded(
+        t("agreement.differing", { n: disagreements.total }),
+        table(t("agreement.title"), [t("field.term"), ...disagreements.columns.slice(1)], differing),
+      ),
+      folded(
+        t("agreement.counts"),
+        table(
+          t("agreement.counts"),
+          [t("study.annotator"), ...counts.columns.slice(1).map(labelName)],
+          tallies,
+          (at) => at > 0,
+        ),
+      ),
     );
     this.agreement.querySelectorAll("details").forEach((each, at) => (each.open = open[at] ?? false));
   }
@@ -91,9 +133,19 @@ export class Results {
       const figures = Object.entries(plots).map(([name, svg]) => {
         const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
         const saving = h("a", { href: src, download: `${name}-${n}.svg` }, "SVG");
-        return h(`figure.${name}`, h("img", { src, alt: t(`plot.${name}`) }), h("figcaption", t(`plot.${name}`), " ", saving));
+        return h(
+          `figure.${name}`,
+          h("img", { src, alt: t(`plot.${name}`) }),
+          h("figcaption", t(`plot.${name}`), " ", saving),
+        );
       });
-      const cells = rows.map(([name, ap, low, high, f1, p]) => [name, decimal(ap), `${decimal(low)}–${decimal(high)}`, decimal(f1), decimal(p)]);
+      const cells = rows.map(([name, ap, low, high, f1, p]) => [
+        name,
+        decimal(ap),
+        `${decimal(low)}–${decimal(high)}`,
+        decimal(f1),
+        decimal(p),
+      ]);
       const head = [t("filter.measure"), "AP", t("compare.interval"), t("compare.f1"), "p"];
       return folded(
         [h("b", lengthName(n)), ` · ${t("compare.best", { name: rows[0][0], ap: decimal(rows[0][1]) })}`],
@@ -115,14 +167,24 @@ export class Results {
       return fill(this.evolution, h("div.summary", progress(evolving), stop));
     }
     const head = [t("filter.length"), t("evolve.verdict"), t("evolve.ap"), t("evolve.rivalAp"), t("evolve.rival")];
-    const rows = evolved?.table.rows.map(([n, verdict, ap, rivalAp, rival]) => [lengthName(n), t(`evolve.${verdict}`), decimal(ap), decimal(rivalAp), rival]);
+    const rows = evolved?.table.rows.map(([n, verdict, ap, rivalAp, rival]) => [
+      lengthName(n),
+      t(`evolve.${verdict}`),
+      decimal(ap),
+      decimal(rivalAp),
+      rival,
+    ]);
     fill(
       this.evolution,
       evolving.error && h("p.notice", evolving.error),
       evolved && [
         table(t("evolve.title"), head, rows, (at) => at === 2 || at === 3),
         h("pre", evolved.formula),
-        h("div.summary", h("small", !evolved.complete && t("evolve.cut")), button(t("evolve.rank"), () => rankBy(`evolved: ${name}`), ".primary")),
+        h(
+          "div.summary",
+          h("small", !evolved.complete && t("evolve.cut")),
+          button(t("evolve.rank"), () => rankBy(`evolved: ${name}`), ".primary"),
+        ),
       ],
     );
   }

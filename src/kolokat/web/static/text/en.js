@@ -1,8 +1,8 @@
 // The interface in English.
 
 export default {
-  "close": "Close",
-  "cancel": "Cancel",
+  close: "Close",
+  cancel: "Cancel",
   "frame.language": "Interface language",
   "frame.theme": "Colours",
   "frame.pages": "Pages",
@@ -17,7 +17,10 @@ export default {
   "saving.saving": "Saving…",
   "saving.saved": "Saved",
   "saving.failed": "Not saved",
-  "saving.waiting": { one: "{n} change is not saved yet. Keep this page open, and it will keep trying.", other: "{n} changes are not saved yet. Keep this page open, and it will keep trying." },
+  "saving.waiting": {
+    one: "{n} change is not saved yet. Keep this page open, and it will keep trying.",
+    other: "{n} changes are not saved yet. Keep this page open, and it will keep trying.",
+  },
   "error.offline": "Kolokat does not answer. If it was stopped, start it again.",
   "error.link": "This browser is not let in. Open the whole link that you were given.",
   "error.stale": "The list has been made anew. Your decisions are kept.",
@@ -50,7 +53,8 @@ export default {
   "documents.more": "And {n} more.",
   "documents.inPlace": "read where it is",
   "documents.problems": "Not read, or read only in part",
-  "documents.missing": "{name} is no longer where it was. The list stays as it was last read, until you put it back or remove it below.",
+  "documents.missing":
+    "{name} is no longer where it was. The list stays as it was last read, until you put it back or remove it below.",
   "documents.failed": "The list could not be made.",
   "documents.remove": "Remove",
   "documents.removing": "Remove {name}?",
@@ -145,6 +149,7 @@ export default {
   "detail.variants": "Variants",
   "detail.longer": "Longer",
   "detail.shorter": "Shorter",
+  "detail.unfold": "Show all variants and relatives",
   "detail.absent": "Does not occur in the documents",
   "field.term": "Term",
   "field.citation": "Citation form",
@@ -188,8 +193,10 @@ export default {
   "help.add": "Add a missed term",
   "help.learn": "Re-rank now, and put reviewed rows away",
   "help.frequent": "The first four classes accept a row. The fifth rejects it, but an export can include it.",
-  "help.learning": "The list learns as you go: rows that you have seen stay put, and your decisions choose those that come next.",
-  "help.tags": "In patterns, N is a noun, A an adjective, V a verb, R an adverb, X a stop word and F an unknown word. A small letter is the case.",
+  "help.learning":
+    "The list learns as you go: rows that you have seen stay put, and your decisions choose those that come next.",
+  "help.tags":
+    "In patterns, N is a noun, A an adjective, V a verb, R an adverb, X a stop word and F an unknown word. A small letter is the case.",
 
   "termbase.empty": "No terms yet. Accept some under Review, or import a list.",
   "termbase.first": "the first {n} are shown",
@@ -208,14 +215,16 @@ export default {
   "format.TBX2": "TBX 2",
   "format.TBX2.hint": "For older ones",
   "import.title": "Import a term list",
-  "import.hint": "Its terms count as reviewed, and your own decisions stay. It can be TBX, a table with a column headed “term”, or one term a line.",
+  "import.hint":
+    "Its terms count as reviewed, and your own decisions stay. It can be TBX, a table with a column headed “term”, or one term a line.",
   "import.rejected": "It lists phrases to reject",
   "import.choose": "Choose a list",
   "import.done": "New terms: {new}. Decided before: {known}.",
   "import.blank": "Left out for an empty label: {blank}.",
 
   "study.new": "A new study…",
-  "study.about": "Several people label the same random candidates, without scores and without each other’s labels. You see how far they agree, and which measure ranks the way they judge.",
+  "study.about":
+    "Several people label the same random candidates, without scores and without each other’s labels. You see how far they agree, and which measure ranks the way they judge.",
   "study.draw": "Draw a sample",
   "study.name": "Name of the study",
   "study.size": "Items of each length",
@@ -228,7 +237,8 @@ export default {
   "study.progress": "Progress",
   "study.link": "Private link",
   "study.linksHint": "Give each annotator their own link. It opens their task and nothing else.",
-  "study.local": "These links work on this computer only; for others on your network, start Kolokat with --host 0.0.0.0.",
+  "study.local":
+    "These links work on this computer only; for others on your network, start Kolokat with --host 0.0.0.0.",
   "study.copy": "Copy",
   "study.copied": "Copied",
   "study.open": "Open",
@@ -237,7 +247,8 @@ export default {
   "agreement.wait": "This comes once two annotators have begun.",
   "agreement.pair": "Pair",
   "agreement.items": "Items",
-  "agreement.levels": "Cohen’s κ, over the items that both labelled. Below 0.4 is low, up to 0.75 moderate, above it high.",
+  "agreement.levels":
+    "Cohen’s κ, over the items that both labelled. Below 0.4 is low, up to 0.75 moderate, above it high.",
   "agreement.differing": "Disagreements: {n}",
   "agreement.counts": "Labels by annotator",
   "level.low": "low",
@@ -249,14 +260,16 @@ export default {
   "gold.minPositives": "Fewest positives",
   "gold.made": "From {names}. Positive: {positives}. Negative: {negatives}.",
   "gold.few": "No gold set yet: too few items are positive for all ({positives}). Label more items.",
-  "gold.noPair": "No gold set yet: no two annotators agree well enough. Talk the disagreements through, or lower the least κ.",
+  "gold.noPair":
+    "No gold set yet: no two annotators agree well enough. Talk the disagreements through, or lower the least κ.",
   "gold.download": "Download the gold set",
   "compare.title": "Measures compared",
   "compare.about": "How well each measure puts the gold set’s positives first.",
   "compare.run": "Compare measures",
   "compare.all": "All lengths",
   "compare.best": "best: {name}, with an average precision (AP) of {ap}",
-  "compare.facts": "Items: {items}. Positive: {positives}. Measures that are not clearly worse than the best: {rivals}.",
+  "compare.facts":
+    "Items: {items}. Positive: {positives}. Measures that are not clearly worse than the best: {rivals}.",
   "compare.interval": "95% interval",
   "compare.f1": "Best F1",
   "plot.intervals": "Average precision, with 95% intervals. A hollow mark is clearly below the best.",

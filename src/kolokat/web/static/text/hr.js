@@ -1,8 +1,8 @@
 // The interface in Croatian.
 
 export default {
-  "close": "Zatvori",
-  "cancel": "Odustani",
+  close: "Zatvori",
+  cancel: "Odustani",
   "frame.language": "Jezik sučelja",
   "frame.theme": "Boje",
   "frame.pages": "Stranice",
@@ -17,7 +17,11 @@ export default {
   "saving.saving": "Spremanje…",
   "saving.saved": "Spremljeno",
   "saving.failed": "Nije spremljeno",
-  "saving.waiting": { one: "{n} izmjena još nije spremljena. Ostavite stranicu otvorenom i pokušavat će dalje.", few: "{n} izmjene još nisu spremljene. Ostavite stranicu otvorenom i pokušavat će dalje.", other: "{n} izmjena još nije spremljeno. Ostavite stranicu otvorenom i pokušavat će dalje." },
+  "saving.waiting": {
+    one: "{n} izmjena još nije spremljena. Ostavite stranicu otvorenom i pokušavat će dalje.",
+    few: "{n} izmjene još nisu spremljene. Ostavite stranicu otvorenom i pokušavat će dalje.",
+    other: "{n} izmjena još nije spremljeno. Ostavite stranicu otvorenom i pokušavat će dalje.",
+  },
   "error.offline": "Kolokat ne odgovara. Ako je zaustavljen, pokrenite ga ponovno.",
   "error.link": "Ovaj preglednik nema pristup. Otvorite cijelu poveznicu koju ste dobili.",
   "error.stale": "Popis je izrađen iznova. Vaše su odluke sačuvane.",
@@ -50,7 +54,8 @@ export default {
   "documents.more": "I još {n}.",
   "documents.inPlace": "čita se s izvornoga mjesta",
   "documents.problems": "Nepročitano ili djelomično pročitano",
-  "documents.missing": "{name} više nije na svojem mjestu. Popis ostaje kakav je bio dok to ne vratite ili dolje ne uklonite.",
+  "documents.missing":
+    "{name} više nije na svojem mjestu. Popis ostaje kakav je bio dok to ne vratite ili dolje ne uklonite.",
   "documents.failed": "Popis nije bilo moguće izraditi.",
   "documents.remove": "Ukloni",
   "documents.removing": "Ukloniti {name}?",
@@ -145,6 +150,7 @@ export default {
   "detail.variants": "Oblici",
   "detail.longer": "Dulji",
   "detail.shorter": "Kraći",
+  "detail.unfold": "Prikaži sve oblike i srodne izraze",
   "detail.absent": "Ne pojavljuje se u dokumentima",
   "field.term": "Naziv",
   "field.citation": "Kanonski oblik",
@@ -189,7 +195,8 @@ export default {
   "help.learn": "Presloži odmah i skloni pregledane retke",
   "help.frequent": "Prva četiri razreda prihvaćaju redak. Peti ga odbija, ali ga izvoz može uključiti.",
   "help.learning": "Popis uči dok radite: viđeni redci ostaju na mjestu, a vaše odluke biraju one koji slijede.",
-  "help.tags": "U obrascima je N imenica, A pridjev, V glagol, R prilog, X nepunoznačna, a F nepoznata riječ. Malo slovo označuje padež.",
+  "help.tags":
+    "U obrascima je N imenica, A pridjev, V glagol, R prilog, X nepunoznačna, a F nepoznata riječ. Malo slovo označuje padež.",
 
   "termbase.empty": "Još nema naziva. Prihvatite ih u pregledu ili uvezite popis.",
   "termbase.first": "prikazano je prvih {n}",
@@ -208,14 +215,16 @@ export default {
   "format.TBX2": "TBX 2",
   "format.TBX2.hint": "Za starije alate",
   "import.title": "Uvoz popisa naziva",
-  "import.hint": "Nazivi s popisa smatraju se pregledanima, a vaše odluke ostaju. Može biti TBX, tablica sa stupcem „term” ili po jedan naziv u retku.",
+  "import.hint":
+    "Nazivi s popisa smatraju se pregledanima, a vaše odluke ostaju. Može biti TBX, tablica sa stupcem „term” ili po jedan naziv u retku.",
   "import.rejected": "To je popis izraza koje treba odbiti",
   "import.choose": "Odaberi popis",
   "import.done": "Novih naziva: {new}. Već odlučenih: {known}.",
   "import.blank": "Izostavljeno zbog prazne oznake: {blank}.",
 
   "study.new": "Novo istraživanje…",
-  "study.about": "Više osoba označuje iste nasumične kandidate, bez mjera i bez tuđih oznaka. Vidjet ćete koliko se slažu i koja mjera rangira kao što oni sude.",
+  "study.about":
+    "Više osoba označuje iste nasumične kandidate, bez mjera i bez tuđih oznaka. Vidjet ćete koliko se slažu i koja mjera rangira kao što oni sude.",
   "study.draw": "Izvuci uzorak",
   "study.name": "Ime istraživanja",
   "study.size": "Stavki po duljini",
@@ -237,7 +246,8 @@ export default {
   "agreement.wait": "Prikazat će se kad počnu dva označivača.",
   "agreement.pair": "Par",
   "agreement.items": "Stavki",
-  "agreement.levels": "Cohenov κ, na stavkama koje su oboje označili. Ispod 0,4 slaganje je nisko, do 0,75 umjereno, iznad toga visoko.",
+  "agreement.levels":
+    "Cohenov κ, na stavkama koje su oboje označili. Ispod 0,4 slaganje je nisko, do 0,75 umjereno, iznad toga visoko.",
   "agreement.differing": "Neslaganja: {n}",
   "agreement.counts": "Oznake po označivaču",
   "level.low": "nisko",
@@ -249,7 +259,8 @@ export default {
   "gold.minPositives": "Najmanje pozitivnih",
   "gold.made": "Označivači: {names}. Pozitivnih: {positives}. Negativnih: {negatives}.",
   "gold.few": "Zlatnoga skupa još nema: premalo je stavki pozitivnih za sve ({positives}). Označite ih još.",
-  "gold.noPair": "Zlatnoga skupa još nema: nijedan se par ne slaže dovoljno. Raspravite neslaganja ili snizite najmanji κ.",
+  "gold.noPair":
+    "Zlatnoga skupa još nema: nijedan se par ne slaže dovoljno. Raspravite neslaganja ili snizite najmanji κ.",
   "gold.download": "Preuzmi zlatni skup",
   "compare.title": "Usporedba mjera",
   "compare.about": "Koliko dobro koja mjera stavlja pozitivne stavke na vrh.",
@@ -288,7 +299,11 @@ export default {
   "task.progress": "{done} od {total}",
   "task.back": "Natrag",
   "task.skip": "Preskoči",
-  "task.left": { one: "Preskočili ste {n} stavku.", few: "Preskočili ste {n} stavke.", other: "Preskočili ste {n} stavki." },
+  "task.left": {
+    one: "Preskočili ste {n} stavku.",
+    few: "Preskočili ste {n} stavke.",
+    other: "Preskočili ste {n} stavki.",
+  },
   "task.return": "Na prvu od njih",
   "task.done": "Gotovo. Hvala!",
   "task.thanks": "Vaše su oznake spremljene. Možete zatvoriti stranicu ili se vratiti i promijeniti bilo koju.",

@@ -1,0 +1,142 @@
+import sqlite3
+from contextlib import closing
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kolokat.errors import InputError, UsageError
+from kolokat.termbase.database import ConflictError, Edit, Termbase
+from kolokat.termbase.keys import match_decisions
+from kolokat.termbase.storage import FILE_NAME, SCHEMA_VERSION
+
+
+@pytest.fixture
+def termbase(tmp_path):
+    with closing(Termbase(tmp_path, create=True)) as made:
+        yield made
+
+
+def edit(*variants, seen=None, **values):
+    return Edit(variants[0], variants, values, seen=seen or {})
+
+
+def labels(termbase):
+    return {key: entry.label for entry in termbase.entries() for key in entry.variants}
+
+
+def table(*rows):
+    return pl.DataFrame({"term": [row[0] for row in rows], "variants": list(rows)})
+
+
+def test_decisions_hold_folded_variants(termbase):
+    termbase.edit([edit("Driver’s  Seat", "DRIVER'S SEATS", label="term"), edit("last week", label="frequent")])
+    termbase.edit([edit("noted only", note="later")])
+    assert termbase.decisions()["term", "variants", "accepted"].rows() == [
+        ("Driver’s  Seat", ["driver's seat", "driver's seats"], True),
+        ("last week", ["last week"], False),
+    ]
+
+
+def test_rows_that_split_or_merge_keep_their_decisions(termbase):
+    termbase.edit([edit("a b", "a bs", label="term"), edit("c d", label="name"), edit("c ds", label="none")])
+    split = table(["a bs"], ["x y"], ["A b"], ["c d"])
+    assert match_decisions(termbase.decisions(), split)["row", "label"].rows() == [
+        (0, "term"),
+        (2, "term"),
+        (3, "name"),
+    ]
+    merged = table(["c d", "c ds"], ["a bz", "a b"])
+    assert match_decisions(termbase.decisions(), merged)["row", "label"].rows() == [(1, "term")]
+
+
+def test_deciding_one_part_of_a_split_row_leaves_the_other(termbase):
+    termbase.edit([edit("a b", "a bs", "a bz", label="term", definition="both")])
+    termbase.edit([edit("a b", label="none")], listed=lambda keys: {"a bs"} & set(keys))
+    assert [(e.term, list(e.variants), e.label, e.definition) for e in termbase.entries()] == [
+        ("a bs", ["a bs"], "term", "both"),
+        ("a b", ["a b", "a bz"], "none", "both"),
+    ]
+
+
+def test_deciding_a_merged_row_keeps_all_texts(termbase):
+    termbase.edit([edit("a b", label="term", note="one"), edit("a bs", label="none", note="two")])
+    termbase.edit([edit("a b", "a bs", label="name")])
+    assert [(entry.label, entry.note) for entry in termbase.entries()] == [("name", "one\ntwo")]
+
+
+def test_another_language_folds_the_variants_anew(termbase):
+    termbase.edit([edit("Људска права", label="term")])
+    termbase.set_lang("sr")
+    assert labels(termbase) == {"ljudska prava": "term"}
+    termbase.set_lang("ru")
+    assert labels(termbase) == {"људска права": "term"}
+
+
+def test_a_change_that_is_sent_again_is_made_once(termbase):
+    termbase.edit([edit("a b", label="term")], token="first")
+    termbase.edit([edit("a b", label="none")], token="second")
+    termbase.edit([edit("a b", label="term")], token="first")
+    assert labels(termbase) == {"a b": "none"}
+
+
+def test_two_writers_lose_nothing(termbase):
+    with closing(Termbase(termbase.path)) as other:
+        termbase.edit([edit("a b", definition="mine")], token="mine")
+        other.edit([edit("a b", label="term")])
+        with pytest.raises(ConflictError, match="definition was changed"):
+            other.edit([edit("c d", label="term"), edit("a b", definition="theirs", seen={"definition": ""})])
+    with pytest.raises(ConflictError, match="cannot be undone"):
+        termbase.undo("mine")
+    assert [(entry.label, entry.definition) for entry in termbase.entries()] == [("term", "mine")]
+
+
+ROWS = st.lists(st.sampled_from("abcde"), min_size=1, max_size=3, unique=True)
+
+
+@given(st.lists(st.lists(st.tuples(ROWS, st.sampled_from(["term", "none", None])), min_size=1, max_size=2), max_size=5))
+def test_each_variant_has_its_last_label_and_undo_goes_all_the_way_back(tmp_path_factory, changes):
+    with closing(Termbase(tmp_path_factory.mktemp("project"), create=True)) as termbase:
+        termbase.query("PRAGMA synchronous = OFF")
+        states, expected = [], {}
+        for token, change in enumerate(changes):
+            states.append(termbase.entries())
+            termbase.edit([edit(*row, label=label) for row, label in change], token=str(token), listed=set)
+            expected |= {variant: label for row, label in change for variant in row}
+            assert labels(termbase) == expected
+            assert sum(len(entry.variants) for entry in termbase.entries()) == len(expected)
+        for token, state in reversed(list(enumerate(states))):
+            termbase.undo(str(token))
+            termbase.undo(str(token))
+            assert termbase.entries() == state
+
+
+@pytest.mark.parametrize("values", [{"label": "maybe"}, {"term": " "}, {"freq": "1"}, {"note": "x" * 20_001}])
+def test_bad_edits_are_refused(values):
+    with pytest.raises(UsageError):
+        edit("a b", **values)
+
+
+def test_commits_wait_for_the_disk(termbase):
+    assert termbase.query("PRAGMA synchronous")[0][0] >= 2
+
+
+def test_a_newer_schema_is_refused_untouched(termbase):
+    termbase.query(f"PRAGMA user_version = {SCHEMA_VERSION + 1}")
+    before = termbase.path.read_bytes()
+    with pytest.raises(InputError, match="newer Kolokat"):
+        Termbase(termbase.path, create=True)
+    assert termbase.path.read_bytes() == before
+
+
+def test_other_files_are_refused(tmp_path):
+    with pytest.raises(InputError, match="is no project"):
+        Termbase(tmp_path)
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as other:
+        other.execute("CREATE TABLE mine (x)")
+    with pytest.raises(InputError, match="no Kolokat termbase"):
+        Termbase(tmp_path, create=True)
+    (tmp_path / FILE_NAME).write_text("words " * 100)
+    with pytest.raises(InputError, match="not a database"):
+        Termbase(tmp_path, create=True)
