@@ -12,8 +12,11 @@ if TYPE_CHECKING:
     from kolokat.api.evaluating import agree as agree
     from kolokat.api.evaluating import compare_table as compare_table
     from kolokat.api.evaluating import evaluate_table as evaluate_table
+    from kolokat.api.evolving import evolve_table as evolve_table
     from kolokat.api.reading import index as index
     from kolokat.api.reading import read as read
+    from kolokat.api.termbase import export_terms as export_terms
+    from kolokat.api.termbase import import_terms as import_terms
     from kolokat.api.transformer import PhraseJoiner as PhraseJoiner
     from kolokat.evaluation.agreement import Agreement as Agreement
     from kolokat.evaluation.agreement import choose_annotators as choose_annotators
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from kolokat.measures.registry import register as register
     from kolokat.measures.table import score_table as score_table
     from kolokat.tables.write import write_table as write_table
+    from kolokat.termbase.database import Termbase as Termbase
 
 # Where each name lives. They load on first use, so that `kolokat --help` needs no NumPy or Polars.
 _HOMES = {
@@ -31,12 +35,16 @@ _HOMES = {
     "Corpus": "api.corpus",
     "Evaluation": "evaluation.scoring",
     "PhraseJoiner": "api.transformer",
+    "Termbase": "termbase.database",
     "agree": "api.evaluating",
     "analyse": "api.analysing",
     "catalogue": "measures.registry",
     "choose_annotators": "evaluation.agreement",
     "compare_table": "api.evaluating",
     "evaluate_table": "api.evaluating",
+    "evolve_table": "api.evolving",
+    "export_terms": "api.termbase",
+    "import_terms": "api.termbase",
     "index": "api.reading",
     "read": "api.reading",
     "register": "measures.registry",
