@@ -128,6 +128,15 @@ def test_score_takes_any_inflection_and_keeps_the_order(call):
     assert out == "term\tfreq\nugovorima o radu\t5\nzeleni slon\t0\nEuropskoj uniji\t3\nse u\t1\n"
 
 
+def test_keyness_against_text_or_an_index(call):
+    Path("a.txt").write_text("red wine, red wines, red wine, hot tea, hot tea")
+    Path("b.txt").write_text("red wine")
+    assert call("index", "b.txt", "--lang", "en", "-o", "b.kolokat")[0] == 0
+    for reference in ("b.txt", "b.kolokat"):
+        assert terms(call("extract", "a.txt", "--lang", "en", "--reference", reference)[1]) == ["hot tea", "red wine"]
+    assert call("extract", "a.txt", "--measure", "keyness")[0] == 2
+
+
 def test_measures_are_listed(call):
     assert {"pmi", "log-likelihood", "c-value"} <= set(terms(call("measures")[1]))
 

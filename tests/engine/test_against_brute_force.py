@@ -138,3 +138,13 @@ def test_listed_phrases_are_counted_whether_or_not_they_occur(world, match):
     assert table["freq"].to_list() == [world.count(match, key, range(len(key))) for key in keys]
     assert table["f(a)"].to_list() == [world.count(match, key, [0]) for key in keys]
     assert table["f(ac)"].to_list() == [world.count(match, key, [0, 2]) if key[2:] else None for key in keys]
+
+
+@given(worlds, worlds, matches)
+def test_keyness(world, other, match):
+    other.documents.append([["ka"]])
+    other.lexicon = world.lexicon
+    corpus = world.read(reference=other.read())
+    for row in corpus.extract(match=match, min_freq=1, measure="keyness", **world.filter).head(8).to_dicts():
+        there = other.count(match, key_of(row, match), range(row["n"])) * 1e6 / other.total
+        assert row["keyness"] == pytest.approx((row["freq"] * 1e6 / world.total + 1) / (there + 1))

@@ -18,7 +18,7 @@ from kolokat.corpus.manifest import SUFFIX, is_index, read_manifest
 from kolokat.corpus.opening import Opener
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
-from kolokat.errors import UsageError, check_choice
+from kolokat.errors import InputError, UsageError, check_choice
 from kolokat.executor import Executor, Progress
 from kolokat.language import registry
 from kolokat.language.lexicon_file import TableLexicon, load_lexicon
@@ -50,24 +50,56 @@ class ReadOptions(TypedDict, total=False):
 
 
 def read(
-    *sources: StrPath | Iterable[Any], texts: str | Iterable[Any] | None = None, **options: Unpack[ReadOptions]
+    *sources: StrPath | Iterable[Any],
+    texts: str | Iterable[Any] | None = None,
+    reference: StrPath | Sequence[StrPath] | Corpus | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Corpus:
     """Read files and folders, or one index, or one collection: strings, token lists, a column or spaCy documents.
 
-    A string on its own is a path; `texts` never is. `ReadOptions` lists the options.
+    A string on its own is a path; `texts` never is. `ReadOptions` lists the options. `reference` is a corpus, or
+    paths that are read in the same way, for the measure `keyness`.
     """
     executor = _executor(options)
-    paths, texts = paths_or_texts(sources, texts)
+    store = _store(*paths_or_texts(sources, texts), executor, options)
+    if reference is None:
+        return Corpus(store)
+    if isinstance(reference, Corpus):
+        other = reference._store
+    else:
+        paths = [reference] if isinstance(reference, str | os.PathLike) else reference
+        alike: ReadOptions = {"lang": store.vocabulary.profile.code, "encoding": None}
+        if any(map(is_index, paths)):
+            alike |= {"line_breaks": False, "tagger": None}
+        other = _store(paths, None, executor, options | alike)
+    return Corpus(_with_reference(store, other))
+
+
+def _with_reference(store: Store, other: Store) -> Store:
+    ours, theirs = store.vocabulary.profile, other.vocabulary.profile
+    if theirs.code != ours.code:
+        raise UsageError(f"reference: its language is {theirs.code}, not {ours.code}; read both in one language")
+    if not other.vocabulary.total:
+        raise InputError("reference: it holds no words; name a corpus to compare with")
+    if not store.executor.cluster:
+        return replace(store, reference=other)
+    if not isinstance(store.opener, Opener) or not isinstance(other.opener, Opener):
+        raise UsageError("reference: a cluster cannot see a corpus in memory; give its paths, or an index")
+    opener = replace(store.opener, reference=replace(other.opener, executor=store.executor))
+    return replace(store, reference=other, opener=opener)
+
+
+def _store(paths: Sequence[StrPath], texts: Any, executor: Executor, options: ReadOptions) -> Store:
     if indexes := [path for path in paths if is_index(path)]:
         if len(paths) > 1:
             raise UsageError(f"{indexes[0]}: an index is read alone; add documents to it with 'kolokat index --add'")
-        return Corpus(_opener(_absolute(indexes[0]), executor, options).open())
+        return _opener(_absolute(indexes[0]), executor, options).open()
     reader, recipe = _prepare(paths, texts, options)
     if executor.cluster:
         scratch = Scratch(executor.temp_dir)
         place = str(scratch.path / f"corpus{SUFFIX}")
         manifest = write_index(place, reader.portions(executor), recipe, executor)
-        return Corpus(Opener(place, manifest, executor).open(scratch))
+        return Opener(place, manifest, executor).open(scratch)
     profile = registry.profile(recipe.lang)
     contents = build(reader(executor), profile, executor, line_breaks=recipe.line_breaks)
     if len(contents.shards) > 1:
@@ -76,7 +108,7 @@ def read(
     contents = replace(contents, types=contents.shelve(contents.types))
     vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words, shelve=contents.shelve)
     settings = {"lang": recipe.lang, "line_breaks": recipe.line_breaks, "tagger": recipe.tagger}
-    return Corpus(Store(contents.documents, vocabulary, contents.shards, executor, settings))
+    return Store(contents.documents, vocabulary, contents.shards, executor, settings)
 
 
 def index(

@@ -1,7 +1,7 @@
 """Commands that list and score phrases and words."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,9 +9,22 @@ from kolokat.cli.options import Source, corpus_options, measure_option, output_o
 from kolokat.cli.output import Output
 from kolokat.cli.terminal import Progress, say
 
+if TYPE_CHECKING:
+    from kolokat.measures.measure import Measure
+
 columns_option = click.option(
     "--columns", metavar="NAMES", help="Any of term,n,freq,docs,lemmas,pattern,variants,spellings,acronym,why."
 )
+reference_option = click.option(
+    "--reference", multiple=True, metavar="INPUT", help="Files, folders or an index to compare with, by keyness."
+)
+
+
+def _check_reference(measures: "list[Measure]", reference: tuple[str, ...]) -> None:
+    from kolokat.measures.measure import needs
+
+    if ("reference-rate" in needs(measures, 2).features) != bool(reference):
+        raise click.UsageError("--reference and the measure keyness need each other; give both or neither.")
 
 
 @click.command()
@@ -23,6 +36,7 @@ columns_option = click.option(
     type=click.Choice(("terms", "names", "phrases"), case_sensitive=False),
     help="The kind that the measure auto puts first. Default: terms and names alike.",
 )
+@reference_option
 @columns_option
 @click.option("--explain", is_flag=True, help="Add each row's other spellings, its acronym, and why it ranks there.")
 @click.option("--learn-from", metavar="PATH", help="A project or a file of labels: rank the undecided rows by it.")
@@ -32,6 +46,7 @@ def extract(
     rows: dict[str, Any],
     measures: tuple[str, ...],
     prefer: str | None,
+    reference: tuple[str, ...],
     columns: str | None,
     explain: bool,
     learn_from: str | None,
@@ -45,9 +60,11 @@ def extract(
     from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
     from kolokat.measures.ranking import DEFAULT_MEASURE, check_auto, resolve_all
 
-    chosen, names = resolve_all(measures or DEFAULT_MEASURE), check_columns(columns or DEFAULT_COLUMNS)
+    chosen = resolve_all(measures or ("keyness" if reference else DEFAULT_MEASURE))
+    names = check_columns(columns or DEFAULT_COLUMNS)
+    _check_reference(chosen, reference)
     check_auto(chosen, prefer=prefer, explain=explain)
-    corpus, rows = source.read(), rows | {"prefer": prefer}
+    corpus, rows = source.read(reference=reference or None), rows | {"prefer": prefer}
     table = corpus.extract_batches(
         measure=chosen, columns=names, top=output.wanted, explain=explain, learn_from=learn_from, **rows
     )
@@ -76,6 +93,7 @@ def analyse(words: tuple[str, ...], file: str | None, lang: str | None, lexicon:
 @click.option("--counts", metavar="FILE", help="In place of INPUT and --terms: a table of f(ab), f(a), f(b) and N.")
 @row_options
 @measure_option
+@reference_option
 @columns_option
 @output_options
 def score(
@@ -84,6 +102,7 @@ def score(
     counts: str | None,
     rows: dict[str, Any],
     measures: tuple[str, ...],
+    reference: tuple[str, ...],
     columns: str | None,
     output: Output,
 ) -> None:
@@ -98,11 +117,13 @@ def score(
 
     if (terms is None) == (counts is None) or (counts is not None and source.inputs):
         raise click.UsageError("Give INPUT with --terms FILE, or --counts FILE alone.")
-    chosen, names = resolve_all(measures or SCORE_MEASURES), check_columns(columns or DEFAULT_COLUMNS)
+    chosen = resolve_all(measures or ("keyness" if reference else SCORE_MEASURES))
+    names = check_columns(columns or DEFAULT_COLUMNS)
+    _check_reference(chosen, reference)
     if counts is not None:
         output.write(score_table(counts, chosen if measures else None), lang=source.options.get("lang"))
     elif terms is not None:
-        corpus = source.read()
+        corpus = source.read(reference=reference or None)
         table = corpus.score(Path(terms), measure=chosen, columns=names, **rows)
         output.write(table, settings=corpus.signature(chosen, **rows), lang=corpus.lang)
 

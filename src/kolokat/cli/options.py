@@ -52,13 +52,14 @@ class Source:
             # Its allocator would otherwise hold on to hundreds of megabytes that it has freed.
             os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
 
-    def read(self, **storing: Any) -> "Corpus":
-        """With the options of `index`, the corpus is stored too."""
+    def read(self, **further: Any) -> "Corpus":
+        """With an `output`, the corpus is stored too."""
         from kolokat.api.reading import index, read
 
         if not self.inputs:
             raise click.UsageError("Name the files or folders to read, or - for standard input.")
-        return (index if storing else read)(*self.inputs, progress=Progress.current(), **storing, **self.options)
+        call: Callable[..., Corpus] = index if "output" in further else read
+        return call(*self.inputs, progress=Progress.current(), **further, **self.options)
 
 
 def _lengths(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:

@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import cast
 
@@ -36,13 +36,14 @@ class Opener:
     # In place of those that the index was made with.
     lexicon: pl.DataFrame | None = None
     stop_words: Collection[str] | None = None
+    reference: "Opener | None" = None
     token: str = field(default_factory=secrets.token_hex)
 
     def __call__(self) -> Store:
         with _opening:
             if self.token not in _latest:
                 _latest.clear()
-                _latest[self.token] = self.open()
+                _latest[self.token] = replace(self.open(), reference=self.reference and self.reference.open())
             return _latest[self.token]
 
     def file(self, table: str) -> File:

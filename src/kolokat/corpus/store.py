@@ -21,6 +21,8 @@ class Store:
     settings: dict[str, Any] = field(default_factory=dict)
     # Gives this store on a cluster's worker, where it comes from an index.
     opener: Callable[[], "Store"] | None = None
+    # What `keyness` compares it with.
+    reference: "Store | None" = None
     _kept: dict[object, Any] = field(default_factory=dict, repr=False)
 
     def kept(self, key: object, make: Callable[[], Value]) -> Value:

@@ -1,15 +1,14 @@
 """Find and count given sequences, with or without gaps, however rare they are."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from kolokat.corpus.shard import Shard
+from kolokat.corpus.store import Store
 from kolokat.counting.trie import Trie
-from kolokat.executor import Executor
-from kolokat.grouping import Ints, Mask, Relation, tally
+from kolokat.grouping import Floats, Ints, Mask, Relation, tally
 
 
 @dataclass(frozen=True)
@@ -60,12 +59,17 @@ class Query:
         return places, ids
 
 
-def count_query(shards: Sequence[Shard], query: Query, executor: Executor) -> Ints:
-    """How often each of the query's sequences occurs."""
-    totals = np.zeros(len(query.trie[len(query.offsets)]), np.int64)
-    for ids, counts in executor.map(partial(_count_shard, query=query), shards, stage="Counting parts"):
+def count_sequences(
+    store: Store, columns: list[Ints], offsets: tuple[int, ...], symbols: Relation, alphabet: int
+) -> Floats:
+    """How often each of the sequences occurs. The arguments are those of `Query.of`."""
+    if not len(columns[0]):
+        return np.empty(0)
+    query, asked = Query.of(columns, offsets, symbols, alphabet)
+    totals = np.zeros(len(query.trie[len(offsets)]))
+    for ids, counts in store.executor.map(partial(_count_shard, query=query), store.shards, stage="Counting parts"):
         totals[ids] += counts
-    return totals
+    return totals.take(asked)
 
 
 def _count_shard(shard: Shard, *, query: Query) -> tuple[Ints, Ints]:

@@ -200,6 +200,16 @@ def _c_value(n: int) -> Node:
 
 
 @define(
+    "keyness",
+    "(f per million words + 1) / (the same in the reference corpus + 1)",
+    "What sets your texts apart from others. It needs --reference, and is the default with it.",
+    takes_pattern=False,
+)
+def _keyness(n: int) -> Node:
+    return (_f(n) * 1e6 / N + 1) / (feature("reference-rate") + 1)
+
+
+@define(
     "h",
     "α1 · log2(P(all) / ∏ P(kept)) / (words kept − 1) if an inner stop word is left out, else α2 · g5(pmi)",
     "Phrases with a stop word inside, such as 'rule of law'. h(2, 1) sets α1 and α2, which default to 1.",

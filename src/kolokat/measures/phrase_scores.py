@@ -13,10 +13,11 @@ from kolokat.candidates.lookup import look_up
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import MAX_LENGTH, Settings
 from kolokat.candidates.spelling import Speller
+from kolokat.counting.search import count_sequences
 from kolokat.grouping import Floats, Ints, Mask, Relation
 from kolokat.measures.measure import Measure, needs, score
 from kolokat.measures.ranking import headers, score_columns
-from kolokat.measures.row_counts import Positions, count_sequences, score_rows
+from kolokat.measures.row_counts import Positions, score_rows
 
 log = logging.getLogger("kolokat")
 
@@ -63,7 +64,7 @@ def score_phrases(
 ) -> pl.DataFrame:
     """A line for each phrase, in their order, with `term` as it was typed."""
     # Features such as `nested-freq` look at the other rows of the corpus.
-    beyond = any(set(needs(measures, n).features) - {"T"} for n in settings.lengths)
+    beyond = any(set(needs(measures, n).features) - {"T", "reference-rate"} for n in settings.lengths)
     every = look_up(phrases, settings, Extraction(phrases.store, settings) if beyond else None)
     several = [each.phrases[1:][np.diff(each.phrases) == 0] for each in every]
     _warn(phrases, np.unique(np.concatenate([[], *several])), "fit several rows, and got the most frequent")

@@ -10,11 +10,12 @@ from kolokat.candidates.filters import has_tag
 from kolokat.candidates.rows import Rows
 from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import Alphabet, count_ngrams
-from kolokat.counting.search import Query, count_query
-from kolokat.grouping import Floats, Ints, Mask, Relation
+from kolokat.counting.search import count_sequences
+from kolokat.grouping import Floats, Mask
 from kolokat.measures.auto.facts import Facts
 from kolokat.measures.auto.features import value
 from kolokat.measures.auto.scoring import scores
+from kolokat.measures.keyness import reference_rate
 from kolokat.measures.measure import Measure, needs, score
 
 Positions = tuple[int, ...]
@@ -97,13 +98,6 @@ def count_parts(requests: Iterable[tuple[RowCounts, Positions]]) -> None:
             counts._counts[positions], found = found[: len(counts)], found[len(counts) :]
 
 
-def count_sequences(store: Store, columns: list[Ints], offsets: Positions, symbols: Relation, alphabet: int) -> Floats:
-    if not len(columns[0]):
-        return np.empty(0)
-    query, ids = Query.of(columns, offsets, symbols, alphabet)
-    return count_query(store.shards, query, store.executor).take(ids).astype(np.float64)
-
-
 def forms_with_tag(store: Store, tag: str) -> Mask:
     found = np.zeros(len(store.vocabulary.forms), np.bool_)
     found[store.vocabulary.readings.filter(has_tag(tag))["form"].to_numpy()] = True
@@ -120,5 +114,6 @@ def distinct_ngrams(store: Store, n: int) -> int:
 FEATURES: dict[str, Callable[[Rows], Floats]] = {
     "auto": scores,
     "T": lambda rows: np.full(len(rows), float(distinct_ngrams(rows.extraction.store, rows.n))),
+    "reference-rate": reference_rate,
     "nested-freq": lambda rows: rows.extraction.nesting.host_frequency(rows.n).take(rows.gram),
 }
