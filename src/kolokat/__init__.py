@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from kolokat.evaluation.report import write_report as write_report
     from kolokat.evaluation.sampling import write_sample as write_sample
     from kolokat.evaluation.scoring import Evaluation as Evaluation
+    from kolokat.evolution.outcome import Evolution as Evolution
     from kolokat.measures.registry import catalogue as catalogue
     from kolokat.measures.registry import register as register
     from kolokat.measures.table import score_table as score_table
@@ -34,6 +35,7 @@ _HOMES = {
     "Agreement": "evaluation.agreement",
     "Corpus": "api.corpus",
     "Evaluation": "evaluation.scoring",
+    "Evolution": "evolution.outcome",
     "PhraseJoiner": "api.transformer",
     "Termbase": "termbase.database",
     "agree": "api.evaluating",

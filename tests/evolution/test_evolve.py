@@ -199,3 +199,19 @@ def test_german_pp_verb_pairs(shared):
     pairs = evolve(shared / "data/tables/de-pp-verb.tsv", parameters={"generations": 60}).lengths[2]
     assert pairs.ap.value >= 0.52
     assert pairs.folds["nodes"].max() <= 40
+
+
+def test_one_file_scores_each_length_by_its_own_formula(evolution, tmp_path):
+    mixed = pl.concat([TABLE, table(n=3)], how="diagonal")
+    both = evolve(mixed)
+    both.save(tmp_path / "formula.txt")
+    scores = kolokat.score_table(mixed, tmp_path / "formula.txt")[:, -1].to_list()
+    apart = [kolokat.score_table(table(n=n), both.lengths[n].formula)[:, -1].to_list() for n in (2, 3)]
+    assert scores == apart[0] + apart[1]
+    assert kolokat.score_table(mixed, evolution.measure)["evolved"].null_count() == len(table(n=3))
+
+
+@pytest.mark.parametrize("formula", ["n = 2: pmi n = 2: dice", "n = 9: pmi", "pmi n = 3: dice", "n = 2:"])
+def test_faulty_lengths(formula):
+    with pytest.raises(UsageError, match="column"):
+        kolokat.score_table(TABLE, formula)

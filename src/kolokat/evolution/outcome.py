@@ -118,9 +118,7 @@ class Evolution:
 
     @property
     def formula(self) -> str:
-        """One text for all the lengths."""
-        if len(self.lengths) == 1:
-            return next(iter(self.lengths.values())).formula
+        """One text for all the lengths. Rows of any other get no score."""
         return "\n".join(f"n = {n}: {each.formula}" for n, each in self.lengths.items())
 
     @property

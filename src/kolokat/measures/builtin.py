@@ -202,7 +202,7 @@ def _c_value(n: int) -> Node:
 @define(
     "keyness",
     "(f per million words + 1) / (the same in the reference corpus + 1)",
-    "What sets your texts apart from others. It needs --reference, and is the default with it.",
+    "What sets your texts apart from others. It needs --reference.",
     takes_pattern=False,
 )
 def _keyness(n: int) -> Node:

@@ -28,6 +28,8 @@ def _expand(node: Node, n: int, done: dict[tuple[Node, int], Node]) -> Node:
 def _rewrite(node: Node, n: int, done: dict[tuple[Node, int], Node]) -> Node:
     if node.op == "n":
         return number(n)
+    if node.op == "lengths":
+        return _expand(node.args[node.value.index(n)], n, done) if n in node.value else UNDEFINED
     if node.op == "measure":
         definition = NAMED[node.value]
         if n not in definition.lengths:

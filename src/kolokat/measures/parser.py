@@ -27,6 +27,7 @@ _SPACE = re.compile(r"\s*")
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _NEGATIVE_NUMBER = re.compile(rf"-\s*(?>{_NUMBER.pattern})(?!\s*\*\*)")
 _OPERATOR = re.compile(r"\*\*|[-+*/]")
+_LENGTH = re.compile(r"n\s*=\s*([0-9]{1,3})\s*:")
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""(["'])(\w*)\1""")
 # What word processors make of a formula. One character for one, so places stay right.
@@ -57,10 +58,21 @@ class _Parser:
         if len(self.text) > MAX_CHARACTERS:
             raise UsageError(f"the formula is longer than {MAX_CHARACTERS:,} characters; shorten it")
         self.skip(0)
-        tree = self.expression(CONDITIONAL)
+        tree = self.by_length() or self.expression(CONDITIONAL)
         if self.at < len(self.text):
             self.expected("an operator")
         return tree
+
+    def by_length(self) -> Node | None:
+        trees: dict[int, Node] = {}
+        while head := _LENGTH.match(self.text, self.at):
+            if (n := int(head[1])) in trees or not 1 <= n <= len(POSITIONS):
+                self.fail(
+                    f"n = {n} cannot have a formula here; give each length from 1 to {len(POSITIONS)} once at most"
+                )
+            self.skip(len(head[0]))
+            trees[n] = self.expression(CONDITIONAL)
+        return Node("lengths", tuple(trees.values()), tuple(trees)) if trees else None
 
     def expression(self, weakest: int) -> Node:
         """The longest expression whose operators bind at least as tightly as `weakest`."""

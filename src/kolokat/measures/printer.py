@@ -14,6 +14,8 @@ _LATEX_FUNCTIONS = {
 def to_text(tree: Node) -> str:
     """The formula, with no more brackets than it needs."""
     op, args = tree.op, tree.args
+    if op == "lengths":
+        return "\n".join(f"n = {n}: {to_text(arg)}" for n, arg in zip(tree.value, args, strict=True))
     if op in BINARY:
         left, right = (ATOM, SIGN) if op == "**" else (BINARY[op], BINARY[op] + 1)
         return (op if op == "**" else f" {op} ").join((_text(args[0], left), _text(args[1], right)))
@@ -29,6 +31,9 @@ def to_text(tree: Node) -> str:
 def to_latex(tree: Node) -> str:
     """The formula for math mode; conditions need amsmath."""
     op, args = tree.op, tree.args
+    if op == "lengths":
+        cases = r" \\ ".join(f"{to_latex(arg)} & n = {n}" for n, arg in zip(tree.value, args, strict=True))
+        return rf"\begin{{cases}} {cases} \end{{cases}}"
     if op == "/":
         return rf"\frac{{{to_latex(args[0])}}}{{{to_latex(args[1])}}}"
     if op == "**":

@@ -10,9 +10,10 @@
 | `n`                   |                    |                                            |
 | `measure`             | its weights if set | its name                                   |
 | a pattern, `g1`-`g5`  | a formula of pairs |                                            |
+| `lengths`             | a formula for each | the lengths                                |
 | `kernel`, `custom`    | its inputs         | a function of arrays: ours, or a user's    |
 
-`n`, `measure` and the patterns depend on the row's length; `expansion.expand` rewrites them into the rest.
+`n`, `measure`, `lengths` and the patterns depend on the row's length; `expansion.expand` rewrites them into the rest.
 """
 
 from __future__ import annotations
@@ -48,7 +49,7 @@ OPERATORS: dict[str, np.ufunc] = {
     **FUNCTIONS,
 }
 
-_UNEXPANDED = frozenset({"n", "measure", *PATTERNS})
+_UNEXPANDED = frozenset({"n", "measure", "lengths", *PATTERNS})
 _NEVER = 2**30
 
 # Every living node. Evolution makes millions, and a WeakValueDictionary's callbacks would double their cost,
