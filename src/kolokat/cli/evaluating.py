@@ -9,9 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kolokat.cli.options import Command, Source, corpus_options, measure_option, row_options
+from kolokat.cli.options import Source, corpus_options, measure_option, row_options
 from kolokat.cli.output import Output
-from kolokat.cli.terminal import Progress, say, show
+from kolokat.cli.studying import (
+    class_options,
+    counts_option,
+    path_option,
+    report_option,
+    seed_option,
+    show_section,
+    those_given,
+    write_figures,
+)
+from kolokat.cli.terminal import Progress, say
 from kolokat.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -20,22 +30,7 @@ if TYPE_CHECKING:
     from kolokat.evaluation.agreement import Agreement
     from kolokat.evaluation.scoring import Evaluation
 
-DECIMALS = 4
 _EXAMPLES_SHOWN = 10
-
-counts_option = click.option("--counts", metavar="FILE", help="In place of INPUT: a table of labels and counts.")
-path_option = click.option(
-    "-o", "--output", "path", metavar="FILE", help="Write to a .tsv, .csv, .xlsx, .jsonl or .parquet."
-)
-report_option = click.option("--report", metavar="FILE.html", help="Also write a page, and its figures as SVG.")
-seed_option = click.option("--seed", type=click.IntRange(0), metavar="S", help="The seed of the draws. Default: 0.")
-
-
-def class_options(command: Command) -> Command:
-    others = click.Choice(["drop", "negative"], case_sensitive=False)
-    command = click.option("--others", type=others, help="What becomes of the other classes. Default: drop.")(command)
-    help_ = "The positive classes, with commas. Default: idiom,name,term,phrase."
-    return click.option("--classes", metavar="NAMES", help=help_)(command)
 
 
 @click.command()
@@ -53,12 +48,12 @@ def sample(source: Source, rows: dict[str, Any], path: str | None, **options: An
     from kolokat.evaluation.sampling import check_sample_output, write_sample
 
     if path in (None, "-"):
-        Output().write(source.read().sample(**_given(options), **rows))
+        Output().write(source.read().sample(**those_given(options), **rows))
         return
     check_sample_output(path)
     corpus = source.read()
-    table = corpus.sample(**_given(options), **rows)
-    write_sample(table, path, settings=corpus.signature(**rows) | {"seed": 0} | _given(options))
+    table = corpus.sample(**those_given(options), **rows)
+    write_sample(table, path, settings=corpus.signature(**rows) | {"seed": 0} | those_given(options))
     Progress.current().stop()
     say(f"wrote {len(table):,} items to {path}")
 
@@ -87,29 +82,29 @@ def agree(files: tuple[str, ...], shown: str | None, path: str | None, report: s
     if path == "-":
         path, shown = None, "gold"
     _check_outputs([path], report, files)
-    agreement = evaluating.agree(*files, **_given(options))
+    agreement = evaluating.agree(*files, **those_given(options))
     if shown is None:
         _show_agreement(agreement)
     elif (table := getattr(agreement, shown)) is not None:
-        _write(table, None)
-    _report(report, agreement=agreement, settings=_given(options))
+        write_figures(table, None)
+    _report(report, agreement=agreement, settings=those_given(options))
     if agreement.gold is None and (path is not None or shown == "gold"):
         raise InputError(agreement.verdict)
     say(agreement.verdict)
     if agreement.gold is not None and path is not None:
-        _write(agreement.gold, path, {"annotators": agreement.chosen} | _given(options))
+        write_figures(agreement.gold, path, {"annotators": agreement.chosen} | those_given(options))
 
 
 def _show_agreement(agreement: "Agreement") -> None:
     if sys.stdout.isatty():
         kappa = agreement.kappa.pivot("class", index=["a", "b"], values="kappa")
         overall = agreement.kappa[: len(kappa)]
-        _section(agreement.counts, "Labels")
-        _section(kappa.insert_column(2, overall["items"]).insert_column(4, overall["level"]), "Cohen's κ by class")
+        show_section(agreement.counts, "Labels")
+        show_section(kappa.insert_column(2, overall["items"]).insert_column(4, overall["level"]), "Cohen's κ by class")
         if len(agreement.disagreements):
-            _section(agreement.disagreements[:_EXAMPLES_SHOWN], "The first disagreements")
+            show_section(agreement.disagreements[:_EXAMPLES_SHOWN], "The first disagreements")
     else:
-        _write(agreement.kappa, None)
+        write_figures(agreement.kappa, None)
         for counts in agreement.counts.to_dicts():
             say(f"{counts.pop('annotator')}: " + ", ".join(f"{label} {count:,}" for label, count in counts.items()))
     if len(agreement.disagreements):
@@ -183,14 +178,14 @@ def evaluate(
     if path is None and sys.stdout.isatty():
         _show_evaluation(evaluation)
     else:
-        _write(evaluation.table, path, evaluation.settings)
+        write_figures(evaluation.table, path, evaluation.settings)
 
 
 def _account(left_out: "pl.DataFrame", path: str | None) -> None:
     from kolokat.evaluation.labelled import REASONS
 
     if path is not None:
-        _write(left_out, path)
+        write_figures(left_out, path)
         return
     parts = {text: left_out.filter(reason=reason)["term"] for reason, text in REASONS.items()}
     for text, terms in parts.items():
@@ -214,7 +209,7 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
         for name in [*at[::-1], "f_beta", "recall", "precision"]:
             if sum(max(len(column), 6) + 2 for column in shown.columns[1:]) > room:
                 shown = shown.drop(name, strict=False)
-        _section(shown, title, finding(part))
+        show_section(shown, title, finding(part))
     say("-o FILE or a pipe gives every column")
 
 
@@ -250,7 +245,7 @@ def compare(
     if preparations and options["high_tau"] is not None:
         raise click.UsageError("--high-tau is for pairs of measures; leave it out with --preparations.")
     _check_outputs([path], report, [options["gold"], counts, *source.inputs])
-    settings, options = _given(options), _checked(options, measures)
+    settings, options = those_given(options), _checked(options, measures)
     if counts is not None:
         table = evaluating.compare_table(counts, workers=source.options.get("workers"), **options)
         settings["counts"] = counts
@@ -264,13 +259,9 @@ def compare(
             shown = part[: max(_EXAMPLES_SHOWN, part["redundant"].count())]
             title = f"n = {part['n'][0]}: the {len(shown):,} closest of {len(part):,} pairs"
             redundant = ", ".join(part["redundant"].drop_nulls().unique(maintain_order=True))
-            _section(shown.drop("n"), title, f"redundant: {redundant or 'none'}")
+            show_section(shown.drop("n"), title, f"redundant: {redundant or 'none'}")
     else:
-        _write(table, path, settings)
-
-
-def _given(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+        write_figures(table, path, settings)
 
 
 def _checked(options: Mapping[str, Any], measures: tuple[str, ...]) -> dict[str, Any]:
@@ -279,7 +270,7 @@ def _checked(options: Mapping[str, Any], measures: tuple[str, ...]) -> dict[str,
     from kolokat.evaluation.scoring import Plan
     from kolokat.measures.ranking import resolve_all
 
-    given = _given(options)
+    given = those_given(options)
     Target.of(**{name: given[name] for name in ("classes", "others") if name in given})
     Plan(**{name: value for name, value in given.items() if name in Plan.__annotations__})
     return given | ({"measure": resolve_all(measures)} if measures else {})
@@ -302,32 +293,6 @@ def _check_outputs(tables: Iterable[str | None], report: str | None, inputs: Ite
         if os.path.realpath(path) in taken:
             raise UsageError(f"{path}: this command already uses that file; choose another name for the output")
         taken.add(os.path.realpath(path))
-
-
-def _write(table: "pl.DataFrame", path: str | None, settings: Mapping[str, Any] | None = None) -> None:
-    """The whole table, with figures to four decimals."""
-    import polars as pl
-    import polars.selectors as cs
-
-    output = Output(None if path == "-" else path)
-    # Adding 0 turns -0 into 0.
-    table = table.with_columns(cs.float().round(DECIMALS) + 0.0)
-    if output.on_terminal:
-        _section(table)
-        return
-    if output.path is None or Path(output.path).suffix.lower() in (".tsv", ".csv"):
-        table = table.with_columns(cs.float().cast(pl.Decimal(18, DECIMALS)))
-    output.write(table, settings=settings)
-
-
-def _section(table: "pl.DataFrame", title: str | None = None, remark: str | None = None) -> None:
-    from kolokat.evaluation.page import printable
-
-    Progress.current().stop()
-    if title:
-        click.secho(title, underline=True)
-    show(table, decimals=DECIMALS)
-    click.echo(f"{printable(remark)}\n" if remark else "")
 
 
 def _report(path: str | None, **results: Any) -> None:

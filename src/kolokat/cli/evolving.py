@@ -6,8 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kolokat.cli.evaluating import _given, _section, _write, class_options, counts_option, report_option, seed_option
 from kolokat.cli.options import Command, Source, corpus_options, row_options
+from kolokat.cli.studying import (
+    class_options,
+    counts_option,
+    report_option,
+    seed_option,
+    show_section,
+    those_given,
+    write_figures,
+)
 from kolokat.cli.terminal import Progress, say
 from kolokat.errors import UsageError
 
@@ -70,8 +78,8 @@ def evolve(
 
     if (gold is None) == (counts is None) or (counts is not None and (source.inputs or rows)):
         raise click.UsageError("Give INPUT with --gold FILE, or --counts FILE with no corpus and no row options.")
-    parameters = _given({name: options.pop(name) for name in _PARAMETERS})
-    options = _given(options) | {"parameters": parameters}
+    parameters = those_given({name: options.pop(name) for name in _PARAMETERS})
+    options = those_given(options) | {"parameters": parameters}
     plan(**options)
     _check_outputs(path, report, [gold, counts, *source.inputs, source.options.get("lexicon")])
     if counts is not None:
@@ -92,7 +100,7 @@ def evolve(
         _show(evolution)
         say(f"wrote {path}; use it with --measure" if path else "-o FILE saves the formula for --measure")
     else:
-        _write(evolution.table, None)
+        write_figures(evolution.table, None)
     if report is not None:
         evolution.report(report)
         say(f"wrote {report}")
@@ -101,7 +109,9 @@ def evolve(
 def _show(evolution: "Evolution") -> None:
     click.echo()
     for n, each in evolution.lengths.items():
-        _section(each.comparison, f"n = {n}: {each.positives:,} positives among {each.items:,} items, 95% intervals")
+        show_section(
+            each.comparison, f"n = {n}: {each.positives:,} positives among {each.items:,} items, 95% intervals"
+        )
         click.echo(f"Formula ({each.tree.size} nodes):\n{each.formula}\n\nLaTeX:\n{each.latex}\n")
 
 

@@ -1,0 +1,61 @@
+"""What the commands that work with labels share: options, and tables of figures."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from kolokat.cli.options import Command
+from kolokat.cli.output import Output
+from kolokat.cli.terminal import Progress, show
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+DECIMALS = 4
+
+counts_option = click.option("--counts", metavar="FILE", help="In place of INPUT: a table of labels and counts.")
+path_option = click.option(
+    "-o", "--output", "path", metavar="FILE", help="Write to a .tsv, .csv, .xlsx, .jsonl or .parquet."
+)
+report_option = click.option("--report", metavar="FILE.html", help="Also write a page, and its figures as SVG.")
+seed_option = click.option("--seed", type=click.IntRange(0), metavar="S", help="The seed of the draws. Default: 0.")
+
+
+def class_options(command: Command) -> Command:
+    others = click.Choice(["drop", "negative"], case_sensitive=False)
+    command = click.option("--others", type=others, help="What becomes of the other classes. Default: drop.")(command)
+    help_ = "The positive classes, with commas. Default: idiom,name,term,phrase."
+    return click.option("--classes", metavar="NAMES", help=help_)(command)
+
+
+def those_given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def write_figures(table: "pl.DataFrame", path: str | None, settings: Mapping[str, Any] | None = None) -> None:
+    """The whole table, with figures to four decimals."""
+    import polars as pl
+    import polars.selectors as cs
+
+    output = Output(None if path == "-" else path)
+    # Adding 0 turns -0 into 0.
+    table = table.with_columns(cs.float().round(DECIMALS) + 0.0)
+    if output.on_terminal:
+        show_section(table)
+        return
+    if output.path is None or Path(output.path).suffix.lower() in (".tsv", ".csv"):
+        table = table.with_columns(cs.float().cast(pl.Decimal(18, DECIMALS)))
+    output.write(table, settings=settings)
+
+
+def show_section(table: "pl.DataFrame", title: str | None = None, remark: str | None = None) -> None:
+    from kolokat.evaluation.page import printable
+
+    Progress.current().stop()
+    if title:
+        click.secho(title, underline=True)
+    show(table, decimals=DECIMALS)
+    click.echo(f"{printable(remark)}\n" if remark else "")
