@@ -154,9 +154,9 @@ def changes(bench: Bench, page: Held) -> JSONResponse:
 
 
 def _save(bench: Workbench, edits: list[Edit], token: str) -> int:
-    """While no list is ready, all of an entry's variants are taken to be the row's."""
+    """While no list is ready, an entry's further variants may be another row's, and so keep their decision."""
     review = bench.review
-    return bench.termbase.edit(edits, token=token, listed=review.listing.listed if review else lambda _: ())
+    return bench.termbase.edit(edits, token=token, listed=review.listing.listed if review else list)
 
 
 def _changes(bench: Workbench, since: int, among: set[int] | None = None) -> Json:
