@@ -55,6 +55,7 @@ class Client:
         while (state := self.call("GET", "/api/state"))["loading"]["busy"]:
             assert time.monotonic() < deadline, state
             time.sleep(0.05)
+        assert not state["loading"]["error"], state["loading"]["error"]
         self.review = state["review"]
         return state
 
