@@ -61,7 +61,8 @@ def extract(
     from kolokat.measures.ranking import DEFAULT_MEASURE, check_auto, resolve_all
 
     chosen = resolve_all(measures or ("keyness" if reference else DEFAULT_MEASURE))
-    names = check_columns(columns or DEFAULT_COLUMNS)
+    # On a terminal the reasons need the room.
+    names = check_columns(columns or ("term,freq" if explain and output.on_terminal else DEFAULT_COLUMNS))
     _check_reference(chosen, reference)
     check_auto(chosen, prefer=prefer, explain=explain)
     corpus, rows = source.read(reference=reference or None), rows | {"prefer": prefer}

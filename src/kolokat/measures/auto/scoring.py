@@ -38,15 +38,9 @@ BLENDS = {
         Blend({"any": 1}),
         Blend(
             {"dictionary": 1},
-            {
-                "log-freq": 0.8,
-                "mean-share": 0.9,
-                "worst-keyness": 0.5,
-                "first-zipf": -0.3,
-                "first-gradable": -4,
-                "has-graded": -3,
-                "last-capital": -1,
-            },
+            {"log-freq": 0.9, "mean-share": 0.9, "best-share": 0.5, "last-share": 0.3, "worst-keyness": 0.5}
+            | {"first-zipf": -0.3, "last-zipf": -0.3, "first-gradable": -6, "first-participle": -1.5}
+            | {"has-graded": -3, "last-capital": -2},
         ),
     ),
     "terms": (
