@@ -1,11 +1,14 @@
-"""Time concordances, examples and collocates through the API, on a corpus that is already loaded.
+"""Time opening an index, and concordances, examples and collocates from it, through the API.
 
-python benchmarks/evidence.py INPUT... [--lang en] [--term "of the"] [--word time]
+python benchmarks/evidence.py INDEX [--term "of the"] [--word time]
+
+Each call gets a fresh process, so that its first time includes all that is worked out on first use.
 """
 
 import argparse
 import statistics
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import kolokat
@@ -23,31 +26,31 @@ COLLOCATES = [{}, {"top": 30}, {"pattern": "V N"}]
 
 def timed(work):
     wall, cpu = time.perf_counter(), time.process_time()
-    rows = len(work())
-    return rows, 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
+    result = work()
+    return result, (1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu))
 
 
-def report(method, text, options):
-    work = partial(method, text, **options)
-    (rows, first, _), later = timed(work), [timed(work) for _ in range(5)]
-    wall, cpu = (statistics.median(times) for times in list(zip(*later, strict=True))[1:])
-    call = f"{method.__name__}({text!r}{''.join(f', {name}={value!r}' for name, value in options.items())})"
-    print(f"{call:78} {rows:6} {first:8.0f} {wall:8.0f} {cpu:8.0f}")
+def report(index, method, text, options):
+    read, importing = timed(lambda: kolokat.read)
+    corpus, opening = timed(partial(read, index))
+    work = partial(getattr(corpus, method), text, **options)
+    table, first = timed(work)
+    warm = map(statistics.median, zip(*(timed(work)[1] for _ in range(5)), strict=True))
+    call = f"{method}({text!r}{''.join(f', {name}={value!r}' for name, value in options.items())})"
+    times = "".join(f"{f'{wall:.0f} ({cpu:.0f})':>12}" for wall, cpu in (importing, opening, first, warm))
+    return f"{call:78} {len(table):6}{times}"
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("inputs", nargs="+")
-    parser.add_argument("--lang")
+    parser.add_argument("index", help="made by 'kolokat index'")
     parser.add_argument("--term", action="append", help="a term to list; repeatable")
     parser.add_argument("--word", action="append", help="a word whose collocates to find; repeatable")
     arguments = parser.parse_args()
-    corpus = kolokat.read(*arguments.inputs, lang=arguments.lang)
-    print(corpus, "\nMilliseconds. A first call also makes the tables that later ones share; the others are medians.")
-    print(f"{'':78} {'rows':>6} {'first':>8} {'wall':>8} {'CPU':>8}")
-    for term in arguments.term or TERMS:
-        for options in CONCORDANCES:
-            report(corpus.concordance, term, options)
-    for word in arguments.word or WORDS:
-        for options in COLLOCATES:
-            report(corpus.collocates, word, options)
+    calls = [("concordance", term, options) for term in arguments.term or TERMS for options in CONCORDANCES]
+    calls += [("collocates", word, options) for word in arguments.word or WORDS for options in COLLOCATES]
+    print("Milliseconds of wall (and CPU) time. Warm is the median of five further calls.")
+    print(f"{'':78} {'rows':>6}{'import':>12}{'open':>12}{'first':>12}{'warm':>12}")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for call in calls:
+            print(pool.submit(report, arguments.index, *call).result(), flush=True)

@@ -143,6 +143,30 @@ def test_a_single_word_in_all_its_forms():
     assert len(corpus.concordance("of")) == len(corpus.concordance("of course")) == 1
 
 
+def test_a_rows_term_wins_over_another_rows_variant():
+    rows = [("crna", "crn", "An", "s"), ("crne", "crn", "Ag", "s"), ("rupa", "rupa", "Nn", "s")]
+    rows += [("rupe", "rupa", "Ng", "s"), ("rupa", "rup", "Nn", "s"), ("rupu", "rup", "Ng", "s")]
+    lexicon = pl.DataFrame(rows, schema=["form", "lemma", "tag", "number"], orient="row").with_columns(
+        gender=pl.lit("f")
+    )
+    corpus = read(["crne rupe. " * 2 + "crna rupa. " + "crne rupu. " * 3], lexicon=lexicon)
+    for term in ("crna rupa", "crne rupe", "crne rupu"):
+        assert len(corpus.concordance(term, filter="none")) == corpus.score([term], filter="none")["freq"].item()
+
+
+def test_an_index_drops_its_tables_for_another_lexicon(tmp_path):
+    place = tmp_path / "tea.kolokat"
+    stored = kolokat.index(texts=["green tea. green teas. green cha."], output=place, lang="en")
+    assert stored.concordance("green tea")["match"].to_list() == ["green tea", "green teas"]
+    lexicon = pl.DataFrame({"form": ["green", "tea", "cha"], "lemma": ["green", "tea", "tea"], "tag": ["A", "N", "N"]})
+    assert kolokat.read(place, lexicon=lexicon).concordance("green tea")["match"].to_list() == [
+        "green tea",
+        "green cha",
+    ]
+    assert stored.collocates("tea")["collocate"].to_list() == ["green"]
+    assert kolokat.read(place, stop_words=["green"]).collocates("tea").is_empty()
+
+
 def test_several_rows_are_named(caplog):
     lexicon = pl.DataFrame({"form": ["x", "x", "xa", "xb"], "lemma": ["a", "b", "a", "b"], "tag": ["N"] * 4})
     corpus = read(["xa y. xb y. xb y."], lexicon=lexicon)

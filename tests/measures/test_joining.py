@@ -201,3 +201,11 @@ def test_one_text_at_a_time_gives_what_a_batch_does(lang, texts):
     joiner = PhraseJoiner(lang=lang, match="form", filter="none", min_freq=1, threshold=0, delimiter="+")
     together = joiner.fit_transform(texts)
     assert [joiner.transform(text) for text in texts] == together
+
+
+@pytest.mark.parametrize("last", [None, "", "\ufeffgreen tea", ["green", "tea"]])
+def test_fit_transform_is_fit_and_then_transform(last):
+    texts = ["Green tea, in St. Louis.", " green\nteas in St. Louis", "green", "tea", last]
+    joined = kolokat.PhraseJoiner(lang="en").fit_transform(texts)
+    assert joined == kolokat.PhraseJoiner(lang="en").fit(texts).transform(texts)
+    assert joined[0].startswith("Green_tea")

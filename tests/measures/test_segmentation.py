@@ -129,3 +129,11 @@ def test_an_empty_result_says_why(text, tmp_path, capsys):
 def test_wrong_options_are_refused(options):
     with pytest.raises(kolokat.UsageError):
         kolokat.read(texts="a b", lang="none").segment(**options)
+
+
+def test_units_are_cited_as_rows_are():
+    corpus = kolokat.read(texts=["Novčanom kaznom, pa novčanom kaznom, bez novčane kazne."], lang="hr")
+    [(term, freq, variants)] = corpus.segment()["term", "freq", "variants"].rows()
+    assert (term, freq, variants) == ("novčana kazna", 3, ["novčanom kaznom", "novčane kazne"])
+    assert corpus.extract(n=2)["term"].to_list() == [term]
+    assert corpus.segment(match="form")["term"].to_list() == ["novčanom kaznom"]

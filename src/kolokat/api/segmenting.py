@@ -12,7 +12,7 @@ from kolokat.api.text_files import check_text_output, write_documents
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import PoolingOptions, Settings, check_top
 from kolokat.errors import UsageError, check_choice
-from kolokat.measures.joining import Joiner, Part, Writer, as_tokens, as_utf8, check_delimiter
+from kolokat.measures.joining import Joiner, Part, Writer, as_texts, as_tokens, as_utf8, check_delimiter
 from kolokat.measures.segmentation import DEFAULT_THRESHOLD, Units, check_threshold
 
 log = logging.getLogger("kolokat")
@@ -58,10 +58,7 @@ class Segmenting(CorpusBase):
 
         `terms`, a list, file or frame, are joined in their place. Where phrases overlap, the longest wins.
         """
-        parts: list[list[bytes]] = [[] for _ in self._store.documents]
-        for document, part in self._joined(as_utf8, terms, delimiter, options):
-            parts[document].append(part)
-        return [b"".join(each).decode() for each in parts]
+        return as_texts(self._joined(as_utf8, terms, delimiter, options), len(self._store.documents))
 
     def join_tokens(
         self, terms: Terms | None = None, *, delimiter: str = "_", **options: Unpack[UnitOptions]

@@ -1,6 +1,7 @@
 """Phrase joining as a step of a scikit-learn pipeline."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any, Self
 
@@ -11,12 +12,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from kolokat.api.base import StrPath
+from kolokat.api.corpus import Corpus
 from kolokat.api.reading import read
 from kolokat.api.segmenting import Terms, check_joining, unit_settings
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.building import SHARD_BYTES
 from kolokat.errors import UsageError
-from kolokat.measures.joining import check_delimiter
+from kolokat.executor import Executor
+from kolokat.measures.joining import as_texts, check_delimiter
 from kolokat.measures.phrase_model import PhraseModel
 from kolokat.measures.segmentation import DEFAULT_THRESHOLD
 from kolokat.readers.memory import column_of, kind_of
@@ -61,10 +64,14 @@ class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.workers = workers
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        self._learn(_documents(self._chosen(X)))
+        return self
+
+    def _learn(self, documents: list[Any]) -> Corpus:
         options = {name: getattr(self, name) for name in ("threshold", "min_freq", "match", "filter", "pattern")}
         check_joining(None, self.delimiter, **options)
         corpus = read(
-            texts=_documents(self._chosen(X)),
+            texts=documents,
             **{name: getattr(self, name) for name in ("lang", "lexicon", "stop_words", "line_breaks", "workers")},
         )
         if self.terms is None:
@@ -76,7 +83,7 @@ class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             self.model_ = PhraseModel.of_terms(terms, self.match)
             self.phrases_ = pl.DataFrame({"term": terms.typed, "n": terms.lengths})
         self.lang_ = corpus.lang
-        return self
+        return corpus
 
     def transform(self, X: Any) -> Any:
         """A string for a string, an array for an array, a series for a series or frame, and otherwise a list."""
@@ -84,10 +91,10 @@ class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_delimiter(self.delimiter)
         X = self._chosen(X)
         documents = _documents(X)
-        for places in _batches(documents, str):
-            texts = self.model_.join_texts(
-                [documents[at] for at in places], self.delimiter, line_breaks=self.line_breaks
-            )
+        batches = list(_batches(documents, str))
+        join = partial(self.model_.join_texts, delimiter=self.delimiter, line_breaks=self.line_breaks)
+        joined = Executor(self.workers).map(join, [[documents[at] for at in places] for places in batches])
+        for places, texts in zip(batches, joined, strict=True):
             for at, text in zip(places, texts, strict=True):
                 documents[at] = text
         for places in _batches(documents, list):
@@ -97,8 +104,17 @@ class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return _like(X, documents)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        X = list(X) if isinstance(X, Iterator) else X
-        return self.fit(X).transform(X)
+        X = self._chosen(list(X) if isinstance(X, Iterator) else X)
+        documents = _documents(X)
+        store = self._learn(documents)._store
+        # Reading keeps neither a token list's objects nor a byte-order mark.
+        if any(isinstance(each, list) or (isinstance(each, str) and each.startswith("\ufeff")) for each in documents):
+            return self.transform(X)
+        # The strings were tokenised for learning, which is most of the work of joining them.
+        texts = as_texts(self.model_.join_corpus(store, self.delimiter), len(documents))
+        return _like(
+            X, [text if isinstance(given, str) else given for given, text in zip(documents, texts, strict=True)]
+        )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -132,7 +148,7 @@ def _batches(documents: list[Any], kind: type[str] | type[list[Any]]) -> Iterato
         if isinstance(document, kind) and document:
             places.append(place)
             size += len(document)
-            if size >= SHARD_BYTES // 4:
+            if size >= SHARD_BYTES // (1 if kind is str else 4):
                 yield places
                 places, size = [], 0
     if places:

@@ -43,7 +43,7 @@ class Matching:
             return cls(match, vocabulary, itself, itself, size, forms)
         lemmas = Relation.of_distinct(*vocabulary.forms_of_lemma.pairs()[::-1], size)
         (form, lemma), alphabet = lemmas.pairs(), len(vocabulary.forms_of_lemma.lengths)
-        groups = _components(form, lemma, size, alphabet)
+        groups = vocabulary.group_of_form
         if match == "lemma":
             return cls(match, vocabulary, lemmas, lemmas, alphabet, groups)
         sets = _number_sets(form, lemma)
@@ -91,18 +91,3 @@ def _number_sets(form: Ints, lemma: Ints) -> Ints:
     """One number for all forms with the same lemmas."""
     sets = pl.DataFrame({"form": form, "lemma": lemma}).group_by("form", maintain_order=True).agg("lemma")
     return factorise(sets.select(pl.col("form").min().over("lemma")).to_series().to_numpy())[1]
-
-
-def _components(form: Ints, lemma: Ints, forms: int, lemmas: int) -> Ints:
-    """Label each form with the first that shared lemmas link it to. SciPy would take longer to import."""
-    labels = np.arange(forms)
-    while True:
-        lowest = np.full(lemmas, forms)
-        np.minimum.at(lowest, lemma, labels.take(form))
-        lower = labels.copy()
-        np.minimum.at(lower, labels.take(form), lowest.take(lemma))
-        while not np.array_equal(lower, jumped := lower.take(lower)):
-            lower = jumped
-        if np.array_equal(lower, labels):
-            return labels
-        labels = lower

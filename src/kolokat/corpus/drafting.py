@@ -7,11 +7,12 @@ import polars as pl
 import pyarrow as pa
 
 from kolokat.corpus.shard import Shard
-from kolokat.grouping import Ints
+from kolokat.grouping import Ints, factorise, pack
 from kolokat.language.periods import CAPITAL, settle
 from kolokat.language.profile import Profile
 from kolokat.language.readings import READING
 from kolokat.language.separators import End, ending
+from kolokat.language.tagsets import MARKS
 from kolokat.language.tokeniser import WORD_START, Coded, Tokenised, tokenise
 
 # Parts a word from the fields of its reading; no word holds it.
@@ -79,18 +80,29 @@ def draft(batch: Batch, *, profile: Profile, line_breaks: bool) -> Draft:
 
 def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
     """Tokens without a letter or digit join the separator before them."""
-    is_word = table["form"].str.contains(WORD_START).to_numpy()
+    forms = Coded.of(table["form"])
+    is_word = forms.strings.str.contains(WORD_START).to_numpy().take(forms.ids)
     documents = table["document"].to_numpy()
     opens = is_word | np.append(True, documents[1:] != documents[:-1])
     firsts = np.flatnonzero(opens)
 
+    # Words are spelt out once for each distinct form and reading.
+    keys = np.where(is_word, forms.ids + 1, 0)
     word = plain = pl.col("form").str.replace_all(FIELD, "\ufffd", literal=True)
     if "tag" in table.columns:
+        lemmas = Coded.of(table["lemma"].cast(pl.String).fill_null(""))
+        keys = factorise(pack(keys, lemmas.ids, len(lemmas.strings)))[1]
+        for mark, values in MARKS.items():
+            codes = (table[mark].cast(values).to_physical() + 1).fill_null(0).to_numpy()
+            keys = pack(keys, codes, len(values.categories) + 1)
         spelt = pl.concat_str(plain, pl.col(READING).cast(pl.String).fill_null(""), separator=FIELD)
         word = pl.when(pl.col("tag").is_null()).then(plain).otherwise(spelt)
-    words = Coded.of(
-        table.select(pl.when(pl.Series(is_word)).then(word).otherwise(pl.lit(""))).to_series().filter(opens)
-    )
+    keys, ids = factorise(keys.take(firsts))
+    examples = np.empty(len(keys), np.int64)
+    examples[ids] = firsts
+    word = pl.when(pl.Series(is_word.take(examples))).then(word).otherwise(pl.lit(""))
+    words = Coded.of(table[examples].select(word).to_series())
+    words = Coded(words.ids.take(ids), words.strings)
 
     gaps = table.select(pl.when(pl.Series(is_word)).then("after").otherwise(pl.col("form") + pl.col("after")))
     separators = Coded.of(_joined(gaps.to_series(), firsts))

@@ -14,15 +14,17 @@ from kolokat.corpus.building import ALWAYS_HELD, HELD_SHARE
 from kolokat.corpus.files import File, Placed, Shards
 from kolokat.corpus.manifest import DATA, Manifest
 from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import DERIVED, Vocabulary
+from kolokat.corpus.vocabulary import ANALYSED, DERIVED, Vocabulary
 from kolokat.errors import InputError
 from kolokat.executor import Executor
 from kolokat.language import registry
 from kolokat.language.lexicon_file import TableLexicon
 from kolokat.language.profile import Profile
-from kolokat.places import as_path
+from kolokat.places import as_path, is_local
 from kolokat.version import __version__
 
+# An index of up to this many bytes is mapped and checked when it is opened, so that no query waits for that.
+_CHECKED_AT_ONCE = 1 << 29
 # A worker opens an index once for all its tasks, and holds only the latest.
 _latest: dict[str, Store] = {}
 _opening = threading.Lock()
@@ -68,7 +70,7 @@ class Opener:
         stop_words = manifest.stop_words if self.stop_words is None else self.stop_words
         # The readings depend on the lexicon and the stop words, and every derived table on Kolokat itself.
         changed = self.lexicon is not None or set(stop_words) != set(manifest.stop_words)
-        usable = [name for name in DERIVED if name in manifest.tables and not (changed and name == "readings")]
+        usable = [name for name in DERIVED if name in manifest.tables and not (changed and name in ANALYSED)]
         saved = {name: self.file(name).frame for name in usable if manifest.version == __version__}
         own = self.lexicon is not None or "lexicon" in manifest.tables
         lexicon = partial(_table_lexicon, self, profile) if own else profile.lexicon
@@ -78,9 +80,14 @@ class Opener:
         types = np.split(self.file("shard_types").arrays()["types"], np.cumsum([size for *_, size in files], dtype=int))
         placed = [Placed(file, ids, first, offset) for (file, first, offset, _), ids in zip(files, types, strict=False)]
         size = sum(manifest.sizes[file.path.name] for file, *_ in files)
-        shards = Shards(placed, keep=size <= ALWAYS_HELD or size <= self.executor.budget * HELD_SHARE, owner=owner)
+        keep = size <= ALWAYS_HELD or size <= self.executor.budget * HELD_SHARE
+        shards = Shards(placed, keep=keep, owner=owner)
         settings = {"lang": manifest.lang, "line_breaks": manifest.line_breaks, "tagger": manifest.tagger}
         names = self.file("documents").frame()["name"].to_list()
+        if keep and sum(manifest.sizes.values()) <= _CHECKED_AT_ONCE and is_local(as_path(self.place)):
+            list(shards)
+            for load in saved.values():
+                load()
         return Store(names, vocabulary, shards, self.executor, settings, self)
 
 

@@ -7,12 +7,15 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.drafting import FIELD
-from kolokat.grouping import Ints, Relation, best_by, changes, sum_by
+from kolokat.grouping import Ints, Relation, best_by, changes, factorise, pack, ranges, sum_by
 from kolokat.language.folding import normalise
 from kolokat.language.profile import Profile
 from kolokat.language.readings import READING, Lexicon
 
-DERIVED = ("type_spellings", "spellings", "forms", "readings")
+# The tables that depend on the lexicon and the stop words, and all that an index stores so as to answer at once.
+ANALYSED = ("readings", "senses", "likeliest", "groups")
+DERIVED = ("type_spellings", "spellings", "forms", "usual", *ANALYSED)
+CLASSES = "NAVRXF"
 # A lexicon's temporaries are several times its answer.
 _FORMS_AT_ONCE = 200_000
 
@@ -72,9 +75,36 @@ class Vocabulary:
         ]
 
     def derived(self) -> dict[str, pl.DataFrame]:
-        """What an index stores so as to open at once."""
-        tables = pl.DataFrame({"spelling": self.spelling_of_type}), self.spellings, self.forms, self.readings
-        return dict(zip(DERIVED, tables, strict=True))
+        """The DERIVED tables."""
+        arrays = {
+            "type_spellings": self.spelling_of_type,
+            "usual": self.usual,
+            "likeliest": self.likeliest,
+            "groups": self.group_of_form,
+        }
+        tables = {"spellings": self.spellings, "forms": self.forms, "readings": self.readings, "senses": self.senses}
+        return tables | {name: pl.DataFrame({name: array}) for name, array in arrays.items()}
+
+    def part(self, forms: Ints) -> "Vocabulary":
+        """These forms alone, in the same order and without types. They must ascend, and make whole groups."""
+
+        def of_forms(table: pl.DataFrame) -> pl.DataFrame:
+            column = table["form"].to_numpy()
+            start, stop = (np.searchsorted(column, forms.astype(column.dtype), side) for side in ("left", "right"))
+            owners, places = ranges(start, stop - start)
+            return table[places].with_columns(form=owners.astype(np.int32))
+
+        readings = of_forms(self.readings).with_columns(pl.col("lemma_id").rank("dense").cast(pl.Int32) - 1)
+        saved: dict[str, Callable[[], pl.DataFrame]] = {
+            "type_spellings": lambda: pl.DataFrame(schema={"spelling": pl.Int32}),
+            "spellings": lambda: of_forms(self.spellings),
+            "forms": lambda: self.forms[forms],
+            "readings": lambda: readings,
+        }
+        return Vocabulary(self.types.clear(), self.profile, lambda: self.lexicon, self._stop_words, saved=saved)
+
+    def _array(self, name: str, make: Callable[[], Ints]) -> Ints:
+        return self._saved[name]().to_series().to_numpy() if name in self._saved else make()
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -88,7 +118,7 @@ class Vocabulary:
     def usual(self) -> Ints:
         """Each form's most frequent spelling away from a sentence start. Of equals, the one with fewest capitals."""
         away, count = ~self.spellings["opens"].to_numpy(), self.spellings["count"].to_numpy()
-        return best_by(self.form_of_spelling, away, count, np.arange(len(count)))
+        return self._array("usual", lambda: best_by(self.form_of_spelling, away, count, np.arange(len(count))))
 
     @cached_property
     def readings(self) -> pl.DataFrame:
@@ -124,13 +154,40 @@ class Vocabulary:
 
     @cached_property
     def readings_of_form(self) -> Relation:
-        """Places in `readings`."""
-        return Relation.of(self.readings["form"].to_numpy(), np.arange(len(self.readings)), len(self.forms))
+        """Places in `readings`. Every form has one at least."""
+        starts = np.flatnonzero(np.append(changes(self.readings["form"].to_numpy()), True))
+        return Relation(starts, np.arange(len(self.readings)))
 
     @cached_property
     def forms_of_lemma(self) -> Relation:
         lemmas, forms = (column.to_numpy() for column in self.readings["lemma_id", "form"])
         return Relation.of_distinct(lemmas, forms, int(lemmas.max(initial=0)) + 1)
+
+    @cached_property
+    def senses(self) -> pl.DataFrame:
+        """For each reading: `word_class`, a place in CLASSES, and the `weight` of that lemma and class for its form."""
+        if "senses" in self._saved:
+            return self._saved["senses"]()
+        forms, lemmas, weights = (column.to_numpy() for column in self.readings["form", "lemma_id", "weight"])
+        classes = self.readings["tag"].str.head(1).cast(pl.Enum(list(CLASSES))).to_physical().to_numpy()
+        senses = factorise(pack(pack(forms, lemmas, int(lemmas.max(initial=0)) + 1), classes, len(CLASSES)))[1]
+        # The cases of a noun share its weight, so they are weighed together. F only says that the rest are guesses.
+        weights = weights * np.where(classes == CLASSES.index("F"), 1e-9, 1)
+        return pl.DataFrame({"word_class": classes, "weight": np.bincount(senses, weights).astype(float).take(senses)})
+
+    @cached_property
+    def likeliest(self) -> Ints:
+        """For each form, a reading of its weightiest sense."""
+        forms = self.readings["form"].to_numpy()
+        return self._array("likeliest", lambda: best_by(forms, self.senses["weight"].to_numpy()))
+
+    @cached_property
+    def group_of_form(self) -> Ints:
+        """Forms that are linked through shared lemmas have one group."""
+        forms, lemmas = (column.to_numpy() for column in self.readings["form", "lemma_id"])
+        return self._array(
+            "groups", lambda: _components(forms, lemmas, len(self.forms), int(lemmas.max(initial=0)) + 1)
+        )
 
     def lemma_key(self) -> pl.Expr:
         """What pools readings: the folded lemma, with degrees apart."""
@@ -151,6 +208,21 @@ class Vocabulary:
             pl.when(stop).then(pl.lit("X")).otherwise("tag").alias("tag"),
             pl.when(~stop).then(pl.col("number", "gender", "kind")),
         )
+
+
+def _components(form: Ints, lemma: Ints, forms: int, lemmas: int) -> Ints:
+    """Label each form with the first that shared lemmas link it to. SciPy would take longer to import."""
+    labels = np.arange(forms)
+    while True:
+        lowest = np.full(lemmas, forms)
+        np.minimum.at(lowest, lemma, labels.take(form))
+        lower = labels.copy()
+        np.minimum.at(lower, labels.take(form), lowest.take(lemma))
+        while not np.array_equal(lower, jumped := lower.take(lower)):
+            lower = jumped
+        if np.array_equal(lower, labels):
+            return labels
+        labels = lower
 
 
 def _in_one_piece(table: pl.DataFrame) -> pl.DataFrame:

@@ -11,11 +11,12 @@ import polars as pl
 from kolokat.candidates.patterns import compile_patterns
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.store import Store
+from kolokat.corpus.vocabulary import CLASSES
 from kolokat.errors import UsageError, check_choice
 from kolokat.evidence.occurrences import Hits, Typed
 from kolokat.evidence.tape import NOWHERE, Tape
 from kolokat.evidence.windows import Pairs, Windows, distinct, in_pattern, in_window
-from kolokat.evidence.words import CLASSES, PLAUSIBLE, Words, written_alike
+from kolokat.evidence.words import PLAUSIBLE, Words, written_alike
 from kolokat.grouping import Floats, Ints, Mask, Relation, best_by, factorise, pack, sum_by, tally
 from kolokat.measures.measure import Measure, needs, score
 from kolokat.measures.ranking import headers, score_columns
@@ -130,7 +131,7 @@ class Collocates:
         steps = np.repeat([pairs.step for pairs in found], [len(each) for each, _ in tallies])
         nearby = counts.sum()
         # A pattern that asks for stop words gets them.
-        stop = words.auxiliary.take(readings) if pattern else words.stop.take(words.form.take(readings))
+        stop = words.auxiliary.take(readings) if pattern else words.stop(words.form.take(readings))
         items, rows = factorise(self._item.take(readings))
         freq = sum_by(rows, counts, len(items))
         position = _commonest(rows, np.abs(steps) * 2 + (steps > 0), counts)

@@ -81,7 +81,7 @@ def choose(tape: Tape, owners: Ints, positions: Ints, lengths: Ints, k: int) -> 
     )
 
     # What examples should not share: their words, their document, and the phrase's wording and neighbours.
-    content = beside & ~words.stop.take(forms)
+    content = beside & ~words.stop(forms)
     near = (distance >= -1) & (distance <= lengths.take(members))
     alike, each = written_alike(tape.store).take(forms), np.arange(len(read))
     shared = [

@@ -7,27 +7,28 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.filters import filter_for
-from kolokat.candidates.lookup import rows_in
+from kolokat.candidates.filters import has_tag
+from kolokat.candidates.lookup import Found, rows_in
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.phrases import Phrases
-from kolokat.candidates.pooling import pool
+from kolokat.candidates.precounted import Precounted
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import MAX_LENGTH, Settings
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
-from kolokat.counting.trie import Trie
 from kolokat.errors import UsageError
 from kolokat.evidence.tape import NOWHERE, Tape
+from kolokat.evidence.windows import distinct
 from kolokat.evidence.words import Words
-from kolokat.grouping import Ints, Mask
+from kolokat.grouping import Ints, Mask, ranges
 
 log = logging.getLogger("kolokat")
 
 # Up to so many types, comparing every token with each is quicker than looking it up.
 _FEW = 16
 _NAMED = 5
+# A generated nominative starts with this many letters of its lemma's forms.
+_STEM = 3
 
 
 @dataclass(frozen=True)
@@ -57,23 +58,41 @@ class Typed:
         """The occurrences of its row, however rare: one that passes the filter, or else any."""
         if self.phrases.broken[0]:
             return self._absent("; punctuation ends a phrase, so search for the words on one side of it")
-        groups, kin = Matching.of(self.store, settings.match).group_of_form, self.phrases.kin(settings.match)
-        [(phrase, words)] = self.phrases.by_length(np.arange(1), self.n)
-        hits = find(self.store, [np.isin(groups, groups.take(kin.join(word)[1]), kind="table") for word in words])
-        variants, ids = Trie.of(hits.forms, len(groups))
-        rare = replace(settings, n=(self.n, self.n))
-        for stage in dict.fromkeys([rare, replace(rare, filter="none", pattern=())]) if len(ids) else ():
-            for found in rows_in(_Pooled(self.store, stage, variants), self.phrases, phrase):
-                if stage != rare:
-                    log.info("%s does not pass the filter, so it was looked up without one", self.shown)
-                counted = self._pick(found.rows, lemmas, row).variants()[1]
-                return hits.where(np.isin(ids, counted, kind="table"))
+        # All that is worked out a word, such as the filter, is worked out for the phrase's relatives alone.
+        relatives = self._relatives()
+        if len(relatives):
+            store = Store([], self.store.vocabulary.part(relatives), [], self.store.executor)
+            phrases, groups = Phrases(store, self.phrases.typed), Matching.of(store, settings.match).group_of_form
+            kin, [(phrase, words)] = phrases.kin(settings.match), phrases.by_length(np.arange(1), self.n)
+            hits = find(self.store, [relatives[np.isin(groups, groups.take(kin.join(word)[1]))] for word in words])
+            sample, ids = distinct(hits.forms)
+            spelt = [store.vocabulary.usual.take(relatives.searchsorted(forms.take(sample))) for forms in hits.forms]
+            for stage in dict.fromkeys([settings, replace(settings, filter="none", pattern=())]) if len(ids) else ():
+                extraction = Precounted(store, stage, spelt, np.bincount(ids))
+                for found in rows_in(extraction, phrases, phrase):
+                    if stage != settings:
+                        log.info("%s does not pass the filter, so it was looked up without one", self.shown)
+                    counted = self._pick(found, lemmas, row).variants()[1]
+                    return hits.where(np.isin(extraction.variant_of_phrase, counted).take(ids))
         return self._absent("; --match lemma finds its other forms" * (settings.match == "form"))
+
+    def _relatives(self) -> Ints:
+        """Whole groups of forms, which hold every variant of every row that the phrase can stand for."""
+        vocabulary = self.store.vocabulary
+        readings, groups = vocabulary.readings, vocabulary.group_of_form
+        own = np.flatnonzero(np.isin(readings["lemma_id"].to_numpy(), self.phrases.lemmas.values))
+        cased, numbered = self.store.kept(_witnesses, lambda: _witnesses(readings))
+        forms = [readings["form"].to_numpy().take(own), cased, numbered]
+        if len(cased):
+            stems, folded = vocabulary.fold(self.phrases.words).str.head(_STEM), vocabulary.forms["folded"]
+            start, stop = (folded.search_sorted(at).to_numpy().astype(int) for at in (stems, stems + "\U0010ffff"))
+            forms.append(ranges(start, stop - start)[1])
+        return np.flatnonzero(_marked(groups.take(np.concatenate(forms)), len(groups)).take(groups))
 
     def inflections(self) -> tuple[Hits, int]:
         """The occurrences of a single word's lemma, in every word class, and that lemma; -1 if there is none."""
         words, vocabulary = Words.of(self.store), self.store.vocabulary
-        own = words.plausible.join(self.phrases.forms.values)[1]
+        own = words.plausible_among(np.flatnonzero(np.isin(words.form, self.phrases.forms.values)))
         if not len(own):
             own = np.flatnonzero(np.isin(words.lemma, self.phrases.lemmas.values, kind="table"))
         if not len(own):
@@ -89,15 +108,14 @@ class Typed:
         if rivals := ", ".join(repr(other["lemma"]) for other in others if other["lemma"] != best["lemma"]):
             log.info("%s is taken as a form of %r; it can also be one of %s", self.shown, best["lemma"], rivals)
         readings_of_lemma = np.flatnonzero(words.lemma == best["lemma_id"])
-        plausible = np.intersect1d(readings_of_lemma, words.plausible.join(words.form.take(readings_of_lemma))[1])
-        wanted = np.zeros(len(words.counts), np.bool_)
-        wanted[words.form.take(plausible if len(plausible) else readings_of_lemma)] = True
-        return find(self.store, [wanted]), best["lemma_id"]
+        plausible = words.plausible_among(readings_of_lemma)
+        return find(self.store, [words.form.take(plausible if len(plausible) else readings_of_lemma)]), best["lemma_id"]
 
-    def _pick(self, rows: Rows, lemmas: str | None, row: int | None) -> Rows:
-        if len(rows) == 1 and lemmas is None and row in (None, 1):
-            return rows
-        rows, readings = rows.take(np.argsort(-rows.freq, kind="stable")), self.store.vocabulary.readings
+    def _pick(self, found: Found, lemmas: str | None, row: int | None) -> Rows:
+        if len(found.rows) == 1 and lemmas is None and row in (None, 1):
+            return found.rows
+        found = found.take(np.argsort(-found.rows.freq, kind="stable"))
+        rows, readings = found.rows, found.rows.extraction.store.vocabulary.readings
         names, tags = (
             [" ".join(words) for words in zip(*map(readings[column].gather, rows.readings), strict=True)]
             for column in ("lemma", "tag")
@@ -111,32 +129,37 @@ class Typed:
         ]
         if not fitting:
             raise UsageError(f"{'row' if lemmas is None else 'lemmas'}: {self.shown} fits only these rows: {listed}")
+        chosen = found.take(np.array(fitting)).commonest().rows
         if len(fitting) > 1:
-            advice = f"this is row {fitting[0] + 1}, and --row chooses another"
-            log.warning("%s fits several rows: %s; %s", self.shown, listed, advice)
-        return rows.take(np.array(fitting[:1]))
+            number = np.flatnonzero((rows.gram == chosen.gram) & (rows.variant == chosen.variant))[0] + 1
+            log.warning(
+                "%s fits several rows: %s; this is row %s, and --row chooses another", self.shown, listed, number
+            )
+        return chosen
 
     def _absent(self, remedy: str) -> Hits:
         log.warning("no rows: %s does not occur%s", self.shown, remedy)
         return Hits(NOWHERE, [NOWHERE] * self.n)
 
 
-class _Pooled(Extraction):
-    """The rows of variants that are already counted. They must be all that their sequences of groups have."""
-
-    def __init__(self, store: Store, settings: Settings, variants: Trie) -> None:
-        self.store, self.settings, self.whole, self.variants = store, settings, False, variants
-        self.matching = Matching.of(store, settings.match)
-        self.filter = filter_for(store, settings.match, settings.filter, settings.pattern)
-        self.grams, self.pools = pool(variants, self.matching, self.filter, 1)
+def _witnesses(readings: pl.DataFrame) -> list[Ints]:
+    """A form with a case and one with a number, if any. Citation forms ask whether a vocabulary has those."""
+    tests = has_tag("N") & (pl.col("tag") != "N"), pl.col("number").is_not_null()
+    return [readings.select(pl.col("form").filter(test).head(1)).to_series().to_numpy() for test in tests]
 
 
-def find(store: Store, wanted: list[Mask]) -> Hits:
+def _marked(places: Ints, size: int) -> Mask:
+    marked = np.zeros(size, np.bool_)
+    marked[places] = True
+    return marked
+
+
+def find(store: Store, wanted: list[Ints]) -> Hits:
     """The n-grams whose every word is one of the forms wanted at its position."""
     vocabulary = store.vocabulary
     counts = vocabulary.forms["count"].to_numpy()
-    rarest_first = np.argsort([counts.compress(forms).sum() for forms in wanted]).tolist()
-    types = {at: np.append(wanted[at], False).take(vocabulary.form_of_type) for at in rarest_first}
+    rarest_first = np.argsort([counts.take(forms).sum() for forms in wanted]).tolist()
+    types = {at: _marked(wanted[at], len(counts) + 1).take(vocabulary.form_of_type) for at in rarest_first}
     shards = store.executor.map(partial(_find, wanted=types), store.shards)
     found = [[places + base, *words] for base, (places, *words) in zip(Tape.of(store).bases, shards, strict=False)]
     positions, *words = map(np.concatenate, zip([NOWHERE] * (len(wanted) + 1), *found, strict=True))

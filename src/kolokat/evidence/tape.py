@@ -115,7 +115,7 @@ def tidy(text: pl.Expr) -> pl.Expr:
 def _landmarks(shard: Shard, *, spelling_of_type: Ints) -> tuple[Ints, Ints, Ints]:
     """Where its documents start, which they are, and the tokens that have no word."""
     starts = shard.document_starts.astype(np.int64)
-    firsts = np.unique(starts[starts < len(shard)])
+    firsts = tally(starts[starts < len(shard)])[0]
     wordless = firsts[_look_up(shard, firsts, by_type=spelling_of_type) < 0]
     return starts, shard.first_document + np.arange(len(starts)), wordless
 
@@ -140,7 +140,7 @@ def _offsets(shard: Shard, places: Ints, *, n: int, word_lengths: Ints) -> tuple
         start, stop = starts[first], places[last - 1] + 1
         lengths = words.take(shard.type_ids[start:stop])
         lengths += separators.take(shard.separator_ids[start:stop])
-        marks = np.union1d(starts[first:last], places[first:last])
+        marks = tally(np.append(starts[first:last], places[first:last]))[0]
         sums = np.add.reduceat(lengths, marks - start, dtype=np.int64)
         reached = np.cumsum(sums) - sums
         offsets[first:last] += reached.take(np.searchsorted(marks, places[first:last]))

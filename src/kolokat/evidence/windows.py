@@ -9,8 +9,9 @@ import numpy as np
 from kolokat.candidates.filters import START, Filter, filter_for
 from kolokat.candidates.patterns import compile_patterns
 from kolokat.corpus.shard import Shard
+from kolokat.corpus.vocabulary import CLASSES
 from kolokat.evidence.tape import Tape
-from kolokat.evidence.words import CLASSES, Words
+from kolokat.evidence.words import Words
 from kolokat.grouping import Ints, Mask, Relation, best_by, factorise, pack
 
 
@@ -121,7 +122,7 @@ def _match(filter_: Filter, words: Words, ends: Sequence[tuple[Ints, Relation]],
 def distinct(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The place of one of each distinct sequence that the columns spell, in their order, and each one's number."""
     ids = columns[0]
-    for column in columns[1:]:
+    for column in columns[1:] or [np.zeros_like(ids)]:
         keys, ids = factorise(pack(ids, column, int(column.max(initial=0)) + 1))
     sample = np.empty(len(keys), np.int64)
     sample[ids] = np.arange(len(ids))

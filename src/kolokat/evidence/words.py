@@ -3,13 +3,11 @@
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import Vocabulary
-from kolokat.grouping import Floats, Ints, Mask, Relation, best_by, factorise, pack
+from kolokat.corpus.vocabulary import CLASSES, Vocabulary
+from kolokat.grouping import Floats, Ints, Mask, Relation, factorise
 
-CLASSES = "NAVRXF"
 # A lemma and word class is plausible for a form with this share of the weight of its likeliest.
 PLAUSIBLE = 0.25
 
@@ -23,14 +21,10 @@ class Words:
         self.form: Ints = table["form"].to_numpy()
         self.lemma: Ints = table["lemma_id"].to_numpy()
         # Places in CLASSES.
-        self.word_class: Ints = table["tag"].str.head(1).cast(pl.Enum(list(CLASSES))).to_physical().to_numpy()
-        lemmas = int(self.lemma.max(initial=0)) + 1
-        senses = factorise(pack(pack(self.form, self.lemma, lemmas), self.word_class, len(CLASSES)))[1]
-        # The cases of a noun share its weight, so they are weighed together. F only says that the rest are guesses.
-        weights = table["weight"].to_numpy() * np.where(self.is_class("F"), 1e-9, 1)
-        self.weight: Floats = np.bincount(senses, weights).astype(np.float64).take(senses)
+        self.word_class: Ints = vocabulary.senses["word_class"].to_numpy()
+        self.weight: Floats = vocabulary.senses["weight"].to_numpy()
         # For each form.
-        self.likeliest: Ints = best_by(self.form, self.weight)
+        self.likeliest = vocabulary.likeliest
 
     @classmethod
     def of(cls, store: Store) -> "Words":
@@ -45,19 +39,23 @@ class Words:
     @cached_property
     def plausible(self) -> Relation:
         """Each form's plausible readings."""
-        kept = np.flatnonzero(self.weight >= PLAUSIBLE * self.weight.take(self.likeliest).take(self.form))
+        kept = self.plausible_among(np.arange(len(self.form)))
         return Relation.of(self.form.take(kept), kept, len(self.counts))
+
+    def plausible_among(self, readings: Ints) -> Ints:
+        best = self.weight.take(self.likeliest.take(self.form.take(readings)))
+        return readings.compress(self.weight.take(readings) >= PLAUSIBLE * best)
 
     @cached_property
     def auxiliary(self) -> Mask:
         """For each reading."""
         return self.is_kind("aux")
 
-    @cached_property
-    def stop(self) -> Mask:
-        """Whether each form is likeliest a stop word, an auxiliary or a number."""
-        numbers = ~self.vocabulary.forms["folded"].str.contains(r"\p{L}").to_numpy()
-        return (self.is_class("X") | self.auxiliary).take(self.likeliest) | numbers
+    def stop(self, forms: Ints) -> Mask:
+        """Whether each of these forms is likeliest a stop word, an auxiliary or a number."""
+        forms, which = factorise(forms)
+        numbers = ~self.vocabulary.forms["folded"].gather(forms).str.contains(r"\p{L}").to_numpy()
+        return ((self.is_class("X") | self.auxiliary).take(self.likeliest.take(forms)) | numbers).take(which)
 
     @cached_property
     def verb(self) -> Mask:

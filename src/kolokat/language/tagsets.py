@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from kolokat.errors import InputError
-from kolokat.language.readings import CASES, GENDERS, NUMBERS, READING, TAGS
+from kolokat.grouping import factorise, pack
+from kolokat.language.readings import CASES, GENDERS, KINDS, NUMBERS, READING, TAGS
+from kolokat.language.tokeniser import Coded
 
 
 class _Marks(NamedTuple):
@@ -20,6 +24,13 @@ class _Marks(NamedTuple):
     degree: str | None = None
     kind: str | None = None
     governs: str | None = None
+
+
+# The columns of a reading beside its lemma, at a byte a value.
+MARKS = {
+    name: pl.Enum(list(values))
+    for name, values in zip(_Marks._fields, (TAGS, NUMBERS, GENDERS, "cs", KINDS, CASES), strict=True)
+}
 
 
 def _table(groups: Mapping[str, _Marks]) -> dict[str, _Marks]:
@@ -91,6 +102,7 @@ def _own(tag: str, features: str) -> _Marks | None:
     return _OWN.get(tag.lower())
 
 
+@lru_cache(1 << 14)
 def _ud(tag: str, features: str) -> _Marks | None:
     marks = _UD.get(tag.upper())
     if marks is None:
@@ -127,6 +139,7 @@ def _nominal(tag: str, inflection: str, *, degree: str | None = None, kind: str 
     return _Marks(tag + (_among(case, CASES) or ""), _among(number, NUMBERS), _among(gender, GENDERS), degree, kind)
 
 
+@lru_cache(1 << 14)
 def _multext(tag: str, features: str) -> _Marks | None:
     if not _MSD.fullmatch(tag):
         return None
@@ -182,20 +195,29 @@ def to_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.D
     The tagset is told from the values. A null tag stays null. A tag outside the tagset becomes F, or with
     `strict` an error that names the file `name`.
     """
-    features = pl.col("features").cast(pl.String).fill_null("") if "features" in frame.columns else pl.lit("")
-    keys = frame.select(pl.col("lemma", "tag").cast(pl.String), features=features)
-    tagset, _ = tell_tagset(keys["tag"])
-    distinct = keys.select("tag", "features").unique(maintain_order=True).drop_nulls()
+    return coded_readings(frame, name=name, strict=strict).cast(pl.String)
+
+
+def coded_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.DataFrame:
+    """As `to_readings`, with the types of MARKS."""
+    lemma, given = frame["lemma"].cast(pl.String), frame["tag"].cast(pl.String)
+    tags = Coded.of(given.fill_null(""))
+    ids, distinct = tags.ids, tags.strings.to_frame("tag").with_columns(features=pl.lit(""))
+    if "features" in frame.columns and frame["features"].null_count() < len(frame):
+        features = Coded.of(frame["features"].cast(pl.String).fill_null(""))
+        size = len(features.strings)
+        keys, ids = factorise(pack(ids, features.ids, size))
+        distinct = distinct[keys // size].with_columns(features=features.strings.gather(keys % size))
+    tagset, _ = tell_tagset(given)
     marks = [_TAGSETS[tagset](*row) for row in distinct.iter_rows()]
-    if strict and None in marks:
+    if strict and len(strange := given.filter(np.array([m is None for m in marks], np.bool_).take(ids)).drop_nulls()):
         raise InputError(
-            f"{name}: the tag {distinct['tag'][marks.index(None)]!r} is not known; use {', '.join(TAGS)}, "
+            f"{name}: the tag {strange[0]!r} is not known; use {', '.join(TAGS)}, "
             "or UD, MULTEXT-East or Penn tags throughout"
         )
-    known = pl.DataFrame([m or _UNKNOWN for m in marks], schema=dict.fromkeys(_Marks._fields, pl.String), orient="row")
-    known = known.with_columns(given=distinct["tag"], features=distinct["features"])
-    readings = keys.rename({"tag": "given"}).join(known, on=["given", "features"], how="left", maintain_order="left")
+    known = pl.DataFrame([m or _UNKNOWN for m in marks], schema=MARKS, orient="row")
+    readings = known[ids].with_columns(pl.when(given.is_not_null()).then("tag"), lemma=lemma)
     if tagset == "Penn":  # it has no tag for auxiliaries
         auxiliary = (pl.col("tag") == "V") & pl.col("lemma").is_in(["be", "have", "do"])
-        readings = readings.with_columns(kind=pl.when(auxiliary).then(pl.lit("aux")).otherwise("kind"))
+        readings = readings.with_columns(kind=pl.when(auxiliary).then(pl.lit("aux", MARKS["kind"])).otherwise("kind"))
     return readings.select(READING)

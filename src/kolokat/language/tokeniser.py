@@ -38,7 +38,9 @@ class Coded:
 
     @classmethod
     def of(cls, strings: pl.Series | pa.Array) -> "Coded":
-        coded = _encoded(strings.to_arrow() if isinstance(strings, pl.Series) else strings)
+        if isinstance(strings, pl.Series):
+            strings = strings.to_arrow(compat_level=pl.CompatLevel.newest())
+        coded = _encoded(strings)
         return cls(_numbers(coded.indices), pl.Series(coded.dictionary, dtype=pl.String))
 
 

@@ -1,7 +1,7 @@
 """Find phrases in text, and write the text again with each as one token."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -144,6 +144,14 @@ def as_utf8(tokens: Tokenised, glue: Mask, delimiter: str) -> list[bytes]:
     offsets, data = _spell(tokens, glue, delimiter, slice(None))
     borders = offsets.take(np.append(tokens.starts, len(glue)) * 2)
     return [bytes(data[start:stop]) for start, stop in pairwise(borders.tolist())]
+
+
+def as_texts(parts: Iterable[tuple[int, bytes]], documents: int) -> list[str]:
+    """Each document's parts as one string."""
+    texts: list[list[str]] = [[] for _ in range(documents)]
+    for document, part in parts:
+        texts[document].append(part.decode())
+    return list(map("".join, texts))
 
 
 def as_tokens(tokens: Tokenised, glue: Mask, delimiter: str) -> list[list[str]]:

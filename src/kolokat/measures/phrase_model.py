@@ -1,6 +1,6 @@
 """Phrases that were learnt from one corpus, and are joined in any text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 
@@ -83,6 +83,12 @@ class PhraseModel:
         words = self._places(tokens.words.strings).take(tokens.words.ids)
         glue = self.finder.glue(words, self.symbols, ends == End.NOTHING.value)
         return [text.decode() for text in as_utf8(tokens, glue, delimiter)]
+
+    def join_corpus(self, store: Store, delimiter: str) -> Iterator[tuple[int, bytes]]:
+        """As `join_texts`, for texts that are tokenised already, in the parts that `Joiner.write` gives."""
+        words = store.vocabulary.types["raw"]
+        symbols = Relation.of(*self.symbols.join(self._places(words)), len(words))
+        return Joiner(self.finder, symbols).write(store, as_utf8, delimiter)
 
     def join_tokens(self, documents: Sequence[Sequence[str]], delimiter: str) -> list[list[str]]:
         """Tokens that are in no phrase stay the very objects that they were."""

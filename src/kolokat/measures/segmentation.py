@@ -8,10 +8,13 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from kolokat.candidates.columns import Describer
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.filters import START, Filter, filter_for
+from kolokat.candidates.precounted import Precounted
 from kolokat.candidates.rows import Rows
-from kolokat.candidates.settings import Settings
+from kolokat.candidates.settings import MAX_LENGTH, Settings
+from kolokat.candidates.spelling import Speller
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.counting.keytable import KeyTable
@@ -61,7 +64,7 @@ class Units:
 
     def __init__(self, store: Store, settings: Settings, threshold: float) -> None:
         self._vocabulary, self._settings, self._threshold = store.vocabulary, settings, threshold
-        self.bonds = Bonds.of(store, settings, threshold)
+        self._store, self.bonds = store, Bonds.of(store, settings, threshold)
         spellings, counts = _count(store, self.bonds)
         store.executor.progress("Pooling", 0, 0)
         if filter_ := filter_for(store, "form", settings.filter, settings.pattern):
@@ -103,13 +106,14 @@ class Units:
         return Relation(forms.starts, items)
 
     def table(self) -> pl.DataFrame:
-        """`term`, `n`, `freq`, `variants` and `dice`, which is that of the term's weakest pair; by falling `freq`."""
+        """`term`, `n`, `freq`, `variants` and `dice`, which is the first variant's weakest; by falling `freq`."""
+        row, cited = self._cited()
         starts = self.spellings.starts[:-1]
         dice = np.append(self.bonds.dice, np.inf).take(np.append(self.bonds.find(self.forms.values), -1))
         dice[self.spellings.starts[1:] - 1] = np.inf
         spelt = pl.DataFrame(
             {
-                "row": self._rows,
+                "row": row,
                 "term": self._text(),
                 "n": self.spellings.lengths,
                 "freq": self._counts,
@@ -125,8 +129,27 @@ class Units:
             .sort("freq", "term", "dice", descending=[True, False, False])
         )
         rows = variants.group_by("row").agg(pl.first("term", "n", "dice"), pl.sum("freq"), variants="term")
-        rows = rows.select("term", "n", "freq", "variants", "dice")
+        rows = rows.join(cited, on="row", how="left").select(
+            pl.coalesce("cited", "term").alias("term"), "n", "freq", "variants", "dice"
+        )
         return rows.sort("freq", "term", "dice", pl.col("variants").list.join("|"), descending=[True, *[False] * 3])
+
+    def _cited(self) -> tuple[Ints, pl.DataFrame]:
+        """Each spelling's row, and `row` and `cited` for the units that are pooled and cited as `extract` does it."""
+        row, lengths = self._rows.astype(np.int64), self.spellings.lengths
+        tables, free = [pl.DataFrame(schema={"row": pl.Int64, "cited": pl.String})], int(row.max(initial=0)) + 1
+        for n in range(2, MAX_LENGTH + 1) if self._settings.match == "lemma" else ():
+            if not len(units := np.flatnonzero(lengths == n)):
+                continue
+            words = [self.spellings.values.take(self.spellings.starts.take(units) + at) for at in range(n)]
+            extraction = Precounted(self._store, self._settings, words, self._counts.take(units))
+            pool = extraction.pools[n]
+            owners, grams = pool.grams_of_variant.join(extraction.variant_of_phrase)
+            row[units.take(owners)] = grams.astype(np.int64) + free
+            terms = Describer(Rows(extraction, n, pool.gram, pool.variant), Speller(extraction)).term()
+            tables.append(pl.DataFrame({"row": pool.gram.astype(np.int64) + free, "cited": terms}))
+            free += len(pool.freq)
+        return row, pl.concat(tables)
 
     def _text(self) -> pl.Series:
         vocabulary, words, firsts = self._vocabulary, self.spellings.values.copy(), self.spellings.starts[:-1]

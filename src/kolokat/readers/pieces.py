@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain
 
+import numpy as np
+
 from kolokat.errors import InputError
 from kolokat.readers.format import File
 
@@ -52,7 +54,7 @@ class Pieces:
 
 
 def _parts(block: bytes) -> Iterator[bytes]:
-    size = len(block) // (block.count(b"\n") // _MOST_LINES + 1) + 1
+    size = len(block) // (int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10)) // _MOST_LINES + 1) + 1
     return (block[start : start + size] for start in range(0, len(block), size))
 
 
