@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from http.client import HTTPConnection
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 
 class Served:
@@ -28,14 +28,13 @@ class Client:
     """Does what the page does."""
 
     def __init__(self, link):
-        self.link, self.cookie = urlsplit(link), ""
+        self.link = urlsplit(link)
+        [self.secret] = parse_qs(self.link.query).get("key", [""])
         self.connection = HTTPConnection(self.link.hostname, self.link.port, timeout=600)
-        if self.link.query:
-            self.cookie = self.send("GET", f"/?{self.link.query}").getheader("set-cookie").partition(";")[0]
 
     def send(self, method, path, body=None, headers=None, **query):
         """The response, with its `content`."""
-        headers = {"Cookie": self.cookie, "Content-Type": "application/json"} | (headers or {})
+        headers = {"Authorization": f"Bearer {self.secret}", "Content-Type": "application/json"} | (headers or {})
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         # The server drops a connection that has been idle.
         self.connection.close()

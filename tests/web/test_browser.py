@@ -241,6 +241,39 @@ def test_a_study_with_two_annotators(server, visit):
     expect(page.locator(".rows .pattern.number").first).to_be_visible()
     assert page.locator(".current .term").inner_text().split()[1] in NOUNS[:4]
 
+    page.get_by_role("link", name="Study").click()
+    page.get_by_role("button", name="New link").last.click()
+    page.get_by_role("dialog").get_by_role("button", name="New link").click()
+    expect(page.get_by_label("Private link: Ivo")).not_to_have_value(task.url)
+    page.get_by_role("button", name="Delete the study").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete the study").click()
+    expect(page.get_by_label("Name of the study")).to_be_visible()
+
+
+def test_a_browser_remembers_the_link_and_keeps_no_cookie(server, client, visit):
+    bare = server.link.partition("?")[0]
+    expect(visit(bare).get_by_text("not let in")).to_be_visible()
+    page = reviewing(visit, server.link)
+    assert (page.url, page.context.cookies()) == (bare, [])
+    other = page.context.new_page()
+    other.goto(f"{bare}?key=č")
+    expect(other.get_by_text("not let in")).to_be_visible()
+    other.goto(bare)
+    expect(other.locator(".row.current")).to_be_visible()
+
+
+def test_an_import_is_undone_and_an_entry_opened(server, client, visit):
+    client.edit(client.row("wind turbine"), label="term")
+    page = reviewing(visit, server.link)
+    page.get_by_role("link", name="Termbase").click()
+    page.set_input_files("input[name=list]", {"name": "old.txt", "mimeType": "text/plain", "buffer": b"red wine\n"})
+    expect(page.locator(".entry")).to_have_text(["red wine", "wind turbine"], ignore_case=True)
+    page.get_by_role("button", name="Undo the import").click()
+    expect(page.locator(".entry")).to_have_count(1)
+    page.locator(".entry").click()
+    expect(page.get_by_label("Search", exact=True)).to_have_value("wind turbine")
+    expect(page.get_by_label("Citation form")).to_have_value("wind turbine")
+
 
 def test_the_browser_is_opened_without_the_secret_in_its_arguments(server, visit, monkeypatch):
     opened = Queue()

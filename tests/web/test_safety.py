@@ -21,17 +21,16 @@ def tasks(client, names, name="study"):
 
 def test_only_the_secret_link_lets_one_in(server, client):
     [task] = tasks(client, ["Ana"])
-    stranger, cookie = Client(f"http://127.0.0.1:{server.port}"), client.cookie.partition("=")[0]
+    stranger = Client(f"http://127.0.0.1:{server.port}")
     routes = [route for module in (delivering, documents, reviewing, studying) for route in module.router.routes]
-    for stranger.cookie in ("", f"{cookie}=", f"{cookie}={task.rpartition('/')[2]}"):
+    for stranger.secret in ("", client.secret[:-1], task.rpartition("/")[2]):
         for route in routes:
             assert stranger.send(*route.methods, re.sub(r"\{\w+\}", "1", route.path)).status == 403
     for path in ("/", "/?key=", "/?key=%C4%8D", "/task/guess", "/task/guess/items"):
         assert stranger.send("GET", path).status == 403
     assert client.send("GET", "/docs").status == stranger.send("GET", "/static/../app.py").status == 404
     entry = stranger.send("GET", f"/?{client.link.query}")
-    assert (entry.status, entry.getheader("location")) == (303, "/")
-    assert "HttpOnly" in entry.getheader("set-cookie")
+    assert (entry.status, entry.getheader("set-cookie")) == (200, None)
     assert "default-src 'none'" in client.send("GET", "/").getheader("content-security-policy")
 
 
@@ -51,6 +50,34 @@ def test_foreign_hosts_and_origins_are_refused(server, headers):
     client = Client(server.link)
     assert client.send("GET", "/api/state").status == 200
     assert client.send("GET", "/api/state", headers=headers).status in (400, 403)
+
+
+def test_the_secret_lasts_as_long_as_the_port(serve):
+    first = serve()
+    first.kill()
+    again = serve(port=first.port)
+    assert again.link == first.link
+    again.kill()
+    with socket.create_server(("127.0.0.1", first.port)):
+        assert Client(serve().link).secret != Client(first.link).secret
+
+
+def test_a_replaced_link_and_a_deleted_study_open_nothing(server, client):
+    [kept], [old] = tasks(client, ["Ivo"], "kept"), tasks(client, ["Ana"])
+    client.call(
+        "POST", f"{old}/labels", {"item": client.call("GET", f"{old}/items")["items"][0]["id"], "label": "term"}
+    )
+    client.call("POST", "/api/studies/2/links", {"name": "Ana"})
+    new = urlsplit(client.call("GET", "/api/studies/2")["annotators"][0]["link"]).path
+    assert client.send("GET", f"{old}/items").status == 403
+    assert client.call("GET", f"{new}/items")["items"][0]["label"] == "term"
+    server.workbench.termbase.remember("evolved 2", {"formula": "pmi"})
+    client.call("DELETE", "/api/studies/2")
+    assert client.send("GET", f"{new}/items").status == 403
+    assert client.call("GET", f"{kept}/items")["items"]
+    tasks(client, ["Ana"])
+    later = client.call("GET", "/api/studies/2")
+    assert (later["evolved"], later["annotators"][0]["done"]) == (None, 0)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="has no such modes")
@@ -143,7 +170,7 @@ def test_on_a_network_it_answers_to_addresses_and_its_own_name(host, status):
     async def send(message):
         sent.append(message)
 
-    scope = {"type": "http", "path": "/", "query_string": b"", "headers": [(b"host", host.encode())]}
+    scope = {"type": "http", "path": "/api/state", "query_string": b"", "headers": [(b"host", host.encode())]}
     with pytest.raises(StopIteration):
-        Guard(None, secret="secret", host="0.0.0.0")(scope, None, send).send(None)
+        Guard(None, secret="secret", host="0.0.0.0", page=STATIC)(scope, None, send).send(None)
     assert sent[0]["status"] == status

@@ -40,6 +40,22 @@ class Studies:
             _check_names([*(each["name"] for each in self.get(study)["annotators"]), name])
             _enrol(db, study, [name])
 
+    def replace_link(self, study: int, name: str) -> None:
+        """The annotator's labels stay, and their earlier link opens nothing."""
+        with self._storage.writing() as db:
+            sql = "UPDATE annotators SET secret = ? WHERE study = ? AND name = ?"
+            if not db.execute(sql, (_secret(), study, name)).rowcount:
+                raise UsageError(f"annotator: the study has none named {name!r}; reload the page")
+
+    def delete(self, study: int) -> None:
+        with self._storage.writing() as db:
+            db.execute("DELETE FROM labels WHERE annotator IN (SELECT id FROM annotators WHERE study = ?)", (study,))
+            db.execute("DELETE FROM annotators WHERE study = ?", (study,))
+            db.execute("DELETE FROM items WHERE study = ?", (study,))
+            db.execute("DELETE FROM studies WHERE id = ?", (study,))
+            # A later study may get its number.
+            db.execute("DELETE FROM settings WHERE name = ?", (evolved_setting(study),))
+
     def names(self) -> list[dict[str, Any]]:
         return [dict(row) for row in self._storage.query("SELECT id, name FROM studies ORDER BY id DESC")]
 
@@ -87,6 +103,15 @@ class Studies:
                 raise UsageError(f"item: {item} is not in this task; reload the page")
 
 
+def evolved_setting(study: int) -> str:
+    """The name of the setting that holds the outcome of a study's evolution."""
+    return f"evolved {study}"
+
+
+def _secret() -> str:
+    return secrets.token_urlsafe(24)
+
+
 def _check_names(names: Sequence[str]) -> None:
     distinct = {name.strip() for name in names} - {"", "term"}
     if len(distinct) < len(names) or not 0 < len(names) <= MAX_ANNOTATORS:
@@ -94,5 +119,5 @@ def _check_names(names: Sequence[str]) -> None:
 
 
 def _enrol(db: sqlite3.Connection, study: int, names: Sequence[str]) -> None:
-    rows = [(study, name.strip(), secrets.token_urlsafe(24)) for name in names]
+    rows = [(study, name.strip(), _secret()) for name in names]
     db.executemany("INSERT INTO annotators (study, name, secret) VALUES (?, ?, ?)", rows)

@@ -4,7 +4,7 @@ import mimetypes
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, Response
+from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from kolokat.errors import KolokatError
@@ -30,11 +30,7 @@ def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
     # Windows may have it registered as plain text, which browsers do not run.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_middleware(Guard, secret=workbench.project.secret, host=host)
-
-    @app.get("/")
-    def page() -> Response:
-        return FileResponse(STATIC / "index.html")
+    app.add_middleware(Guard, secret=workbench.project.secret, host=host, page=STATIC / "index.html")
 
     @app.exception_handler(KolokatError)
     def refused(request: Request, error: KolokatError) -> Response:

@@ -3,12 +3,12 @@
 import ipaddress
 import secrets
 import socket
-from hashlib import sha256
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_UPLOAD = 500_000_000
@@ -25,16 +25,16 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 NO_ENTRY = "Kolokat: open the whole link that you were given.\nKolokat: otvorite cijelu poveznicu koju ste dobili.\n"
-_YEAR = 365 * 24 * 3600
 
 
 class Guard:
-    """Scripts and styles are open to all. An annotator's paths hold their secret, and the rest needs the owner's."""
+    """Scripts and styles are open to all. An annotator's paths hold their secret, and the rest needs the owner's.
 
-    def __init__(self, app: ASGIApp, *, secret: str, host: str) -> None:
-        self._app, self._secret = app, secret
-        # Cookies do not tell ports apart, so each project's has a name of its own.
-        self._cookie = f"kolokat-{sha256(secret.encode()).hexdigest()[:8]}"
+    That comes in a header, as a cookie would also be sent to other users' servers on other ports of this machine.
+    """
+
+    def __init__(self, app: ASGIApp, *, secret: str, host: str, page: Path) -> None:
+        self._app, self._secret, self._page = app, secret, page
         self._everywhere, self._hosts = host in EVERYWHERE, {"localhost", "127.0.0.1", "::1", host.lower()}
         if self._everywhere:
             self._hosts |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
@@ -58,12 +58,11 @@ class Guard:
             elsewhere and path.startswith("/api/")
         ):
             return PlainTextResponse("Kolokat: requests from other sites are refused.\n", 403)
-        if path == "/" and self._is_secret(request.query_params.get("key", "")):
-            response = RedirectResponse("/", 303)
-            response.set_cookie(self._cookie, self._secret, max_age=_YEAR, httponly=True, samesite="lax")
-            return response
+        if path == "/":
+            # The page holds no data. It comes with a refusal too, as its script may remember the secret.
+            return FileResponse(self._page, 200 if self._is_secret(request.query_params.get("key", "")) else 403)
         public = path.startswith(("/static/", "/task/"))
-        if not public and not self._is_secret(request.cookies.get(self._cookie, "")):
+        if not public and not self._is_secret(headers.get("authorization", "").removeprefix("Bearer ")):
             return PlainTextResponse(NO_ENTRY, 403)
         limit = MAX_LABEL if public else MAX_UPLOAD if path == "/api/documents" else MAX_REQUEST
         # The server reads no more than the stated length, so this bounds every body.

@@ -86,8 +86,14 @@ class Project:
             for each in (self.uploads, self.drafts):
                 each.mkdir(exist_ok=True)
         if not self.termbase.setting("secret"):
-            self.termbase.remember("secret", secrets.token_urlsafe(24))
-        self.secret: str = self.termbase.setting("secret")
+            self.renew_secret()
+
+    @property
+    def secret(self) -> str:
+        return self.termbase.setting("secret")
+
+    def renew_secret(self) -> None:
+        self.termbase.remember("secret", secrets.token_urlsafe(24))
 
     def close(self) -> None:
         self.termbase.close()

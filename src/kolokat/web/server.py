@@ -24,6 +24,9 @@ class Server:
         self._workbench, termbase = workbench, workbench.termbase
         self._socket = _listen(host, [termbase.setting("port", USUAL_PORT), 0] if port is None else [port])
         self.port: int = self._socket.getsockname()[1]
+        if self.port != termbase.setting("port", self.port):
+            # Whoever has the earlier port now is sent the earlier secret by any page that was left open.
+            workbench.project.renew_secret()
         termbase.remember("port", self.port)
         own, shared = ("localhost", socket.gethostname()) if host in EVERYWHERE else (host, host)
         self.link = f"{_address(own, self.port)}/?key={workbench.project.secret}"

@@ -3,8 +3,8 @@
 import json
 import logging
 import threading
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import polars as pl
@@ -36,7 +36,7 @@ class Workbench:
         self.studies = Studies(self.termbase)
         self.loading, self.evolving, self.halt = Task(), Task(), threading.Event()
         # Samples and evaluations each take a pass over the corpus, and Matplotlib's style is global.
-        self.studying = threading.Lock()
+        self._studying = threading.Lock()
         self.review: Review | None = None
         self._prefixes = [*project.prefixes()]
 
@@ -47,6 +47,13 @@ class Workbench:
             raise StaleError("the list is not ready, or has been made anew; reload it")
         review.listing.sync()
         return review
+
+    @contextmanager
+    def studying(self) -> Iterator[None]:
+        """The corpus reports the progress of this work where it reports that of loading."""
+        with self._studying, noting():
+            self.loading.progress("", 0, 0)
+            yield
 
     def shown(self, text: str) -> str:
         """A document's name or a message, without the server's folders."""

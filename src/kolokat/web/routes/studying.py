@@ -12,6 +12,7 @@ from kolokat.evaluation.agreement import MIN_KAPPA, MIN_POSITIVES, Agreement
 from kolokat.evaluation.labels import COLLOCATIONS, NONE
 from kolokat.evaluation.scoring import BELOW_BEST, Scored
 from kolokat.tables.write import write_table
+from kolokat.termbase.studies import evolved_setting
 from kolokat.web.routes.base import Bench, Json, Line, Number, download
 from kolokat.web.tasks import noting
 from kolokat.web.workbench import Workbench
@@ -48,7 +49,7 @@ def studies(bench: Bench) -> list[Json]:
 def create(bench: Bench, drawn: Drawn) -> Json:
     bench.studies.check_new(drawn.name, drawn.annotators)
     review = bench.current()
-    with bench.studying, noting():
+    with bench.studying():
         sample = review.corpus.sample(size=drawn.size, seed=drawn.seed, **review.options)
     if sample.is_empty():
         raise InputError("the list has no rows to draw from; add documents, or lower the least frequency")
@@ -60,7 +61,15 @@ def progress(bench: Bench, study: Number, request: Request) -> Json:
     found = bench.studies.get(study)
     for annotator in found["annotators"]:
         annotator["link"] = f"{request.app.state.address}/task/{annotator.pop('secret')}"
-    return found | {"evolving": bench.evolving.report(), "evolved": bench.termbase.setting(f"evolved {study}")}
+    return found | {"evolving": bench.evolving.report(), "evolved": bench.termbase.setting(evolved_setting(study))}
+
+
+@router.delete("/{study}")
+def delete(bench: Bench, study: Number) -> None:
+    """A measure that was evolved from it stays with the project."""
+    if bench.evolving.busy:
+        raise UsageError("a measure is being evolved; wait for it, or stop it")
+    bench.studies.delete(study)
 
 
 class Named(BaseModel):
@@ -70,6 +79,11 @@ class Named(BaseModel):
 @router.post("/{study}/annotators")
 def add_annotator(bench: Bench, study: Number, named: Named) -> None:
     bench.studies.add_annotator(study, named.name)
+
+
+@router.post("/{study}/links")
+def replace_link(bench: Bench, study: Number, named: Named) -> None:
+    bench.studies.replace_link(study, named.name)
 
 
 def _agreement(bench: Workbench, study: int, rules: Rules) -> Agreement:
@@ -127,7 +141,7 @@ def labels(bench: Bench, study: Number) -> Response:
 def evaluate(bench: Bench, study: Number, rules: Rules) -> list[Json]:
     """For each length, the measures' figures and their plots."""
     table, options = _gold(bench, study, rules), bench.studies.get(study)["settings"]
-    with bench.studying, noting():
+    with bench.studying():
         evaluation = bench.current().corpus.evaluate(table, classes=rules.classes, **options)
         return [_length(scored, evaluation.table.filter(n=scored.n)) for scored in evaluation.scored]
 
@@ -172,7 +186,7 @@ def evolve(bench: Bench, study: Number, breeding: Breeding) -> None:
         name, shown = f"evolved: {found['name']}", evolution.table["n", "verdict", "ap", "builtin_ap", "builtin"]
         bench.termbase.remember("measures", bench.termbase.setting("measures", {}) | {name: evolution.formula})
         outcome = {"formula": evolution.formula, "complete": evolution.complete, "table": _table(shown)}
-        bench.termbase.remember(f"evolved {study}", outcome)
+        bench.termbase.remember(evolved_setting(study), outcome)
 
     bench.halt.clear()
     bench.evolving.start(work)

@@ -11,9 +11,24 @@ export class Refusal extends Error {
   }
 }
 
+let credentials = {};
+
+/** Takes the owner's secret from the link, or from an earlier visit, and tells whether it is refused. */
+export async function isShutOut() {
+  // A page keeps the secret that it began with, so its changes never go to another project on the same port.
+  const secret = new URLSearchParams(location.search).get("key") ?? localStorage.secret ?? "";
+  credentials = { Authorization: `Bearer ${encodeURIComponent(secret)}` };
+  const { status } = await send("GET", "/api/state").catch((error) => error);
+  if (status === 200) {
+    localStorage.secret = secret;
+    history.replaceState(null, "", `/${location.hash}`);
+  }
+  return status === 403;
+}
+
 async function send(method, address, body, signal) {
   const json = body !== undefined && !(body instanceof Blob);
-  const headers = json ? { "Content-Type": "application/json" } : {};
+  const headers = { ...credentials, ...(json && { "Content-Type": "application/json" }) };
   const response = await fetch(address, { method, headers, signal, body: json ? JSON.stringify(body) : body }).catch(
     () => {
       throw new Refusal(0, t("error.offline"));

@@ -3,6 +3,7 @@
 import { documentsPage } from "./documents.js";
 import { h } from "./dom.js";
 import { frame, tell } from "./frame.js";
+import { isShutOut } from "./http.js";
 import { reviewPage } from "./review/page.js";
 import { refresh, state, watch } from "./state.js";
 import { studyPage } from "./study/page.js";
@@ -38,7 +39,11 @@ watch(() => {
 });
 
 const elements = Object.values(pages).map((page) => Object.assign(page.element, { hidden: true }));
-frame([h("nav", { "aria-label": t("frame.pages") }, links), project], elements);
-await refresh();
-addEventListener("hashchange", show);
-show();
+if (await isShutOut()) {
+  frame(project, h("p.empty", t("error.link")));
+} else {
+  frame([h("nav", { "aria-label": t("frame.pages") }, links), project], elements);
+  await refresh();
+  addEventListener("hashchange", show);
+  show();
+}

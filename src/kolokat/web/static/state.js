@@ -1,7 +1,7 @@
 // The project's state, asked for again and again, so that a page follows the reading and other tabs.
 
 import { get } from "./http.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { has, t } from "./text.js";
 
 const BUSY_MS = 300;
@@ -23,6 +23,16 @@ export async function refresh() {
   Object.assign(state, { unreachable: null }, found);
   timer = setTimeout(refresh, state.loading.busy && !state.unreachable ? BUSY_MS : IDLE_MS);
   for (const watcher of watchers) watcher();
+}
+
+/** Shows in `element` how far the pass over the corpus is that `answer` waits for. */
+export async function withProgress(element, answer) {
+  fill(element, progress({ stage: "" }));
+  const timer = setInterval(async () => {
+    await refresh();
+    if (element.firstChild?.matches(".progress")) fill(element, progress(state.loading));
+  }, 2 * BUSY_MS);
+  return answer.finally(() => (clearInterval(timer), fill(element)));
 }
 
 /** How far some work in the background is. */

@@ -1,9 +1,10 @@
 // The terms so far: taking them out, and bringing a list in.
 
 import { button, check, chooser, field, fill, h, select, table, whileBusy } from "./dom.js";
-import { address, download, get, request, token } from "./http.js";
+import { address, download, get, post, request, token } from "./http.js";
 import { badge } from "./labels.js";
 import { allSaved } from "./outbox.js";
+import { showTerm } from "./review/page.js";
 import { refresh, state } from "./state.js";
 import { megabytes, number, t } from "./text.js";
 
@@ -50,10 +51,19 @@ export function termbasePage() {
       const query = { name: file.name, token: token(), rejected: rejected.control.checked };
       const found = await request("PUT", address("/api/import", query), file);
       state.imported = true;
-      fill(outcome, t("import.done", found), found.blank > 0 && ` ${t("import.blank", found)}`);
+      const undo = button(t("import.undo"), () => whileBusy(undo, () => takeBack(query.token)), ".plain");
+      fill(outcome, t("import.done", found), found.blank > 0 && ` ${t("import.blank", found)}`, " ", undo);
     } catch (error) {
       fill(outcome, h("span.problem", error.message));
     }
+    await refresh();
+    await enter();
+  }
+
+  async function takeBack(token) {
+    await post("/api/undo", { token });
+    state.imported = true;
+    fill(outcome, t("import.undone"));
     await refresh();
     await enter();
   }
@@ -66,7 +76,12 @@ export function termbasePage() {
     );
     if (!total) return fill(preview, h("p.empty", t("termbase.empty")));
     const head = ["field.term", "termbase.label", "field.definition", "list.freq"].map((name) => t(name));
-    const cells = rows.map((row) => [h("span.words", row.term), badge(row.label), row.definition, number(row.freq)]);
+    const cells = rows.map(({ term, label, definition, freq }) => [
+      state.review ? button(term, () => showTerm(term), ".plain.words.entry") : h("span.words", term),
+      badge(label),
+      definition,
+      number(freq),
+    ]);
     fill(
       preview,
       h(

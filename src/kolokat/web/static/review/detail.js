@@ -61,7 +61,7 @@ export class Detail {
     this.element = h(
       "section.detail",
       { "aria-label": t("detail.name") },
-      h("div.head", this.fields.term, this.facts),
+      h("div.head", this.fields.term, key("E"), this.facts),
       h("div.decide", { role: "group", "aria-label": t("detail.decision") }, this.buttons, clear),
       h("div.kin", h("dl", kin), unfold),
       this.evidence.element,

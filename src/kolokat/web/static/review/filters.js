@@ -57,6 +57,13 @@ export class Filters {
     );
   }
 
+  /** Leave only a search, among all rows. */
+  searchAll(text) {
+    this.length.value = this.least.value = this.pattern.value = "";
+    this.search.value = text;
+    this.statuses.querySelector("[value=all]").checked = true;
+  }
+
   showCounts(counts) {
     STATUSES.forEach((status, at) => fill(this.counts[at], number(counts[status])));
   }

@@ -95,8 +95,12 @@ class ReviewPage {
     this.list.element.focus();
     const before = JSON.stringify(this.list.query);
     await this.filters.load();
+    if (this.sought) this.filters.searchAll(this.sought);
     if (this.rankBy) [this.filters.measure.value, this.rankBy] = [this.rankBy, null];
     if (JSON.stringify(this.#query) !== before || state.imported) await this.#restart({ fresh: true });
+    const sought = this.list.rows.findIndex((row) => row.term === this.sought);
+    this.sought = null;
+    if (sought >= 0) await this.list.move(sought - this.list.rows.indexOf(this.list.current));
   }
 
   get #query() {
@@ -283,6 +287,12 @@ class ReviewPage {
 
 let page;
 export const reviewPage = () => (page = new ReviewPage());
+
+/** Go to the row that has this term. */
+export function showTerm(term) {
+  page.sought = term;
+  location.hash = "review";
+}
 
 /** Go to the list, in the order of the measure that has this name. */
 export function rankBy(name) {

@@ -1,9 +1,9 @@
 // Studies: drawing a sample, and following its annotators.
 
 import { button, field, fill, form, h, select, table } from "../dom.js";
-import { announce } from "../frame.js";
-import { download, get, post } from "../http.js";
-import { state } from "../state.js";
+import { announce, dialog } from "../frame.js";
+import { download, get, post, request } from "../http.js";
+import { state, withProgress } from "../state.js";
 import { t } from "../text.js";
 import { Results, step } from "./results.js";
 
@@ -28,7 +28,7 @@ export function studyPage() {
   }
 
   async function open(id) {
-    shown = id ? new Study(id) : null;
+    shown = id ? new Study(id, () => enter(null)) : null;
     fill(body, shown?.element ?? drawing(enter));
     await shown?.follow();
   }
@@ -44,9 +44,10 @@ function drawing(drawn) {
       .split(/[\n,;]/)
       .map((name) => name.trim())
       .filter(Boolean);
-    await drawn((await post("/api/studies", { ...Object.fromEntries(data), annotators })).id);
+    await drawn((await withProgress(status, post("/api/studies", { ...Object.fromEntries(data), annotators }))).id);
   }
 
+  const status = h("div");
   const size = h("input", { name: "size", type: "number", min: 1, max: 5000, value: 1000, required: true });
   const seed = h("input", { name: "seed", type: "number", min: 0, value: 0, required: true });
   return form(
@@ -61,14 +62,16 @@ function drawing(drawn) {
       h("textarea", { name: "annotators", rows: 3, required: true }),
       t("study.annotatorsHint"),
     ),
+    status,
     h("div.summary", h("small", !state.review && t("review.noDocuments")), h("button.primary", t("study.draw"))),
   );
 }
 
 class Study {
   #bars = [];
+  #links = "";
 
-  constructor(id) {
+  constructor(id, deleted) {
     Object.assign(this, { id, address: `/api/studies/${id}`, people: h("div.stack") });
     this.results = new Results(this.address, () => this.follow());
     const name = h("input", {
@@ -85,12 +88,23 @@ class Study {
     };
     const labels = button(t("study.labels"), () => download(`${this.address}/labels`));
     const foot = h("div.summary", form(".actions", add, name, h("button", t("add.confirm"))), labels);
-    this.element = [step(1, "study.annotators", this.people, foot), this.results.elements];
+    const remove = () =>
+      dialog(t("study.deleting", { name: this.name }), h("p", t("study.deleteHint")), {
+        confirm: t("study.delete"),
+        submit: () => request("DELETE", this.address).then(deleted),
+      });
+    this.element = [
+      step(1, "study.annotators", this.people, foot),
+      this.results.elements,
+      h("div", button(t("study.delete"), remove, ".plain")),
+    ];
   }
 
   async follow() {
     const study = await get(this.address);
-    if (study.annotators.length !== this.#bars.length) this.#showPeople(study);
+    const links = study.annotators.map(({ link }) => link).join();
+    if (links !== this.#links) this.#showPeople(study);
+    [this.name, this.#links] = [study.name, links];
     study.annotators.forEach(({ done }, at) => {
       const bar = h("progress", { value: done, max: study.items, "aria-label": t("study.progress") });
       fill(this.#bars[at], bar, h("span", t("task.progress", { done, total: study.items })));
@@ -99,9 +113,16 @@ class Study {
     await this.results.load(study.annotators.filter(({ done }) => done).length);
   }
 
+  #replace(name) {
+    dialog(`${t("study.replace")}: ${name}`, h("p", t("study.replaceHint")), {
+      confirm: t("study.replace"),
+      submit: () => post(`${this.address}/links`, { name }).then(() => this.follow()),
+    });
+  }
+
   #showPeople({ annotators }) {
     this.#bars = annotators.map(() => h("div.progress"));
-    const rows = annotators.map(({ name, link }, at) => [name, this.#bars[at], linkBox(name, link)]);
+    const rows = annotators.map(({ name, link }, at) => [name, this.#bars[at], linkBox(name, link, () => this.#replace(name))]);
     const local = ["127.0.0.1", "localhost", "[::1]"].includes(new URL(annotators[0].link).hostname);
     const head = ["study.annotator", "study.progress", "study.link"].map((name) => t(name));
     fill(
@@ -112,7 +133,7 @@ class Study {
   }
 }
 
-function linkBox(name, link) {
+function linkBox(name, link, replace) {
   const box = h("input", {
     readonly: true,
     value: link,
@@ -127,5 +148,6 @@ function linkBox(name, link) {
     announce(t("study.copied"));
     setTimeout(() => fill(copy, t("study.copy")), 1500);
   });
-  return h("div.link", box, copy, h("a.button", { href: link, target: "_blank", rel: "noreferrer" }, t("study.open")));
+  const open = h("a.button", { href: link, target: "_blank", rel: "noreferrer" }, t("study.open"));
+  return h("div.link", box, copy, open, button(t("study.replace"), replace, ".plain"));
 }

@@ -4,7 +4,7 @@ import { button, check, field, fill, form, h, table, whileBusy } from "../dom.js
 import { download, get, post, request } from "../http.js";
 import { CLASSES, badge } from "../labels.js";
 import { rankBy } from "../review/page.js";
-import { progress } from "../state.js";
+import { progress, withProgress } from "../state.js";
 import { decimal, has, number, t } from "../text.js";
 
 export const step = (place, title, ...content) =>
@@ -128,7 +128,7 @@ export class Results {
   }
 
   async #compare() {
-    const lengths = await post(`${this.address}/evaluation`, this.#chosen);
+    const lengths = await withProgress(this.comparison, post(`${this.address}/evaluation`, this.#chosen));
     const parts = lengths.map(({ n, items, positives, rivals, table: { rows }, plots }) => {
       const figures = Object.entries(plots).map(([name, svg]) => {
         const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;

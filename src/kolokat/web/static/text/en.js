@@ -220,6 +220,8 @@ export default {
   "import.rejected": "It lists phrases to reject",
   "import.choose": "Choose a list",
   "import.done": "New terms: {new}. Decided before: {known}.",
+  "import.undo": "Undo the import",
+  "import.undone": "The import is undone.",
   "import.blank": "Left out for an empty label: {blank}.",
 
   "study.new": "A new study…",
@@ -242,6 +244,12 @@ export default {
   "study.copy": "Copy",
   "study.copied": "Copied",
   "study.open": "Open",
+  "study.replace": "New link",
+  "study.replaceHint": "The present link stops working. The labels given so far stay.",
+  "study.delete": "Delete the study",
+  "study.deleting": "Delete “{name}”?",
+  "study.deleteHint":
+    "Its sample, links and all its annotators’ labels are deleted for good. Your termbase and evolved measures stay.",
   "study.labels": "Download all labels",
   "agreement.title": "Agreement",
   "agreement.wait": "This comes once two annotators have begun.",

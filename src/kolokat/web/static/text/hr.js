@@ -216,10 +216,12 @@ export default {
   "format.TBX2.hint": "Za starije alate",
   "import.title": "Uvoz popisa naziva",
   "import.hint":
-    "Nazivi s popisa smatraju se pregledanima, a vaše odluke ostaju. Može biti TBX, tablica sa stupcem „term” ili po jedan naziv u retku.",
+    "Nazivi s popisa smatraju se pregledanima, a vaše odluke ostaju. Može biti TBX, tablica sa stupcem „naziv” ili po jedan naziv u retku.",
   "import.rejected": "To je popis izraza koje treba odbiti",
   "import.choose": "Odaberi popis",
   "import.done": "Novih naziva: {new}. Već odlučenih: {known}.",
+  "import.undo": "Poništi uvoz",
+  "import.undone": "Uvoz je poništen.",
   "import.blank": "Izostavljeno zbog prazne oznake: {blank}.",
 
   "study.new": "Novo istraživanje…",
@@ -241,6 +243,12 @@ export default {
   "study.copy": "Kopiraj",
   "study.copied": "Kopirano",
   "study.open": "Otvori",
+  "study.replace": "Nova poveznica",
+  "study.replaceHint": "Dosadašnja poveznica prestaje vrijediti. Već dane oznake ostaju.",
+  "study.delete": "Izbriši istraživanje",
+  "study.deleting": "Izbrisati „{name}”?",
+  "study.deleteHint":
+    "Uzorak, poveznice i oznake svih označivača trajno se brišu. Baza naziva i razvijene mjere ostaju.",
   "study.labels": "Preuzmi sve oznake",
   "agreement.title": "Slaganje",
   "agreement.wait": "Prikazat će se kad počnu dva označivača.",
