@@ -144,14 +144,14 @@ def test_a_single_word_in_all_its_forms():
 
 
 def test_a_rows_term_wins_over_another_rows_variant():
-    rows = [("crna", "crn", "An", "s"), ("crne", "crn", "Ag", "s"), ("rupa", "rupa", "Nn", "s")]
-    rows += [("rupe", "rupa", "Ng", "s"), ("rupa", "rup", "Nn", "s"), ("rupu", "rup", "Ng", "s")]
-    lexicon = pl.DataFrame(rows, schema=["form", "lemma", "tag", "number"], orient="row").with_columns(
-        gender=pl.lit("f")
-    )
-    corpus = read(["crne rupe. " * 2 + "crna rupa. " + "crne rupu. " * 3], lexicon=lexicon)
-    for term in ("crna rupa", "crne rupe", "crne rupu"):
-        assert len(corpus.concordance(term, filter="none")) == corpus.score([term], filter="none")["freq"].item()
+    rows = [("kos", "kos", "Nn"), ("kosa", "kos", "Ng"), ("kosa", "kosa", "Nn"), ("kose", "kosa", "Ng")]
+    lexicon = pl.DataFrame([*rows, ("trave", "trava", "Ng")], schema=["form", "lemma", "tag"], orient="row")
+    lexicon = lexicon.with_columns(number=pl.lit("s"), gender=pl.lit("f"))
+    corpus = read(["kos trave. " * 3 + "kosa trave. " + "kose trave. " * 2], lexicon=lexicon)
+    assert dict(corpus.extract(filter="none")["term", "freq"].rows()) == {"kos trave": 4, "kosa trave": 2}
+    assert corpus.score(["kosa trave"], filter="none")["freq"].item() == 2
+    assert corpus.concordance("kosa trave", filter="none")["match"].to_list() == ["kose trave"] * 2
+    assert len(corpus.concordance("kosa trave", filter="none", row=1)) == 4
 
 
 def test_an_index_drops_its_tables_for_another_lexicon(tmp_path):

@@ -6,6 +6,7 @@ The text is cut into chunks at white space, and only the distinct chunks meet th
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -88,7 +89,7 @@ def _cut(data: Ints | pa.Buffer, offsets: Ints) -> pa.Array:
 
 def _numbers(array: pa.Array) -> Ints:
     """Arrow's own `to_numpy` imports pandas where that is installed, which takes longer than a small job."""
-    return np.from_dlpack(array)
+    return cast(Ints, np.from_dlpack(array))
 
 
 def _chunk_offsets(data: Ints, borders: Ints) -> Ints:
