@@ -57,6 +57,7 @@ def test_an_import_replaces_no_decision_and_drops_no_text(reviewed):
         ("of the", "none", None),
         ("red wine", "term", "=1+1\na drink"),
     ]
+    assert sorted(export_terms(reviewed)["variants"][-1]) == ["red wine", "red wines"]
 
 
 def test_labels_in_a_list(tmp_path):
@@ -82,3 +83,25 @@ def test_commands_find_the_only_project_here(reviewed, tmp_path, monkeypatch, ca
     project(tmp_path / "second")
     assert run(["export"]) == 2
     assert run(["export", "missing"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("lines", "definition"),
+    [
+        ("Pojmovnik 2019\n\nBr.;Naziv;DEFINICIJA\n1;nužni dio;dio ostavine\n", "dio ostavine"),
+        ("term,Definicija\nnužni dio,dio ostavine\n", "dio ostavine"),
+        ("Pojam\nnužni dio\n", None),
+        ('Naziv,Napomena\n"nužni\ndio",čl. 69\n', None),
+    ],
+)
+def test_a_list_may_have_croatian_headings(tmp_path, lines, definition):
+    folder = project(tmp_path / "new")
+    import_terms(folder, ("popis.csv", lines.encode()))
+    assert export_terms(folder)["term", "definition"].rows() == [("nužni dio", definition)]
+
+
+def test_a_word_that_could_be_a_heading_stays_an_entry(tmp_path):
+    folder = project(tmp_path / "new")
+    assert import_terms(folder, ("popis.txt", b"red wine\nnote\npojam\nterm\nwind farm\n")).new == 5
+    with pytest.raises(InputError, match="no 'term' column, only 'Word', 'definition'"):
+        import_terms(folder, ("list.csv", b"Word,definition\nred wine,a drink\n"))

@@ -141,12 +141,13 @@ def test_a_failed_save_is_shown_and_made_good(serve, visit, samples):
     expect(page.get_by_text("2 changes are not saved yet")).to_be_visible()
     expect(page.locator("[data-pending=true]")).to_have_count(2)
     client = Client(serve(port=served.port).link)
-    saved(page)
     client.ready()
+    saved(page)
     assert sorted(client.labels().values()) == ["none", "term", "yes"]
     expect(page.locator(".rows .badge")).to_have_text(["Accepted", "Term", "Rejected"])
     page.get_by_role("button", name="Show the new list").click()
     expect(page.locator(".rows .badge")).to_have_count(0)
+    expect(page.locator(".row.current")).to_be_visible()
 
 
 def test_nothing_shows_as_saved_before_the_disk_has_it(server, client, visit):
@@ -266,10 +267,14 @@ def test_an_import_is_undone_and_an_entry_opened(server, client, visit):
     client.edit(client.row("wind turbine"), label="term")
     page = reviewing(visit, server.link)
     page.get_by_role("link", name="Termbase").click()
-    page.set_input_files("input[name=list]", {"name": "old.txt", "mimeType": "text/plain", "buffer": b"red wine\n"})
-    expect(page.locator(".entry")).to_have_text(["red wine", "wind turbine"], ignore_case=True)
+    page.set_input_files("input[name=list]", {"name": "old.txt", "mimeType": "text/plain", "buffer": b"peat bog\n"})
+    expect(page.locator(".entry")).to_have_text(["peat bog", "wind turbine"])
     page.get_by_role("button", name="Undo the import").click()
     expect(page.locator(".entry")).to_have_count(1)
+    expect(page.get_by_text("The import is undone")).to_be_visible()
+    client.ready()
+    assert not client.rows(search="peat")
+    page.reload()
     page.locator(".entry").click()
     expect(page.get_by_label("Search", exact=True)).to_have_value("wind turbine")
     expect(page.get_by_label("Citation form")).to_have_value("wind turbine")

@@ -154,3 +154,10 @@ def test_no_folder_is_taken_over(server, tmp_path, monkeypatch, capsys):
     assert run(["serve", "missing"]) == run(["serve"]) == 1
     assert server.link in capsys.readouterr().err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["test-project", "texts-project"]
+
+
+def test_imported_terms_get_their_frequencies_at_once(client):
+    client.call("PUT", "/api/import", b"solar panel\npeat bog\n", name="old.txt", token="a")
+    client.ready()
+    rows = client.call("GET", "/api/termbase")["rows"]
+    assert {row["term"]: row["freq"] for row in rows} == {"peat bog": 0, "solar panel": 3}

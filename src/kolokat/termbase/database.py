@@ -21,6 +21,11 @@ MAX_TEXT = 20_000
 _ENTRIES = """
 SELECT *, (SELECT json_group_object(folded, spelling) FROM variants WHERE entry = entries.id) AS variants FROM entries
 """
+_DECISIONS = f"""
+SELECT term, (SELECT json_group_array(DISTINCT folded) FROM variants WHERE entry = entries.id), label,
+    {", ".join(TEXTS)}, freq, (SELECT json_group_array(spelling) FROM variants WHERE entry = entries.id)
+FROM entries WHERE ended IS NULL AND label IS NOT NULL
+"""
 _AMONG = "id IN (SELECT entry FROM variants WHERE folded IN (SELECT value FROM json_each(?)))"
 
 # Of some folded variants, those that rows of the current list have.
@@ -128,19 +133,11 @@ class Termbase(Storage):
 
     def decisions(self, variants: Iterable[str] | None = None) -> pl.DataFrame:
         """The labelled entries, the latest last. `variants` are folded, and `spellings` as the corpus had them."""
-        lists = pl.List(pl.String)
-        schema: dict[str, Any] = {
-            "term": pl.String,
-            "variants": lists,
-            "label": pl.String,
-            **dict.fromkeys(TEXTS, pl.String),
-        }
-        rows = [
-            (e.term, list(e.variants), e.label, e.definition, e.note, e.example, e.freq, list(e.variants.values()))
-            for e in self.entries(variants)
-            if e.label
-        ]
-        table = pl.DataFrame(rows, schema | {"freq": pl.Int64, "spellings": lists}, orient="row")
+        among, values = ("", ()) if variants is None else (f"AND {_AMONG}", (json.dumps(list(variants)),))
+        rows = self.query(f"{_DECISIONS} {among} ORDER BY id", *values)
+        schema: dict[str, Any] = dict.fromkeys(("term", "variants", "label", *TEXTS), pl.String)
+        table = pl.DataFrame(map(tuple, rows), schema | {"freq": pl.Int64, "spellings": pl.String}, orient="row")
+        table = table.with_columns(pl.col("variants", "spellings").str.json_decode(pl.List(pl.String)))
         return table.insert_column(2, pl.col("label").is_in(ACCEPTED).alias("accepted"))
 
     def edit(self, edits: Sequence[Edit], *, token: str | None = None, listed: Listed = lambda _: ()) -> int:
@@ -158,6 +155,9 @@ class Termbase(Storage):
                 if edit.adds and len(earlier) > 1:
                     # Merging them would replace a decision.
                     row, earlier = earlier[0], earlier[:1]
+                elif edit.adds and earlier:
+                    spelt = earlier[0].variants
+                    row = replace(row, variants={key: spelt.get(key, text) for key, text in row.variants.items()})
                 entry, rest = combine(row, earlier, listed, lang)
                 ends = [(change, change, each.id) for each in earlier]
                 db.executemany("UPDATE entries SET ended = ?, touched = ? WHERE id = ?", ends)

@@ -15,6 +15,15 @@ from kolokat.termbase.keys import fold, folded
 
 MAX_TERMS = 200_000
 SELECTIONS = {"accepted": ACCEPTED, "with-frequent": (*ACCEPTED, "frequent"), "all": LABELS}
+# What may head each column of a list, in the languages of the interface. The first that a list has is taken.
+HEADINGS = {
+    "term": ("term", "terms", "naziv", "nazivi", "termin", "termini", "natuknica", "pojam", "pojmovi"),
+    "label": ("label", "odluka"),
+    "variants": ("variants", "oblici"),
+    "definition": ("definition", "definicija"),
+    "note": ("note", "notes", "bilješka", "napomena"),
+    "example": ("example", "examples", "primjer"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,20 +36,15 @@ class Imported:
 
 
 def import_list(termbase: Termbase, source: Source, *, rejected: bool, token: str | None = None) -> Imported:
-    profile, name = registry.profile(termbase.lang), source_name(source)
-    table = read_table(
-        source,
-        columns=["term"],
-        optional=["label", "variants", *TEXTS],
-        headerless=["term", "label"],
-        lang=None if profile.code == "none" else profile.code,
-        code_pages=profile.code_pages,
-    ).filter(key_of(pl.col("term")) != "")
+    name, lang = source_name(source), termbase.lang
+    table = _read(source, lang).filter(key_of(pl.col("term")) != "")
+    # A cell may be broken into lines to fit its column.
+    table = table.with_columns(pl.col("term").str.replace_all(r"\s+", " "))
     if not 0 < len(table) <= MAX_TERMS:
         raise InputError(f"{name}: holds {len(table):,} terms; give a list of 1 to {MAX_TERMS:,}, one a row")
     if "label" in table.columns and not table["label"].count():
         raise InputError(f"{name}: its 'label' column is empty; fill it in, or delete it to take all the terms")
-    absent = [column for column in ("label", "variants", *TEXTS) if column not in table.columns]
+    absent = [column for column in HEADINGS if column not in table.columns]
     table = table.with_columns(pl.lit(None, pl.String).alias(column) for column in absent)
     # The first call refuses contradictions. The second keeps a repeated term, which may have another definition.
     checked(table, name, key_of(pl.col("term")))
@@ -52,11 +56,28 @@ def import_list(termbase: Termbase, source: Source, *, rejected: bool, token: st
         Edit(row["term"], _variants(row), {field: row[field] for field in ("label", *TEXTS)}, adds=True)
         for row in labelled.to_dicts()
     ]
-    keys = set(folded(labelled["term"].to_list(), profile.code))
+    keys = set(folded(labelled["term"].to_list(), lang))
     decided = termbase.decisions()
-    known = keys & {*decided["variants"].explode(), *folded(decided["term"].to_list(), profile.code)}
+    known = keys & {*decided["variants"].explode(), *folded(decided["term"].to_list(), lang)}
     termbase.edit(edits, token=token)
     return Imported(len(keys - known), len(known), len(table) - len(labelled))
+
+
+def _read(source: Source, lang: str) -> pl.DataFrame:
+    table = read_table(
+        source,
+        optional=[heading for headings in HEADINGS.values() for heading in headings],
+        headerless=["term", "label"],
+        lang=None if lang == "none" else lang,
+        code_pages=registry.profile(lang).code_pages,
+    )
+    found = {column: [each for each in headings if each in table.columns] for column, headings in HEADINGS.items()}
+    if not found["term"]:
+        if table.is_empty():
+            return pl.DataFrame(schema={"term": pl.String})
+        shown = ", ".join(repr(column[:30]) for column in table.drop(ROW).columns[:8])
+        raise InputError(f"{source_name(source)}: no 'term' column, only {shown}; head the terms 'term' or 'naziv'")
+    return table.select(ROW, **{column: headings[0] for column, headings in found.items() if headings})
 
 
 def _variants(row: dict[str, str]) -> list[str]:

@@ -48,9 +48,12 @@ class Listing:
         entries = termbase.entries()
         self._adopt(entries)
         self._mark(termbase.decisions(), self._by_row)
+        self._recount(entries)
+
+    def _recount(self, entries: Sequence[Entry]) -> None:
         counted = _keys_of(entries).join(self._by_row, on="folded").select("id", "row").unique()
         sums = counted.with_columns(self.table["freq"].gather(counted["row"])).group_by("id").agg(pl.sum("freq"))
-        termbase.recount(dict(sums.rows()))
+        self._termbase.recount(dict(sums.rows()))
 
     def _prepared(self, table: pl.DataFrame) -> pl.DataFrame:
         term, variants = pl.col("term"), pl.col("variants")
@@ -124,7 +127,11 @@ class Listing:
             if (revision := self._termbase.revision) == self.revision:
                 return
             touched = self._termbase.touched(self.revision)
-            self._adopt(self._termbase.entries(touched))
+            entries = self._termbase.entries(touched)
+            self._adopt(entries)
+            # Imported terms come without a frequency.
+            if uncounted := [entry for entry in entries if entry.freq is None]:
+                self._recount(uncounted)
             keys = self._keys_for(self.rows_of(touched))
             self._mark(self._termbase.decisions(keys["folded"]), keys)
             self.revision = revision

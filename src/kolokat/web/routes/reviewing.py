@@ -166,4 +166,6 @@ def _changes(bench: Workbench, since: int, among: set[int] | None = None) -> Jso
     listing, revision = review.listing, review.listing.revision
     review.learn_soon()
     found = [row for row in listing.rows_of(bench.termbase.touched(since)) if among is None or row in among]
+    # An import may touch far more rows than a page can have decided.
+    found = found[:MAX_ROWS] if among is None else found
     return {"review": review.id, "revision": revision, "counts": listing.counts(), "rows": listing.describe(found)}

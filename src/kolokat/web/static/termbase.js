@@ -62,6 +62,8 @@ export function termbasePage() {
 
   async function takeBack(token) {
     await post("/api/undo", { token });
+    // The list is made anew, without the rows that only the import gave it.
+    await post("/api/reload");
     state.imported = true;
     fill(outcome, t("import.undone"));
     await refresh();
@@ -79,7 +81,7 @@ export function termbasePage() {
     const cells = rows.map(({ term, label, definition, freq }) => [
       state.review ? button(term, () => showTerm(term), ".plain.words.entry") : h("span.words", term),
       badge(label),
-      definition,
+      h("span.definition", definition),
       number(freq),
     ]);
     fill(

@@ -134,7 +134,9 @@ class ReviewPage {
     if (state.review === this.list.query?.review) return this.#catchUp();
     if (this.element.hidden || this.#opening) return;
     if (this.list.rows.length) {
-      this.#offer ??= tell(t("error.stale"), { actions: [[t("review.showNew"), () => this.enter()]] });
+      // A refused request's message has the same words, and so may have taken the offer's place.
+      if (!this.#offer?.isConnected)
+        this.#offer = tell(t("error.stale"), { actions: [[t("review.showNew"), () => this.enter()]] });
       return;
     }
     this.#opening = true;
