@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+from urllib.request import ProxyHandler, build_opener
 
 kolokat, samples = sys.argv[1], Path(sys.argv[2])
 for lang, term in (("hr", "ugovor o radu"), ("en", "wind turbine")):
@@ -16,7 +16,7 @@ command = [kolokat, "serve", samples / "hr", "--port", "0", "--no-browser"]
 with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as server:
     try:
         link = next(found[0] for line in server.stdout if (found := re.search(r"http://127\.0\.0\.1:\S+", line)))
-        assert b"Kolokat" in build_opener(ProxyHandler({}), HTTPCookieProcessor()).open(link, timeout=60).read()
+        assert b"Kolokat" in build_opener(ProxyHandler({})).open(link, timeout=60).read()
     finally:
         server.terminate()
 print(f"works on Python {sys.version.split()[0]}")

@@ -19,7 +19,7 @@ class Cluster:
             except ImportError:
                 raise UsageError("scheduler: Dask is not installed; install Kolokat with its [cluster] extra") from None
             try:
-                self._client = Client(scheduler, timeout=10, set_as_default=False)
+                self._client = Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
             except (OSError, ValueError):
                 raise InputError(f"{scheduler}: no Dask scheduler answers there; start 'dask scheduler'") from None
             weakref.finalize(self, self._client.close)

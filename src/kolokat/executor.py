@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from kolokat.cluster import Cluster, worker_limits
 from kolokat.errors import UsageError
-from kolokat.memory import default_budget, in_use, parse_budget
+from kolokat.memory import default_budget, in_use, parse_budget, release
 
 Result = TypeVar("Result")
 
@@ -58,8 +58,14 @@ class Executor:
         """The bytes that the whole process may take."""
         return self.memory or default_budget()
 
-    def room(self) -> int:
+    def make_room(self, wanted: int) -> None:
+        """Memory that is handed back is slow to get again, so that is done only when it is short."""
+        if wanted > _KERNEL_BYTES and self.budget - in_use() < (wanted + self.workers * _KERNEL_BYTES) * self._tasks:
+            release()
+
+    def room(self, wanted: int) -> int:
         """The bytes that a job may fill, beside what is in use and what the kernels need while they run."""
+        self.make_room(wanted)
         free = int(self.budget - in_use()) // self._tasks - self.workers * _KERNEL_BYTES
         # A caller that holds much itself must still get somewhere.
         return max(free, self.budget // (6 * self._tasks))

@@ -67,7 +67,10 @@ class Scratch:
     def __init__(self, parent: str | None) -> None:
         with disk_errors(parent or tempfile.gettempdir()):
             self.path = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=parent)).absolute()
-            self.close = weakref.finalize(self, _remove, self.path, try_lock(self.path))
+            self._remove = weakref.finalize(self, _remove, self.path, try_lock(self.path))
+
+    def close(self) -> None:
+        self._remove()
 
 
 def sweep(parent: str | None) -> None:

@@ -21,6 +21,7 @@ from kolokat.corpus import building
 from kolokat.counting.trie import Trie
 from kolokat.executor import Executor
 from kolokat.language.registry import profile
+from kolokat.measures import ranking
 from kolokat.tables import runs
 
 MEASURES = ["log-likelihood", "c-value", "T", "g5(pmi)"]
@@ -31,7 +32,8 @@ def tight(room, shard_bytes=30):
     with ExitStack() as patches:
         for owner, name, value in [
             (rounds, "SMALL", 0),
-            (Executor, "room", lambda self: room),
+            (Executor, "room", lambda self, wanted: room),
+            (ranking, "FEW_ROWS", room // 100),
             (building, "SHARD_BYTES", shard_bytes),
             (building, "ALWAYS_HELD", 0),
             (building, "HELD_SHARE", 0),

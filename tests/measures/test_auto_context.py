@@ -98,7 +98,7 @@ def test_shards_and_rounds_change_nothing():
     with (
         patch.object(building, "SHARD_BYTES", 300),
         patch.object(rounds, "SMALL", 0),
-        patch.object(Executor, "room", lambda self: 20_000),
+        patch.object(Executor, "room", lambda self, wanted: 20_000),
     ):
         found = read(*texts).extract(measure=["auto", *NAMES], explain=True)
     assert_frame_equal(found, expected, check_exact=True)

@@ -10,7 +10,6 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-import polars as pl
 
 from kolokat.candidates.atoms import distinct_readings, fitting
 from kolokat.candidates.matching import Matching
@@ -20,6 +19,7 @@ from kolokat.corpus.store import Store
 from kolokat.counting.guide import ROLES, Guide
 from kolokat.grouping import Ints, Mask, Relation, changes, factorise, pack, tally
 from kolokat.language.agreement import ANY, agreement
+from kolokat.language.readings import has_tag
 
 FILTERS = ("noun-phrase", "no-verbs", "none")
 START, _DEAD = 0, 1
@@ -38,11 +38,6 @@ def filter_for(store: Store, match: str, name: str, patterns: tuple[str, ...]) -
         (Filter, match, patterns),
         lambda: Filter(compile_patterns(patterns), Matching.of(store, match), Traits.of(store)),
     )
-
-
-def has_tag(tag: str) -> pl.Expr:
-    """`N` and `A` stand for any case."""
-    return pl.col("tag").str.starts_with(tag)
 
 
 class _Rows:

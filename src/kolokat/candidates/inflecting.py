@@ -5,13 +5,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.filters import has_tag
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.traits import Traits
 from kolokat.corpus.store import Store
 from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
 from kolokat.language.agreement import agreement, bits
-from kolokat.language.readings import GENDERS, NUMBERS
+from kolokat.language.readings import GENDERS, NUMBERS, as_text, has_tag
 
 # A lemma is mostly plural if its sure plurals outnumber its sure singulars by this much.
 _PLURAL_ODDS = 1.5
@@ -106,7 +105,7 @@ class Inflector:
         choices, gender, plural, nouns = keys // 12, keys % 12 // 4, keys & 2 != 0, keys & 1 != 0
         owners, options = self._matching.readings.join(choices)
         of_class = np.where(nouns.take(owners), self.nouns.take(options), self.adjectives.take(options))
-        readings = self._readings[options.take(best_by(owners, of_class))]
+        readings = as_text(self._readings[options.take(best_by(owners, of_class))])
         # A noun has its own gender, which its number may change: dijete, djeca.
         asked = readings.select(
             "lemma",
@@ -146,7 +145,8 @@ class Inflector:
     def _attested(self, asked: pl.DataFrame) -> pl.Series:
         """The corpus's commonest form with these marks, a noun's lemma for its singular, or a caseless word itself."""
         vocabulary = self._vocabulary
-        found = self._readings.join(asked, on=_MARKS, how="semi").select(*_MARKS, "form")
+        found = self._readings.select(*_MARKS, "form").join(asked, on="lemma_id", how="semi")
+        found = as_text(found).join(asked, on=_MARKS, how="semi")
         found = found.with_columns(
             count=vocabulary.forms["count"].gather(found["form"]),
             spelling=vocabulary.spellings["spelling"].gather(vocabulary.usual.take(found["form"].to_numpy())),

@@ -14,6 +14,7 @@ from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.grouping import Floats, Ints, changes, sort_order
 from kolokat.language.periods import CAPITAL
+from kolokat.language.readings import word_class
 
 # For each length, the tokens at which rows occur in a shard, in order, and the gram at each.
 Occurrences = Iterator[tuple[int, Ints, Ints]]
@@ -117,7 +118,7 @@ def kinds_of_forms(store: Store) -> Ints:
 
 
 def _kinds_of_forms(vocabulary: Vocabulary) -> Ints:
-    tag, kind = pl.col("tag").str.head(1), pl.col("kind")
+    tag, kind = word_class(), pl.col("kind")
     by_kind = {
         "det": Beside.ARTICLE,
         "prep": Beside.PREPOSITION,

@@ -57,7 +57,7 @@ class Nesting:
         length, longest = len(hosts.forms), max(self._pools)
         pairs: dict[int, list[Ints]] = {n: [] for n in self._pools if n < length}
         for start in range(length):
-            ids = self._first.take(hosts.forms[start])
+            ids: Ints = self._first.take(hosts.forms[start])
             members: Ints = np.arange(len(ids))
             for n in range(1, min(length - start, length - 1, longest) + 1):
                 if n > 1:

@@ -12,6 +12,7 @@ from kolokat.corpus.store import Store
 from kolokat.executor import Executor
 from kolokat.grouping import Ints, Relation, ranges
 from kolokat.language.folding import normalise
+from kolokat.language.readings import as_text
 from kolokat.language.tokeniser import Coded
 from kolokat.readers.document import Text
 
@@ -35,8 +36,8 @@ class Phrases:
     def _words(self) -> pl.DataFrame:
         """Words that the corpus has are taken as typed, since its tokens may be the input's own."""
         vocabulary = self.store.vocabulary
-        pieces = self.typed.str.extract_all(r"\S+").to_frame("word").with_row_index("phrase").explode("word")
-        pieces = pieces.drop_nulls().with_columns(ends=False)
+        pieces = self.typed.str.extract_all(r"\S+\s*").to_frame("word").with_row_index("phrase").explode("word")
+        pieces = self._with_spaced_tokens(pieces.drop_nulls()).with_columns(ends=False)
         unknown = pieces.filter(self._forms_of(pieces["word"]).lengths == 0)["phrase"].unique().sort()
         texts = (Text("", text.encode(errors="replace")) for text in self.typed.gather(unknown))
         contents = build(texts, vocabulary.profile, Executor(1), line_breaks=False)
@@ -46,6 +47,41 @@ class Phrases:
             word = contents.types["raw"].gather(shard.types.take(shard.type_ids))
             tables.append(pl.DataFrame({"phrase": phrase, "word": word, "ends": ~shard.joined()}).filter(word != ""))
         return pl.concat(tables).sort("phrase", maintain_order=True)
+
+    def _with_spaced_tokens(self, pieces: pl.DataFrame) -> pl.DataFrame:
+        """Join the pieces that spell a token with spaces in it, the longest first, and drop the space after each."""
+        known, vocabulary = self.store.vocabulary.forms["folded"], self.store.vocabulary
+        bare, texts = pieces.with_columns(pl.col("word").str.strip_chars_end()), pieces["word"]
+        phrase, words = pieces["phrase"].to_numpy(), bare["word"].clone()
+        is_first = np.append(pieces["phrase"].is_first_distinct().to_numpy(), True)
+        reach: Ints = np.arange(1, len(pieces) + 1)
+        starts: Ints = np.arange(len(pieces))
+        width = 1
+        while len(starts):
+            folded = vocabulary.fold(texts)
+            begins_form = (known.search_sorted(folded) < known.search_sorted(folded + "\U0010ffff")).to_numpy()
+            kept = np.flatnonzero(begins_form & ~is_first.take(starts + width))
+            starts = starts.take(kept)
+            texts, width = texts.gather(kept) + pieces["word"].gather(starts + width), width + 1
+            spelt = texts.str.strip_chars_end()
+            found = np.flatnonzero(self._forms_of(spelt).lengths > 0)
+            reach[starts.take(found)] = starts.take(found) + width
+            words.scatter(starts.take(found), spelt.gather(found))
+        if (reach == np.arange(1, len(pieces) + 1)).all():
+            return bare
+        # A whole phrase is not made one word if it can be read as several.
+        starts = np.flatnonzero(is_first[:-1])
+        whole = is_first.take(reach.take(starts))
+        apart = starts[whole & ~np.isin(phrase.take(starts), phrase[self._forms_of(bare["word"]).lengths == 0])]
+        apart = np.flatnonzero(np.isin(phrase, phrase.take(apart)))
+        reach[apart] = apart + 1
+        words.scatter(apart, bare["word"].gather(apart))
+        chosen = np.zeros(len(pieces), np.bool_)
+        while len(starts):
+            chosen[starts] = True
+            starts = reach.take(starts)
+            starts = starts[~is_first.take(starts)]
+        return bare.with_columns(word=words).filter(chosen)
 
     def _forms_of(self, words: pl.Series) -> Relation:
         known, folded = self.store.vocabulary.forms["folded"], self.store.vocabulary.fold(words)
@@ -63,7 +99,7 @@ class Phrases:
         vocabulary = self.store.vocabulary
         words, forms = self.forms.pairs()
         owners, places = vocabulary.readings_of_form.join(forms)
-        readings = vocabulary.readings["tag", "lemma_id"][places].with_columns(word=words.take(owners))
+        readings = as_text(vocabulary.readings["tag", "lemma_id"][places]).with_columns(word=words.take(owners))
         unknown = np.flatnonzero(self.forms.lengths == 0)
         if not len(unknown):
             return readings

@@ -65,7 +65,7 @@ def pool(variants: Trie, matching: Matching, filter_: Filter | None, floor: int)
         links = _link(variants, matching, grams, floor)
     for (n, level), passes in zip(variants.items(), _passing(filter_, list(variants.values())), strict=True):
         freq = grams[n].count
-        rows = np.flatnonzero(passes & ((freq.take(own[n]) if links else freq) >= floor))
+        rows: Ints = np.flatnonzero(passes & ((freq.take(own[n]) if links else freq) >= floor))
         gram, members = rows, (rows, rows)
         if links:
             gram, link = own[n].take(rows), links[n - 1]
@@ -102,7 +102,8 @@ def _link(variants: Trie, matching: Matching, grams: Trie, floor: int) -> list[_
     """Count the grams that reach the floor: those that `grams` holds, or if it is empty, all."""
     links: list[_Links] = []
     attested = bool(grams)
-    shorter, shorter_gram = Relation.of(np.zeros(1, np.int64), np.zeros(1, np.int64), 1), np.zeros(1, np.int64)
+    shorter_gram: Ints = np.zeros(1, np.int64)
+    shorter = Relation.of(shorter_gram, shorter_gram, 1)
     for n, level in variants.items():
         ways = shorter.lengths.take(level.prefix) @ matching.counts_for.lengths.take(level.last)
         if ways > max(MAX_LINKS, MAX_AMBIGUITY * len(level)):

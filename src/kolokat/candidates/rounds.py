@@ -6,8 +6,8 @@ All that is pooled into one row starts with one group, so the rounds need nothin
 import pickle
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,11 +27,11 @@ from kolokat.grouping import Ints, sum_by
 from kolokat.places import Scratch, disk_errors
 
 Result = TypeVar("Result")
-Task = Callable[[Extraction, Path | None], Result]
+Task = Callable[[Extraction, Callable[[], Path]], Result]
 
 # What a round takes: while counting, for each token that can start a row; later, for each n-gram that it kept.
 BYTES_A_START = 24
-BYTES_AN_NGRAM = 220
+BYTES_AN_NGRAM = 210
 # A corpus this small fits in any budget.
 SMALL = 100_000
 _TASKS_A_THREAD = 2
@@ -44,9 +44,7 @@ def in_rounds(store: Store, settings: Settings, span: tuple[float, float] = (0, 
         return
     rank, reached = _order(store, settings)
     start, end = (len(reached) - 1 if at == 1 else int(np.searchsorted(reached, at * reached[-1])) for at in span)
-    if store.executor.room() < int(reached[end] - reached[start]) * BYTES_AN_NGRAM:
-        memory.release()
-    room = store.executor.room()
+    room = store.executor.room(int(reached[end] - reached[start]) * BYTES_AN_NGRAM)
     most = size = max(1, room // BYTES_A_START)
     while start < end:
         # Even rounds, so that the last is no mere rest.
@@ -62,12 +60,15 @@ def in_rounds(store: Store, settings: Settings, span: tuple[float, float] = (0, 
         except TooMany as error:
             size = max(1, int(tokens * error.fitting))
             continue
-        kept = sum(len(level) for n, level in extraction.spellings.items() if n > 1)
-        start, size = stop, max(1, min(most, int(0.85 * tokens * ngrams / max(kept, 1))))
+        start, size = stop, max(1, min(most, int(0.9 * tokens * ngrams / max(_kept(extraction), 1))))
         yield extraction
         del extraction
         if start < end:
             memory.release()
+
+
+def _kept(extraction: Extraction) -> int:
+    return sum(len(level) for n, level in extraction.spellings.items() if n > 1)
 
 
 def _order(store: Store, settings: Settings) -> tuple[Ints, Ints]:
@@ -87,29 +88,31 @@ def _order(store: Store, settings: Settings) -> tuple[Ints, Ints]:
 def each_round(store: Store, settings: Settings, task: Task[Result]) -> Iterator[list[Result]]:
     """The task's result for each round, once that has met the hosts of all.
 
-    Where there are several, the task also gets a folder for bulky results, which lasts as long as the context.
+    The task can also ask for a folder for bulky results, which lasts as long as the context.
     """
     executor, handle, rounds = store.executor, store.handle(), []
-    scratch = Scratch(executor.temp_dir) if executor.cluster and store.vocabulary.total else None
-    try:
-        if scratch and executor.cluster:
+    with ExitStack() as stack:
+
+        @cache
+        def folder() -> Path:
+            return stack.enter_context(closing(Scratch(executor.temp_dir))).path
+
+        if executor.cluster and store.vocabulary.total:
             spans = list(pairwise(np.linspace(0, 1, _TASKS_A_THREAD * executor.cluster.threads + 1).tolist()))
-            for paths in executor.spread(partial(_count_span, handle, settings, scratch.path), spans, "Counting"):
+            for paths in executor.spread(partial(_count_span, handle, settings, folder()), spans, "Counting"):
                 rounds += paths
         else:
             for extraction in in_rounds(store, settings):
                 if extraction.complete:
-                    results = [task(extraction, None)]
+                    executor.make_room(_kept(extraction) * BYTES_AN_NGRAM)
+                    results = [task(extraction, folder)]
                 else:
-                    scratch = scratch or Scratch(executor.temp_dir)
-                    rounds.append(_set_aside(extraction, scratch.path))
+                    rounds.append(_set_aside(extraction, folder()))
                 del extraction
         if rounds:
             results = list(executor.spread(partial(_finish, handle, rounds, task), rounds, "Ranking"))
+            memory.release()
         yield results
-    finally:
-        if scratch:
-            scratch.close()
 
 
 def _count_span(store: Callable[[], Store], settings: Settings, folder: Path, span: tuple[float, float]) -> list[Path]:
@@ -145,4 +148,4 @@ def _finish(store: Callable[[], Store], rounds: list[Path], task: Task[Result], 
     memory.release()
     (extraction,) = _unpickled(path)
     extraction.attach(store(), hosts=partial(_hosts, rounds))
-    return task(extraction, path.parent)
+    return task(extraction, lambda: path.parent)

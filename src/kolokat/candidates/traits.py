@@ -13,10 +13,9 @@ from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.grouping import Ints, Mask, factorise, pack
 from kolokat.language.agreement import bits
 from kolokat.language.periods import CAPITAL
-from kolokat.language.readings import CASES
+from kolokat.language.readings import CASES, CLASSES, as_text, word_class
 
 _MARKS = ("tag", "number", "gender", "kind", "governs")
-_CLASSES = "NAVRXF"
 _CASES = [bits(case=case) for case in CASES]
 # The share of a word's weight below which a class is rare for it.
 _RARE = 0.1
@@ -33,14 +32,14 @@ def whole_cases(allowed: Ints) -> Ints:
 class Traits:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, readings = vocabulary, vocabulary.readings
-        coded = pl.col(_MARKS).cast(pl.Categorical(pl.Categories.random())).to_physical() + 1
+        coded = pl.col(_MARKS).to_physical() + 1
         keys: Ints = np.zeros(len(readings), np.int64)
         for column in readings.select(coded.fill_null(0)):
             codes = column.to_numpy()
             keys = pack(keys, codes, int(codes.max(initial=0)) + 1)
         # The few distinct sets of marks, and which of them each reading has.
         self.mark_ids = factorise(keys)[1]
-        self.marks = readings[_MARKS][_examples(self.mark_ids)]
+        self.marks = as_text(readings[_MARKS][_examples(self.mark_ids)])
 
     @classmethod
     def of(cls, store: Store) -> "Traits":
@@ -60,9 +59,9 @@ class Traits:
     def rare(self) -> Mask:
         """For each reading: its word is seldom of its class, or it is a noun that is more often an adjective."""
         readings = self.vocabulary.readings
-        classes = self.each_reading(pl.col("tag").str.head(1).cast(pl.Enum(list(_CLASSES))).to_physical())
-        keys = pack(readings["form"].to_numpy(), classes, len(_CLASSES))
-        shares = np.bincount(keys, readings["weight"].to_numpy(), len(self.vocabulary.forms) * len(_CLASSES) + 1)
+        classes = self.each_reading(word_class().to_physical())
+        keys = pack(readings["form"].to_numpy(), classes, len(CLASSES))
+        shares = np.bincount(keys, readings["weight"].to_numpy(), len(self.vocabulary.forms) * len(CLASSES) + 1)
         rare: Mask = shares.take(keys) < np.maximum(_RARE, shares.take(keys + 1) * (classes == 0))
         return rare
 

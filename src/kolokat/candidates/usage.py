@@ -10,6 +10,7 @@ from kolokat.candidates.neighbours import Beside, kinds_of_types, mixed
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.grouping import Floats, Ints, changes, factorise, pack
+from kolokat.language.readings import word_class
 
 NOMINAL = (Beside.ADJECTIVE, Beside.NOUN, Beside.CAPITAL)
 # Rarer lemmas, which are most of a vocabulary, say too little to be worth their memory.
@@ -18,7 +19,7 @@ _FLOOR = 3
 _REGISTERS = 64
 _REGISTER_BIAS = 0.709
 
-_tag, _kind = pl.col("tag").str.head(1), pl.col("kind")
+_tag, _kind = word_class(), pl.col("kind")
 _CLASSES = {
     "noun": _tag == "N",
     "adjective": _tag == "A",

@@ -45,7 +45,7 @@ class Opener:
         with _opening:
             if self.token not in _latest:
                 _latest.clear()
-                _latest[self.token] = replace(self.open(), reference=self.reference and self.reference.open())
+                _latest[self.token] = replace(self.open(), reference=self.reference.open() if self.reference else None)
             return _latest[self.token]
 
     def file(self, table: str) -> File:

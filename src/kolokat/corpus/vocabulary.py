@@ -10,12 +10,11 @@ from kolokat.corpus.drafting import FIELD
 from kolokat.grouping import Ints, Relation, best_by, changes, factorise, pack, ranges, sum_by
 from kolokat.language.folding import normalise
 from kolokat.language.profile import Profile
-from kolokat.language.readings import READING, Lexicon
+from kolokat.language.readings import CLASSES, CODED, READING, Lexicon, word_class
 
 # The tables that depend on the lexicon and the stop words, and all that an index stores so as to answer at once.
 ANALYSED = ("readings", "senses", "likeliest", "groups")
 DERIVED = ("type_spellings", "spellings", "forms", "usual", *ANALYSED)
-CLASSES = "NAVRXF"
 # A lexicon's temporaries are several times its answer.
 _FORMS_AT_ONCE = 200_000
 
@@ -122,7 +121,7 @@ class Vocabulary:
 
     @cached_property
     def readings(self) -> pl.DataFrame:
-        """`form`, `lemma_id`, READING and `weight`; by form, and then likeliest first."""
+        """`form`, `lemma_id`, READING (CODED) and `weight`; by form, and then likeliest first."""
         if "readings" in self._saved:
             return self._saved["readings"]()
         starts = range(0, max(len(self.forms), 1), _FORMS_AT_ONCE)
@@ -150,7 +149,7 @@ class Vocabulary:
             parts.append(found.select(pl.lit(untagged["form"]).gather(pl.col("word")), *READING, "weight"))
         readings = self._with_stop_words(pl.concat(parts, how="vertical_relaxed"))
         readings = readings.sort("form", "weight", descending=[False, True], maintain_order=True)
-        return readings.with_columns(key=self.lemma_key())
+        return readings.with_columns(key=self.lemma_key()).cast(pl.Schema(CODED))
 
     @cached_property
     def readings_of_form(self) -> Relation:
@@ -169,7 +168,7 @@ class Vocabulary:
         if "senses" in self._saved:
             return self._saved["senses"]()
         forms, lemmas, weights = (column.to_numpy() for column in self.readings["form", "lemma_id", "weight"])
-        classes = self.readings["tag"].str.head(1).cast(pl.Enum(list(CLASSES))).to_physical().to_numpy()
+        classes = self.readings.select(word_class()).to_series().to_physical().to_numpy()
         senses = factorise(pack(pack(forms, lemmas, int(lemmas.max(initial=0)) + 1), classes, len(CLASSES)))[1]
         # The cases of a noun share its weight, so they are weighed together. F only says that the rest are guesses.
         weights = weights * np.where(classes == CLASSES.index("F"), 1e-9, 1)

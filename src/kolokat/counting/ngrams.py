@@ -64,8 +64,8 @@ class Counted:
         """Where the kept n-grams are, given where those one shorter are; None stands for single symbols."""
         if n == 1:
             starts = self.start_of_type.take(shard.types)
-            places = np.flatnonzero((starts >= 0).take(shard.type_ids))
-            return places, starts.take(shard.type_ids.take(places))
+            tokens = np.flatnonzero((starts >= 0).take(shard.type_ids))
+            return tokens, starts.take(shard.type_ids.take(tokens))
         places, keys = self.extend(shard, shorter, n)
         ids = self.trie[n].table.find(keys)
         kept = np.flatnonzero(ids >= 0)
@@ -109,7 +109,7 @@ def count_ngrams(
     """
     size, guide = len(alphabet.group_of_symbol), alphabet.guide
     trie, wanted = Trie(), np.zeros(1, np.int64)
-    expected = {0: np.array([guide.first], np.uint64)} if guide else {}
+    expected: dict[int, Ints] = {0: np.array([guide.first], np.uint64)} if guide else {}
 
     def add(keys: Ints, counts: Ints, groups: Ints) -> Ints:
         nonlocal wanted

@@ -57,7 +57,8 @@ class Trie(dict[int, Level]):
     @classmethod
     def of(cls, columns: list[Ints], alphabet: int) -> tuple["Trie", Ints]:
         """The trie of the sequences that the columns spell, and each sequence's id."""
-        trie, ids = cls(), np.zeros(len(columns[0]), np.int64)
+        trie = cls()
+        ids: Ints = np.zeros(len(columns[0]), np.int64)
         for column in columns:
             ids = trie.grow(ids, column, np.ones(len(ids), np.int64), alphabet)
         return trie, ids
@@ -86,7 +87,8 @@ class Trie(dict[int, Level]):
 
     def find_any(self, columns: list[Ints], symbols: Relation) -> tuple[Ints, Ints]:
         """The n-grams that sequences spell, where each entry may stand for several symbols: sequences, and ids."""
-        owners, ids = np.arange(len(columns[0])), np.zeros(len(columns[0]), np.int64)
+        owners = np.arange(len(columns[0]))
+        ids: Ints = np.zeros_like(owners)
         for n, column in enumerate(columns, 1):
             kept, last = symbols.join(column.take(owners))
             ids = self[n].find(ids.take(kept), last)

@@ -11,13 +11,13 @@ import polars as pl
 from kolokat.candidates.patterns import compile_patterns
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import CLASSES
 from kolokat.errors import UsageError, check_choice
 from kolokat.evidence.occurrences import Hits, Typed
 from kolokat.evidence.tape import NOWHERE, Tape
 from kolokat.evidence.windows import Pairs, Windows, distinct, in_pattern, in_window
 from kolokat.evidence.words import PLAUSIBLE, Words, written_alike
 from kolokat.grouping import Floats, Ints, Mask, Relation, best_by, factorise, pack, sum_by, tally
+from kolokat.language.readings import CLASSES
 from kolokat.measures.measure import Measure, needs, score
 from kolokat.measures.ranking import headers, score_columns
 from kolokat.measures.row_counts import Positions, distinct_ngrams, forms_with_tag

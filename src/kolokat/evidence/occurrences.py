@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.filters import has_tag
 from kolokat.candidates.lookup import Found, rows_in
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.phrases import Phrases
@@ -21,6 +20,7 @@ from kolokat.evidence.tape import NOWHERE, Tape
 from kolokat.evidence.windows import distinct
 from kolokat.evidence.words import Words
 from kolokat.grouping import Ints, Mask, ranges
+from kolokat.language.readings import has_tag
 
 log = logging.getLogger("kolokat")
 

@@ -9,10 +9,10 @@ import numpy as np
 from kolokat.candidates.filters import START, Filter, filter_for
 from kolokat.candidates.patterns import compile_patterns
 from kolokat.corpus.shard import Shard
-from kolokat.corpus.vocabulary import CLASSES
 from kolokat.evidence.tape import Tape
 from kolokat.evidence.words import Words
 from kolokat.grouping import Ints, Mask, Relation, best_by, factorise, pack
+from kolokat.language.readings import CLASSES
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import CLASSES, Vocabulary
+from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.grouping import Floats, Ints, Mask, Relation, factorise
+from kolokat.language.readings import CLASSES
 
 # A lemma and word class is plausible for a form with this share of the weight of its likeliest.
 PLAUSIBLE = 0.25

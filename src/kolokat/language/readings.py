@@ -34,6 +34,28 @@ READING = (
     "governs",  # the one of CASES that a preposition takes
 )
 
+# A vocabulary holds these columns in a byte a cell, not the sixteen of a string.
+CODED = {
+    name: pl.Enum(list(values))
+    for name, values in zip(READING[1:], (TAGS, NUMBERS, GENDERS, "cs", KINDS, CASES), strict=True)
+}
+CLASSES = "NAVRXF"
+
+
+def as_text(readings: pl.DataFrame) -> pl.DataFrame:
+    """With the coded columns as strings."""
+    return readings.with_columns(pl.col(name).cast(pl.String) for name in CODED if name in readings.columns)
+
+
+def has_tag(tag: str) -> pl.Expr:
+    """`N` and `A` stand for any case."""
+    return pl.col("tag").is_in([each for each in TAGS if each.startswith(tag)])
+
+
+def word_class() -> pl.Expr:
+    """A reading's tag without its case."""
+    return pl.col("tag").replace_strict({tag: tag[0] for tag in TAGS}, return_dtype=pl.Enum(list(CLASSES)))
+
 
 class Lexicon(Protocol):
     def analyse(self, words: pl.Series) -> pl.DataFrame:

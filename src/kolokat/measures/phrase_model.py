@@ -17,7 +17,7 @@ from kolokat.grouping import Ints, Relation
 from kolokat.language import registry
 from kolokat.language.folding import normalise
 from kolokat.language.periods import settle
-from kolokat.language.readings import CASES, GENDERS, NUMBERS
+from kolokat.language.readings import CASES, GENDERS, NUMBERS, as_text
 from kolokat.language.separators import End
 from kolokat.language.tokeniser import Coded, tokenise
 from kolokat.measures.joining import Finder, Joiner, as_utf8
@@ -50,7 +50,7 @@ class PhraseModel:
             readings = vocabulary.readings.filter(np.isin(vocabulary.readings["lemma_id"].to_numpy(), items.values))
             known += [
                 _known(vocabulary, lemmas[fits], forms[fits]),
-                _inflected(vocabulary, readings.rename({"lemma_id": "symbol"})),
+                _inflected(vocabulary, as_text(readings).rename({"lemma_id": "symbol"})),
             ]
         return cls._of(vocabulary, Finder(items, matching.alphabet), known)
 

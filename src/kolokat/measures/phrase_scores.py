@@ -8,13 +8,13 @@ import polars as pl
 
 from kolokat.candidates.columns import Describer
 from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.filters import has_tag
 from kolokat.candidates.lookup import look_up
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import MAX_LENGTH, Settings
 from kolokat.candidates.spelling import Speller
 from kolokat.counting.search import count_sequences
 from kolokat.grouping import Floats, Ints, Mask, Relation
+from kolokat.language.readings import has_tag
 from kolokat.measures.measure import Measure, needs, score
 from kolokat.measures.ranking import headers, score_columns
 from kolokat.measures.row_counts import Positions, score_rows
@@ -69,6 +69,7 @@ def score_phrases(
     several = [each.phrases[1:][np.diff(each.phrases) == 0] for each in every]
     _warn(phrases, np.unique(np.concatenate([[], *several])), "fit several rows, and got the most frequent")
     _warn(phrases, np.flatnonzero(phrases.lengths > MAX_LENGTH), f"have over {MAX_LENGTH} words, and were not counted")
+    _warn(phrases, np.flatnonzero(phrases.broken), "have punctuation inside, which no phrase spans")
 
     found = [each.commonest() for each in every]
     described = [name for name in columns if name not in ("term", "n")]

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +27,9 @@ log = logging.getLogger("kolokat")
 
 # No measure has this name: it is no formula.
 _SORTER = " score"
+# What describing and sorting take at their height, and the rows that always fit.
+_BYTES_A_CELL = 150
+FEW_ROWS = 50_000
 DEFAULT_MEASURE = "auto"
 EXPLAINING = ("spellings", "acronym", "why")
 
@@ -57,46 +60,50 @@ def extract(
 ) -> Iterator[pl.DataFrame]:
     """The ranked table in pieces, of which there is at least one. Each round is sorted, and then all are merged."""
     with each_round(store, settings, partial(_rank_round, measures, columns, top)) as results:
-        runs, causes = zip(*results, strict=True)
-        if all(causes):
-            log.warning("no rows: %s", min(causes))
+        if all(cause for _, cause in results):
+            log.warning("no rows: %s", min(cause for _, cause in results))
+        runs = [run for runs, _ in results for run in runs]
         for piece in merge_runs(runs, partial(_sorted, ties=_ties(store, settings)), top):
             yield piece[headers(measures, columns)]
 
 
 def _rank_round(
-    measures: Sequence[Measure], columns: Sequence[str], top: int | None, extraction: Extraction, folder: Path | None
-) -> tuple[pl.DataFrame | Path, str]:
-    """The round's sorted rows and, if it has none, why."""
-    lengths = [Rows.listed(extraction, n) for n in extraction.settings.lengths]
-    table = _ranked(lengths, measures, columns, top)
-    return save_run(table, folder) if folder else table, "" if any(lengths) else extraction.why_empty()
-
-
-def rank(lengths: Sequence[Rows], measures: Sequence[Measure], columns: Sequence[str], top: int | None) -> pl.DataFrame:
-    """Ties go by `freq`, then `term`, then `lemmas`. An empty score ranks last."""
-    return _ranked(lengths, measures, columns, top)[headers(measures, columns)]
-
-
-def _ranked(
-    lengths: Sequence[Rows], measures: Sequence[Measure], columns: Sequence[str], top: int | None
-) -> pl.DataFrame:
-    extraction = lengths[0].extraction
-    executor, ties = extraction.store.executor, _ties(extraction.store, extraction.settings)
-    executor.progress("Scoring", 0, 0)
+    measures: Sequence[Measure],
+    columns: Sequence[str],
+    top: int | None,
+    extraction: Extraction,
+    folder: Callable[[], Path],
+) -> tuple[Sequence[pl.DataFrame | Path], str]:
+    """The round's rows as sorted runs and, if it has none, why. Ties go by `freq`, then `term`, then `lemmas`."""
+    store, settings = extraction.store, extraction.settings
+    lengths = [Rows.listed(extraction, n) for n in settings.lengths]
+    cause = "" if any(lengths) else extraction.why_empty()
+    store.executor.progress("Scoring", 0, 0)
     scores = score_rows(measures, lengths)
     if top is not None:
         lengths, scores = _leading(lengths, scores, top)
     if "docs" in columns:
         extraction.documents  # noqa: B018 (a pass of its own, before the workers describe the rows)
-    executor.progress("Describing", 0, 0)
-    speller, names = Speller(extraction), list(dict.fromkeys([*ties, *columns]))
+    store.executor.progress("Describing", 0, 0)
+    speller, ties = Speller(extraction), _ties(store, settings)
+    names = list(dict.fromkeys([*ties, *columns]))
 
     def describe(rows: Rows, found: list[Floats]) -> pl.DataFrame:
         sorter = pl.Series(_SORTER, found[0]).fill_nan(-np.inf)
         return Describer(rows, speller).table(names).with_columns(*score_columns(measures, found), sorter)
 
-    return _sorted(pl.concat(executor.map(describe, lengths, scores)), ties)[:top]
+    def run(share: int, shares: int) -> pl.DataFrame:
+        spans = [slice(len(rows) * share // shares, len(rows) * (share + 1) // shares) for rows in lengths]
+        some = [rows.take(np.arange(span.start, span.stop)) for rows, span in zip(lengths, spans, strict=True)]
+        theirs = [[each[span] for each in found] for found, span in zip(scores, spans, strict=True)]
+        return _sorted(pl.concat(store.executor.map(describe, some, theirs)), ties)[:top]
+
+    count = sum(map(len, lengths))
+    needed = count * _BYTES_A_CELL * (len(names) + len(measures))
+    shares = 1 if count <= FEW_ROWS else min(count // FEW_ROWS, needed // store.executor.room(needed)) + 1
+    if shares == 1 and extraction.complete:
+        return [run(0, 1)], cause
+    return [save_run(run(share, shares), folder()) for share in range(shares)], cause
 
 
 def _ties(store: Store, settings: Settings) -> list[str]:

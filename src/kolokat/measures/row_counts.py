@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from kolokat.candidates.filters import has_tag
 from kolokat.candidates.rows import Rows
 from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import Alphabet, count_ngrams
 from kolokat.counting.search import count_sequences
 from kolokat.grouping import Floats, Mask
+from kolokat.language.readings import has_tag
 from kolokat.measures.auto.facts import Facts
 from kolokat.measures.auto.features import value
 from kolokat.measures.auto.scoring import scores

@@ -83,7 +83,7 @@ class Sources:
         return parts
 
 
-def find(inputs: StrPath | Iterable[StrPath], *, temp_dir: str | None = None) -> Sources:
+def find(inputs: StrPath | Iterable[StrPath], *, temp_dir: StrPath | None = None) -> Sources:
     """The files that paths, URLs, folders and "-" stand for: each once, in the order given, and in a folder by name."""
     paths = [_local(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     if not paths:
@@ -149,7 +149,7 @@ def nothing_to_read(name: str, passed_over: Counter[str]) -> InputError:
     )
 
 
-def _piped(name: str, pipe: IO[bytes], scratch: list[Scratch], temp_dir: str | None) -> Source:
+def _piped(name: str, pipe: IO[bytes], scratch: list[Scratch], temp_dir: StrPath | None) -> Source:
     data = pipe.read(PIPE_BYTES)
     if len(data) < PIPE_BYTES:
         return Source(name, name, "", len(data), True, data)

@@ -10,11 +10,13 @@ from kolokat.candidates.usage import Usage
 from kolokat.corpus.store import Store
 from kolokat.grouping import Floats, Mask, changes
 from kolokat.language.periods import CAPITAL
+from kolokat.language.readings import READING, as_text, has_tag
 
 _GENERAL = Path(__file__).parent / "general_words.parquet"
 _SHARED_TABLES = {"sr": "hr", "bs": "hr", "nn": "nb"}
 # On the Zipf scale. Rarer words are not told apart, as the table lacks most of them.
 RAREST = 2.5
+_LEMMAS_AT_ONCE = 100_000
 
 
 class Words:
@@ -71,14 +73,15 @@ class Words:
         The corpus's use of other degrees counts for more than a lexicon's comparative, which may only be possible.
         """
         vocabulary = self._vocabulary
-        adjectives = vocabulary.readings.filter(pl.col("tag").str.starts_with("A"))
+        adjectives = vocabulary.readings.select("form", "weight", *READING).filter(has_tag("A"))
         lemmas = adjectives["lemma"].rank("dense").to_numpy().astype(np.int64) - 1
         forms, weights = adjectives["form"].to_numpy(), adjectives["weight"].to_numpy()
         counts = vocabulary.forms["count"].to_numpy().take(forms) * weights
         graded = np.bincount(lemmas, counts * adjectives["degree"].is_not_null().to_numpy())
         used = np.minimum(50 * graded / (np.bincount(lemmas, counts) + 1), 1)
-        asked = adjectives[np.unique(lemmas, return_index=True)[1]].with_columns(degree=pl.lit("c"))
-        known = vocabulary.lexicon.inflect(asked).is_not_null().to_numpy()
+        asked = adjectives[np.unique(lemmas, return_index=True)[1]]
+        blocks = (as_text(block).with_columns(degree=pl.lit("c")) for block in asked.iter_slices(_LEMMAS_AT_ONCE))
+        known = np.concatenate([[], *(vocabulary.lexicon.inflect(block).is_not_null().to_numpy() for block in blocks)])
         return np.bincount(forms, weights * (0.7 * used + 0.3 * known).take(lemmas), len(self._folded)).astype(
             np.float64
         )
