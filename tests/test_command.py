@@ -7,9 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from kolokat.cli.main import run
+from kolokat.cli.terminal import show
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
 KOLOKAT = [sys.executable, "-m", "kolokat"]
@@ -33,6 +35,22 @@ def long_text(tmp_path_factory):
     path = tmp_path_factory.mktemp("long") / "long.txt"
     path.write_text(" ".join(f"w{number}" for number in range(100_000)))
     return path
+
+
+def test_scoring_counts_takes_columns_but_no_row_options(call):
+    Path("counts.csv").write_text("term,f(ab),f(a),f(b),N\na b,2,5,7,100\n")
+    status, out, _ = call("score", "--counts", "counts.csv", "--columns", "term,N", "--measure", "pmi")
+    assert (status, out.splitlines()[0]) == (0, "term\tN\tpmi")
+    assert call("score", "--counts", "counts.csv", "--min-freq", "3")[0] == 2
+
+
+def test_a_narrow_terminal_loses_text_columns_first(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    term = "a term that is rather long"
+    show(pl.DataFrame({"term": [term], "lemmas": [term], "variants": [[term]], "log-likelihood": [1234567.125]}))
+    out, err = capsys.readouterr()
+    assert out.splitlines()[1].split() == [*term.split(), "1234567.125"]
+    assert "no room for lemmas, variants" in err
 
 
 def terms(out):

@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 
 import kolokat
 from kolokat.corpus import building, indexing, opening
+from kolokat.readers.document import Text
 
 TEXTS = {
     "a.txt": "Solar panels pay. We sell solar panels, and a solar panel costs less than a wind turbine.",
@@ -81,6 +82,30 @@ def test_added_documents_count_once(folder, place):
     with pytest.raises(kolokat.InputError, match="another text by that name"):
         kolokat.index(folder, output=place, add=True)
     assert kolokat.read(place).extract()["term"][0].lower().startswith(("solar panel", "wind turbine"))
+
+
+def test_another_path_leads_to_the_same_documents(folder, place, monkeypatch):
+    first = kolokat.index(folder, output=place, lang="en")
+    monkeypatch.chdir(folder)
+    assert kolokat.index(".", output=place, add=True).documents == first.documents
+    (folder / "c.conllu").write_text(TEXTS["c.conllu"].replace("wind", "tide"))
+    assert kolokat.index(".", output=place, add=True).words == first.words + 2
+
+
+@pytest.mark.parametrize(("end", "added"), [(b"wine.", 0), (b"tea.", 4)])
+def test_a_document_in_pieces_is_known_by_all_of_them(place, end, added):
+    kolokat.index(texts={"old/a.txt": "White wine, red wine."}, output=place, lang="en")
+    pieces = [Text("new/a.txt", b"White wine, red "), Text("new/a.txt", end, continues=True), Text("b.txt", b"Beer.")]
+    with patch("kolokat.readers.memory.documents_of", return_value=pieces):
+        assert kolokat.index(texts={}, output=place, add=True).words == 5 + added
+
+
+def test_a_rebuilt_index_asks_to_be_opened_again(folder, place, monkeypatch):
+    monkeypatch.setattr(opening, "_CHECKED_AT_ONCE", 0)
+    corpus = kolokat.index(folder, output=place, lang="en")
+    kolokat.index(texts=["red wine"], output=place, lang="en")
+    with pytest.raises(kolokat.InputError, match="open it again"):
+        corpus.extract()
 
 
 def test_texts_without_names_are_always_added(place):

@@ -55,8 +55,9 @@ def test_labels_are_never_overwritten(kolokat):
     for name in "ab":
         Path(f"{name}.tsv").write_text(labels)
     assert "already holds 2 labels" in kolokat("sample corpus.txt -o a.tsv", 2)
-    assert "already uses" in kolokat("agree a.tsv b.tsv -o ./a.tsv", 2)
-    assert "already uses" in kolokat("evaluate corpus.txt --gold a.tsv -o a.tsv", 2)
+    assert "one of the inputs" in kolokat("agree a.tsv b.tsv -o ./a.tsv", 2)
+    assert "one of the inputs" in kolokat("evaluate corpus.txt --gold a.tsv -o a.tsv", 2)
+    assert "two outputs" in kolokat("evaluate corpus.txt --gold a.tsv -o c.tsv --left-out ./c.tsv", 2)
     assert "only 1 positives" in kolokat("agree a.tsv b.tsv -o gold.tsv", 1)
     assert Path("a.tsv").read_text() == labels
     assert not Path("gold.tsv").exists()

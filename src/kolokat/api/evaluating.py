@@ -96,6 +96,9 @@ class Evaluating(CorpusBase):
             scores = named_scores(chosen, score_rows(chosen, [rows])[0])
             ap = None if labelled is None else precisions(labelled, rows.n, chosen)
             tables.append(between_measures(rows.n, scores, ap, high_tau, self._store.executor))
+        if labelled is not None:
+            labelled_items = f"{sum(map(len, labelled.lengths)):,}"
+            log.info("items and tau are of all listed rows; ap_a and ap_b, of the %s gold items", labelled_items)
         return pl.concat(tables)
 
     def compare_preparations(
@@ -115,6 +118,8 @@ class Evaluating(CorpusBase):
             log.info("%s: %s", name, each.account())
         prepared, raw = (Extraction(self._store, side) for side in sides)
         table = comparison.between_preparations(prepared, raw, measures, labelled)
+        if labelled:
+            log.info("items and tau are of the forms that both sides list; each AP is of that side's gold items")
         if not table["rows"].sum():
             log.warning("no rows: %s", prepared.why_empty())
         return table

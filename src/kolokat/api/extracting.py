@@ -1,5 +1,7 @@
 """Ranked lists."""
 
+import logging
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Unpack
 
@@ -8,9 +10,13 @@ import polars as pl
 from kolokat.api.base import CorpusBase, StrPath, word_list
 from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
 from kolokat.candidates.phrases import Phrases
-from kolokat.candidates.settings import RowOptions, Settings, check_top
+from kolokat.candidates.settings import MAX_LENGTH, RowOptions, Settings, check_top
+from kolokat.measures.measure import Measure
 from kolokat.measures.phrase_scores import score_phrases
 from kolokat.measures.ranking import DEFAULT_MEASURE, EXPLAINING, Measures, check_auto, extract, resolve_all
+from kolokat.tables.frames import Frame
+
+log = logging.getLogger("kolokat")
 
 SCORE_MEASURES = ("pmi", "log-dice", "t-score", "log-likelihood")
 
@@ -23,7 +29,7 @@ class Extracting(CorpusBase):
         columns: str | Sequence[str] = DEFAULT_COLUMNS,
         top: int | None = None,
         explain: bool = False,
-        learn_from: StrPath | pl.DataFrame | Sequence[str] | None = None,
+        learn_from: StrPath | Frame | Sequence[str] | None = None,
         **options: Unpack[RowOptions],
     ) -> pl.DataFrame:
         """The candidates, best first: the describing `columns`, then one for each measure. The first measure sorts.
@@ -48,7 +54,7 @@ class Extracting(CorpusBase):
         columns: str | Sequence[str] = DEFAULT_COLUMNS,
         top: int | None = None,
         explain: bool = False,
-        learn_from: StrPath | pl.DataFrame | Sequence[str] | None = None,
+        learn_from: StrPath | Frame | Sequence[str] | None = None,
         **options: Unpack[RowOptions],
     ) -> Iterator[pl.DataFrame]:
         """The table of `extract` in pieces, for one that is too large for memory. `write_table` takes them too."""
@@ -56,6 +62,7 @@ class Extracting(CorpusBase):
         check_top(top)
         check_auto(measures, prefer=settings.prefer, explain=explain)
         columns += EXPLAINING * explain
+        _note_uncovered(measures, settings.lengths)
         if learn_from is not None:
             from kolokat.api.learning import extract_learned
 
@@ -64,17 +71,30 @@ class Extracting(CorpusBase):
 
     def score(
         self,
-        terms: StrPath | Iterable[str],
+        terms: StrPath | Frame | Iterable[str],
         *,
         measure: Measures = SCORE_MEASURES,
         columns: str | Sequence[str] = DEFAULT_COLUMNS,
         **options: Unpack[RowOptions],
     ) -> pl.DataFrame:
-        """A line for each of `terms`, a list or a file, in any inflection and in that order.
+        """A line for each of `terms`, a list, a file or a frame, in any inflection and in that order.
 
         A phrase that `extract` lists with the same options gets its row's figures. Any other is counted too, however
         rare and whatever the filter; one that does not occur has a `freq` of 0.
         """
         settings, measures, columns = Settings.of(**options), resolve_all(measure), check_columns(columns)
         phrases = Phrases(self._store, word_list(terms, self._store.vocabulary.profile))
+        if not len(phrases):
+            name = os.fspath(terms) if isinstance(terms, str | os.PathLike) else "terms"
+            log.warning("no rows: %s holds no phrases; list them, one a row", name)
+        _note_uncovered(measures, [n for n in range(1, MAX_LENGTH + 1) if n in phrases.lengths])
         return score_phrases(phrases, settings, measures, columns)
+
+
+def _note_uncovered(measures: Sequence[Measure], lengths: Iterable[int]) -> None:
+    uncovered: dict[str, list[str]] = {}
+    for measure in measures:
+        if missing := ", ".join(str(n) for n in lengths if not measure.covers(n)):
+            uncovered.setdefault(missing, []).append(repr(measure.name[:60]))
+    for missing, names in uncovered.items():
+        log.warning("%s: not defined for n = %s, so those rows have no score", ", ".join(names), missing)

@@ -9,7 +9,7 @@ from typing import Any, TypedDict, Unpack
 import polars as pl
 
 from kolokat import memory
-from kolokat.api.base import StrPath, word_list
+from kolokat.api.base import StrPath, stop_list
 from kolokat.api.corpus import Corpus
 from kolokat.api.sources import Reader, language_of, paths_or_texts
 from kolokat.corpus.building import build
@@ -24,6 +24,7 @@ from kolokat.language import registry
 from kolokat.language.lexicon_file import TableLexicon, load_lexicon
 from kolokat.places import Scratch, is_url, sweep
 from kolokat.readers import inputs
+from kolokat.tables.frames import Frame
 
 
 class ReadOptions(TypedDict, total=False):
@@ -31,7 +32,7 @@ class ReadOptions(TypedDict, total=False):
     lang: str | None
     encoding: str | None
     # Readings in place of the language's own, and stop words beside its own.
-    lexicon: StrPath | pl.DataFrame | None
+    lexicon: StrPath | Frame | None
     stop_words: StrPath | Iterable[str] | None
     line_breaks: bool
     # Which column of a table holds the text.
@@ -189,7 +190,7 @@ def _own_words(lang: str, options: ReadOptions) -> tuple[pl.DataFrame | None, li
     profile, lexicon, stop_words = registry.profile(lang), options.get("lexicon"), options.get("stop_words")
     return (
         None if lexicon is None else load_lexicon(lexicon, profile).table,
-        None if stop_words is None else word_list(stop_words, profile),
+        None if stop_words is None else stop_list(stop_words, profile),
     )
 
 

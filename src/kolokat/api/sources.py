@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any
@@ -117,7 +117,7 @@ def paths_or_texts(sources: Sequence[Any], texts: Any) -> tuple[Sequence[StrPath
     if len(sources) > 1:
         raise UsageError("read: got a collection beside other sources; give paths, or one collection")
     source = sources[0]
-    if isinstance(source, pl.Series) or hasattr(source, "shape") or not isinstance(source, Iterable):
+    if isinstance(source, pl.Series | Mapping) or hasattr(source, "shape") or not isinstance(source, Iterable):
         return (), source
     items = list(source)
     if items and all(isinstance(item, os.PathLike) for item in items):

@@ -25,7 +25,7 @@ from kolokat.measures.segmentation import DEFAULT_THRESHOLD
 from kolokat.readers.memory import column_of, kind_of
 
 
-class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Learns the units of some documents, and joins each into one token in any others.
 
     A document is a string or a list of tokens, and comes back as the same. The options are those of `kolokat.read`
@@ -115,6 +115,12 @@ class PhraseJoiner(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return _like(
             X, [text if isinstance(given, str) else given for given, text in zip(documents, texts, strict=True)]
         )
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Any:
+        """The name of the one column of documents."""
+        check_is_fitted(self)
+        is_alone = input_features is not None and len(input_features) == 1
+        return np.array(input_features if is_alone else [self.column or "text"], object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

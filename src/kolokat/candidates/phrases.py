@@ -29,6 +29,8 @@ class Phrases:
         # Punctuation inside a phrase ends a segment, so such a phrase occurs nowhere.
         self.broken = np.zeros(len(self), np.bool_)
         self.broken[table.filter(pl.col("ends") & ~pl.col("phrase").is_last_distinct())["phrase"].to_numpy()] = True
+        # A word's own period ends a sentence in some places only, as after "B.F." it does before a capital.
+        self.punctuated = self.broken | self.typed.str.contains(r"\.\s+\S").to_numpy()
 
     def __len__(self) -> int:
         return len(self.typed)
@@ -57,10 +59,12 @@ class Phrases:
         reach: Ints = np.arange(1, len(pieces) + 1)
         starts: Ints = np.arange(len(pieces))
         width = 1
-        while len(starts):
+        while True:
             folded = vocabulary.fold(texts)
             begins_form = (known.search_sorted(folded) < known.search_sorted(folded + "\U0010ffff")).to_numpy()
             kept = np.flatnonzero(begins_form & ~is_first.take(starts + width))
+            if not len(kept):
+                break
             starts = starts.take(kept)
             texts, width = texts.gather(kept) + pieces["word"].gather(starts + width), width + 1
             spelt = texts.str.strip_chars_end()

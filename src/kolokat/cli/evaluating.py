@@ -81,7 +81,7 @@ def agree(files: tuple[str, ...], shown: str | None, path: str | None, report: s
 
     if path == "-":
         path, shown = None, "gold"
-    _check_outputs([path], report, files)
+    _check_outputs([path], report)
     agreement = evaluating.agree(*files, **those_given(options))
     if shown is None:
         _show_agreement(agreement)
@@ -160,7 +160,7 @@ def evaluate(
 
     if bool(gold) == (counts is not None) or (counts is not None and (source.inputs or rows)):
         raise click.UsageError("Give INPUT with --gold FILE, or --counts FILE with no corpus and no row options.")
-    _check_outputs([path, left_out], report, [*gold, counts, *source.inputs])
+    _check_outputs([path, left_out], report)
     options, agreement = _checked(options, measures), None
     if counts is not None:
         evaluation = evaluating.evaluate_table(counts, workers=source.options.get("workers"), **options)
@@ -205,7 +205,7 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
         title += f", {head['missed']:,} missed" * bool(head["missed"])
         shown = part[[name for name in columns if part[name].count()]]
         # A narrow terminal loses whole columns, as a shortened figure is of no use.
-        room = (os.get_terminal_size().columns or 80) - min(20, max(map(len, ["measure", *part["measure"]])))
+        room = (os.get_terminal_size().columns or 80) - min(40, max(map(len, ["measure", *part["measure"]])))
         for name in [*at[::-1], "f_beta", "recall", "precision"]:
             if sum(max(len(column), 6) + 2 for column in shown.columns[1:]) > room:
                 shown = shown.drop(name, strict=False)
@@ -244,7 +244,7 @@ def compare(
         raise click.UsageError("--counts takes no corpus, row options, --gold or --preparations.")
     if preparations and options["high_tau"] is not None:
         raise click.UsageError("--high-tau is for pairs of measures; leave it out with --preparations.")
-    _check_outputs([path], report, [options["gold"], counts, *source.inputs])
+    _check_outputs([path], report)
     settings, options = those_given(options), _checked(options, measures)
     if counts is not None:
         table = evaluating.compare_table(counts, workers=source.options.get("workers"), **options)
@@ -276,7 +276,7 @@ def _checked(options: Mapping[str, Any], measures: tuple[str, ...]) -> dict[str,
     return given | ({"measure": resolve_all(measures)} if measures else {})
 
 
-def _check_outputs(tables: Iterable[str | None], report: str | None, inputs: Iterable[str | None]) -> None:
+def _check_outputs(tables: Iterable[str | None], report: str | None) -> None:
     from kolokat.evaluation.page import check_report
     from kolokat.tables.write import check_output
 
@@ -287,12 +287,6 @@ def _check_outputs(tables: Iterable[str | None], report: str | None, inputs: Ite
             raise UsageError(f"{path}: TBX holds terms, not labels or figures; end the name in .tsv or .xlsx")
     if report is not None:
         check_report(report)
-        paths.append(report)
-    taken = {os.path.realpath(path) for path in inputs if path is not None}
-    for path in paths:
-        if os.path.realpath(path) in taken:
-            raise UsageError(f"{path}: this command already uses that file; choose another name for the output")
-        taken.add(os.path.realpath(path))
 
 
 def _report(path: str | None, **results: Any) -> None:

@@ -1,6 +1,5 @@
 """New measures from labels."""
 
-import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +16,6 @@ from kolokat.cli.studying import (
     write_figures,
 )
 from kolokat.cli.terminal import Progress, say
-from kolokat.errors import UsageError
 
 if TYPE_CHECKING:
     from kolokat.evolution.outcome import Evolution
@@ -81,7 +79,7 @@ def evolve(
     parameters = those_given({name: options.pop(name) for name in _PARAMETERS})
     options = those_given(options) | {"parameters": parameters}
     plan(**options)
-    _check_outputs(path, report, [gold, counts, *source.inputs, source.options.get("lexicon")])
+    _check_outputs(path, report)
     if counts is not None:
         evolution = evolve_table(counts, workers=source.options.get("workers"), progress=Progress.current(), **options)
     elif gold is not None:
@@ -98,9 +96,12 @@ def evolve(
         click.echo(evolution.formula)
     elif sys.stdout.isatty():
         _show(evolution)
-        say(f"wrote {path}; use it with --measure" if path else "-o FILE saves the formula for --measure")
     else:
         write_figures(evolution.table, None)
+    if path not in (None, "-"):
+        say(f"wrote {path}; use it with --measure")
+    elif path is None and sys.stdout.isatty():
+        say("-o FILE saves the formula for --measure")
     if report is not None:
         evolution.report(report)
         say(f"wrote {report}")
@@ -115,7 +116,7 @@ def _show(evolution: "Evolution") -> None:
         click.echo(f"Formula ({each.tree.size} nodes):\n{each.formula}\n\nLaTeX:\n{each.latex}\n")
 
 
-def _check_outputs(path: str | None, report: str | None, inputs: list[str | None]) -> None:
+def _check_outputs(path: str | None, report: str | None) -> None:
     from kolokat.evaluation.page import check_report
     from kolokat.tables.atomic import check_writable
 
@@ -123,9 +124,6 @@ def _check_outputs(path: str | None, report: str | None, inputs: list[str | None
         check_report(report)
     if path is not None and path != "-":
         check_writable(path)
-    for output, others in ((path, [report, *inputs]), (report, inputs)):
-        if output is not None and os.path.realpath(output) in [os.path.realpath(other) for other in others if other]:
-            raise UsageError(f"{output}: this command already uses that file; choose another name for the output")
 
 
 COMMANDS = [evolve]

@@ -116,14 +116,16 @@ def score(
     from kolokat.measures.ranking import resolve_all
     from kolokat.measures.table import score_table
 
-    if (terms is None) == (counts is None) or (counts is not None and source.inputs):
-        raise click.UsageError("Give INPUT with --terms FILE, or --counts FILE alone.")
+    if (terms is None) == (counts is None) or (counts is not None and (source.inputs or rows or reference)):
+        raise click.UsageError("Give INPUT with --terms FILE, or --counts FILE with no corpus and no row options.")
     chosen = resolve_all(measures or ("keyness" if reference else SCORE_MEASURES))
-    names = check_columns(columns or DEFAULT_COLUMNS)
     _check_reference(chosen, reference)
     if counts is not None:
-        output.write(score_table(counts, chosen if measures else None), lang=source.options.get("lang"))
+        output.write(
+            score_table(counts, chosen if measures else None, columns=columns), lang=source.options.get("lang")
+        )
     elif terms is not None:
+        names = check_columns(columns or DEFAULT_COLUMNS)
         corpus = source.read(reference=reference or None)
         table = corpus.score(Path(terms), measure=chosen, columns=names, **rows)
         output.write(table, settings=corpus.signature(chosen, **rows), lang=corpus.lang)
@@ -143,7 +145,7 @@ def list_measures(features: bool) -> None:
     entry = "{meaning}" if features else "{formula}   (n = {lengths})\n\n{helps}"
     formatter = click.HelpFormatter(max_width=110)
     formatter.write_dl([(row["name"], entry.format(**row)) for row in table.to_dicts()])
-    click.echo(formatter.getvalue().replace("\n\n", "\n"), nl=False)
+    click.echo("\n".join(filter(str.strip, formatter.getvalue().splitlines())))
 
 
 @click.command()

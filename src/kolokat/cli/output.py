@@ -65,7 +65,7 @@ class Output:
 
 
 def sparing_inputs(command: Any) -> Callable[..., Any]:
-    """Refuse to run a command whose output is a file that it also reads."""
+    """Refuse to run a command whose output is a file that it also reads, or another of its outputs."""
 
     def checked(**values: Any) -> Any:
         files = [
@@ -77,6 +77,9 @@ def sparing_inputs(command: Any) -> Callable[..., Any]:
         for written in (path for is_written, path in files if is_written):
             if any(not is_written and Path(written).samefile(path) for is_written, path in files):
                 raise UsageError(f"{written}: is one of the inputs, and would be lost; name another file")
+        outputs = [path for name in _WRITTEN if isinstance(path := values.get(name), str) and path != "-"]
+        if len(set(map(os.path.realpath, outputs))) < len(outputs):
+            raise UsageError(f"{outputs[-1]}: is named for two outputs; give each a file of its own")
         return command(**values)
 
     return checked

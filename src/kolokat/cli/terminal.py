@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
 ROWS_SHOWN = 30
+# The columns that a narrow terminal loses first, and the width below which text and headers are not squeezed.
+_SPARE = ("variants", "spellings", "lemmas", "pattern", "acronym")
+_NARROWEST = 16
 # Work that ends sooner shows no progress.
 _PATIENCE = 0.5
 # Users' text must not steer their terminal.
@@ -76,28 +79,61 @@ class Progress:
 
 
 def show(frame: "pl.DataFrame", *, title: str | None = None, decimals: int | None = None) -> None:
-    """Print every row. Where the terminal is narrow, the widest columns of text give way, but the first last."""
+    """Print every row. A narrow terminal loses whole columns, text before numbers; only a list is ever cut."""
     from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     console = Console(highlight=False)
-    columns = [[series.name, *(_cell(value, decimals) for value in series.to_list())] for series in frame]
-    widths = [max(map(cell_len, cells)) for cells in columns]
-    text = [place for place, series in enumerate(frame) if not series.dtype.is_numeric()]
-    for yielding, least in ((text[1:], 8), (text, 8), (range(len(widths)), 4)):
-        while yielding and sum(widths) + 2 * (len(widths) - 1) > console.width:
-            widest = max(yielding, key=widths.__getitem__)
-            if widths[widest] <= least:
-                break
-            widths[widest] -= 1
+    cells = {series.name: [_cell(value, decimals) for value in series.to_list()] for series in frame}
+    text = [series.name for series in frame if not series.dtype.is_numeric()]
+    widths = {name: max(map(cell_len, [name, *column])) for name, column in cells.items()}
+    least = {
+        name: min(width, _NARROWEST) if name in text else max([min(width, _NARROWEST), *map(len, cells[name])])
+        for name, width in widths.items()
+    }
+    least |= {name: widths[name] for name in ("lemmas", "pattern") if name in widths}
+    widths = _fitted(widths, least, text, console.width)
     table = Table(box=None, pad_edge=False, title=title and Text(title), title_justify="left", header_style="bold")
-    for place, (cells, width) in enumerate(zip(columns, widths, strict=True)):
-        table.add_column(Text(cells[0]), justify="left" if place in text else "right", width=width, no_wrap=True)
-    for row in zip(*(cells[1:] for cells in columns), strict=True):
+    for name, width in widths.items():
+        is_list = frame[name].dtype.is_nested()
+        table.add_column(
+            Text(name),
+            justify="left" if name in text else "right",
+            width=width,
+            no_wrap=is_list,
+            overflow="ellipsis" if is_list else "fold",
+        )
+    for row in zip(*(cells[name] for name in widths), strict=True):
         table.add_row(*map(Text, row))
     console.print(table)
+    if dropped := [name for name in cells if name not in widths]:
+        say(f"no room for {', '.join(dropped)}; -o FILE or a pipe gives every column")
+
+
+def _fitted(widths: dict[str, int], least: dict[str, int], text: list[str], room: int) -> dict[str, int]:
+    """The columns that fit, and their widths. The first wraps only to keep numbers from leaving half the line."""
+    names, widths = list(widths), dict(widths)
+
+    def excess(sizes: dict[str, int]) -> int:
+        return sum(sizes[name] + 2 for name in widths) - 2 - room
+
+    def drop(spare: list[str]) -> None:
+        for name in spare:
+            if excess(least) > 0:
+                widths.pop(name, None)
+
+    least = least | {name: widths[name] for name in names[:1]}
+    drop([name for name in _SPARE if name in names[1:]])
+    drop([name for name in names[:1:-1] if name in text and name != "why"])
+    least |= {name: min(widths[name], room // 2) for name in names[:1] if name in text}
+    drop(["docs", "n"] if names[:1] == ["term"] else [])
+    drop(names[:0:-1])
+    for yielding in (list(widths)[1:], names[:1]):
+        while excess(widths) > 0 and (wide := [name for name in yielding if widths[name] > least[name]]):
+            widths[max(wide, key=widths.__getitem__)] -= 1
+    return widths
 
 
 def _cell(value: Any, decimals: int | None) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, overload
@@ -21,6 +21,7 @@ from kolokat.errors import InputError
 from kolokat.grouping import Ints
 from kolokat.places import disk_errors, is_local
 
+MANIFEST = "manifest.json"
 NAME = re.compile(r"(?P<stem>[0-9a-z_]+)-(?P<checksum>[0-9a-f]{16})\.(?P<suffix>arrow|part)")
 _SHARD_ARRAYS = ("type_ids", "separator_ids", "ends", "types", "document_starts")
 
@@ -83,7 +84,11 @@ class File:
         return True
 
     def _damaged(self, cause: str) -> InputError:
-        return InputError(f"{self.path.parent.parent}: damaged, as {self.path.name} {cause}; index the documents again")
+        index = self.path.parent.parent
+        with suppress(OSError):
+            if self.path.name.encode() not in (index / MANIFEST).read_bytes():
+                return InputError(f"{index}: has been rebuilt since it was opened; open it again")
+        return InputError(f"{index}: damaged, as {self.path.name} {cause}; index the documents again")
 
 
 @dataclass

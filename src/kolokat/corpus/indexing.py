@@ -13,13 +13,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from xxhash import xxh3_64_intdigest, xxh3_128
+from xxhash import xxh3_128
 
 from kolokat import memory
 from kolokat.corpus.building import Merger, batches
 from kolokat.corpus.drafting import Batch, draft
-from kolokat.corpus.files import NAME, File, as_row, draft_row, read_draft
-from kolokat.corpus.manifest import DATA, MANIFEST, Manifest
+from kolokat.corpus.files import MANIFEST, NAME, File, as_row, draft_row, read_draft
+from kolokat.corpus.known import Known
+from kolokat.corpus.manifest import DATA, Manifest
 from kolokat.corpus.opening import Opener
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.errors import InputError, UsageError
@@ -27,7 +28,7 @@ from kolokat.executor import Executor
 from kolokat.language import registry
 from kolokat.language.lexicon_file import TableLexicon
 from kolokat.places import as_path, disk_errors, is_local, try_lock
-from kolokat.readers.document import Document, Text, Tokens
+from kolokat.readers.document import Document
 from kolokat.version import __version__
 
 log = logging.getLogger("kolokat")
@@ -52,7 +53,7 @@ class _Drafted:
     # Each shard's file, its first document, and whether that began in the shard before.
     shards: list[tuple[str, int, bool]] = field(default_factory=list)
     resumed: int = 0
-    # The fingerprints of the documents that the index has already.
+    # The fingerprints of the documents that were left out, as the index has their names or their texts.
     known: dict[str, int] = field(default_factory=dict)
 
     def extend(self, other: "_Drafted") -> None:
@@ -73,11 +74,11 @@ def write_index(
         if earlier is not None:
             drafted.names, drafted.fingerprints = (column.to_list() for column in earlier.file("documents").frame())
             drafted.shards = [(file.path.name, first, offset > 0) for file, first, offset, _ in earlier.shard_files()]
-        known = dict(zip(drafted.names, drafted.fingerprints, strict=True))
-        task = partial(_draft_portion, place, recipe.lang, recipe.line_breaks, frozenset(known), executor)
+        known = Known(dict(zip(drafted.names, drafted.fingerprints, strict=True)))
+        task = partial(_draft_portion, place, recipe.lang, recipe.line_breaks, known, executor)
         for portion in executor.spread(task, portions, "Reading"):
             drafted.extend(portion)
-        if changed := [name for name, fingerprint in drafted.known.items() if known[name] != fingerprint]:
+        if changed := [name for name, fingerprint in drafted.known.items() if not known.has(name, fingerprint)]:
             raise InputError(f"{changed[0]}: {place} has another text by that name; index all again without --add")
         if drafted.known:
             log.info("documents that the index has already: %s", f"{len(drafted.known):,}")
@@ -124,7 +125,7 @@ def _remove(folder: Path, unwanted: Callable[[str], bool]) -> None:
 
 
 def _draft_portion(
-    place: str, lang: str, line_breaks: bool, known: frozenset[str], executor: Executor, portion: Portion
+    place: str, lang: str, line_breaks: bool, known: Known, executor: Executor, portion: Portion
 ) -> _Drafted:
     data, drafted = as_path(place) / DATA, _Drafted()
     if not data.exists():
@@ -132,36 +133,14 @@ def _draft_portion(
     files = filter(None, (NAME.fullmatch(path.name) for path in data.iterdir()))
     finished = {name["stem"]: name[0] for name in files if name["suffix"] == "arrow"}
     fingerprints: dict[str, int] = {}
-    documents = _new(portion(executor), known, fingerprints)
+    documents = known.others(portion(executor), fingerprints, executor.temp_dir)
     kernel = partial(_draft_to_file, data=data, finished=finished, lang=lang, line_breaks=line_breaks)
     for shard, resumed in executor.map(kernel, batches(documents, drafted.names, registry.profile(lang), line_breaks)):
         drafted.shards.append(shard)
         drafted.resumed += resumed
-    drafted.fingerprints = [fingerprints[name] for name in drafted.names]
-    drafted.known = {name: fingerprint for name, fingerprint in fingerprints.items() if name in known}
+    drafted.fingerprints = [fingerprints.pop(name) for name in drafted.names]
+    drafted.known = fingerprints
     return drafted
-
-
-def _new(documents: Iterable[Document], known: frozenset[str], fingerprints: dict[str, int]) -> Iterator[Document]:
-    """Leave out the documents with known names, and note what tells each document's text from another."""
-    for document in documents:
-        if isinstance(document, Text):
-            found = [(document.name, xxh3_64_intdigest(document.utf8) >> 1)]
-            if document.name not in known:
-                yield document
-        else:
-            sizes = pl.col("form").str.len_bytes().cast(pl.Int64)
-            sums = dict(document.table.group_by("document").agg(sizes.pow(3).sum()).rows())
-            found = [(name, sums.get(number, 0)) for number, name in enumerate(document.names)]
-            new = [number for number, name in enumerate(document.names) if name not in known]
-            if len(new) == len(document.names):
-                yield document
-            elif new:
-                table = document.table.filter(pl.col("document").is_in(new))
-                table = table.with_columns(document=pl.Series(new).search_sorted(table["document"]))
-                yield Tokens([document.names[number] for number in new], table, document.continues and new[0] == 0)
-        for name, fingerprint in found:
-            fingerprints[name] = (fingerprints.get(name, 0) + fingerprint) % 2**63
 
 
 def _draft_to_file(

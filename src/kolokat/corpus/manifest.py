@@ -7,13 +7,12 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from kolokat.corpus.files import NAME, whole_file
+from kolokat.corpus.files import MANIFEST, NAME, whole_file
 from kolokat.errors import InputError
 from kolokat.places import as_path, is_url
 
 FORMAT = 1
 SUFFIX = ".kolokat"
-MANIFEST = "manifest.json"
 DATA = "data"
 MAX_BYTES = 1 << 26
 _TABLES = ("documents", "shards", "types", "shard_types")

@@ -13,6 +13,7 @@ import polars as pl
 
 from kolokat.errors import InputError, UsageError
 from kolokat.evaluation.labels import CLASSES, LABELS, NONE, YES, Target, read_labels, some_rows
+from kolokat.tables.frames import Frame
 from kolokat.tables.read import Source, source_name
 
 log = logging.getLogger("kolokat")
@@ -81,7 +82,7 @@ def agreement_of(
 
 def _named(sources: Sequence[Source]) -> dict[str, Source]:
     """By their files' names, or by their paths where names repeat."""
-    paths = [f"annotator {k}" if isinstance(s, pl.DataFrame) else source_name(s) for k, s in enumerate(sources, 1)]
+    paths = [f"annotator {k}" if isinstance(s, Frame) else source_name(s) for k, s in enumerate(sources, 1)]
     same = Counter(Path(path).resolve() for path in paths).most_common(1)[0]
     if same[1] > 1:
         raise UsageError(f"{same[0]}: is given twice; name each annotator's file once")

@@ -33,6 +33,7 @@ log = logging.getLogger("kolokat")
 # Why a gold entry is no item. The first group counts against recall.
 MISSES = {
     "absent": "absent from the corpus",
+    "punctuation": "not found across their punctuation",
     "filter": "filtered out",
     "rare": "under --min-freq",
     "hidden": "nested or under --min-docs",
@@ -243,6 +244,7 @@ def _located(entries: pl.DataFrame, extraction: Extraction, listed: dict[int, Ro
         passes = used.filter == settings.filter and used.pattern == settings.pattern
         reason[at] = np.where(rows.freq < settings.min_freq, "rare", "hidden") if passes else "filter"
         twin[at] = _identity(rows).astype(np.int64) + (stage << 40)
+    reason = np.where((reason == "absent") & phrases.punctuated, "punctuation", reason)
     return entries.with_columns(
         n=pl.Series(phrases.lengths, dtype=pl.Int64),
         place=place,

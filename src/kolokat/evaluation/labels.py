@@ -1,6 +1,7 @@
 """The labels that annotators give, and files of them."""
 
 import logging
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import polars as pl
 from kolokat.errors import InputError, UsageError, check_choice
 from kolokat.language.folding import lower, normalise
 from kolokat.language.profile import Profile
+from kolokat.tables.frames import Frame, as_strings
 from kolokat.tables.read import ROW, Source, read_table, source_name
 
 log = logging.getLogger("kolokat")
@@ -96,9 +98,9 @@ def _refuse_stray_labels(table: pl.DataFrame, name: str) -> None:
 def as_source(source: Source | Sequence[str]) -> Source:
     """A list of terms becomes a frame."""
     named_bytes = isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], bytes)
-    if isinstance(source, list | set | frozenset | pl.Series | tuple) and not named_bytes:
-        return pl.DataFrame({"term": list(source)}, schema={"term": pl.String})
-    return source  # type: ignore[return-value]
+    if named_bytes or isinstance(source, str | os.PathLike | Frame):
+        return source  # type: ignore[return-value]
+    return as_strings(source, "labels").to_frame("term")
 
 
 def _spelt(cells: pl.Series) -> pl.Series:

@@ -24,6 +24,7 @@ from kolokat.language.readings import has_tag
 
 log = logging.getLogger("kolokat")
 
+_PUNCTUATED = "; punctuation ends a phrase, so search for the words on one side of it"
 # Up to so many types, comparing every token with each is quicker than looking it up.
 _FEW = 16
 _NAMED = 5
@@ -57,7 +58,7 @@ class Typed:
     def row(self, settings: Settings, *, lemmas: str | None = None, row: int | None = None) -> Hits:
         """The occurrences of its row, however rare: one that passes the filter, or else any."""
         if self.phrases.broken[0]:
-            return self._absent("; punctuation ends a phrase, so search for the words on one side of it")
+            return self._absent(_PUNCTUATED)
         # All that is worked out a word, such as the filter, is worked out for the phrase's relatives alone.
         relatives = self._relatives()
         if len(relatives):
@@ -74,6 +75,8 @@ class Typed:
                         log.info("%s does not pass the filter, so it was looked up without one", self.shown)
                     counted = self._pick(found, lemmas, row).variants()[1]
                     return hits.where(np.isin(extraction.variant_of_phrase, counted).take(ids))
+        if self.phrases.punctuated[0]:
+            return self._absent(_PUNCTUATED)
         return self._absent("; --match lemma finds its other forms" * (settings.match == "form"))
 
     def _relatives(self) -> Ints:

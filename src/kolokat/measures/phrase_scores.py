@@ -69,7 +69,6 @@ def score_phrases(
     several = [each.phrases[1:][np.diff(each.phrases) == 0] for each in every]
     _warn(phrases, np.unique(np.concatenate([[], *several])), "fit several rows, and got the most frequent")
     _warn(phrases, np.flatnonzero(phrases.lengths > MAX_LENGTH), f"have over {MAX_LENGTH} words, and were not counted")
-    _warn(phrases, np.flatnonzero(phrases.broken), "have punctuation inside, which no phrase spans")
 
     found = [each.commonest() for each in every]
     described = [name for name in columns if name not in ("term", "n")]
@@ -86,6 +85,7 @@ def score_phrases(
     rowless = np.setdiff1d(
         np.arange(len(phrases)), np.concatenate([np.empty(0, np.int64), *(f.phrases for f in found)])
     )
+    _warn(phrases, rowless[phrases.punctuated.take(rowless)], "were not found, as punctuation can end a phrase")
     for members, words in phrases.by_length(rowless, MAX_LENGTH):
         counts = RowlessCounts(phrases, members, words, settings.match)
         freq = counts.f(tuple(range(counts.n))).astype(np.int64)

@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kolokat.errors import InputError
+from kolokat.errors import InputError, check_choice
 from kolokat.language.readings import TAGS
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.contingency import Floats, subsets
 from kolokat.measures.measure import Measure, Spec, needs, resolve, score
 from kolokat.measures.printer import to_text
 from kolokat.measures.tree import MAX_LENGTH, count
+from kolokat.tables.frames import Frame, as_polars
 from kolokat.tables.numbers import to_numbers
 from kolokat.tables.read import ROW, Source, read_table, source_name
 
@@ -132,8 +133,13 @@ class CountTable:
         return scores
 
 
-def score_table(table: Source, measures: Spec | Iterable[Spec] | None = None) -> pl.DataFrame:
-    """The table in its own order, with `n`, `freq` and a column for each measure; by default all that it can serve."""
+def score_table(
+    table: Source, measures: Spec | Iterable[Spec] | None = None, *, columns: str | Sequence[str] | None = None
+) -> pl.DataFrame:
+    """The table in its own order, with `n`, `freq` and a column for each measure; by default all that it can serve.
+
+    `columns`, a list or a string with commas, keeps only those before the measures.
+    """
     specs = [measures] if isinstance(measures, str | os.PathLike | Measure) else measures
     chosen = None if specs is None else [resolve(spec) for spec in specs]
     counts = CountTable(table)
@@ -142,6 +148,11 @@ def score_table(table: Source, measures: Spec | Iterable[Spec] | None = None) ->
     scores = counts.score(list(by_name.values()))
     first = [column for column in ("term", "n", "freq") if column in counts.frame.columns]
     frame = counts.frame[[*first, *(column for column in counts.frame.columns if column not in (*first, ROW))]]
+    if columns is not None:
+        names = [name.strip() for name in (columns.split(",") if isinstance(columns, str) else columns)]
+        for name in names:
+            check_choice("columns", name, frame.columns)
+        frame = frame[list(dict.fromkeys(names))]
     return frame.with_columns(
         pl.Series(name, values, nan_to_null=True) for name, values in zip(by_name, scores, strict=True)
     )
@@ -149,8 +160,9 @@ def score_table(table: Source, measures: Spec | Iterable[Spec] | None = None) ->
 
 def _read(source: Source, columns: Sequence[str]) -> pl.DataFrame:
     optional = [column for column in _KNOWN if column not in columns]
-    if not isinstance(source, pl.DataFrame):
+    if not isinstance(source, Frame):
         return read_table(source, columns=columns, optional=optional)
+    source = as_polars(source)
     # A frame keeps its types, so the reader sees only its header, above one row of column numbers.
     cells = source.drop(ROW, strict=False)
     header = pl.DataFrame({column: [place] for place, column in enumerate(cells.columns)})

@@ -14,21 +14,25 @@ import polars.selectors as cs
 from kolokat.errors import InputError
 from kolokat.tables.decoding import to_utf8
 from kolokat.tables.delimited import read_delimited
+from kolokat.tables.frames import Frame, as_polars
 from kolokat.tables.layout import ROW, Wanted, name_columns
 from kolokat.tables.numbers import AMBIGUOUS, unambiguous
 from kolokat.tables.tbx import read_tbx
 from kolokat.tables.write import FORMULA_START, LIST_SEPARATOR, flatten
 from kolokat.tables.xlsx import read_workbook
 
-__all__ = ["ROW", "Source", "read_table", "source_name"]
+__all__ = ["ROW", "TABLES", "TOKENS", "Source", "load", "read_table", "source_name"]
 
 # A path, a file's name with its bytes, or a frame.
-Source = str | os.PathLike[str] | tuple[str, bytes] | pl.DataFrame
+Source = str | os.PathLike[str] | tuple[str, bytes] | Frame
 
 # The most that a compressed table may unpack to.
 MAX_UNPACKED = 2 << 30
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLES = (*_WORKBOOKS, ".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".tbx", ".xml")
+# Begins a cell that holds a list of tokens, or of lists of them, as the JSON {"cell": [...]}. It is no character.
+TOKENS = "\uffff"
 _NOT_TABLES = (".doc", ".docx", ".epub", ".htm", ".html", ".json", ".odt", ".pdf", ".rtf", ".zip")
 
 
@@ -41,31 +45,34 @@ def read_table(
     lang: str | None = None,
     encoding: str | None = None,
     code_pages: Sequence[str] = (),
+    tokens: bool = False,
 ) -> pl.DataFrame:
     """Every column as stripped text, null where empty, and then ROW: each row's number in the source.
 
     The header must name all `columns`. These and the `optional` ones are found in any letter case, and get the
     spelling given here. A source without a header is refused, unless `headerless` names its columns in order;
     it may lack the last of those that are not in `columns`. So `columns=["term"], headerless=["term"]` also
-    takes a bare list. `lang` picks one language of a TBX file.
+    takes a bare list. `lang` picks one language of a TBX file. A list in a cell is joined by `|`, or with
+    `tokens` kept as TOKENS says.
     """
     wanted = Wanted(source_name(source), columns, optional, headerless)
-    if isinstance(source, pl.DataFrame):
-        table = _from_frame(source, wanted)
+    if isinstance(source, Frame):
+        table = _from_frame(as_polars(source), wanted)
     else:
-        data, suffix = _load(source, wanted.name)
+        data, suffix = load(source, wanted.name)
         if suffix in _NOT_TABLES:
             raise InputError(f"{wanted.name}: a {suffix} file is no table; save it as XLSX, CSV, TSV or plain text")
         if suffix in _WORKBOOKS or data.startswith(b"PK\x03\x04"):
             table = read_workbook(data, wanted, max_unpacked=MAX_UNPACKED)
         elif suffix == ".parquet":
-            table = _from_frame(_read_parquet(data, wanted.name), wanted)
+            frame = _read_parquet(data, wanted.name)
+            table = _from_frame(frame.with_columns(map(_as_tokens, frame)) if tokens else frame, wanted)
         elif suffix in (".tbx", ".xml"):
             table = _from_frame(read_tbx(data, name=wanted.name, lang=lang), wanted)
         else:
             data = to_utf8(data, name=wanted.name, encoding=encoding, code_pages=code_pages)
             if suffix in (".jsonl", ".ndjson"):
-                table = _from_frame(_read_json_lines(data, wanted.name), wanted)
+                table = _from_frame(_read_json_lines(data, wanted.name, tokens=tokens), wanted)
             else:
                 table = read_delimited(data, wanted)
                 if table is not None and suffix == ".csv":
@@ -82,12 +89,12 @@ def read_table(
 
 def source_name(source: Source) -> str:
     """What messages call `source`."""
-    if isinstance(source, pl.DataFrame):
+    if isinstance(source, Frame):
         return "the data frame"
     return source[0] if isinstance(source, tuple) else os.fspath(source)
 
 
-def _load(source: str | os.PathLike[str] | tuple[str, bytes], name: str) -> tuple[bytes, str]:
+def load(source: str | os.PathLike[str] | tuple[str, bytes], name: str) -> tuple[bytes, str]:
     """The unpacked bytes, and the extension that tells their format."""
     try:
         data = source[1] if isinstance(source, tuple) else Path(source).read_bytes()
@@ -120,14 +127,24 @@ def _read_parquet(data: bytes, name: str) -> pl.DataFrame:
         raise InputError(f"{name}: damaged, or not Parquet; export it again") from error
 
 
-def _read_json_lines(data: bytes, name: str) -> pl.DataFrame:
+def _as_tokens(column: pl.Series) -> pl.Series:
+    inner = column.dtype
+    while isinstance(inner, pl.List | pl.Array):
+        inner = inner.inner  # type: ignore[assignment]
+    if inner != pl.String or column.dtype == pl.String:
+        return column
+    cell = pl.when(pl.col("cell").is_not_null()).then(TOKENS + pl.struct("cell").struct.json_encode())
+    return column.to_frame("cell").select(cell.alias(column.name)).to_series()
+
+
+def _read_json_lines(data: bytes, name: str, *, tokens: bool) -> pl.DataFrame:
     rows = []
     for number, line in enumerate(data.splitlines(), start=1):
         if line.strip():
             try:
                 # Numbers stay text, as the rows need not agree on a column's type.
                 row = json.loads(line, parse_int=str, parse_float=unambiguous, parse_constant=lambda _: None)
-                rows.append({key: _json_cell(value) for key, value in row.items()} | {ROW: number})
+                rows.append({key: _json_cell(value, tokens) for key, value in row.items()} | {ROW: number})
             except (ValueError, AttributeError, RecursionError) as error:
                 raise InputError(f"{name}: row {number} is not a JSON object; write one whole object a line") from error
     keys = dict.fromkeys((key for row in rows for key in row), pl.String)
@@ -136,8 +153,10 @@ def _read_json_lines(data: bytes, name: str) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=keys | {ROW: pl.UInt32})
 
 
-def _json_cell(value: object) -> str | None:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+def _json_cell(value: object, tokens: bool) -> str | None:
+    if tokens and value and isinstance(value, list) and isinstance(value[0], str | list):
+        value = TOKENS + json.dumps({"cell": value}, ensure_ascii=False, separators=(",", ":"))
+    elif isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = LIST_SEPARATOR.join(value)
     if value is None:
         return None

@@ -14,6 +14,7 @@ import polars.selectors as cs
 from kolokat.errors import UsageError
 from kolokat.executor import Executor
 from kolokat.tables.atomic import atomic_write, check_writable
+from kolokat.tables.frames import Frame, as_polars
 from kolokat.version import __version__
 
 EXTENSIONS = (".tsv", ".csv", ".xlsx", ".jsonl", ".parquet", ".tbx")
@@ -35,7 +36,7 @@ def check_output(path: str | os.PathLike[str]) -> None:
 
 
 def write_table(
-    frame: Table,
+    frame: Frame | Iterable[Frame],
     path: str | os.PathLike[str],
     *,
     settings: Mapping[str, object] | None = None,
@@ -51,7 +52,7 @@ def write_table(
     check_output(path)
     settings = {name: _plain(value) for name, value in (settings or {}).items()}
     described = {name: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for name, v in settings.items()}
-    first, frame = _pieces(frame)
+    first, frame = _pieces(map(as_polars, [frame] if isinstance(frame, Frame) else frame))
     with atomic_write(path) as stream:
         match Path(path).suffix.lower():
             case ".tsv":

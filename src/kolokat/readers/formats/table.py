@@ -1,6 +1,7 @@
 """A text column of a table, where each row is a document."""
 
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -10,9 +11,9 @@ from itertools import chain, pairwise
 
 import polars as pl
 
-from kolokat.errors import InputError
+from kolokat.errors import InputError, UsageError
 from kolokat.readers.archives import check_size
-from kolokat.readers.document import Text
+from kolokat.readers.document import Document, Text
 from kolokat.readers.format import HEAD, File, Format, NoText, suffix_of
 from kolokat.readers.pieces import Pieces
 
@@ -25,7 +26,7 @@ _DELIMITED = (".csv", ".tsv")
 LONGEST_ROW = 256 << 20
 
 
-def read(file: File) -> Iterator[Text]:
+def read(file: File) -> Iterator[Document]:
     if file.more is None:
         return _texts(file, _column(file), 0)
     if suffix_of(_unpacked(file.name)) in (*_JSON_LINES, *_DELIMITED) and not file.data.startswith((b"PK", b"\x1f")):
@@ -38,7 +39,7 @@ def read(file: File) -> Iterator[Text]:
     return read(replace(file, data=data.getvalue(), more=None))
 
 
-def _stream(file: File) -> Iterator[Text]:
+def _stream(file: File) -> Iterator[Document]:
     """Each piece is read as a table of its own, under what stands above the first row of data."""
     pieces = Pieces(file, unit="row", longest=LONGEST_ROW)
     is_json = suffix_of(_unpacked(file.name)) in _JSON_LINES
@@ -101,7 +102,21 @@ def _unpacked(name: str) -> str:
     return re.sub(r"(?i)\.(gz|xz|bz2)$", "", name)
 
 
-def _texts(file: File, rows: pl.DataFrame, skipped: int) -> Iterator[Text]:
+def _texts(file: File, rows: pl.DataFrame, skipped: int) -> Iterator[Document]:
+    from kolokat.readers.memory import documents_of
+    from kolokat.tables.read import TOKENS
+
+    if rows.width and rows.to_series(1).str.starts_with(TOKENS).any():
+        try:
+            items = {
+                f"{file.name}#{row + skipped}": json.loads(cell[1:])["cell"] if cell[0] == TOKENS else cell
+                for row, cell in rows.drop_nulls().iter_rows()
+            }
+            return iter(documents_of(items))
+        except (UsageError, ValueError, TypeError, KeyError):
+            raise InputError(
+                f"{file.name}: its lists are not all tokens or all sentences; give lists of strings"
+            ) from None
     texts = rows.cast({pl.String: pl.Binary}).drop_nulls()
     return (Text(f"{file.name}#{row + skipped}", text) for row, text in texts.iter_rows())
 
@@ -109,7 +124,7 @@ def _texts(file: File, rows: pl.DataFrame, skipped: int) -> Iterator[Text]:
 def _same_column(file: File, column: str, *, is_json: bool) -> pl.DataFrame:
     from kolokat.tables.read import ROW, read_table
 
-    load = partial(read_table, (_unpacked(file.name), file.data), encoding="utf-8")
+    load = partial(read_table, (_unpacked(file.name), file.data), encoding="utf-8", tokens=True)
     table = load(optional=[column]) if is_json else load(columns=[column], headerless=[column])
     return table.select(ROW, pl.nth(table.columns.index(column))) if column in table.columns else pl.DataFrame()
 
@@ -120,7 +135,7 @@ def _column(file: File) -> pl.DataFrame:
 
     options = file.options
     source = (_unpacked(file.name), file.data)
-    load = partial(read_table, source, encoding=options.encoding, code_pages=options.code_pages)
+    load = partial(read_table, source, encoding=options.encoding, code_pages=options.code_pages, tokens=True)
     if options.column:
         table, column = load(columns=[options.column]), options.column
     else:

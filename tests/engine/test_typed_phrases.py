@@ -1,0 +1,34 @@
+"""Phrases that a user types, and the reasons given where they have no figures."""
+
+import pytest
+
+import kolokat
+
+
+@pytest.mark.parametrize("others", [[], [["New", "York"]] * 2])
+def test_tokens_with_spaces_are_found(others):
+    tokens = [["New York", "city"], ["big", "Rio de Janeiro", "New York", "tour"]]
+    corpus = kolokat.read(tokens * 2 + others, lang="none")
+    rows = corpus.extract(filter="none", keep_nested=True, n=2)["term", "n", "freq"]
+    assert len(rows) == 4 + bool(others)
+    for term, n, freq in rows.rows():
+        assert corpus.score([term], filter="none")["n", "freq"].row(0) == (n, freq), term
+        assert len(corpus.concordance(term, filter="none")) == freq, term
+
+
+@pytest.mark.parametrize("term", ["astm/sei", "B.F. Skinner"])
+def test_punctuation_is_named_as_the_cause(term, caplog):
+    corpus = kolokat.read(["The astm/sei rule. Red wine, red wine. Green tea, green tea. B.F. Skinner."], lang="en")
+    assert corpus.evaluate(["red wine", term], rounds=0).left_out["reason"].to_list() == ["punctuation"]
+    for call, typed in ((corpus.score, [term]), (corpus.concordance, term)):
+        caplog.clear()
+        call(typed)
+        assert "punctuation" in caplog.text
+
+
+def test_empty_scores_are_explained(caplog):
+    corpus = kolokat.read(["Dry red wine, dry red wine."], lang="en")
+    assert corpus.score([]).is_empty()
+    assert "holds no phrases" in caplog.text
+    corpus.extract(n=(1, 2), measure="pmi")
+    assert "'pmi': not defined for n = 1," in caplog.text
