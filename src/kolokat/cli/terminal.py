@@ -113,7 +113,7 @@ def show(frame: "pl.DataFrame", *, title: str | None = None, decimals: int | Non
 
 
 def _fitted(widths: dict[str, int], least: dict[str, int], text: list[str], room: int) -> dict[str, int]:
-    """The columns that fit, and their widths. The first wraps only to keep numbers from leaving half the line."""
+    """The columns that fit, and their widths. The first wraps only to make room for numbers."""
     names, widths = list(widths), dict(widths)
 
     def excess(sizes: dict[str, int]) -> int:
@@ -127,7 +127,7 @@ def _fitted(widths: dict[str, int], least: dict[str, int], text: list[str], room
     least = least | {name: widths[name] for name in names[:1]}
     drop([name for name in _SPARE if name in names[1:]])
     drop([name for name in names[:1:-1] if name in text and name != "why"])
-    least |= {name: min(widths[name], room // 2) for name in names[:1] if name in text}
+    least |= {name: min(widths[name], room // 3) for name in names[:1] if name in text}
     drop(["docs", "n"] if names[:1] == ["term"] else [])
     drop(names[:0:-1])
     for yielding in (list(widths)[1:], names[:1]):
