@@ -140,8 +140,11 @@ def test_a_failed_save_is_shown_and_made_good(serve, visit, samples):
     expect(page.locator(".saving")).to_have_text("Not saved")
     expect(page.get_by_text("2 changes are not saved yet")).to_be_visible()
     expect(page.locator("[data-pending=true]")).to_have_count(2)
-    client = Client(serve(port=served.port).link)
+    again = serve(port=served.port)
+    client = Client(again.link)
     client.ready()
+    page.context.new_page().goto(again.link)
+    page.bring_to_front()
     saved(page)
     assert sorted(client.labels().values()) == ["none", "term", "yes"]
     expect(page.locator(".rows .badge")).to_have_text(["Accepted", "Term", "Rejected"])

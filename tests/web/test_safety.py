@@ -52,14 +52,11 @@ def test_foreign_hosts_and_origins_are_refused(server, headers):
     assert client.send("GET", "/api/state", headers=headers).status in (400, 403)
 
 
-def test_the_secret_lasts_as_long_as_the_port(serve):
+def test_a_secret_ends_with_its_server(serve):
     first = serve()
     first.kill()
-    again = serve(port=first.port)
-    assert again.link == first.link
-    again.kill()
-    with socket.create_server(("127.0.0.1", first.port)):
-        assert Client(serve().link).secret != Client(first.link).secret
+    assert serve(port=first.port).link != first.link
+    assert Client(first.link).send("GET", "/api/state").status == 403
 
 
 def test_a_replaced_link_and_a_deleted_study_open_nothing(server, client):

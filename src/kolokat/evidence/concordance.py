@@ -6,6 +6,7 @@ import polars as pl
 from kolokat.evidence.examples import choose
 from kolokat.evidence.tape import Tape, tidy
 from kolokat.grouping import Ints, factorise
+from kolokat.language.folding import alphabetical
 
 SORTS = ("position", "left", "right")
 MAX_WIDTH = 2000
@@ -13,8 +14,6 @@ MAX_WIDTH = 2000
 SORT_DEPTH = 8
 # Words of context that are spelt out at once.
 _BLOCK_WORDS = 1 << 20
-# Letters that NFD leaves whole, and the caron, as č comes before ć.
-_LETTERS = {"đ": "d\u0335", "ł": "l\u0335", "ø": "o\u0335", "ß": "ss", "æ": "ae", "œ": "oe", "\u030c": "\u02ff"}
 
 
 def page(tape: Tape, positions: Ints, n: int, *, sort: str | None, offset: int, top: int | None) -> Ints:
@@ -78,7 +77,6 @@ def _sort_keys(tape: Tape, positions: Ints, steps: range) -> Ints:
     reached = tape.positions(tape.numbers(positions) + np.array(steps)[:, None])
     inside, keys = (reached >= opens) & (reached < closes), np.full(reached.shape, -1)
     met, which = factorise(tape.forms(reached[inside]))
-    # Decomposed, a letter with a mark follows its plain letter, not z.
-    words = tape.store.vocabulary.forms["folded"].gather(met).str.normalize("NFD").str.replace_many(_LETTERS)
+    words = tape.store.vocabulary.forms["folded"].gather(met).to_frame().select(alphabetical(pl.first())).to_series()
     keys[inside] = words.rank("dense").to_numpy().take(which)
     return keys

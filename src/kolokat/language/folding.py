@@ -6,6 +6,8 @@ INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 APOSTROPHES = "’ʼ"
 HYPHENS = "\u2010\u2011"
 _PLAIN = dict.fromkeys(INVISIBLE, "") | dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys(HYPHENS, "-")
+# Letters that NFD leaves whole, and the caron, as č comes before ć.
+_LETTERS = {"đ": "d\u0335", "ł": "l\u0335", "ø": "o\u0335", "ß": "ss", "æ": "ae", "œ": "oe", "\u030c": "\u02ff"}
 
 
 def normalise(text: pl.Expr) -> pl.Expr:
@@ -15,3 +17,8 @@ def normalise(text: pl.Expr) -> pl.Expr:
 
 def lower(text: pl.Expr) -> pl.Expr:
     return text.str.to_lowercase()
+
+
+def alphabetical(folded: pl.Expr) -> pl.Expr:
+    """A key to sort by. Decomposed, a letter with a mark follows its plain letter, not z."""
+    return folded.str.normalize("NFD").str.replace_many(_LETTERS)

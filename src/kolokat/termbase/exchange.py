@@ -8,6 +8,7 @@ import polars as pl
 from kolokat.errors import InputError, UsageError, check_choice
 from kolokat.evaluation.labels import LABELS, NONE, YES, checked, key_of
 from kolokat.language import registry
+from kolokat.language.folding import alphabetical
 from kolokat.tables.read import ROW, Source, read_table, source_name
 from kolokat.tables.write import LIST_SEPARATOR
 from kolokat.termbase.database import ACCEPTED, TEXTS, Edit, Termbase
@@ -90,8 +91,6 @@ def export_list(termbase: Termbase, which: str, *, tbx: bool) -> pl.DataFrame:
     if tbx and which == "all":
         raise UsageError("which: translation tools would take rejected rows for terms; write them as XLSX or CSV")
     table = termbase.decisions().filter(pl.col("label").is_in(SELECTIONS[which]))
-    # Decomposed, a letter with a mark follows its plain letter; č comes before ć, and đ after d.
-    spelt = fold(pl.col("term"), termbase.lang).str.normalize("NFD")
-    table = table.sort(spelt.str.replace_many({"\u030c": "\u02ff", "đ": "d\u0335"}), "term")
+    table = table.sort(alphabetical(fold(pl.col("term"), termbase.lang)), "term")
     label = pl.col("label").replace(YES, None) if tbx else pl.col("label")
     return table.select("term", label, *TEXTS, "freq", variants="spellings")

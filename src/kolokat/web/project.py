@@ -85,15 +85,10 @@ class Project:
             shutil.rmtree(self.drafts, ignore_errors=True)
             for each in (self.uploads, self.drafts):
                 each.mkdir(exist_ok=True)
-        if not self.termbase.setting("secret"):
-            self.renew_secret()
-
-    @property
-    def secret(self) -> str:
-        return self.termbase.setting("secret")
-
-    def renew_secret(self) -> None:
-        self.termbase.remember("secret", secrets.token_urlsafe(24))
+        # New at each start, as anyone may have had the port since, and been sent the last one by an open page.
+        # What stands before the period only tells such a page that this is still its project.
+        self.termbase.remember("id", self.termbase.setting("id") or secrets.token_hex(4))
+        self.secret = f"{self.termbase.setting('id')}.{secrets.token_urlsafe(24)}"
 
     def close(self) -> None:
         self.termbase.close()

@@ -20,13 +20,10 @@ class Server:
     """It listens from the start, so its link works as soon as it is known."""
 
     def __init__(self, workbench: Workbench, *, host: str = "127.0.0.1", port: int | None = None) -> None:
-        """Without a `port`, it takes the project's last, so that bookmarks and annotators' links keep working."""
+        """Without a `port`, it takes the project's last, so that annotators' links keep working."""
         self._workbench, termbase = workbench, workbench.termbase
         self._socket = _listen(host, [termbase.setting("port", USUAL_PORT), 0] if port is None else [port])
         self.port: int = self._socket.getsockname()[1]
-        if self.port != termbase.setting("port", self.port):
-            # Whoever has the earlier port now is sent the earlier secret by any page that was left open.
-            workbench.project.renew_secret()
         termbase.remember("port", self.port)
         own, shared = ("localhost", socket.gethostname()) if host in EVERYWHERE else (host, host)
         self.link = f"{_address(own, self.port)}/?key={workbench.project.secret}"

@@ -15,9 +15,13 @@ let credentials = {};
 
 /** Takes the owner's secret from the link, or from an earlier visit, and tells whether it is refused. */
 export async function isShutOut() {
-  // A page keeps the secret that it began with, so its changes never go to another project on the same port.
   const secret = new URLSearchParams(location.search).get("key") ?? localStorage.secret ?? "";
-  credentials = { Authorization: `Bearer ${encodeURIComponent(secret)}` };
+  const use = (key) => (credentials = { Authorization: `Bearer ${encodeURIComponent(key)}` });
+  use(secret);
+  // After a restart it takes the secret of the new link, opened in another tab, but never another project's.
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key === "secret" && newValue?.split(".")[0] === secret.split(".")[0]) use(newValue);
+  });
   const { status } = await send("GET", "/api/state").catch((error) => error);
   if (status === 200) {
     localStorage.secret = secret;

@@ -22,7 +22,7 @@ export default {
     other: "{n} changes are not saved yet. Keep this page open, and it will keep trying.",
   },
   "error.offline": "Kolokat does not answer. If it was stopped, start it again.",
-  "error.link": "This browser is not let in. Open the whole link that you were given.",
+  "error.link": "This browser is not let in. Open the whole link that Kolokat printed at its latest start, or that you were given.",
   "error.stale": "The list has been made anew. Your decisions are kept.",
   "error.server": "Kolokat failed (error {status}). Its terminal window says why.",
   "error.large": "{name}: is over the limit of {limit}; split it into smaller files",

@@ -23,7 +23,7 @@ export default {
     other: "{n} izmjena još nije spremljeno. Ostavite stranicu otvorenom i pokušavat će dalje.",
   },
   "error.offline": "Kolokat ne odgovara. Ako je zaustavljen, pokrenite ga ponovno.",
-  "error.link": "Ovaj preglednik nema pristup. Otvorite cijelu poveznicu koju ste dobili.",
+  "error.link": "Ovaj preglednik nema pristup. Otvorite cijelu poveznicu koju je Kolokat ispisao pri zadnjem pokretanju ili koju ste dobili.",
   "error.stale": "Popis je izrađen iznova. Vaše su odluke sačuvane.",
   "error.server": "Kolokat nije uspio (pogreška {status}). Razlog piše u njegovu terminalu.",
   "error.large": "{name}: premašuje ograničenje od {limit}; podijelite je na manje datoteke",
