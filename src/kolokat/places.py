@@ -64,7 +64,7 @@ def try_lock(folder: Path) -> Any:
 class Scratch:
     """A private folder that is removed with this object. One that a killed run left is removed by `sweep`."""
 
-    def __init__(self, parent: str | None) -> None:
+    def __init__(self, parent: str | os.PathLike[str] | None) -> None:
         with disk_errors(parent or tempfile.gettempdir()):
             self.path = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=parent)).absolute()
             self._remove = weakref.finalize(self, _remove, self.path, try_lock(self.path))
@@ -73,7 +73,7 @@ class Scratch:
         self._remove()
 
 
-def sweep(parent: str | None) -> None:
+def sweep(parent: str | os.PathLike[str] | None) -> None:
     for folder in Path(parent or tempfile.gettempdir()).glob(f"{_SCRATCH}*"):
         # Another user's folder is closed to us.
         with suppress(OSError):

@@ -1,7 +1,7 @@
 """The way from a corpus to its rows."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -22,6 +22,8 @@ from kolokat.counting.trie import Trie
 from kolokat.grouping import Ints, Mask, Relation, sum_by, tally
 
 Result = TypeVar("Result")
+
+_NOT_SET_ASIDE = ("store", "matching", "filter", "_finder")
 
 
 class Extraction:
@@ -83,7 +85,9 @@ class Extraction:
         self.filter = filter_for(store, settings.match, settings.filter, settings.pattern)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("store", "matching", "filter")}
+        """Without its corpus, and without what is quickly made again."""
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_SET_ASIDE}
+        return state | {"pools": {n: replace(each) for n, each in self.pools.items()}}
 
     def hosts(self) -> Iterator[Hosts]:
         """Its rows, as what shorter ones may stand inside."""

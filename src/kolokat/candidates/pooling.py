@@ -14,7 +14,7 @@ from kolokat.candidates.filters import START, Filter
 from kolokat.candidates.matching import Matching
 from kolokat.counting.trie import Level, Trie
 from kolokat.errors import InputError
-from kolokat.grouping import Ints, Mask, Relation, best_by, factorise, pack, sort_order, sum_by
+from kolokat.grouping import Ints, Mask, Relation, best_by, factorise, narrow, pack, sort_order, sum_by
 
 # The lemma sequences that one variant may have on average, once they pass the second number in all.
 MAX_AMBIGUITY, MAX_LINKS = 100, 20_000_000
@@ -94,6 +94,7 @@ def _pool_lemmas(
         gram, order = sort_order(gram)
         variant = variant.take(order)
         lead = best_by(gram, counts.take(variant))
+        members = narrow(members[0], len(counts)), narrow(members[1], size)
         pools[n] = Pool(n, gram.take(lead), variant.take(lead), freq, members, len(counts))
     return grams, pools
 
@@ -129,7 +130,9 @@ def _link(variants: Trie, matching: Matching, grams: Trie, floor: int) -> list[_
             grams[n] = Level.of(keys.compress(frequent), totals.compress(frequent), matching.alphabet, grams.get(n - 1))
         kept = np.flatnonzero(frequent.take(gram))
         shorter_gram = gram.take(kept) if attested else (np.cumsum(frequent) - 1).take(gram.take(kept))
-        links.append(_Links(variant.take(kept), shorter_gram, prefix.take(kept), last.take(kept)))
+        size = max(int(ways), len(level), len(matching.counts_for.values), len(shorter.values), len(grams[n]))
+        columns = variant.take(kept), shorter_gram, prefix.take(kept), last.take(kept)
+        links.append(_Links(*(narrow(column, size) for column in columns)))
         shorter = Relation.of(links[-1].variant, kept, len(level))
     return links
 

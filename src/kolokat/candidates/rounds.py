@@ -32,6 +32,8 @@ Task = Callable[[Extraction, Callable[[], Path]], Result]
 # What a round takes: while counting, for each token that can start a row; later, for each n-gram that it kept.
 BYTES_A_START = 24
 BYTES_AN_NGRAM = 210
+# The tables over words that scoring and describing will make.
+BYTES_A_FORM = 200
 # A corpus this small fits in any budget.
 SMALL = 100_000
 _TASKS_A_THREAD = 2
@@ -45,6 +47,7 @@ def in_rounds(store: Store, settings: Settings, span: tuple[float, float] = (0, 
     rank, reached = _order(store, settings)
     start, end = (len(reached) - 1 if at == 1 else int(np.searchsorted(reached, at * reached[-1])) for at in span)
     room = store.executor.room(int(reached[end] - reached[start]) * BYTES_AN_NGRAM)
+    room = max(room - BYTES_A_FORM * len(store.vocabulary.forms), room // 2)
     most = size = max(1, room // BYTES_A_START)
     while start < end:
         # Even rounds, so that the last is no mere rest.

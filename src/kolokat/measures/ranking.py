@@ -79,6 +79,7 @@ def _rank_round(
     lengths = [Rows.listed(extraction, n) for n in settings.lengths]
     cause = "" if any(lengths) else extraction.why_empty()
     store.executor.progress("Scoring", 0, 0)
+    store.executor.make_room(sum(map(len, lengths)) * _BYTES_A_CELL * len(columns))
     scores = score_rows(measures, lengths)
     if top is not None:
         lengths, scores = _leading(lengths, scores, top)
