@@ -55,7 +55,26 @@ def test_rounds_give_the_same_table(world, match, floor, keep_nested, top, room)
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder, chance = tmp_path_factory.mktemp("corpus"), random.Random(1)
-    words = "the of solar wind power panel panels turbine turbines grid large new cost costs is , . Europe".split()
+    words = [
+        "the",
+        "of",
+        "solar",
+        "wind",
+        "power",
+        "panel",
+        "panels",
+        "turbine",
+        "turbines",
+        "grid",
+        "large",
+        "new",
+        "cost",
+        "costs",
+        "is",
+        ",",
+        ".",
+        "Europe",
+    ]
     for number in range(12):
         (folder / f"{number}.txt").write_text(" ".join(chance.choices(words, k=1500)))
     return folder

@@ -54,6 +54,7 @@ def segments(text, lang="none", **options):
             "John F. Kennedy took vitamin D. Patients had E. coli",
             "John F. Kennedy took vitamin D|Patients had E. coli",
         ),
+        ("en", "B.F. Skinner and the U.S. Army", "B.F. Skinner and the U.S. Army"),
         ("en", "in 1990. then", "in 1990|then"),
         ("hr", "crkva sv. Marka", "crkva sv. Marka"),
         ("hr", "2. svjetski rat do 1945. Zatim mir", "2. svjetski rat do 1945|Zatim mir"),

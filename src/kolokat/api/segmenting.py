@@ -103,10 +103,4 @@ class Segmenting(CorpusBase):
         return joiner.write(store, writer, delimiter)
 
     def _terms(self, terms: Terms) -> Phrases:
-        if hasattr(terms, "columns"):
-            check_choice("terms, column", "term", list(map(str, terms.columns)))
-            terms = terms["term"]  # type: ignore[index]
-        listed = word_list(terms, self._store.vocabulary.profile)
-        if not all(isinstance(term, str | None) for term in listed):
-            raise UsageError("terms: give strings such as 'central bank', a file, or a frame with a term column")
-        return Phrases(self._store, listed)
+        return Phrases(self._store, word_list(terms, self._store.vocabulary.profile))

@@ -14,6 +14,8 @@ from kolokat.language.tokeniser import Coded, Tokenised
 CAPITAL = r"^[\p{Lu}\p{Lt}]"
 _ORDINAL = r"^(?:[0-9]+(?:\.[0-9]+)*|[IVX]{2,})$"
 _INITIAL = r"^\p{Lu}$"
+# They stand before names as titles do: B.F. Skinner, U.S. Army.
+_DOTTED_CAPITALS = r"^(?:\p{Lu}\.){2,}$"
 
 
 def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
@@ -59,7 +61,7 @@ def _kinds(profile: Profile) -> list[pl.Expr]:
     """The words that can take a period: titles, all listed abbreviations, ordinals and initials."""
     spelling, dotted = pl.col("spelling"), pl.col("folded") + "."
     return [
-        dotted.is_in(list(profile.titles)),
+        dotted.is_in(list(profile.titles)) | spelling.str.contains(_DOTTED_CAPITALS),
         dotted.is_in(list(profile.abbreviations | profile.titles)),
         spelling.str.contains(_ORDINAL) & profile.dotted_ordinals,
         spelling.str.contains(_INITIAL),
