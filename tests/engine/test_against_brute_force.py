@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 
 from kolokat import grouping
 from kolokat.corpus import building
-from kolokat.counting import merging
+from kolokat.counting import merging, ngrams
 
 
 def key_of(row, match):
@@ -34,7 +34,11 @@ def expected_rows(world, corpus, match, lengths):
 
 @given(worlds, matches, st.integers(1, 4), st.integers(1, 60), st.integers(1, 3))
 def test_rows(world, match, floor, shard_bytes, workers):
-    with patch.object(building, "SHARD_BYTES", shard_bytes), patch.object(merging, "PARTITION_KEYS", 4):
+    with (
+        patch.object(building, "SHARD_BYTES", shard_bytes),
+        patch.object(merging, "PARTITION_KEYS", 4),
+        patch.object(ngrams, "BLOCK", 3),
+    ):
         corpus = world.read(workers=workers)
         table = corpus.extract(n=(1, 4), match=match, min_freq=floor, keep_nested=True, **world.filter)
     expected = {key: found for key, found in expected_rows(world, corpus, match, (1, 4)).items() if len(found) >= floor}

@@ -16,9 +16,9 @@ def test_tokens_with_spaces_are_found(others):
         assert len(corpus.concordance(term, filter="none")) == freq, term
 
 
-@pytest.mark.parametrize("term", ["astm/sei", "B.F. Skinner"])
+@pytest.mark.parametrize("term", ["astm/sei", "e.g. Skinner"])
 def test_punctuation_is_named_as_the_cause(term, caplog):
-    corpus = kolokat.read(["The astm/sei rule. Red wine, red wine. Green tea, green tea. B.F. Skinner."], lang="en")
+    corpus = kolokat.read(["The astm/sei rule. Red wine, red wine. Green tea, green tea, e.g. Skinner."], lang="en")
     assert corpus.evaluate(["red wine", term], rounds=0).left_out["reason"].to_list() == ["punctuation"]
     for call, typed in ((corpus.score, [term]), (corpus.concordance, term)):
         caplog.clear()

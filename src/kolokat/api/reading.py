@@ -102,7 +102,7 @@ def _store(paths: Sequence[StrPath], texts: Any, executor: Executor, options: Re
         manifest = write_index(place, reader.portions(executor), recipe, executor)
         return Opener(place, manifest, executor).open(scratch)
     profile = registry.profile(recipe.lang)
-    contents = build(reader(executor), profile, executor, line_breaks=recipe.line_breaks)
+    contents = build(reader(executor), profile, executor, line_breaks=recipe.line_breaks, size=reader.size)
     if len(contents.shards) > 1:
         memory.release()
     lexicon = profile.lexicon if recipe.lexicon is None else partial(TableLexicon, recipe.lexicon, profile)

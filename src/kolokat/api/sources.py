@@ -36,6 +36,13 @@ class Reader:
     tagger: str | None = None
     code_pages: Sequence[str] = ()
 
+    @property
+    def size(self) -> int:
+        """The bytes of text, or 0 where they are not known before reading."""
+        if isinstance(self.source, list):
+            return sum(len(document.utf8) for document in self.source if isinstance(document, Text))
+        return self.source.size if all(file.suffix == ".txt" for file in self.source.files) else 0
+
     def sample(self) -> str:
         if isinstance(self.source, list):
             return inputs.sample_of(self.source)

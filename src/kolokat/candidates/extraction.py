@@ -183,7 +183,7 @@ class _Finder:
         return kernel(shard, self._occurrences(shard))
 
     def _occurrences(self, shard: Shard) -> Occurrences:
-        for n, (places, ids) in self.counted.walk(shard, max(self.grams_of_spelling)):
+        for n, (places, ids) in self.counted.walk(shard, min(self.grams_of_spelling), max(self.grams_of_spelling)):
             if n in self.grams_of_spelling:
                 owners, grams = self.grams_of_spelling[n].join(ids)
-                yield n, places.take(owners), grams
+                yield n, places.take(owners).astype(np.intp, copy=False), grams

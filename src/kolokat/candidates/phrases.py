@@ -29,7 +29,7 @@ class Phrases:
         # Punctuation inside a phrase ends a segment, so such a phrase occurs nowhere.
         self.broken = np.zeros(len(self), np.bool_)
         self.broken[table.filter(pl.col("ends") & ~pl.col("phrase").is_last_distinct())["phrase"].to_numpy()] = True
-        # A word's own period ends a sentence in some places only, as after "B.F." it does before a capital.
+        # A word's own period ends a sentence in some places only, as after "e.g." it does before a capital.
         self.punctuated = self.broken | self.typed.str.contains(r"\.\s+\S").to_numpy()
 
     def __len__(self) -> int:

@@ -7,7 +7,7 @@ from kolokat.candidates.capitals import Capitals
 from kolokat.candidates.citation import Citation
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.rows import Rows
-from kolokat.grouping import Ints, Relation, best_by, factorise, pack, sum_by
+from kolokat.grouping import Ints, best_by, factorise, pack, sum_by
 
 
 class Speller:
@@ -15,14 +15,17 @@ class Speller:
         self._extraction, self._vocabulary = extraction, extraction.store.vocabulary
         self._case = Capitals.of(extraction.store, cited=extraction.settings.match == "lemma")
         self.table = self._case.table
-        self._spellings: dict[int, Relation] = {}
 
     def words(self, n: int, variants: Ints) -> list[Ints]:
         """The spelling of each word of the variants, as places in the vocabulary's table."""
-        owners, words, counts = self._spelt(n, variants)
+        spellings, trie = self._extraction.spellings_of_variant[n], self._extraction.spellings
+        chosen = spellings.values.take(spellings.starts.take(variants))
+        several = np.flatnonzero(spellings.lengths.take(variants) > 1)
+        owners, ids = spellings.join(variants.take(several))
+        words = trie.symbols(n, ids)
         lower = -sum(self._case.capital.take(column).view(np.int8) for column in words)
-        best = best_by(owners, self._case.trust(words), counts, np.asarray(lower))
-        return self._case.settled([column.take(best) for column in words])
+        chosen[several] = ids.take(best_by(owners, self._case.trust(words), trie[n].count.take(ids), np.asarray(lower)))
+        return self._case.settled(trie.symbols(n, chosen))
 
     def term(self, citation: Citation) -> list[pl.Series]:
         """The words of each row's term. Under `lemma`, all its variants have a say in its capitals."""
@@ -45,10 +48,7 @@ class Speller:
     def _spelt(self, n: int, variants: Ints) -> tuple[Ints, list[Ints], Ints]:
         """Every way in which the variants are spelt: the variant's place, the words, and the count."""
         extraction = self._extraction
-        if n not in self._spellings:
-            went = extraction.variant_of_spelling[n]
-            self._spellings[n] = Relation.of(went, np.arange(len(went)), len(extraction.variants[n]))
-        owners, ids = self._spellings[n].join(variants)
+        owners, ids = extraction.spellings_of_variant[n].join(variants)
         return owners, extraction.spellings.symbols(n, ids), extraction.spellings[n].count.take(ids)
 
     def _models(self, rows: Rows) -> list[Ints]:

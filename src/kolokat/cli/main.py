@@ -1,5 +1,6 @@
 """The `kolokat` command, and how it ends."""
 
+import gc
 import logging
 import os
 import signal
@@ -62,4 +63,8 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A request to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(run())
+    # The libraries' objects last to the end, so looking for garbage among them only delays the start and the exit.
+    gc.set_threshold(100_000)
+    status = run()
+    gc.freeze()
+    sys.exit(status)

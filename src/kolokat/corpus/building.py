@@ -47,11 +47,16 @@ class Contents:
         return File.write(self.scratch.path, "table", frame, durable=False).frame() if self.scratch else frame
 
 
-def build(documents: Iterable[Document], profile: Profile, executor: Executor, *, line_breaks: bool) -> Contents:
+def build(
+    documents: Iterable[Document], profile: Profile, executor: Executor, *, line_breaks: bool, size: int = 0
+) -> Contents:
+    """`size` is about the bytes that are to come, so that every worker can get as many shards."""
+    turns = max(1, -(-size // (SHARD_BYTES * executor.workers)))
+    even = max(size // (turns * executor.workers) + 1, SHARD_BYTES // 8) if size else SHARD_BYTES
     names: list[str] = []
     merger, held, scratch = Merger(), 0, None
     kernel = partial(_draft_in_place, profile=profile, line_breaks=line_breaks)
-    for made, first_document, continues in executor.map(kernel, batches(documents, names, profile, line_breaks)):
+    for made, first_document, continues in executor.map(kernel, batches(documents, names, profile, line_breaks, even)):
         source: Shard | File = made.shard
         held += made.shard.type_ids.nbytes + made.shard.separator_ids.nbytes + made.shard.ends.nbytes
         if held > ALWAYS_HELD and held > executor.budget * HELD_SHARE:
@@ -110,11 +115,13 @@ class Merger:
         ]
 
 
-def batches(documents: Iterable[Document], names: list[str], profile: Profile, line_breaks: bool) -> Iterator[Batch]:
+def batches(
+    documents: Iterable[Document], names: list[str], profile: Profile, line_breaks: bool, most: int = 0
+) -> Iterator[Batch]:
     """Gather small documents and cut large ones, adding their names to `names`."""
-    batch = Batch(0)
+    batch, most = Batch(0), most or SHARD_BYTES
     for document in documents:
-        if batch.size and (isinstance(document, Tokens) or (batch.size >= SHARD_BYTES and not document.continues)):
+        if batch.size and (isinstance(document, Tokens) or (batch.size >= most and not document.continues)):
             yield batch
             batch = Batch(len(names))
         if isinstance(document, Tokens):
@@ -126,7 +133,7 @@ def batches(documents: Iterable[Document], names: list[str], profile: Profile, l
         # What was held had no end past the shard's size, so only its last bytes need another look.
         searched = len(text) - len(document.utf8) - _LONGEST_END
         names += [document.name][document.continues :]
-        while (aim := start + SHARD_BYTES - batch.size) < len(text):
+        while (aim := start + most - batch.size) < len(text):
             stop = next_sure_end(text, max(aim, start + 1, searched), profile, line_breaks=line_breaks)
             if stop - start > MAX_SEGMENT_BYTES:
                 raise InputError(

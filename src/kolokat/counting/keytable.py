@@ -5,27 +5,33 @@ import numpy as np
 from kolokat.grouping import Ints, narrow
 
 _GOLDEN = 0x9E3779B97F4A7C15
-_BLOCK = 1 << 16
+_BLOCK = 1 << 15
+_SIGN = np.int64(-(1 << 63))
+# Commoner keys are put in later, and so win their slots.
+_OFTEN = (8, 64, 512)
 
 
 class KeyTable:
-    """Finds distinct 64-bit keys, several times as fast as a binary search.
+    """Finds distinct keys below 2**63, several times as fast as a binary search.
 
     A slot holds one key. Those that lose theirs go to a smaller table of the same kind, with another hash.
     """
 
-    def __init__(self, keys: Ints, *, depth: int = 1) -> None:
+    def __init__(self, keys: Ints, counts: Ints | None = None, *, depth: int = 1) -> None:
+        """`counts` say how often each key will be asked for."""
         bits = max(8, (3 * len(keys)).bit_length())
         self._shift, self._spread = np.uint64(64 - bits), np.uint64(pow(_GOLDEN, depth, 1 << 64))
         # Entries count from 1, and 0 is an empty slot.
-        self._keys = np.append(-1, keys)
+        self._keys = np.append(~_SIGN, keys)
         self._slots = narrow(np.zeros(1 << bits, np.int32), len(self._keys))
         entries, slots = np.arange(1, len(self._keys), dtype=self._slots.dtype), self._slot(self._keys[1:])
         self._slots[slots] = entries
+        for often in () if counts is None else (np.flatnonzero(counts >= least) for least in _OFTEN):
+            self._slots[slots.take(often)] = entries.take(often)
         winners = self._slots.take(slots)
         losers = np.flatnonzero(winners != entries)
-        self._contested = np.zeros(len(self._keys), np.bool_)
-        self._contested[winners.take(losers)] = True
+        # The sign of a stored key says whether others lost to it, which spares a look-up of its own.
+        self._keys[winners.take(losers)] |= _SIGN
         self._losers = np.append(losers, -1).astype(self._slots.dtype)
         self._overflow = KeyTable(keys.take(losers), depth=depth + 1) if len(losers) else None
 
@@ -35,8 +41,12 @@ class KeyTable:
         for start in range(0, len(keys), _BLOCK):
             block = slice(start, start + _BLOCK)
             entries = self._slots.take(self._slot(keys[block])).astype(np.intp)
-            equal = self._keys.take(entries) == keys[block]
-            np.greater(self._contested.take(entries), equal, out=unsure[block])
+            stored = self._keys.take(entries)
+            stored ^= keys[block]
+            contested = stored < 0
+            stored <<= 1
+            equal = stored == 0
+            np.greater(contested, equal, out=unsure[block])
             np.multiply(entries, equal, out=found[block], casting="unsafe")
         found -= 1
         if self._overflow and len(again := np.flatnonzero(unsure)):

@@ -19,6 +19,8 @@ from kolokat.grouping import Ints, Mask, narrow, pack, tally
 
 # The tokens of a shard at which kept n-grams of one length start, in order, and their ids.
 Hits = tuple[Ints, Ints]
+# Tokens whose temporaries fit in cache.
+BLOCK = 1 << 17
 
 
 class TooMany(Exception):
@@ -54,42 +56,56 @@ class Counted:
     # For each length, the roles that the symbol after each n-gram may have.
     expected: dict[int, Ints] = field(default_factory=dict)
 
-    def walk(self, shard: Shard, longest: int) -> Iterator[tuple[int, Hits]]:
+    def walk(self, shard: Shard, shortest: int, longest: int) -> Iterator[tuple[int, Hits]]:
         hits = None
-        for n in range(1, longest + 1):
+        for n in range(min(shortest, 2), longest + 1):
             hits = self.find(shard, hits, n)
             yield n, hits
 
     def find(self, shard: Shard, shorter: Hits | None, n: int) -> Hits:
         """Where the kept n-grams are, given where those one shorter are; None stands for single symbols."""
+        blocks: list[Hits] = [(np.empty(0, np.int32),) * 2]
         if n == 1:
-            starts = self.start_of_type.take(shard.types)
-            tokens = np.flatnonzero((starts >= 0).take(shard.type_ids))
-            return tokens, starts.take(shard.type_ids.take(tokens))
-        places, keys = self.extend(shard, shorter, n)
-        ids = self.trie[n].table.find(keys)
-        kept = np.flatnonzero(ids >= 0)
-        return places.take(kept), ids.take(kept)
+            blocks += self._starts(shard, overlap=0)
+        for places, keys in self.extend(shard, shorter, n) if n > 1 else ():
+            ids = self.trie[n].table.find(keys)
+            kept = np.flatnonzero(ids >= 0)
+            blocks.append((narrow(places.take(kept), len(shard)), ids.take(kept)))
+        return np.concatenate([places for places, _ in blocks]), np.concatenate([ids for _, ids in blocks])
 
-    def extend(self, shard: Shard, shorter: Hits | None, n: int) -> tuple[Ints, Ints]:
-        """The places and keys of the n-grams that may be worth keeping."""
-        places, ids = shorter or self.find(shard, None, 1)
-        places, symbols = places.astype(np.intp, copy=False), self.symbol_of_type.take(shard.types)
-        if n - 1 >= len(shard):
-            return places[:0], places[:0]
-        goes_on = shard.ends[n - 2 :].take(places) == 0
-        following = shard.type_ids[n - 1 :].take(places, mode="clip")
-        if self.closed:
-            # What is left without the first symbol must have been kept as well.
-            goes_on[:-1] &= np.diff(places) == 1
-            goes_on[-1:] = False
-        elif self.guide:
-            roles = np.where(symbols >= 0, self.guide.roles.take(symbols), 0)
-            goes_on &= roles.take(following) & self.expected[n - 1].take(ids) != 0
-        else:
-            goes_on &= (symbols >= 0).take(following)
-        kept = np.flatnonzero(goes_on)
-        return places.take(kept), pack(ids.take(kept), symbols.take(following.take(kept)), self.trie[1].alphabet)
+    def extend(self, shard: Shard, shorter: Hits | None, n: int) -> Iterator[tuple[Ints, Ints]]:
+        """The places and keys of the n-grams that may be worth keeping, a block at a time."""
+        if n > len(shard):
+            return
+        symbols = self.symbol_of_type.take(shard.types)
+        wanted = np.where(symbols >= 0, self.guide.roles.take(symbols), 0) if self.guide else symbols >= 0
+        for places, ids in self._starts(shard, self.closed) if shorter is None else _blocks(shorter, self.closed):
+            places = places.astype(np.intp, copy=False)
+            # What is left without the first symbol must have been kept as well. Blocks overlap to tell that.
+            goes_on = places[1:] - places[:-1] == 1 if self.closed else np.ones(len(places), np.bool_)
+            if n == 2 or not self.closed:
+                goes_on &= shard.ends[n - 2 :].take(places[: len(goes_on)]) == 0
+            kept = np.flatnonzero(goes_on)
+            places, ids = places.take(kept), ids.take(kept)
+            following = shard.type_ids[n - 1 :].take(places).astype(np.intp)
+            if not self.closed:
+                fits = wanted.take(following)
+                kept = np.flatnonzero(fits & self.expected[n - 1].take(ids) != 0 if self.guide else fits)
+                places, ids, following = places.take(kept), ids.take(kept), following.take(kept)
+            yield places, pack(ids, symbols.take(following), self.trie[1].alphabet)
+
+    def _starts(self, shard: Shard, overlap: int) -> Iterator[Hits]:
+        starts = self.start_of_type.take(shard.types)
+        for first in range(0, len(shard), BLOCK):
+            ids = starts.take(shard.type_ids[first : first + BLOCK + overlap])
+            kept = np.flatnonzero(ids >= 0)
+            yield kept + first, ids.take(kept)
+
+
+def _blocks(hits: Hits, overlap: int) -> Iterator[Hits]:
+    for first in range(0, len(hits[0]), BLOCK):
+        block = slice(first, first + BLOCK + overlap)
+        yield hits[0][block], hits[1][block]
 
 
 def count_ngrams(
@@ -160,7 +176,6 @@ def _after_unigrams(trie: Trie, alphabet: Alphabet, expected: dict[int, Ints]) -
 
 def _count_shard(shard: Shard, state: Hits | None, *, counted: Counted, n: int, last: bool) -> tuple[Hits | None, Run]:
     """`state` is where the n-grams two shorter are. Single symbols are quicker found again than held."""
-    hits = counted.find(shard, state, n - 1)
-    keys, counts = tally(counted.extend(shard, hits, n)[1])
-    state = (narrow(hits[0], len(shard)), hits[1]) if n > 2 and not last else None
-    return state, (keys, counts.astype(np.min_scalar_type(counts.max(initial=0))))
+    hits = counted.find(shard, state, n - 1) if n > 2 else None
+    keys, counts = tally(np.concatenate([np.empty(0, np.int64), *(keys for _, keys in counted.extend(shard, hits, n))]))
+    return None if last else hits, (keys, counts.astype(np.min_scalar_type(counts.max(initial=0))))

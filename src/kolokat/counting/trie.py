@@ -35,7 +35,7 @@ class Level:
 
     @cached_property
     def table(self) -> KeyTable:
-        return KeyTable(pack(self.prefix, self.last, self.alphabet))
+        return KeyTable(pack(self.prefix, self.last, self.alphabet), self.count)
 
     def find(self, prefix: Ints, last: Ints) -> Ints:
         """The ids of these n-grams; -1 for one that is not here."""
