@@ -32,7 +32,8 @@ def run(name, folder, work, *options):
         done.set()
     with out.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
-    figures = f"{seconds:6.1f} s {sum(os.times()[2:4]) - before:6.1f} s of CPU {peak:6.0f} MB {max(disk) / 1e6:6.0f} MB of disk"
+    cpu = sum(os.times()[2:4]) - before
+    figures = f"{seconds:6.1f} s {cpu:6.1f} s of CPU {peak:6.0f} MB {max(disk) / 1e6:6.0f} MB of disk"
     print(f"{name:14} {figures}; {out.stat().st_size / 1e6:.0f} MB written, {digest}", flush=True)
 
 

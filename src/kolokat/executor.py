@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from kolokat.cluster import Cluster, worker_limits
 from kolokat.errors import UsageError
-from kolokat.memory import default_budget, in_use, parse_budget, release
+from kolokat.memory import default_budget, in_use, parse_budget, release, reuse_freed
 
 Result = TypeVar("Result")
 
@@ -107,6 +107,7 @@ class _Remote(Executor):
     def __init__(self, memory: int | None, temp_dir: str | None) -> None:
         super().__init__(1)
         self.memory, self.temp_dir = memory, temp_dir
+        reuse_freed()
 
     @cached_property
     def budget(self) -> int:

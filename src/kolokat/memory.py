@@ -13,6 +13,8 @@ from kolokat.errors import UsageError
 LEAST_BUDGET = 500_000_000
 _SIZE = re.compile(r"\s*([0-9]+(?:[.,][0-9]+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# Options of glibc's allocator.
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 _mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
 
@@ -62,6 +64,14 @@ def mapped(path: Path) -> mmap.mmap:
     with path.open("rb") as file:
         _mapped.add(found := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     return found
+
+
+def reuse_freed() -> None:
+    """Undo Dask's setting, under which every large temporary is fetched anew from the system, at twice the time."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            for option, size in ((_TRIM_THRESHOLD, 1 << 26), (_MMAP_THRESHOLD, 1 << 25)):
+                ctypes.CDLL(None).mallopt(option, size)
 
 
 def release() -> None:

@@ -3,7 +3,7 @@ from unittest.mock import patch
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from kolokat.corpus import building
@@ -96,6 +96,8 @@ pieces = [
     "\r\n",
     "-",
     "“",
+    ")",
+    "?",
 ]
 texts = st.lists(st.lists(st.sampled_from(pieces), max_size=40).map("".join), max_size=4)
 
@@ -109,6 +111,7 @@ def test_the_text_can_be_rebuilt(documents, shard_bytes):
 
 
 @given(texts, st.integers(1, 30), st.booleans())
+@example(["rat), Rat?“, Rat"], 1, False)
 def test_cutting_into_shards_changes_no_word(documents, shard_bytes, line_breaks):
     def words():
         return [(number, raw, *rest) for number, raw, _, *rest in tokens(documents, "hr", line_breaks) if raw]

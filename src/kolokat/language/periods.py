@@ -13,6 +13,8 @@ from kolokat.language.tokeniser import Coded, Tokenised
 
 CAPITAL = r"^[\p{Lu}\p{Lt}]"
 _ORDINAL = r"^(?:[0-9]+(?:\.[0-9]+)*|[IVX]{2,})$"
+# A mark right after a letter or digit, so that all of its separator stays together.
+_AFTER_WORD = rb"[,;:!?](?:(?<=[A-Za-z0-9].)|(?<=[\xc3-\xdf]..)|(?<=[\xe0\xe1\xe4-\xed]...))\s|"
 _INITIAL = r"^\p{Lu}$"
 # They stand before names as titles do: B.F. Skinner, U.S. Army.
 _DOTTED_CAPITALS = r"^(?:\p{Lu}\.){2,}$"
@@ -88,7 +90,7 @@ def _edit(column: Coded, places: Ints, change: pl.Expr) -> Coded:
 def next_sure_end(text: bytes, start: int, profile: Profile, *, line_breaks: bool) -> int:
     """A place at or after `start` where the text can be cut with no change to its words and segments."""
     line = rb"(?<![.\s])[\r\n]" if line_breaks else rb"(?<!\s)\s*?\n[ \t\r]*\n"
-    sure = re.compile(rb"(?<!\.)[,;:!?]\s|" + line + rb"|\s([a-z\x80-\xff]{3,20})\.\s")
+    sure = re.compile(_AFTER_WORD + line + rb"|\s([a-z\x80-\xff]{3,20})\.\s")
     for found in sure.finditer(text, start):
         if not found[1]:
             return found.start()
