@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
@@ -28,6 +28,11 @@ def pack(high: Ints, low: Ints, size: int) -> Ints:
 def narrow(ids: Ints, size: int) -> Ints:
     """Ids below `size`, in the least room that leaves -1 for "none"."""
     return ids.astype(np.int32 if size < 2**31 else np.int64, copy=False)
+
+
+def end_to_end(first: ArrayLike, second: ArrayLike) -> NDArray[Any]:
+    """Arrays or single values as one array. `np.append` is changing the type that it gives for a Python number."""
+    return np.concatenate((np.ravel(first), np.ravel(second)))
 
 
 def sort_order(keys: Ints) -> tuple[Ints, Ints]:

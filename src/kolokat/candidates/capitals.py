@@ -5,7 +5,7 @@ import polars as pl
 
 from kolokat.candidates.traits import Traits
 from kolokat.corpus.store import Store
-from kolokat.grouping import Ints, Mask, sum_by
+from kolokat.grouping import Ints, Mask, end_to_end, sum_by
 from kolokat.language.periods import CAPITAL
 
 # An ordinary word in capitals is no acronym if it has this many letters.
@@ -43,7 +43,7 @@ class Capitals:
         # The spellings, and after them the small ones that the corpus lacks. `capital` covers both.
         self.table = pl.concat([spellings["spelling"], spellings["spelling"].gather(lowered).str.to_lowercase()])
         self.table = self.table.rechunk()
-        self.capital: Mask = np.append(capital, np.zeros(len(lowered), np.bool_))
+        self.capital: Mask = end_to_end(capital, np.zeros(len(lowered), np.bool_))
 
     @classmethod
     def of(cls, store: Store, *, cited: bool) -> "Capitals":

@@ -15,7 +15,7 @@ from kolokat.candidates.usage import Usage
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.counting.keytable import KeyTable
-from kolokat.grouping import Ints, Mask, ranges
+from kolokat.grouping import Ints, Mask, end_to_end, ranges
 
 # Another spelling has at most this many more words than the row.
 _FURTHER_WORDS = 2
@@ -75,7 +75,7 @@ def acronyms(rows: Rows) -> pl.Series:
     extraction, vocabulary = rows.extraction, rows.extraction.store.vocabulary
     short = vocabulary.spellings["spelling"].str.extract(_ACRONYM)
     spellings = np.where(short.is_not_null().to_numpy(), np.arange(len(short)), -1)
-    kernel = partial(_bracketed, n=rows.n, spellings=np.append(spellings, -1).take(vocabulary.spelling_of_type))
+    kernel = partial(_bracketed, n=rows.n, spellings=end_to_end(spellings, -1).take(vocabulary.spelling_of_type))
     found = pl.DataFrame(schema=dict.fromkeys(("gram", "spelling", "count"), pl.Int64))
     for table in extraction.recount(kernel, "Finding acronyms") if len(rows) else ():
         found = pl.concat([found, table], how="vertical_relaxed").group_by("gram", "spelling").sum()
@@ -118,11 +118,11 @@ def _letter_hashes(vocabulary: Vocabulary) -> tuple[Ints, Ints]:
     letters = vocabulary.forms["folded"].str.replace_all("-", "", literal=True)
     lengths = letters.str.len_bytes().to_numpy().astype(np.int64)
     owners, places = ranges(np.zeros_like(lengths), lengths)
-    powers = np.cumprod(np.append(np.uint64(1), np.full(lengths.max(initial=0), _BASE)))
+    powers = np.cumprod(end_to_end(np.uint64(1), np.full(lengths.max(initial=0), _BASE)))
     data = np.frombuffer(letters.str.join().item().encode(), np.uint8)
     hashes = np.zeros(len(lengths) + 1, np.uint64)
     np.add.at(hashes, owners, data * powers.take(places))
-    return hashes, powers.take(np.append(lengths, 0))
+    return hashes, powers.take(end_to_end(lengths, 0))
 
 
 def _signed(keys: Ints) -> Ints:
@@ -153,11 +153,13 @@ def _bracketed(shard: Shard, occurrences: Occurrences, *, n: int, spellings: Int
         for sign in (OPENING_BRACKET, r"^[)\]]")
     )
     # A bracket that ends a document opens nothing.
-    opens[np.append(shard.document_starts[1:], len(shard)) - 1] = False
+    opens[end_to_end(shard.document_starts[1:], len(shard)) - 1] = False
     places, grams = next(((places, grams) for length, places, grams in occurrences if length == n))
     lasts = places + (n - 1)
     after = opens.take(lasts) & closes.take(lasts + 1, mode="clip")
     before = opens.take(places - 1) & closes.take(lasts)
-    beside = np.append(lasts[after] + 1, places[before] - 1)
-    table = pl.DataFrame({"gram": np.append(grams[after], grams[before]), "spelling": shard.look_up(spellings)[beside]})
+    beside = end_to_end(lasts[after] + 1, places[before] - 1)
+    table = pl.DataFrame(
+        {"gram": end_to_end(grams[after], grams[before]), "spelling": shard.look_up(spellings)[beside]}
+    )
     return table.filter(pl.col("spelling") >= 0).group_by("gram", "spelling").len("count")

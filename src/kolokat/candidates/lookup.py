@@ -11,7 +11,7 @@ from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import MAX_LENGTH, Settings
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Ints, Mask, Relation, best_by, pack, tally
+from kolokat.grouping import Ints, Mask, Relation, best_by, end_to_end, pack, tally
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def rows_in(extraction: Extraction, phrases: Phrases, chosen: Ints) -> list[Foun
 def _listed(extraction: Extraction, n: int, row_keys: Ints, owners: Ints, keys: Ints) -> Found:
     """The rows that have these keys, each once for an owner."""
     pool, places = extraction.pools[n], np.searchsorted(row_keys, keys)
-    hits = np.append(row_keys, -1).take(places) == keys
+    hits = end_to_end(row_keys, -1).take(places) == keys
     owners, places = np.divmod(tally(pack(owners[hits], places[hits], len(row_keys)))[0], max(len(row_keys), 1))
     return Found(owners, Rows(extraction, n, pool.gram, pool.variant).take(places), np.zeros(len(owners), np.bool_))
 
@@ -81,7 +81,7 @@ def _by_lemmas(extraction: Extraction, phrases: Phrases, words: list[Ints], atte
     n, pool = len(words), extraction.pools[len(words)]
     pooled, own = pool.grams_of_variant.join(variants)
     others, grams = extraction.grams.find_any(words, phrases.citable)
-    found = _listed(extraction, n, pool.gram, np.append(attested[pooled], others), np.append(own, grams))
+    found = _listed(extraction, n, pool.gram, end_to_end(attested[pooled], others), end_to_end(own, grams))
     size, typed = len(pool.freq), phrases.store.vocabulary.fold(phrases.words)
     is_variant = np.isin(pack(found.phrases, found.rows.gram, size), pack(attested[pooled], own, size))
     # Only a phrase that is not simply the variant of one row needs its rows' terms.
@@ -89,7 +89,7 @@ def _by_lemmas(extraction: Extraction, phrases: Phrases, words: list[Ints], atte
     shown = zip(cite(found.rows.take(open_)).folded(), words, strict=True)
     same = [(word == typed.gather(column.take(found.phrases[open_]))).to_numpy() for word, column in shown]
     found.is_term[open_] = np.logical_and.reduce(same)
-    settled = np.isin(found.phrases, np.append(attested, found.phrases[found.is_term]))
+    settled = np.isin(found.phrases, end_to_end(attested, found.phrases[found.is_term]))
     return found.take(np.flatnonzero(is_variant | found.is_term | ~settled))
 
 

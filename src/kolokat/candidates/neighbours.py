@@ -12,7 +12,7 @@ import polars as pl
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
-from kolokat.grouping import Floats, Ints, changes, sort_order
+from kolokat.grouping import Floats, Ints, changes, end_to_end, sort_order
 from kolokat.language.periods import CAPITAL
 from kolokat.language.readings import word_class
 
@@ -108,7 +108,7 @@ def kinds_of_types(store: Store) -> Ints:
             vocabulary.spellings["opens"], capital[vocabulary.usual][vocabulary.form_of_spelling], capital
         )
         kinds[capital & (kinds >= Beside.ADJECTIVE)] = Beside.CAPITAL
-        return np.append(kinds, np.uint8(Beside.EDGE)).take(vocabulary.spelling_of_type)
+        return end_to_end(kinds, np.uint8(Beside.EDGE)).take(vocabulary.spelling_of_type)
 
     return store.kept(kinds_of_types, made)
 

@@ -10,7 +10,7 @@ from kolokat.candidates.inflecting import Inflector
 from kolokat.corpus.building import build
 from kolokat.corpus.store import Store
 from kolokat.executor import Executor
-from kolokat.grouping import Ints, Relation, ranges
+from kolokat.grouping import Ints, Relation, end_to_end, ranges
 from kolokat.language.folding import normalise
 from kolokat.language.readings import as_text
 from kolokat.language.tokeniser import Coded
@@ -55,7 +55,7 @@ class Phrases:
         known, vocabulary = self.store.vocabulary.forms["folded"], self.store.vocabulary
         bare, texts = pieces.with_columns(pl.col("word").str.strip_chars_end()), pieces["word"]
         phrase, words = pieces["phrase"].to_numpy(), bare["word"].clone()
-        is_first = np.append(pieces["phrase"].is_first_distinct().to_numpy(), True)
+        is_first = end_to_end(pieces["phrase"].is_first_distinct().to_numpy(), True)
         reach: Ints = np.arange(1, len(pieces) + 1)
         starts: Ints = np.arange(len(pieces))
         width = 1

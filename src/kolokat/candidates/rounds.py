@@ -23,7 +23,7 @@ from kolokat.candidates.settings import Settings
 from kolokat.corpus.store import Store
 from kolokat.counting.ngrams import TooMany
 from kolokat.errors import InputError
-from kolokat.grouping import Ints, sum_by
+from kolokat.grouping import Ints, end_to_end, sum_by
 from kolokat.places import Scratch, disk_errors
 
 Result = TypeVar("Result")
@@ -84,7 +84,7 @@ def _order(store: Store, settings: Settings) -> tuple[Ints, Ints]:
         counts = counts * (filter_.guide.roles & np.uint64(filter_.guide.first) != 0)
     size = len(store.vocabulary.forms)
     rank = np.random.RandomState(0).permutation(size).astype(np.int32).take(groups)
-    return rank, np.append(0, np.cumsum(sum_by(rank, counts, size)))
+    return rank, end_to_end(0, np.cumsum(sum_by(rank, counts, size)))
 
 
 @contextmanager

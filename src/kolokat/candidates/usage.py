@@ -9,7 +9,7 @@ import polars as pl
 from kolokat.candidates.neighbours import Beside, kinds_of_types, mixed
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
-from kolokat.grouping import Floats, Ints, changes, factorise, pack
+from kolokat.grouping import Floats, Ints, changes, end_to_end, factorise, pack
 from kolokat.language.readings import word_class
 
 NOMINAL = (Beside.ADJECTIVE, Beside.NOUN, Beside.CAPITAL)
@@ -79,14 +79,14 @@ class Usage:
     @cached_property
     def _slots(self) -> Ints:
         """0 for a rare lemma."""
-        return factorise(np.append(0, (self._lemma + 1) * (self.count >= _FLOOR)))[1][1:]
+        return factorise(end_to_end(0, (self._lemma + 1) * (self.count >= _FLOOR)))[1][1:]
 
     @cached_property
     def _counted(self) -> tuple[Ints, Floats]:
         size, forms = int(self._slots.max(initial=0)) + 1, self._vocabulary.form_of_type
         counts = np.zeros((2, size, len(Beside)), np.min_scalar_type(self._vocabulary.total))
         registers = np.zeros((2, size * _REGISTERS), np.uint8)
-        slots, lemmas = (np.append(each, 0).take(forms) for each in (self._slots, self._lemma))
+        slots, lemmas = (end_to_end(each, 0).take(forms) for each in (self._slots, self._lemma))
         kernel = partial(_count_shard, slots=slots, lemmas=lemmas, kinds=self._kinds)
         for present, sides in self._executor.map(kernel, self._shards, stage="Counting words' neighbours"):
             for side, (found, places, ranks) in enumerate(sides):

@@ -12,7 +12,7 @@ from kolokat.corpus.files import File, Placed, Shards, draft_row
 from kolokat.corpus.shard import Shard
 from kolokat.errors import InputError
 from kolokat.executor import Executor
-from kolokat.grouping import Ints, narrow, pack
+from kolokat.grouping import Ints, end_to_end, narrow, pack
 from kolokat.language.periods import next_sure_end
 from kolokat.language.profile import Profile
 from kolokat.language.tokeniser import Coded
@@ -164,7 +164,7 @@ def _token_batches(tokens: Tokens, first_document: int) -> Iterator[Batch]:
     table = tokens.table
     documents = table["document"].to_numpy()
     stops = np.flatnonzero(table["ends_sentence"].to_numpy()[:-1] | (documents[1:] != documents[:-1])) + 1
-    stops, start = np.append(stops, len(table)), 0
+    stops, start = end_to_end(stops, len(table)), 0
     while start < len(table):
         place = int(np.searchsorted(stops, start + SHARD_BYTES // _BYTES_A_TOKEN + 1))
         stop = int(stops[min(place, len(stops) - 1)])

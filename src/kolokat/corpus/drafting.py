@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from kolokat.corpus.shard import Shard
-from kolokat.grouping import Ints, factorise, pack
+from kolokat.grouping import Ints, end_to_end, factorise, pack
 from kolokat.language.periods import CAPITAL, settle
 from kolokat.language.profile import Profile
 from kolokat.language.readings import READING
@@ -59,7 +59,7 @@ def draft(batch: Batch, *, profile: Profile, line_breaks: bool) -> Draft:
     ends[tokens.starts[1:][tokens.starts[1:] > 0] - 1] = End.PARAGRAPH
     empty = fresh[(words.strings == "").to_numpy()[words.ids[fresh]]]
     ends[empty] = np.maximum(ends[empty], End.SENTENCE)
-    opening = np.append(np.flatnonzero(ends[:-1] >= End.CLAUSE.value) + 1, fresh)
+    opening = end_to_end(np.flatnonzero(ends[:-1] >= End.CLAUSE.value) + 1, fresh)
     ids = words.ids * 2
     ids[opening] += words.strings.str.contains(CAPITAL).to_numpy().take(words.ids.take(opening))
 
@@ -83,7 +83,7 @@ def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Int
     forms = Coded.of(table["form"])
     is_word = forms.strings.str.contains(WORD_START).to_numpy().take(forms.ids)
     documents = table["document"].to_numpy()
-    opens = is_word | np.append(True, documents[1:] != documents[:-1])
+    opens = is_word | end_to_end(True, documents[1:] != documents[:-1])
     firsts = np.flatnonzero(opens)
 
     # Words are spelt out once for each distinct form and reading.
@@ -121,5 +121,5 @@ def _joined(strings: pl.Series, firsts: Ints) -> pa.Array:
     """Each run of strings as one. They lie end to end already, so only offsets are dropped."""
     array = strings.to_arrow().cast(pa.large_string())
     _, offsets, data = array.buffers()
-    kept = np.frombuffer(offsets, np.int64)[array.offset :].take(np.append(firsts, len(array)))
+    kept = np.frombuffer(offsets, np.int64)[array.offset :].take(end_to_end(firsts, len(array)))
     return pa.Array.from_buffers(pa.large_string(), len(firsts), [None, pa.py_buffer(kept), data])

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.drafting import FIELD
-from kolokat.grouping import Ints, Relation, best_by, changes, factorise, pack, ranges, sum_by
+from kolokat.grouping import Ints, Relation, best_by, changes, end_to_end, factorise, pack, ranges, sum_by
 from kolokat.language.folding import normalise
 from kolokat.language.profile import Profile
 from kolokat.language.readings import CLASSES, CODED, READING, Lexicon, word_class
@@ -111,7 +111,7 @@ class Vocabulary:
 
     @cached_property
     def form_of_type(self) -> Ints:
-        return np.append(self.form_of_spelling, -1).astype(np.int32).take(self.spelling_of_type)
+        return end_to_end(self.form_of_spelling, -1).astype(np.int32).take(self.spelling_of_type)
 
     @cached_property
     def usual(self) -> Ints:
@@ -154,7 +154,7 @@ class Vocabulary:
     @cached_property
     def readings_of_form(self) -> Relation:
         """Places in `readings`. Every form has one at least."""
-        starts = np.flatnonzero(np.append(changes(self.readings["form"].to_numpy()), True))
+        starts = np.flatnonzero(end_to_end(changes(self.readings["form"].to_numpy()), True))
         return Relation(starts, np.arange(len(self.readings)))
 
     @cached_property

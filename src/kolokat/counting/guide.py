@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kolokat.grouping import Ints
+from kolokat.grouping import Ints, end_to_end
 
 ROLES = 64
 
@@ -30,6 +30,6 @@ class Guide:
             # What follows each set of these eight roles.
             table = np.zeros(1, np.uint64)
             for following in self.follow[low : low + 8]:
-                table = np.append(table, table | np.uint64(following & useful))
+                table = end_to_end(table, table | np.uint64(following & useful))
             expected |= table.take((taken >> np.uint64(low)).astype(np.uint8))
         return expected

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
-from kolokat.grouping import Ints, changes, ranges, sort_order, tally
+from kolokat.grouping import Ints, changes, end_to_end, ranges, sort_order, tally
 from kolokat.language.separators import End
 
 Result = TypeVar("Result")
@@ -32,7 +32,7 @@ class Tape:
         columns = [(base + starts, documents, base + wordless) for base, (starts, documents, wordless) in found]
         starts, documents, self._wordless = map(np.concatenate, zip((NOWHERE,) * 3, *columns, strict=True))
         self._documents = documents.compress(changes(documents))
-        self._borders = np.append(starts.compress(changes(documents)), self.bases[-1])
+        self._borders = end_to_end(starts.compress(changes(documents)), self.bases[-1])
 
     @classmethod
     def of(cls, store: Store) -> "Tape":
@@ -140,7 +140,7 @@ def _offsets(shard: Shard, places: Ints, *, n: int, word_lengths: Ints) -> tuple
         start, stop = starts[first], places[last - 1] + 1
         lengths = words.take(shard.type_ids[start:stop])
         lengths += separators.take(shard.separator_ids[start:stop])
-        marks = tally(np.append(starts[first:last], places[first:last]))[0]
+        marks = tally(end_to_end(starts[first:last], places[first:last]))[0]
         sums = np.add.reduceat(lengths, marks - start, dtype=np.int64)
         reached = np.cumsum(sums) - sums
         offsets[first:last] += reached.take(np.searchsorted(marks, places[first:last]))
@@ -163,5 +163,5 @@ def _joined(strings: pl.Series, counts: Ints) -> pl.Series:
     """Join runs of strings. In Arrow's oldest layout they lie end to end, so it is enough to drop offsets."""
     array = strings.to_arrow(compat_level=pl.CompatLevel.oldest())
     _, offsets, data = array.buffers()
-    kept = np.frombuffer(offsets, np.int64).take(np.append(0, np.cumsum(counts)) + array.offset)
+    kept = np.frombuffer(offsets, np.int64).take(end_to_end(0, np.cumsum(counts)) + array.offset)
     return pl.Series(pa.Array.from_buffers(pa.large_string(), len(counts), [None, pa.py_buffer(kept), data]))

@@ -11,7 +11,7 @@ from kolokat.candidates.patterns import compile_patterns
 from kolokat.corpus.shard import Shard
 from kolokat.evidence.tape import Tape
 from kolokat.evidence.words import Words
-from kolokat.grouping import Ints, Mask, Relation, best_by, factorise, pack
+from kolokat.grouping import Ints, Mask, Relation, best_by, end_to_end, factorise, pack
 from kolokat.language.readings import CLASSES
 
 
@@ -43,7 +43,7 @@ class Windows:
     def outside_nodes(self, step: int) -> Mask:
         """Whether the word at this step is in the segment, with no occurrence of the node reached on the way."""
         gaps = np.diff(self.positions) - len(self.node)
-        room = np.append(abs(step), gaps) if step < 0 else np.append(gaps, step)
+        room = end_to_end(abs(step), gaps) if step < 0 else end_to_end(gaps, step)
         return (self.at(step) >= 0) & (room >= abs(step))
 
 
@@ -137,7 +137,7 @@ def _once(windows: Windows, found: list[Pairs]) -> list[Pairs]:
     for pairs in found:
         step, side = pairs.step, np.sign(pairs.step)
         # The step at which the neighbouring occurrence sees the same word.
-        other = step - side * ((np.append(2**40, gaps) if step < 0 else np.append(gaps, 2**40)).take(pairs.hits) + 1)
+        other = step - side * ((end_to_end(2**40, gaps) if step < 0 else end_to_end(gaps, 2**40)).take(pairs.hits) + 1)
         close = np.flatnonzero((other >= -len(windows.left)) & (other <= len(windows.right)))
         free = np.ones(len(other), np.bool_)
         free[close] = ~claims[other.take(close), pairs.hits.take(close) + side]

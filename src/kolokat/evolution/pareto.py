@@ -15,7 +15,7 @@ from kolokat.evolution.smoothing import soft_labels
 from kolokat.evolution.sums import price, write_sum
 from kolokat.evolution.terms import Variation, factors
 from kolokat.evolution.weights import Fit, Regression
-from kolokat.grouping import Floats
+from kolokat.grouping import Floats, end_to_end
 from kolokat.measures.tree import Node
 
 _BROOD = 40  # new terms in a generation
@@ -111,7 +111,7 @@ class _Front:
         best = self._examples.best_measure()
         if not self._options.log_odds or self._column(best) is None:
             return best
-        fit = self._regression.fit(self._matrix([best]), np.append(self._empty.fit.weights, 0))
+        fit = self._regression.fit(self._matrix([best]), end_to_end(self._empty.fit.weights, 0))
         return self.tree(_Sum((best,), fit, 0))
 
     def tree(self, member: _Sum) -> Node:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from kolokat.grouping import Ints, Mask, factorise
+from kolokat.grouping import Ints, Mask, end_to_end, factorise
 from kolokat.language.folding import normalise
 from kolokat.language.profile import Profile
 from kolokat.language.separators import End, ending
@@ -32,7 +32,7 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
     )
     end, dotted, end_without, goes_on = (column.to_numpy() for column in gaps)
     ends = end.take(separators.ids)
-    lasts = np.append(tokens.starts[1:], len(ends)) - 1
+    lasts = end_to_end(tokens.starts[1:], len(ends)) - 1
     lasts = lasts[lasts >= 0]
     ends[lasts] = np.maximum(ends[lasts], End.SEGMENT)
     has_period = words.strings.str.ends_with(".").to_numpy()
@@ -42,7 +42,7 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
     at, (title, listed, _, initial) = at[may_take], (kind[may_take] for kind in kinds)
     whole, separator = has_period[words.ids[at]], separators.ids[at]
     capital, is_stop = pl.col("spelling").str.contains(CAPITAL), pl.col("folded").is_in(list(profile.stop_words))
-    capitals, stop = _test(words, np.append(at - 1, at + 1), profile, capital, is_stop)
+    capitals, stop = _test(words, end_to_end(at - 1, at + 1), profile, capital, is_stop)
     (capital_before, capital_after), stop_after = np.split(capitals, 2), stop[len(at) :]
 
     last = np.isin(at, lasts)

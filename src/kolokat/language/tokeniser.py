@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kolokat.grouping import Ints, Mask, ranges
+from kolokat.grouping import Ints, Mask, end_to_end, ranges
 from kolokat.language.folding import APOSTROPHES, HYPHENS, INVISIBLE
 from kolokat.language.profile import Profile
 
@@ -146,7 +146,7 @@ def _split(chunks: pa.Array, profile: Profile) -> tuple[Coded, Coded, Ints]:
     pieces, firsts = _pieces(chunks, profile)
     strings = pl.concat([pl.Series([""]), pieces.strings])
     wordlike = strings.str.contains(f"^{WORD_START}").to_numpy()
-    ids = np.append(pieces.ids + 1, 0)
+    ids = end_to_end(pieces.ids + 1, 0)
     is_word = wordlike.take(ids)
     opens = is_word.copy()
     opens[firsts] = True

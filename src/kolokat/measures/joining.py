@@ -17,7 +17,7 @@ from kolokat.corpus.store import Store
 from kolokat.counting.keytable import KeyTable
 from kolokat.counting.trie import Trie
 from kolokat.errors import UsageError
-from kolokat.grouping import Ints, Mask, Relation, pack, ranges, tally
+from kolokat.grouping import Ints, Mask, Relation, end_to_end, pack, ranges, tally
 from kolokat.language.tokeniser import Coded, Tokenised
 from kolokat.measures.stretches import MAX_WORDS, longest_first, select, stretches
 
@@ -60,7 +60,7 @@ class Finder:
     def glue(self, words: Ints, symbols: Relation, joined: Mask) -> Mask:
         """`symbols` gives those that each word stands for, and `joined` says where the segment goes on."""
         known = (symbols.lengths > 0).take(words)
-        joined = joined & known & np.append(known[1:], False)
+        joined = joined & known & end_to_end(known[1:], False)
         matches, places = np.zeros(len(words), np.int64), np.flatnonzero(joined)
         ids: Ints = np.zeros(len(places), np.int64)
         for n, level in self._trie.items():
@@ -115,7 +115,7 @@ class Joiner:
             log.warning("nothing is joined, as the list has no term of two words or more; check its term column")
         words = [np.column_stack(columns).ravel() for _, columns in terms.by_length(chosen, MAX_WORDS)]
         lengths = np.sort(terms.lengths.take(chosen))
-        phrases = Relation(np.append(0, np.cumsum(lengths[lengths <= MAX_WORDS])), np.concatenate([none, *words]))
+        phrases = Relation(end_to_end(0, np.cumsum(lengths[lengths <= MAX_WORDS])), np.concatenate([none, *words]))
         return cls(Finder(phrases, len(terms.words)), _by_type(terms.store, *terms.kin(match).pairs()))
 
     def write(self, store: Store, writer: Writer[Part], delimiter: str) -> Iterator[tuple[int, Part]]:
@@ -142,7 +142,7 @@ def _by_type(store: Store, symbols: Ints, forms: Ints) -> Relation:
 
 def as_utf8(tokens: Tokenised, glue: Mask, delimiter: str) -> list[bytes]:
     offsets, data = _spell(tokens, glue, delimiter, slice(None))
-    borders = offsets.take(np.append(tokens.starts, len(glue)) * 2)
+    borders = offsets.take(end_to_end(tokens.starts, len(glue)) * 2)
     return [bytes(data[start:stop]) for start, stop in pairwise(borders.tolist())]
 
 
@@ -160,7 +160,7 @@ def as_tokens(tokens: Tokenised, glue: Mask, delimiter: str) -> list[list[str]]:
     offsets, data = _spell(tokens, glue, delimiter, ranges(starts, lengths)[1])
     stops = 2 * np.cumsum(lengths)
     # Each phrase, and then the separator after it.
-    borders = offsets.take(np.append(0, np.column_stack([stops - 1, stops])))
+    borders = offsets.take(end_to_end(0, np.column_stack([stops - 1, stops])))
     buffers = [None, pa.py_buffer(borders), pa.py_buffer(data)]
     phrases = Coded.of(
         pa.Array.from_buffers(pa.large_string(), len(borders) - 1, buffers).take(
@@ -172,7 +172,7 @@ def as_tokens(tokens: Tokenised, glue: Mask, delimiter: str) -> list[list[str]]:
     strings = np.array([*words.to_list(), *phrases.strings.to_list(), *marks.values.to_pylist()], object)
     ids = tokens.words.ids.astype(np.int32)
     ids[starts] = len(words) + phrases.ids
-    hidden = np.flatnonzero(np.append(False, glue[:-1]) | (words == "").to_numpy().take(tokens.words.ids))
+    hidden = np.flatnonzero(end_to_end(False, glue[:-1]) | (words == "").to_numpy().take(tokens.words.ids))
     ids[hidden] = -1
     marks_of = Relation(
         pl.Series(marks.offsets).to_numpy(), len(strings) - len(marks.values) + np.arange(len(marks.values))
@@ -182,7 +182,7 @@ def as_tokens(tokens: Tokenised, glue: Mask, delimiter: str) -> list[list[str]]:
     marked = marked.take(owners)
     ids = np.insert(ids, marked + 1, added)
     ids = ids.compress(ids >= 0)
-    borders = np.append(tokens.starts, len(glue))
+    borders = end_to_end(tokens.starts, len(glue))
     borders += np.searchsorted(marked, borders) - np.searchsorted(hidden, borders)
     return [strings.take(ids[start:stop]).tolist() for start, stop in pairwise(borders.tolist())]
 

@@ -13,7 +13,7 @@ from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
-from kolokat.grouping import Ints, Relation
+from kolokat.grouping import Ints, Relation, end_to_end
 from kolokat.language import registry
 from kolokat.language.folding import normalise
 from kolokat.language.periods import settle
@@ -103,7 +103,7 @@ class PhraseModel:
         flat[starts] = [
             delimiter.join(tokens[at : at + n]) for at, n in zip(starts.tolist(), lengths.tolist(), strict=True)
         ]
-        shown = np.flatnonzero(~np.append(False, glue)[:-1])
+        shown = np.flatnonzero(~end_to_end(False, glue)[:-1])
         flat = flat.take(shown)
         return [flat[start:stop].tolist() for start, stop in pairwise(np.searchsorted(shown, borders).tolist())]
 

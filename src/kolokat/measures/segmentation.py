@@ -19,7 +19,7 @@ from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.counting.keytable import KeyTable
 from kolokat.errors import UsageError
-from kolokat.grouping import Floats, Ints, Mask, Relation, pack, sum_by
+from kolokat.grouping import Floats, Ints, Mask, Relation, end_to_end, pack, sum_by
 from kolokat.language.periods import CAPITAL
 from kolokat.measures.measure import resolve
 from kolokat.measures.row_counts import score_rows
@@ -100,7 +100,7 @@ class Units:
         """What pools units: their forms, or under `lemma` the lemmas of their pairs' rows."""
         if self._settings.match != "lemma" or not len(forms.values):
             return forms
-        bonds, lasts = np.append(self.bonds.find(forms.values), -1), forms.starts[1:] - 1
+        bonds, lasts = end_to_end(self.bonds.find(forms.values), -1), forms.starts[1:] - 1
         items = self.bonds.items[0].take(bonds)
         items[lasts] = self.bonds.items[1].take(bonds.take(lasts - 1))
         return Relation(forms.starts, items)
@@ -109,7 +109,7 @@ class Units:
         """`term`, `n`, `freq`, `variants` and `dice`, which is the first variant's weakest; by falling `freq`."""
         row, cited = self._cited()
         starts = self.spellings.starts[:-1]
-        dice = np.append(self.bonds.dice, np.inf).take(np.append(self.bonds.find(self.forms.values), -1))
+        dice = end_to_end(self.bonds.dice, np.inf).take(end_to_end(self.bonds.find(self.forms.values), -1))
         dice[self.spellings.starts[1:] - 1] = np.inf
         spelt = pl.DataFrame(
             {
@@ -171,7 +171,7 @@ def _count(store: Store, bonds: Bonds) -> tuple[Relation, Ints]:
     kernel = partial(_count_shard, bonds=bonds, forms=vocabulary.form_of_type, spellings=vocabulary.spelling_of_type)
     found = [(none, none, none), *store.executor.map(kernel, store.shards, stage="Segmenting")]
     lengths, words, counts = (np.concatenate(column) for column in zip(*found, strict=True))
-    return _summed(Relation(np.append(0, np.cumsum(lengths)), words), counts)
+    return _summed(Relation(end_to_end(0, np.cumsum(lengths)), words), counts)
 
 
 def _count_shard(shard: Shard, *, bonds: Bonds, forms: Ints, spellings: Ints) -> tuple[Ints, Ints, Ints]:
@@ -190,7 +190,7 @@ def _passing(spellings: Relation, counts: Ints, forms: Relation, filter_: Filter
     """The longest parts of the stretches that pass the filter: "of the United States" leaves "United States"."""
     shapes = filter_.choice_shapes.take(forms.values)
     usable = filter_.usable(shapes)
-    goes_on = np.append(usable[1:], False)
+    goes_on = end_to_end(usable[1:], False)
     goes_on[forms.starts[1:] - 1] = False
     matches, places = np.zeros(len(shapes), np.int64), np.flatnonzero(usable & goes_on)
     states: Ints = np.full(len(places), START)

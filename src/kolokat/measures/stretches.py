@@ -5,7 +5,7 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kolokat.grouping import Ints, Mask, Relation, ranges
+from kolokat.grouping import Ints, Mask, Relation, end_to_end, ranges
 
 # The most words in a stretch that is searched for: each length has a bit in `Matches`.
 MAX_WORDS = 60
@@ -22,7 +22,7 @@ def stretches(glue: Mask) -> tuple[Ints, Ints]:
 
 def cut(values: Ints, starts: Ints, lengths: Ints) -> Relation:
     """The values of each stretch."""
-    return Relation(np.append(0, np.cumsum(lengths)), values.take(ranges(starts, lengths)[1]))
+    return Relation(end_to_end(0, np.cumsum(lengths)), values.take(ranges(starts, lengths)[1]))
 
 
 def select(sequences: Relation, chosen: Ints) -> Relation:
@@ -56,10 +56,10 @@ def longest_first(matches: Matches) -> Mask:
 
 def _apart(starts: Ints, n: int) -> Ints:
     """From the left, the matches that overlap no earlier choice. Each round follows chains twice as far."""
-    chosen = np.append(np.diff(starts, prepend=-n) >= n, True)
+    chosen = end_to_end(np.diff(starts, prepend=-n) >= n, True)
     if chosen.all():
         return starts
-    following = np.append(np.searchsorted(starts, starts + n), len(starts))
+    following = end_to_end(np.searchsorted(starts, starts + n), len(starts))
     while not chosen.take(reached := following.compress(chosen)).all():
         chosen[reached] = True
         following = following.take(following)

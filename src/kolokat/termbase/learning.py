@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
-from kolokat.grouping import Floats, Ints, Mask
+from kolokat.grouping import Floats, Ints, Mask, end_to_end
 from kolokat.measures.auto.features import NAMES
 from kolokat.measures.ranking import DEFAULT_MEASURE
 from kolokat.termbase.learning_words import WordInputs
@@ -78,7 +78,11 @@ class Learner:
         if lacking <= 0 or not len(others):
             return rows, wanted, counts
         presumed = np.full(len(others), min(lacking / len(others), 1))
-        return np.append(rows, others), np.append(wanted, np.zeros(len(others), np.bool_)), np.append(counts, presumed)
+        return (
+            end_to_end(rows, others),
+            end_to_end(wanted, np.zeros(len(others), np.bool_)),
+            end_to_end(counts, presumed),
+        )
 
 
 def _tempered(ranking: pl.Series) -> Floats:
@@ -104,7 +108,7 @@ def _fit(prior: Floats, dense: Floats, words: WordInputs, wanted: Mask, counts: 
         odds = prior + dense @ weights[:width] + roles @ (traits @ weights[width:])
         errors = counts * (expit(odds) - wanted)
         cost = counts @ (np.logaddexp(0, odds) - odds * wanted) + weights @ weights / 2
-        return cost, np.append(errors @ dense, traits_back @ (roles_back @ errors)) + weights
+        return cost, end_to_end(errors @ dense, traits_back @ (roles_back @ errors)) + weights
 
     start = np.zeros(width + traits.shape[1])
     return minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-6, "maxiter": 100}).x

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates.columns import DEFAULT_COLUMNS
-from kolokat.grouping import Ints, Mask, ranges
+from kolokat.grouping import Ints, Mask, end_to_end, ranges
 from kolokat.termbase.database import ACCEPTED, FIELDS, Entry, Termbase, combine
 from kolokat.termbase.keys import fold, match_keys, row_keys
 
@@ -113,7 +113,7 @@ class Listing:
         keys = keys.unique("folded", keep="first", maintain_order=True).join(self._by_key, on="folded", how="anti")
         self._adopted = pl.concat([self._adopted, keys.select(term="spelling", folded="folded")])
         self.table = pl.concat([self.table, found[new].drop("entry")], how="vertical_relaxed")
-        self.status = np.append(self.status, np.zeros(len(new), np.int8))
+        self.status = end_to_end(self.status, np.zeros(len(new), np.int8))
         self._index(pl.concat([self._by_row, keys.select(self._by_row.columns)]))
 
     def _mark(self, decisions: pl.DataFrame, keys: pl.DataFrame) -> None:

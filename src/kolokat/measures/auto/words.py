@@ -8,7 +8,7 @@ import polars as pl
 
 from kolokat.candidates.usage import Usage
 from kolokat.corpus.store import Store
-from kolokat.grouping import Floats, Mask, changes
+from kolokat.grouping import Floats, Mask, changes, end_to_end
 from kolokat.language.periods import CAPITAL
 from kolokat.language.readings import READING, as_text, has_tag
 
@@ -60,7 +60,7 @@ class Words:
         compounds = np.flatnonzero(self.hyphen)
         parts = self._folded.gather(compounds).str.split("-")
         if len(parts):
-            starts = np.append(0, parts.list.len().to_numpy().cumsum(dtype=np.int64)[:-1])
+            starts = end_to_end(0, parts.list.len().to_numpy().cumsum(dtype=np.int64)[:-1])
             known[compounds] = np.minimum.reduceat(self._look_up(parts.explode(), "zipf"), starts) / 10 - 1
         unlisted = np.minimum(by_length, max(RAREST, table["zipf"].to_numpy().min() / 10 - 0.5))
         pooled = np.log10(self.usage.pooled(np.where(known > 0, 10**known, 0)) + 1)
