@@ -59,6 +59,9 @@ def read_manifest(place: str | os.PathLike[str]) -> Manifest:
         if content.pop("checksum") != _checksum(content) or content.pop("format") != FORMAT:
             raise ValueError
         manifest = Manifest(**content)
+        shapes = isinstance(manifest.sizes, dict) and isinstance(manifest.stop_words, list)
+        if not shapes or not all(isinstance(word, str) for word in manifest.stop_words):
+            raise ValueError
         names = {*manifest.sizes, *manifest.tables.values()}
         if not all(map(NAME.fullmatch, names)) or not manifest.tables.keys() >= set(_TABLES):
             raise ValueError
