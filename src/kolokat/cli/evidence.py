@@ -1,12 +1,11 @@
 """Commands that show a word or phrase in its context."""
 
-import re
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kolokat.cli.options import Source, corpus_options, measure_option, output_options, row_options
+from kolokat.cli.options import Source, corpus_options, measure_option, number_pair, output_options, row_options
 from kolokat.cli.output import Output
 from kolokat.cli.terminal import ROWS_SHOWN, Progress, say
 
@@ -74,12 +73,7 @@ def _show_lines(table: "pl.DataFrame") -> None:
             console.print(line, no_wrap=True, overflow="crop")
 
 
-def _window(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    if not (found := re.fullmatch(r"\s*([0-9]{1,3})\s*(?:,\s*([0-9]{1,3})\s*)?", text)):
-        raise click.BadParameter(f"{text!r} is neither a size such as 4 nor a left and a right one such as 0,2.")
-    return int(found[1]), int(found[2] or found[1])
+_window = number_pair(",", "neither a size such as 4 nor a left and a right one such as 0,2")
 
 
 @click.command()

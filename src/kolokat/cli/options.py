@@ -62,12 +62,20 @@ class Source:
         return call(*self.inputs, progress=Progress.current(), **further, **self.options)
 
 
-def _lengths(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    if not (found := re.fullmatch(r"\s*([0-9]{1,3})\s*(?:[-–]\s*([0-9]{1,3})\s*)?", text)):
-        raise click.BadParameter(f"{text!r} is neither a length such as 2 nor a range such as 2-4.")
-    return int(found[1]), int(found[2] or found[1])
+def number_pair(separators: str, wanted: str) -> Callable[..., tuple[int, int] | None]:
+    """A callback that reads two numbers, or one that stands for both."""
+
+    def read(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+        if text is None:
+            return None
+        if not (found := re.fullmatch(rf"\s*([0-9]{{1,3}})\s*(?:[{separators}]\s*([0-9]{{1,3}})\s*)?", text)):
+            raise click.BadParameter(f"{text!r} is {wanted}.")
+        return int(found[1]), int(found[2] or found[1])
+
+    return read
+
+
+_lengths = number_pair("-–", "neither a length such as 2 nor a range such as 2-4")
 
 
 def _checked_rows(**options: Any) -> dict[str, Any]:

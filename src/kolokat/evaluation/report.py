@@ -99,8 +99,7 @@ def _length(page: Page, scored: Scored, table: pl.DataFrame, beta: float) -> Non
     )
     names = main["measure"].to_list()
     if len(names) > len(plots.COLOURS):
-        # Measures that rank alike have one curve.
-        leading = main.filter(pl.col("ap").round(12).is_first_distinct())["measure"][:CURVES]
+        leading = leading_measures(main)
         names = list(dict.fromkeys([*leading, *(name for name in ("pmi", "freq") if name in names)]))
     curves = {name: scored.scores[name] for name in names}
     svg = plots.precision_recall(curves, scored.positive, len(scored.missed))
@@ -159,3 +158,8 @@ def _listing(page: Page, table: pl.DataFrame, what: str, remark: str = "") -> No
     if len(table):
         part = f", of which these are the first {MOST_LISTED:,}" * (len(table) > MOST_LISTED)
         page.table(table[:MOST_LISTED], f"{what}: {len(table):,}{part}{remark}.", folded=True)
+
+
+def leading_measures(table: pl.DataFrame) -> pl.Series:
+    """The measures that get a curve. Those that rank alike have one between them."""
+    return table.filter(pl.col("ap").round(12).is_first_distinct())["measure"][:CURVES]

@@ -19,7 +19,7 @@ from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api/studies")
 
-MAX_SAMPLE, MOST_LISTED, CURVES = 5000, 500, 5
+MAX_SAMPLE, MOST_LISTED = 5000, 500
 
 
 class Drawn(BaseModel):
@@ -148,11 +148,10 @@ def evaluate(bench: Bench, study: Number, rules: Rules) -> list[Json]:
 
 def _length(scored: Scored, table: pl.DataFrame) -> Json:
     from kolokat.evaluation import plots
+    from kolokat.evaluation.report import leading_measures
 
     main = table.filter(pl.col("class") == pl.first("class"))
-    # Measures that rank alike have one curve.
-    leading = main.filter(pl.col("ap").round(12).is_first_distinct())["measure"][:CURVES]
-    curves = {name: scored.scores[name] for name in leading}
+    curves = {name: scored.scores[name] for name in leading_measures(main)}
     return {
         "n": scored.n,
         "items": main["items"][0],
