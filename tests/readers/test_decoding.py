@@ -11,7 +11,7 @@ CROATIAN = ("cp1250", "iso8859-2")
 SENTENCES = [
     "Žuta kuća.",
     "Viša škola.",
-    "To baš i nije loš plan.",
+    "To baš i nije loša šala.",
     "Školski primjer.",
     "Živio je u gradu.",
     "Đak čeka.",
@@ -56,7 +56,7 @@ def test_unknown_encoding(encoding):
 
 @pytest.mark.parametrize("encoding", CROATIAN)
 @pytest.mark.parametrize(
-    "text", ["To baš i nije loš plan.", "Naše su prošle godine još bile dobre.", "Ona će biti članicom."]
+    "text", ["To baš i nije loša šala.", "Naše su prošle godine još bile dobre.", "Ona će biti članicom."]
 )
 def test_short_text_in_no_known_language(text, encoding):
     assert to_utf8(text.encode(encoding), name="a").decode() == text

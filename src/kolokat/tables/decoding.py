@@ -4,7 +4,6 @@ import codecs
 import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import chain
 
 import pyarrow as pa
@@ -12,24 +11,20 @@ import pyarrow as pa
 from kolokat.errors import InputError, UsageError
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# A short text in ISO 8859-2 fits these by chance, so they are tried only for a language that uses them.
+_RARE = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-16", "johab")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
-# What Š and Ž turn into under the wrong code page. They are too rare to sway the detector.
-_MISREAD = re.compile(r"[\x80-\x9f]|[©®¹¾][^\W\d]")
-_LAST_LETTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]*\Z")
 _HEAD = 8192
 _EVIDENCE = 200_000
 _CONTEXT = 1024
-# In a short text, these letters alone fit many rare code pages by chance, so only the common ones are tried.
-_FEW_LETTERS = "čćđšžČĆĐŠŽ".encode("iso8859-2")
-_COMMON = ("cp1252", "cp1250", "iso8859-2")
 
 
 def to_utf8(data: bytes, *, name: str, encoding: str | None = None, code_pages: Sequence[str] = ()) -> bytes:
     """`data` as valid UTF-8 without a byte-order mark, its line ends untouched.
 
-    Without an `encoding`, it is detected among Unicode and `code_pages`, or among all if there are none.
+    Without an `encoding`, it is detected among Unicode and `code_pages`, or among nearly all if there are none.
     """
-    if check_encoding(encoding) in (None, "utf-8") and data.find(0, 0, _HEAD) < 0 and _is_utf8(data):
+    if check_encoding(encoding) in (None, "utf-8") and _is_text(data) and _is_utf8(data):
         return data.removeprefix(codecs.BOM_UTF8)
     return b"".join(to_utf8_blocks([data], name=name, encoding=encoding, code_pages=code_pages))
 
@@ -39,33 +34,42 @@ def to_utf8_blocks(
 ) -> Iterator[bytes]:
     """As `to_utf8`, for a file that comes in blocks. Each block that it gives holds whole characters."""
     codec, blocks = check_encoding(encoding), iter(blocks)
-    block = _extended(b"", blocks, 4 * _HEAD)
-    offset, before = 0, b""
+    block, offset = _extended(b"", blocks, 4 * _HEAD), 0
     if codec is None:
-        first = block.find(0, 0, _HEAD)
-        if first < 0:
+        start = 0
+        if _is_text(block):
             # ASCII reads the same in every code page, so the choice waits for the first other byte.
             while block.isascii():
                 yield block
-                offset, before = offset + len(block), (before + block[-_CONTEXT:])[-_CONTEXT:]
+                offset += len(block)
                 if not (block := _extended(b"", blocks, 1)):
                     return
-            first = next(_NOT_ASCII.finditer(block)).start()
-            before = (before + block[max(first - _CONTEXT, 0) : first])[-_CONTEXT:]
-        else:
-            first = 0
-        block = _extended(block, blocks, first + _EVIDENCE)
-        codec = _detect(before + block[first : first + _EVIDENCE], code_pages)
-    if codec in ("utf-16", "utf-32") and not block.startswith((codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE)):
+            start = next(_NOT_ASCII.finditer(block)).start()
+        block = _extended(block, blocks, start + _EVIDENCE)
+        codec = _detect(block[max(start - _CONTEXT, 0) : start + _EVIDENCE], code_pages)
+    elif codec in ("utf-16", "utf-32") and not block.startswith((codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE)):
         codec += "-le"
-    for utf8 in _decoded(chain([block], blocks), codec, offset, name) if codec else [b"\0"]:
-        if not offset or not codec:
-            # A stray NUL is dirt; many are binary data, or UTF-16 under another name.
-            if utf8.count(0, 0, _HEAD) * 100 > min(len(utf8), _HEAD):
-                cause = f"not {encoding} text" if encoding else "binary data, not text"
-                raise InputError(f"{name}: {cause}; save it as UTF-8 text, or name its encoding with --encoding")
-            utf8, offset = utf8.removeprefix(codecs.BOM_UTF8), 1
-        yield utf8
+    decoded = _decoded(chain([block], blocks), codec or "", offset, name)
+    if not codec or not _is_text(first := next(decoded)):
+        cause = f"not {encoding} text" if encoding else "binary data, not text"
+        raise InputError(f"{name}: {cause}; save it as UTF-8 text, or name its encoding with --encoding")
+    yield first if offset else first.removeprefix(codecs.BOM_UTF8)
+    yield from decoded
+
+
+def _detect(evidence: bytes, code_pages: Sequence[str]) -> str | None:
+    if _is_text(evidence) and _is_utf8(evidence):
+        return "utf-8"
+    import chardet
+
+    return chardet.detect(
+        evidence,
+        include_encodings=(*_UNICODE, *code_pages) if code_pages else None,
+        exclude_encodings=None if code_pages else _RARE,
+        prefer_superset=True,
+        compat_names=False,
+        no_match_encoding=None,
+    )["encoding"]
 
 
 def _extended(block: bytes, blocks: Iterator[bytes], size: int) -> bytes:
@@ -76,20 +80,12 @@ def _extended(block: bytes, blocks: Iterator[bytes], size: int) -> bytes:
 
 def _decoded(blocks: Iterable[bytes], codec: str, offset: int, name: str) -> Iterator[bytes]:
     """`offset` is the place of the first block in its file."""
-    is_utf8 = codec in ("utf-8", "utf-8-sig")
-    decoder = codecs.getincrementaldecoder("utf-8" if is_utf8 else codec)()
+    decoder = codecs.getincrementaldecoder(codec)()
     try:
         for block in blocks:
             offset += len(block)
-            if is_utf8:
-                # Arrow checks much faster than Python decodes, so Python gets only a last letter that may be cut.
-                block = decoder.getstate()[0] + block
-                decoder.reset()
-                end = max(len(block) - 4, 0) + len(_LAST_LETTER.sub(b"", block[-4:]))
-                if _is_utf8(whole := block[:end]):
-                    yield whole + decoder.decode(block[end:]).encode()
-                    continue
-            yield decoder.decode(block).encode(errors="replace")
+            is_ready = codec == "utf-8" and not decoder.getstate()[0] and _is_utf8(block)
+            yield block if is_ready else decoder.decode(block).encode(errors="replace")
         yield decoder.decode(b"", final=True).encode(errors="replace")
     except UnicodeError as error:
         where = ""
@@ -111,7 +107,13 @@ def check_encoding(encoding: str | None) -> str | None:
     return codecs.lookup(encoding).name
 
 
+def _is_text(data: bytes) -> bool:
+    """A stray NUL is dirt; many are binary data, or UTF-16 under another name."""
+    return data.count(0, 0, _HEAD) * 100 <= min(len(data), _HEAD)
+
+
 def _is_utf8(data: bytes) -> bool:
+    """Arrow checks much faster than Python decodes, and makes no copy."""
     if data.isascii():
         return True
     buffers = [None, pa.py_buffer(struct.pack("=2q", 0, len(data))), pa.py_buffer(data)]
@@ -120,25 +122,3 @@ def _is_utf8(data: bytes) -> bool:
     except pa.ArrowInvalid:
         return False
     return True
-
-
-def _detect(evidence: bytes, code_pages: Sequence[str]) -> str | None:
-    whole = _LAST_LETTER.sub(b"", evidence) if len(evidence) >= _EVIDENCE else evidence
-    if evidence.find(0, 0, _HEAD) < 0 and _is_utf8(whole):
-        return "utf-8"
-    import chardet
-
-    detect = partial(chardet.detect, evidence, compat_names=False, no_match_encoding=None)
-    if not code_pages:
-        guess = detect(prefer_superset=True)["encoding"]
-        if not guess or guess in _UNICODE or evidence.isascii() or not evidence.translate(None, _FEW_LETTERS).isascii():
-            return guess
-        code_pages = (*_COMMON, *[guess][: guess.startswith("cp125")])
-    # One by one, as chardet settles near ties for Windows, and so reads a short ISO 8859-2 "još" as "joą".
-    guesses = [detect(include_encodings=(*_UNICODE, page)) for page in code_pages]
-    ranks = [
-        (-len(_MISREAD.findall(evidence.decode(codec, "ignore"))), guess["confidence"], -place, codec)
-        for place, guess in enumerate(guesses)
-        if (codec := guess["encoding"])
-    ]
-    return max(ranks)[-1] if ranks else None
