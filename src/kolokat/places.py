@@ -15,6 +15,8 @@ from kolokat.errors import InputError
 _URL = re.compile(r"[a-z][a-z0-9+]+://")
 _SCRATCH = "kolokat-scratch-"
 _LOCK = "lock"
+# What Windows forbids in a name, drops from its end, or takes for a device.
+_NOT_PORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|[. ]$|^(?=(?i:con|prn|aux|nul|(?:com|lpt)[0-9¹²³]) *(?:\.|$))')
 
 
 def is_url(place: str | os.PathLike[str]) -> bool:
@@ -39,6 +41,11 @@ def as_path(place: str | os.PathLike[str]) -> Path:
 
 def is_local(path: Any) -> bool:
     return isinstance(path, Path)
+
+
+def portable_name(name: str) -> str:
+    """A name that a file may have on any system."""
+    return _NOT_PORTABLE.sub("_", name)
 
 
 @contextmanager

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from readers.made_files import WRITERS, blocks, documents, pdf, tarred, text, text_of, zipped
 
 from kolokat.errors import InputError
-from kolokat.readers import archives, jobs
+from kolokat.readers import jobs
 from kolokat.readers.inputs import find, read, sample
+from kolokat.tables import unpacking
 
 PARAGRAPHS = ["Green tea & café noir", 'The central bank\'s rate is "high"; ' * 5 + "so they say.", "solar panels"]
 
@@ -137,7 +138,7 @@ def test_a_damaged_member_loses_no_other(tmp_path):
 
 
 def test_bombs(tmp_path, monkeypatch):
-    monkeypatch.setattr(archives, "FREE", 1 << 20)
+    monkeypatch.setattr(unpacking, "FREE", 1 << 20)
     big = b"a " * (2 << 20)
     nested = b"a"
     for _ in range(6):

@@ -18,10 +18,10 @@ from readers.made_files import documents, tarred, zipped
 
 import kolokat
 from kolokat.errors import InputError
-from kolokat.readers import annotated, archives, jobs, pieces, sources
+from kolokat.readers import annotated, jobs, pieces, sources
 from kolokat.readers.document import Text
 from kolokat.readers.inputs import find, read, sample
-from kolokat.tables import decoding
+from kolokat.tables import decoding, unpacking
 
 WORDS = {"green": "ADJ", "tea": "NOUN", "viša": "ADJ", "škola": "NOUN", "x^": "X", '"': "PUNCT", ",": "PUNCT"}
 CORPORA = st.lists(
@@ -134,7 +134,8 @@ def test_pieces_make_the_same_documents(suffix, corpus, size, packing, encoding,
 @example([[["green", "tea"]] * 2] * 6 + [[["viša", "škola"], ['"', "green", "tea"], [","]] * 3] * 2, 50)
 def test_pieces_make_the_same_rows_and_offsets(suffix, corpus, size):
     write, lead = FORMATS[suffix]
-    with tempfile.TemporaryDirectory() as folder:
+    # Windows deletes no file that is mapped.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path, index = Path(folder, f"a.{suffix}"), Path(folder, "a.kolokat")
         path.write_bytes(write(corpus).encode())
         whole = results(kolokat.read(path, lang="none"))
@@ -173,7 +174,7 @@ def test_a_late_error(tmp_path, caplog, suffix, fault, place):
 
 
 def test_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(archives, "MAX_MEMBER", 1000)
+    monkeypatch.setattr(unpacking, "MAX_MEMBER", 1000)
     monkeypatch.setattr(annotated, "LONGEST_SENTENCE", 1000)
     data = gzip.compress(b"tea\n" * 1000)
     with in_pieces(500):

@@ -112,7 +112,7 @@ def test_a_header_is_found_without_known_names():
     ("name", "data", "cause"),
     [
         ("t.csv", "phrase,label\nred wine,1\n", "no 'term' column, only 'phrase', 'label'"),
-        ("t.csv", "phrase;count;note\nred wine;1;x\n", "no 'term' column"),
+        ("t.csv", "phrase;count;note\nred wine;1;x\n", "no header says which column is 'term'"),
         ("t.csv", "term,label\nred wine,1\nsalt, pepper,0\n", "row 3 has more cells"),
         ("t.csv", "Term,TERM\na,b\n", "2 columns are called 'term'"),
         ("t.csv", bytes(range(256)) * 9, "binary"),
@@ -162,7 +162,7 @@ def test_a_far_stray_cell_is_refused_quickly(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "term", "x"
     book.save(tmp_path / "t.xlsx")
-    with pytest.raises(InputError, match="XFD1048576"):
+    with pytest.raises(InputError, match="spans 17,179,869,184 cells"):
         read_table(tmp_path / "t.xlsx")
 
 

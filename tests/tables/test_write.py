@@ -47,6 +47,7 @@ def test_a_long_table_has_one_header_and_every_row():
     assert tsv(pl.DataFrame({"n": range(70_000)})).split() == ["n", *map(str, range(70_000))]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows calls it an invalid argument")
 def test_a_closed_pipe_is_a_broken_pipe():
     reading, writing = os.pipe()
     os.close(reading)
@@ -155,6 +156,7 @@ def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path, fault
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "earlier")]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX links and permissions")
 def test_links_are_followed_and_permissions_are_ordinary(tmp_path):
     ordinary, private, link, new = (tmp_path / f"{stem}.tsv" for stem in ("ordinary", "private", "link", "new"))
     ordinary.touch()

@@ -2,15 +2,16 @@
 
 import os
 import re
-import shutil
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from kolokat.api.base import StrPath
-from kolokat.errors import InputError, UsageError
+from kolokat.errors import UsageError
+from kolokat.places import disk_errors, portable_name
 from kolokat.tables.atomic import atomic_write, check_writable
 from kolokat.tables.write import EXTENSIONS
 
@@ -67,41 +68,43 @@ def _write_stream(parts: Parts, documents: int, stream: BinaryIO) -> None:
 def _write_folder(parts: Parts, names: Sequence[str], folder: Path) -> None:
     """The files appear when all are complete."""
     paths, exists = _file_names(names), folder.exists()
-    try:
-        scratch = Path(mkdtemp(prefix=".kolokat-", dir=folder if exists else folder.parent))
-        try:
-            draft = scratch / "draft"
-            draft.mkdir()
-            for path in paths:
-                (draft / path).parent.mkdir(parents=True, exist_ok=True)
-                (draft / path).touch(exist_ok=False)
-            for document, part in parts:
-                with (draft / paths[document]).open("ab") as file:
-                    file.write(part)
-            for entry in list(draft.iterdir()) if exists else [draft]:
-                entry.rename(folder / entry.relative_to(draft))
-        finally:
-            shutil.rmtree(scratch)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be written ({error.strerror}); check that the disk has room") from error
+    with (
+        disk_errors(folder),
+        TemporaryDirectory(prefix=".kolokat-", dir=folder if exists else folder.parent) as scratch,
+    ):
+        draft = Path(scratch, "draft")
+        draft.mkdir()
+        for path in paths:
+            (draft / path).parent.mkdir(parents=True, exist_ok=True)
+            (draft / path).touch(exist_ok=False)
+        for document, part in parts:
+            with (draft / paths[document]).open("ab") as file:
+                file.write(part)
+        for entry in list(draft.iterdir()) if exists else [draft]:
+            entry.rename(folder / entry.relative_to(draft))
 
 
 def _file_names(names: Sequence[str]) -> list[Path]:
     """Distinct paths that keep the documents' folders, below the one that they share, and never lead outside."""
     steps = [[_safe(step) for step in re.split(r"[/\\]", name) if step.strip(". ")] or ["_"] for name in names]
     shared = len(os.path.commonprefix([each[:-1] for each in steps]))  # noqa: RUF071 (lists of steps)
-    taken = {"/".join(each[shared:depth]).casefold() for each in steps for depth in range(shared + 1, len(each))}
+    taken = {_key("/".join(each[shared:depth])) for each in steps for depth in range(shared + 1, len(each))}
     paths, numbers = [], count(2)
     for each in steps:
         stem = re.sub(r"(?i)\.txt$", "", "/".join(each[shared:]))
         path = f"{stem}.txt"
-        while path.casefold() in taken:
+        while _key(path) in taken:
             path = f"{stem} ({next(numbers)}).txt"
-        taken.add(path.casefold())
+        taken.add(_key(path))
         paths.append(Path(path))
     return paths
 
 
 def _safe(step: str) -> str:
-    step = re.sub(r'^\.|[\x00-\x1f<>:"|?*]', "_", step)
-    return step.encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
+    step = step.encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
+    return portable_name(re.sub(r"^\.", "_", step))
+
+
+def _key(path: str) -> str:
+    """What two paths share that macOS or Windows takes for one."""
+    return unicodedata.normalize("NFD", path).casefold()

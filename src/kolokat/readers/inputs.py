@@ -1,7 +1,6 @@
 """From files, folders and standard input to documents: `find`, then `sample` and `read`."""
 
 import logging
-import os
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -10,7 +9,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
 
-from kolokat.errors import InputError, UsageError
+from kolokat.errors import InputError
+from kolokat.executor import cores
 from kolokat.readers.document import Document, Text, Tokens
 from kolokat.readers.format import FOREIGN, Options, by_suffix
 from kolokat.readers.jobs import Job, Outcome, jobs_of, join_small, run_all
@@ -39,11 +39,8 @@ def read(
 ) -> Iterator[Document]:
     """Every document, in a fixed order, under a name of its own. `progress` gets the bytes done since its last call."""
     check_encoding(encoding)
-    if workers is not None and workers < 1:
-        raise UsageError(f"workers: {workers} is too few; use 1 or more")
     options = Options(encoding=encoding, code_pages=tuple(code_pages), column=column)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    outcomes = run_all(join_small(_jobs(sources, options)), workers=workers or cores, several=len(sources.files) > 1)
+    outcomes = run_all(join_small(_jobs(sources, options)), workers=workers or cores(), several=len(sources.files) > 1)
     return _documents(sources, outcomes, skip_unreadable, progress)
 
 

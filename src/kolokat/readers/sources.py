@@ -4,6 +4,7 @@ import io
 import os
 import re
 import shutil
+import stat
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -110,6 +111,7 @@ def find(inputs: StrPath | Iterable[StrPath], *, temp_dir: StrPath | None = None
             add(_list(path))
             continue
         path = str(Path(path).expanduser()) if path.startswith(("~/", "~\\")) else path
+        path = path.replace("/", os.sep)  # or a name would hold both kinds
         real = os.path.realpath(path)
         try:
             size = os.stat(path).st_size  # noqa: PTH116 (Path("") is the current folder)
@@ -201,15 +203,24 @@ def _refused(name: str, error: OSError) -> InputError:
     return InputError(f"{printable(name)}: {(error.strerror or 'cannot be read').lower()}; {remedy}")
 
 
+def _is_hidden(entry: os.DirEntry[str]) -> bool:
+    # Windows has a flag for it. Under Documents, it hides links such as My Music, which nobody may open.
+    if sys.platform == "win32" and entry.stat(follow_symlinks=False).st_file_attributes & stat.FILE_ATTRIBUTE_HIDDEN:
+        return True
+    return is_hidden(entry.name)
+
+
 def _walk(folder: str, real: str, seen: set[str]) -> Iterator[tuple[str, Source]]:
     """Each file under `folder`, with its real path."""
     if real in seen:  # named twice, or a link that leads back
         return
     seen.add(real)
     with os.scandir(folder) as listing:
-        entries = sorted((entry for entry in listing if not is_hidden(entry.name)), key=lambda entry: entry.name)
+        entries = sorted((entry for entry in listing if not _is_hidden(entry)), key=lambda entry: entry.name)
     for entry in entries:
-        key = os.path.realpath(entry.path) if entry.is_symlink() else real.rstrip(os.sep) + os.sep + entry.name
+        # A junction on Windows is a link that passes for a folder.
+        may_be_link = entry.is_symlink() or entry.is_dir()
+        key = os.path.realpath(entry.path) if may_be_link else real.rstrip(os.sep) + os.sep + entry.name
         if entry.is_dir():
             yield from _walk(entry.path, key, seen)
         elif (regular := entry.is_file()) or not Path(key).exists():  # a broken link is reported when it is read

@@ -4,6 +4,7 @@ import os
 import platform
 import secrets
 import shutil
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,8 +26,11 @@ def check_writable(path: str | os.PathLike[str]) -> None:
             raise UsageError(f"{path}: the file is read-only; choose another name")
         if not _is_special(Path(path)) and not os.access(target.parent, os.W_OK):
             raise UsageError(f"{path}: you may not write in {target.parent}; choose another folder")
+        if sys.platform == "win32" and target.is_file():
+            target.open("r+b").close()  # Excel locks what it shows
     except OSError as error:
-        raise UsageError(f"{path}: cannot be written ({error.strerror}); choose another name") from error
+        remedy = "close it in other programs, or " * isinstance(error, PermissionError)
+        raise UsageError(f"{path}: cannot be written ({error.strerror}); {remedy}choose another name") from error
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from kolokat.tables.layout import (
     ROW,
     Head,
     Wanted,
+    check_cells,
     filled,
     find_header,
     first_data_row,
@@ -30,7 +31,7 @@ _BLOCK_BYTES = 8 << 20
 # Excel may end each row in thousands of separators, and the file in a million blank rows.
 _BLANK_COLUMNS = 8
 _BLANK_ROWS = 2000
-MAX_CELLS = 500_000_000
+MAX_BLANK_START = 100_000
 
 
 def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
@@ -48,6 +49,8 @@ def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
     splits = {separator: _split_head(data, separator) for separator in (*separators, _WHOLE_LINE)}
     heads = {separator: head for separator, (head, _) in splits.items() if head is not None}
     if not all(heads.values()):
+        if re.search(rb'[^\s"%b\xa0\xc2]' % re.escape(separators).encode(), data[max(splits[_WHOLE_LINE][1]) :]):
+            raise InputError(f"{wanted.name}: begins with over {MAX_BLANK_START:,} blank rows; delete them")
         return None
     separator, header_row = _choose_separator(heads, wanted)
     head, offsets = heads[separator], splits[separator][1]
@@ -63,8 +66,7 @@ def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
             separator = _WHOLE_LINE
     log_title(head, header_row or first, wanted)
 
-    if width * data.count(b"\n") > MAX_CELLS:
-        raise InputError(f"{wanted.name}: has over {MAX_CELLS:,} cells; keep only the columns that you need")
+    check_cells(wanted.name, width * data.count(b"\n"), len(data))
     parts = []
     for block in _blocks(data, offsets[first - 1], may_cut=header is None or b'"' not in data):
         try:
@@ -146,7 +148,8 @@ def _split_head(data: bytes, separator: str) -> tuple[Head | None, list[int]]:
                 head[len(offsets)] = cells[: last + 1 + _BLANK_COLUMNS]
             offsets.append(match.end())
             cells = []
-            if len(head) == HEAD_ROWS or (head and len(offsets) > next(reversed(head)) + _BLANK_ROWS):
+            stop = next(reversed(head)) + _BLANK_ROWS if head else MAX_BLANK_START + 1
+            if len(head) == HEAD_ROWS or len(offsets) > stop:
                 break
     return head, offsets
 

@@ -15,6 +15,9 @@ ROW = "#row"
 # How many filled rows are searched for the header.
 HEAD_ROWS = 60
 MAX_COLUMNS = 16_384
+# A table is held as a rectangle, so its empty cells take memory, though they may take no room in the file.
+FREE_CELLS = 20_000_000
+CELLS_A_BYTE = 10
 
 _TITLE_ROWS = 5
 _TOTALS = ("total", "grand total", "sum", "ukupno", "zbroj")
@@ -40,10 +43,30 @@ class Wanted:
     def missing(self, cells: Sequence[str]) -> InputError:
         found = self.found(cells)
         absent = " or ".join(repr(column) for column in self.columns if column not in found) or "known"
-        shown = ", ".join([repr(cell[:30]) for cell in cells if cell][:8]) or "nothing"
         return InputError(
-            f"{self.name}: no {absent} column, only {shown}; "
+            f"{self.name}: no {absent} column, only {_shown(cells)}; "
             f"put a header above the data that names {', '.join(self.columns) or 'each column'}"
+        )
+
+    def too_wide(self, row: int, cells: Sequence[str]) -> InputError:
+        """For a source that would need no header if it had fewer columns."""
+        names = ", ".join(map(repr, self.columns or (self.headerless or ())[:1]))
+        return InputError(
+            f"{self.name}: row {row} has several cells ({_shown(cells)}), and no header says which column is {names}; "
+            f"begin the file with a heading for each column, {names} among them"
+        )
+
+
+def _shown(cells: Sequence[str]) -> str:
+    return ", ".join([repr(cell[:30] + "…" * (len(cell) > 30)) for cell in cells if cell][:8]) or "nothing"
+
+
+def check_cells(name: str, cells: int, size: int) -> None:
+    """`size` is the file's, in bytes."""
+    if cells > FREE_CELLS + CELLS_A_BYTE * size:
+        raise InputError(
+            f"{name}: spans {cells:,} cells, far more than its size accounts for; "
+            "copy the rows and columns that you need to a new file"
         )
 
 
@@ -92,8 +115,10 @@ def first_data_row(head: Head, wanted: Wanted) -> int:
     if not wanted.headerless:
         raise wanted.missing(max(head.values(), key=lambda cells: (len(wanted.found(cells)), filled(cells) > 1)))
     has_some_names = len(wanted.found(first)) >= min(len(wanted.columns), 2) and not _is_label(first, rest, wanted)
-    if (has_some_names and wanted.found(first)) or filled(first) > len(wanted.headerless):
+    if has_some_names and wanted.found(first):
         raise wanted.missing(first)
+    if filled(first) > len(wanted.headerless):
+        raise wanted.too_wide(next(iter(rows)), first)
     return next(iter(rows))
 
 
@@ -118,10 +143,8 @@ def name_columns(cells: pl.DataFrame, header: Sequence[str] | None, wanted: Want
         columns = [columns[place] for place in used]
         header = list(wanted.headerless or ())[: len(columns)]
         if len(columns) > len(header):
-            row = cells.filter(columns[-1].is_not_null()).row(0)
-            raise InputError(
-                f"{wanted.name}: row {row[0]} has more cells than {', '.join(header)}; remove them, or add a header"
-            )
+            row, *texts = cells.filter(columns[-1].is_not_null()).row(0)
+            raise wanted.too_wide(row, texts)
     elif filled(header) > 1:
         # Files that were joined end to end repeat their header.
         is_data &= pl.any_horizontal(

@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import os
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,19 +14,20 @@ from kolokat.errors import InputError
 from kolokat.tables.decoding import to_utf8
 from kolokat.tables.delimited import read_delimited
 from kolokat.tables.frames import Frame, as_polars
-from kolokat.tables.layout import ROW, Wanted, name_columns
+from kolokat.tables.layout import ROW, Wanted, check_cells, name_columns
 from kolokat.tables.numbers import AMBIGUOUS, unambiguous
 from kolokat.tables.tbx import read_tbx
+from kolokat.tables.unpacking import Budget, Metered, take
+from kolokat.tables.workbooks import read_workbook
 from kolokat.tables.write import FORMULA_START, LIST_SEPARATOR, flatten
-from kolokat.tables.xlsx import read_workbook
 
 __all__ = ["ROW", "TABLES", "TOKENS", "Source", "load", "read_table", "source_name"]
 
 # A path, a file's name with its bytes, or a frame.
 Source = str | os.PathLike[str] | tuple[str, bytes] | Frame
 
-# The most that a compressed table may unpack to.
-MAX_UNPACKED = 2 << 30
+MAX_KEYS = 1000
+_PARQUET_ROWS = 1024
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (*_WORKBOOKS, ".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".tbx", ".xml")
@@ -63,7 +63,7 @@ def read_table(
         if suffix in _NOT_TABLES:
             raise InputError(f"{wanted.name}: a {suffix} file is no table; save it as XLSX, CSV, TSV or plain text")
         if suffix in _WORKBOOKS or data.startswith(b"PK\x03\x04"):
-            table = read_workbook(data, wanted, max_unpacked=MAX_UNPACKED)
+            table = read_workbook(data, wanted)
         elif suffix == ".parquet":
             frame = _read_parquet(data, wanted.name)
             table = _from_frame(frame.with_columns(map(_as_tokens, frame)) if tokens else frame, wanted)
@@ -101,16 +101,8 @@ def load(source: str | os.PathLike[str] | tuple[str, bytes], name: str) -> tuple
     except OSError as error:
         raise InputError(f"{name}: cannot be read ({error.strerror}); check the path of the table") from error
     if data.startswith(b"\x1f\x8b"):
-        unpacked = io.BytesIO()
-        try:
-            with gzip.open(io.BytesIO(data)) as stream:
-                while block := stream.read(1 << 22):
-                    unpacked.write(block)
-                    if unpacked.tell() > MAX_UNPACKED:
-                        raise InputError(f"{name}: unpacks to over {MAX_UNPACKED >> 30} GiB; unpack it first")
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{name}: a damaged gzip file; get it again") from error
-        data = unpacked.getvalue()
+        packed = io.BytesIO(data)
+        data = take(name, Metered(gzip.open(packed), Budget(name, packed)))  # type: ignore[arg-type]  # noqa: SIM115
     return data, Path(name.lower().removesuffix(".gz")).suffix
 
 
@@ -118,9 +110,17 @@ def _read_parquet(data: bytes, name: str) -> pl.DataFrame:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    budget = Budget.of_whole(name, data)
     try:
         # On a damaged file, Polars' own reader may print a Rust panic.
-        table = pq.ParquetFile(pa.BufferReader(data)).read()
+        file = pq.ParquetFile(pa.BufferReader(data))
+        check_cells(name, file.metadata.num_rows * file.metadata.num_columns, len(data))
+        batches = []
+        # The file states its sizes with each repeated value counted once, so only reading tells.
+        for batch in file.iter_batches(_PARQUET_ROWS, use_threads=False):
+            budget.spend(batch.get_total_buffer_size())
+            batches.append(batch)
+        table = pa.Table.from_batches(batches, file.schema_arrow)
         table.validate(full=True)
         return pl.DataFrame(dict(zip(table.column_names, table.columns, strict=True)))
     except (pa.ArrowException, pl.exceptions.PolarsError, OSError, ValueError) as error:
@@ -148,8 +148,9 @@ def _read_json_lines(data: bytes, name: str, *, tokens: bool) -> pl.DataFrame:
             except (ValueError, AttributeError, RecursionError) as error:
                 raise InputError(f"{name}: row {number} is not a JSON object; write one whole object a line") from error
     keys = dict.fromkeys((key for row in rows for key in row), pl.String)
-    if len(keys) > 1000:
-        raise InputError(f"{name}: the objects have over 1,000 different keys; give each the same ones")
+    if len(keys) > MAX_KEYS + 1:
+        raise InputError(f"{name}: the objects have over {MAX_KEYS:,} different keys; give each the same ones")
+    check_cells(name, len(rows) * len(keys), len(data))
     return pl.DataFrame(rows, schema=keys | {ROW: pl.UInt32})
 
 

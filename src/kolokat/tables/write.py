@@ -82,7 +82,7 @@ def write_table(
 
 
 def write_tsv(frame: Table, stream: BinaryIO) -> None:
-    """Write UTF-8 with a header, quoted as in CSV where needed. A closed pipe raises BrokenPipeError."""
+    """Write UTF-8 with a header, quoted as in CSV where needed. A closed pipe keeps its own OSError."""
     first, frame = _pieces(frame)
     stream.write(flatten(first).write_csv(separator="\t").encode())
     _in_batches(

@@ -1,41 +1,23 @@
-"""Excel workbooks."""
+"""Writing Excel workbooks."""
 
 import io
-import logging
-import re
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from itertools import islice
 from typing import Any, BinaryIO
 
 import polars as pl
 import polars.selectors as cs
 
 from kolokat.errors import InputError, check_choice
-from kolokat.tables.layout import (
-    HEAD_ROWS,
-    MAX_COLUMNS,
-    ROW,
-    Head,
-    Wanted,
-    find_header,
-    first_data_row,
-    log_title,
-    name_columns,
-)
-from kolokat.tables.numbers import unambiguous
+from kolokat.tables.layout import MAX_COLUMNS
 from kolokat.version import __version__
 
 MAX_ROWS = 1_048_576
 MAX_CELL = 32_767
-# A sheet is read as one rectangle, its empty cells too.
-MAX_AREA = 50_000_000
+SETTINGS = "Settings"
 
 _WIDEST = 60
-_SETTINGS = "Settings"
 
 
 def write_xlsx(
@@ -63,7 +45,7 @@ def write_xlsx(
         sheet = _add_sheet(book, "Table", frame)
         sheet.autofilter(0, 0, frame.height, max(frame.width - 1, 0))
         about = [("kolokat", __version__), *((key, value[: MAX_CELL // 2]) for key, value in settings.items())]
-        _add_sheet(book, _SETTINGS, pl.DataFrame(about, schema=["setting", "value"], orient="row"))
+        _add_sheet(book, SETTINGS, pl.DataFrame(about, schema=["setting", "value"], orient="row"))
         if choices:
             # A list in cells has no limit of length, and its values may hold commas.
             allowed = pl.DataFrame(
@@ -127,70 +109,3 @@ def _width(cells: pl.Series) -> float:
     """Room for nearly all cells, and for the heading beside its filter button."""
     usual = 10 if cells.dtype.is_float() else cells.cast(pl.String).str.len_chars().quantile(0.99) or 10
     return min(max(usual + 2, len(cells.name) + 4), _WIDEST)
-
-
-def read_workbook(data: bytes, wanted: Wanted, *, max_unpacked: int) -> pl.DataFrame | None:
-    """The first visible sheet that has the wanted header, or else the first that is not blank."""
-    import python_calamine as calamine
-
-    try:
-        _check_workbook(data, wanted.name, max_unpacked)
-        book = calamine.load_workbook(io.BytesIO(data))
-        sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for sheet in book.sheets_metadata
-            if sheet.visible == calamine.SheetVisibleEnum.Visible and sheet.typ == calamine.SheetTypeEnum.WorkSheet
-        }
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(
-            f"{wanted.name}: damaged, locked with a password, or not a workbook; save it again as XLSX"
-        ) from error
-    heads = {title: head for title, rows in sheets.items() if (head := _head(rows))}
-    if not heads:
-        return None
-    headers = {title: row for title, head in heads.items() if (row := find_header(head, wanted))}
-    title, *others = headers or heads
-    if others := [other for other in others if other != _SETTINGS]:
-        logging.getLogger("kolokat").warning(
-            "%s: reading the sheet %r, and not %s", wanted.name, title, ", ".join(map(repr, others))
-        )
-    head, header_row = heads[title], headers.get(title)
-    first = header_row + 1 if header_row else first_data_row(head, wanted)
-    log_title(head, header_row or first, wanted)
-    rows = sheets[title]
-    cells = pl.DataFrame(
-        [pl.Series(str(place), [_text(row[place]) for row in rows], pl.String) for place in range(len(rows[0]))]
-    )
-    return name_columns(
-        cells.with_row_index(ROW, offset=1)[first - 1 :], head[header_row] if header_row else None, wanted
-    )
-
-
-def _check_workbook(data: bytes, name: str, max_unpacked: int) -> None:
-    if not data.startswith(b"PK"):
-        return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = archive.infolist()
-        if sum(part.file_size for part in parts) > max_unpacked:
-            raise InputError(f"{name}: unpacks to over {max_unpacked >> 30} GiB; save the sheet as CSV")
-        for part in parts:
-            with archive.open(part) as stream:
-                corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', stream.read(4096))
-            if corner:
-                width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                if width * int(corner[2]) > MAX_AREA:
-                    raise InputError(
-                        f"{name}: a sheet reaches to cell {(corner[1] + corner[2]).decode()}, over {MAX_AREA:,} "
-                        "cells in all; copy the table to a new workbook, or save it as CSV"
-                    )
-
-
-def _head(rows: Sequence[Sequence[object]]) -> Head:
-    texts = ((number, [_text(cell).strip() for cell in row]) for number, row in enumerate(rows, start=1))
-    return dict(islice(((number, cells) for number, cells in texts if any(cells)), HEAD_ROWS))
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return unambiguous(repr(cell).removesuffix(".0"))
-    return str(cell).lower() if isinstance(cell, bool) else str(cell)

@@ -12,10 +12,10 @@ from itertools import chain, pairwise
 import polars as pl
 
 from kolokat.errors import InputError, UsageError
-from kolokat.readers.archives import check_size
 from kolokat.readers.document import Document, Text
 from kolokat.readers.format import HEAD, File, Format, NoText, suffix_of
 from kolokat.readers.pieces import Pieces
+from kolokat.tables.unpacking import check_size
 
 # What a column of text is usually called, the likeliest first.
 _NAMES = ("text", "tekst", "texte", "body", "content")
