@@ -50,7 +50,7 @@ def decisions(order, wanted):
 
 def review(table, entries, step):
     """The rows in the order that a reviewer meets them, who always takes the best `step` undecided ones."""
-    rows, learner, decided = forms(table), Learner(table), np.empty(0, np.int64)
+    rows, learner, decided = forms(table), Learner(lambda: [table]), np.empty(0, np.int64)
     accepted = np.array([bool(row & entries) for row in rows])
     while len(decided) < len(rows):
         order = np.argsort(-learner.scores(decided, accepted[decided]), kind="stable")
@@ -88,7 +88,7 @@ def time_reranking(source):
     """The reviewer accepts the rows that hold a capital, which takes as long to learn as anything else."""
     table = kolokat.read(source).extract(measure=MEASURES)
     start = time.perf_counter()
-    learner = Learner(table)
+    learner = Learner(lambda: [table])
     print(f"{len(table):,} rows, {table.estimated_size('mb'):.0f} MB: set up in {time.perf_counter() - start:.2f} s")
     accepted = table["term"].str.contains(r"\p{Lu}").to_numpy() ^ (np.random.default_rng(0).random(len(table)) < 0.2)
     for count in (100, 1000, 10_000):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kolokat.errors import InputError, UsageError
 from kolokat.termbase.database import ConflictError, Edit, Termbase
-from kolokat.termbase.keys import match_decisions
+from kolokat.termbase.keys import row_keys, row_verdicts
 from kolokat.termbase.storage import FILE_NAME, SCHEMA_VERSION
 
 
@@ -26,8 +26,9 @@ def labels(termbase):
     return {key: entry.label for entry in termbase.entries() for key in entry.variants}
 
 
-def table(*rows):
-    return pl.DataFrame({"term": [row[0] for row in rows], "variants": list(rows)})
+def verdicts(termbase, *rows):
+    keys = row_keys(pl.DataFrame({"term": [row[0] for row in rows], "variants": list(rows)}), "none")
+    return row_verdicts(keys.join(termbase.variants(), on="folded")).rows()
 
 
 def test_decisions_hold_folded_variants(termbase):
@@ -41,14 +42,8 @@ def test_decisions_hold_folded_variants(termbase):
 
 def test_rows_that_split_or_merge_keep_their_decisions(termbase):
     termbase.edit([edit("a b", "a bs", label="term"), edit("c d", label="name"), edit("c ds", label="none")])
-    split = table(["a bs"], ["x y"], ["A b"], ["c d"])
-    assert match_decisions(termbase.decisions(), split)["row", "label"].rows() == [
-        (0, "term"),
-        (2, "term"),
-        (3, "name"),
-    ]
-    merged = table(["c d", "c ds"], ["a bz", "a b"])
-    assert match_decisions(termbase.decisions(), merged)["row", "label"].rows() == [(1, "term")]
+    assert verdicts(termbase, ["a bs"], ["x y"], ["A b"], ["c ds"]) == [(0, True), (2, True), (3, False)]
+    assert verdicts(termbase, ["c d", "c ds"], ["a bz", "a b"]) == [(1, True)]
 
 
 def test_deciding_one_part_of_a_split_row_leaves_the_other(termbase):
@@ -90,6 +85,24 @@ def test_two_writers_lose_nothing(termbase):
     with pytest.raises(ConflictError, match="cannot be undone"):
         termbase.undo("mine")
     assert [(entry.label, entry.definition) for entry in termbase.entries()] == [("term", "mine")]
+
+
+def test_others_save_while_an_import_is_worked_out(termbase):
+    termbase.edit([edit("a b", "a bs", note="old")])
+    waiting = [edit("c d", label="none", note="mine")]
+
+    def meanwhile(variants):
+        if waiting:
+            with closing(Termbase(termbase.path)) as other:
+                other.edit([waiting.pop()])
+        return ()
+
+    imported = [Edit(term, [term], {"label": "yes", "note": "listed"}, adds=True) for term in ("a b", "c d")]
+    termbase.edit(imported, listed=meanwhile)
+    assert [(entry.label, entry.note) for entry in termbase.entries()] == [
+        ("yes", "old\nlisted"),
+        ("none", "mine\nlisted"),
+    ]
 
 
 ROWS = st.lists(st.sampled_from("abcde"), min_size=1, max_size=3, unique=True)

@@ -105,3 +105,8 @@ def test_a_word_that_could_be_a_heading_stays_an_entry(tmp_path):
     assert import_terms(folder, ("popis.txt", b"red wine\nnote\npojam\nterm\nwind farm\n")).new == 5
     with pytest.raises(InputError, match="no 'term' column, only 'Word', 'definition'"):
         import_terms(folder, ("list.csv", b"Word,definition\nred wine,a drink\n"))
+
+
+def test_labels_under_another_heading_are_not_taken_for_accepted_terms(tmp_path):
+    with pytest.raises(InputError, match="'Keep' seems to hold labels"):
+        import_terms(project(tmp_path / "new"), ("list.csv", b"Term,Keep\nred wine,yes\nof the,no\n"))

@@ -23,7 +23,7 @@ def made_table(lemmas, **columns):
 
 
 TABLE = made_table(np.random.default_rng(1).permutation([" ".join(p) for p in product(MODIFIERS, HEADS)]).tolist())
-LEARNER, PRIOR = Learner(TABLE), TABLE[MEASURES[0]].to_numpy()
+LEARNER, PRIOR = Learner(lambda: [TABLE]), TABLE[MEASURES[0]].to_numpy()
 
 
 def holding(word):
@@ -72,7 +72,7 @@ def test_the_order_of_decisions_changes_nothing(decisions):
 def test_odd_tables(lemmas):
     table = made_table(lemmas, pattern=["X X"] * len(lemmas), **{MEASURES[1]: pl.Series([None] * len(lemmas))})
     decided = np.arange(len(lemmas))[:1]
-    scores = Learner(table).scores(decided, np.ones(len(decided), bool))
+    scores = Learner(lambda: [table]).scores(decided, np.ones(len(decided), bool))
     assert np.isfinite(scores).sum() == len(lemmas)
 
 
@@ -81,6 +81,13 @@ def test_the_chosen_features_still_exist():
 
 
 def test_a_ranking_that_is_very_sure_still_learns():
-    learner, rows = Learner(TABLE.with_columns(pl.col(MEASURES[0]) * 3 + 15)), np.flatnonzero(holding("blade"))
+    sure = TABLE.with_columns(pl.col(MEASURES[0]) * 3 + 15)
+    learner, rows = Learner(lambda: [sure]), np.flatnonzero(holding("blade"))
     gain = learner.scores(rows[:6], np.ones(6, bool)) - learner.scores(rows[:0], np.ones(0, bool))
     assert gain[rows[6:]].mean() > np.median(gain) + 0.3
+
+
+def test_a_table_in_pieces_learns_the_same():
+    rows, accepted = np.arange(0, 120, 3), holding("blade")[::3] | holding("red")[::3]
+    pieces = Learner(lambda: [*TABLE.iter_slices(7), TABLE.clear()])
+    assert (pieces.scores(rows, accepted) == LEARNER.scores(rows, accepted)).all()

@@ -66,6 +66,13 @@ def test_nothing_to_learn_from(corpus, terms, caplog):
     assert "the default one" in caplog.text
 
 
+def test_rows_in_many_pieces_give_the_same_list(corpus, expected, monkeypatch):
+    monkeypatch.setattr("kolokat.api.learning._PIECE_ROWS", 4)
+    labels = pl.DataFrame({"naziv": [f"{term}s" for term in LABELS], "odluka": list(LABELS.values())})
+    assert corpus.extract(learn_from=labels).equals(expected)
+    assert corpus.extract(learn_from=labels, top=3).equals(expected[:3])
+
+
 def test_no_rows():
     assert kolokat.read(["of the"], lang="en").extract(learn_from=["red engine"]).is_empty()
 

@@ -2,9 +2,10 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,77 +13,118 @@ import polars as pl
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.store import Store
-from kolokat.evaluation.labels import YES, as_source, read_labels
-from kolokat.language.profile import Profile
+from kolokat.evaluation.labels import as_source
 from kolokat.measures.measure import Measure
 from kolokat.measures.phrase_scores import score_phrases
 from kolokat.measures.ranking import extract, headers, resolve_all
+from kolokat.places import Scratch, disk_errors
 from kolokat.tables.read import Source, source_name
+from kolokat.tables.runs import merge_runs, save_run
 from kolokat.termbase.database import ACCEPTED, Termbase
-from kolokat.termbase.keys import fold, match_keys, row_keys
+from kolokat.termbase.exchange import read_list
+from kolokat.termbase.keys import fold, row_keys, row_verdicts
 from kolokat.termbase.learning import MEASURES, Learner
 
 log = logging.getLogger("kolokat")
 
 LEARNED = "learned"
+# No column has this name.
+_PLACE = " place"
+_PIECE_ROWS = 1 << 17
+
+Pieces = Callable[[], Iterable[pl.DataFrame]]
 
 
-def extract_learned(
+def extract_learned(*arguments: Any) -> pl.DataFrame:
+    return pl.concat(learned_batches(*arguments))
+
+
+def learned_batches(
     store: Store,
     settings: Settings,
     measures: Sequence[Measure],
     columns: Sequence[str],
     top: int | None,
     learn_from: Source | Sequence[str],
-) -> pl.DataFrame:
-    """The rows that have no decision, in the order of the column `learned`."""
-    name, decisions = source_name(as_source(learn_from)), read_decisions(learn_from, store.vocabulary.profile)
+) -> Iterator[pl.DataFrame]:
+    """The rows that have no decision, in the order of the column `learned`, in pieces."""
+    source = as_source(learn_from)
+    decisions = _read_decisions(source, store.vocabulary.profile.code)
     needed = list(dict.fromkeys([*columns, "term", "lemmas", "pattern", "variants"]))
     scored = {measure.name: measure for measure in (*resolve_all(MEASURES), *measures)}
-    table = pl.concat(extract(store, settings, list(scored.values()), needed, None))
-    matched = _matched(store, settings, decisions, table)
-    rows, accepted = matched["row"].to_numpy(), matched["accepted"].to_numpy()
-    if len(rows):
+    shown = list(dict.fromkeys([*columns, LEARNED, *headers(measures, ())]))
+
+    def ranked() -> Iterator[pl.DataFrame]:
+        with closing(Scratch(store.executor.temp_dir)) as scratch:
+            pieces = _set_aside(extract(store, settings, list(scored.values()), needed, None), scratch.path)
+            store.executor.progress("Learning", 0, 0)
+            matched = _matched(store, settings, decisions, pieces)
+            _account(source_name(source), len(decisions), matched["accepted"])
+            rows = matched["row"].to_numpy()
+            learned, runs = Learner(pieces).scores(rows, matched["accepted"].to_numpy()), []
+            for piece in pieces():
+                places = piece[_PLACE].to_numpy()
+                piece = piece.with_columns(pl.Series(LEARNED, learned.take(places))).select(*shown, _PLACE)
+                runs.append(save_run(_sorted(piece.filter(~np.isin(places, rows)))[:top], scratch.path))
+            for piece in merge_runs(runs, _sorted, top):
+                yield piece.drop(_PLACE)
+
+    return ranked()
+
+
+def _sorted(table: pl.DataFrame) -> pl.DataFrame:
+    return table.sort(LEARNED, _PLACE, descending=[True, False])
+
+
+def _set_aside(table: Iterable[pl.DataFrame], folder: Path) -> Pieces:
+    """Learning goes through the rows several times, and they need not fit in memory."""
+    paths, start = list[Path](), 0
+    for whole in table:
+        for at in range(0, len(whole) or not paths, _PIECE_ROWS):
+            paths.append(folder / f"{len(paths)}.arrow")
+            with disk_errors(folder), paths[-1].open("wb") as stream:
+                whole[at : at + _PIECE_ROWS].with_row_index(_PLACE, start + at).write_ipc(stream)
+        start += len(whole)
+    return lambda: (pl.read_ipc(path.read_bytes()) for path in paths)
+
+
+def _read_decisions(source: Source, lang: str) -> pl.DataFrame:
+    """`accepted` and `variants`, from a project, its termbase, a table of labels or a bare list."""
+    if isinstance(source, str | os.PathLike) and (Path(source).is_dir() or Path(source).suffix.lower() == ".sqlite"):
+        with closing(Termbase(source)) as termbase:
+            return termbase.decisions().select("accepted", variants="spellings")
+    table = read_list(source, lang).drop_nulls("label")
+    return table.select(pl.col("label").is_in(ACCEPTED).alias("accepted"), "variants")
+
+
+def _matched(store: Store, settings: Settings, decisions: pl.DataFrame, pieces: Pieces) -> pl.DataFrame:
+    """`row` and `accepted`. As in the workbench, an inflection that the corpus lacks finds its row too."""
+    lang = store.vocabulary.profile.code
+    # Rows under `overlap` share their variants, so each stands for its term alone.
+    variants = pl.concat_list("term") if settings.match == "overlap" else pl.col("variants")
+
+    def match(decisions: pl.DataFrame) -> pl.DataFrame:
+        """A line for each variant of each decision, with its `row` if it has one."""
+        key = fold(pl.element(), lang)
+        decided = decisions.with_columns(folded=pl.col("variants").list.eval(key)).explode("folded")
+        named = pl.concat_list("term", variants).list.eval(key.is_in(decided["folded"].implode()))
+        rows = pl.concat(piece.filter(named.list.any()).select(_PLACE, "term", variants=variants) for piece in pieces())
+        keys = row_keys(rows, lang)
+        return decided.join(keys.select("folded", row=rows[_PLACE].gather(keys["row"])), on="folded", how="left")
+
+    found = match(decisions.with_row_index("decision"))
+    lone = found.filter(pl.col("row").is_null().all().over("decision")).unique("decision")
+    if settings.match == "lemma" and len(lone):
+        phrases = Phrases(store, lone["variants"].list.first().to_list())
+        inflected = score_phrases(phrases, settings, resolve_all("freq"), ["variants"])["variants"]
+        found = pl.concat([found, match(lone.select("decision", "accepted", inflected).drop_nulls())])
+    return row_verdicts(found)
+
+
+def _account(name: str, decisions: int, accepted: pl.Series) -> None:
+    if len(accepted):
         counts = f"{accepted.sum():,} accepted and {(~accepted).sum():,} rejected"
         log.info("%s: learned from %s rows, which are left out of the list", name, counts)
     else:
-        cause = f"none of its {len(decisions):,} terms is a row here" if len(decisions) else "holds no decision yet"
+        cause = f"none of its {decisions:,} terms is a row here" if decisions else "holds no decision yet"
         log.warning("%s: %s, so the order is the default one", name, cause)
-    undecided = np.ones(len(table), np.bool_)
-    undecided[rows] = False
-    learned = pl.Series(LEARNED, Learner(table).scores(rows, accepted))
-    shown = table.select(
-        *dict.fromkeys(columns), learned, *(h for h in headers(measures, ()) if h not in (*columns, LEARNED))
-    )
-    return shown.filter(undecided).sort(LEARNED, descending=True, maintain_order=True)[:top]
-
-
-def read_decisions(source: Source | Sequence[str], profile: Profile) -> pl.DataFrame:
-    """`term`, `label`, `accepted` and `variants`, from a project, its termbase, a table of labels or a bare list."""
-    if isinstance(source, str | os.PathLike) and (Path(source).is_dir() or Path(source).suffix.lower() == ".sqlite"):
-        with closing(Termbase(source)) as termbase:
-            return termbase.decisions().select("term", "label", "accepted", variants="spellings")
-    table = read_labels(source, profile)
-    if "label" not in table.columns or source_name(as_source(source)).lower().endswith((".tbx", ".xml")):
-        # A termbase holds accepted terms, with a class or without.
-        table = table.with_columns(label=pl.coalesce(pl.col("^label$"), pl.lit(YES)))
-    label = pl.col("label")
-    return table.drop_nulls("label").select(
-        "term", label, accepted=label.is_in(ACCEPTED), variants=pl.concat_list("term")
-    )
-
-
-def _matched(store: Store, settings: Settings, decisions: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
-    """`row` and `accepted`. As in the workbench, an inflection that the corpus lacks finds its row too."""
-    lang, variants = store.vocabulary.profile.code, pl.col("variants")
-    if settings.match == "overlap":
-        # Such rows share their variants, so each stands for its term alone.
-        table = table.select("term", variants=pl.concat_list("term"))
-    keys, folded = row_keys(table, lang), variants.list.eval(fold(pl.element(), lang))
-    listed = decisions.select(folded.list.eval(pl.element().is_in(keys["folded"].implode())).list.any()).to_series()
-    if settings.match == "lemma" and not listed.all():
-        lone = decisions.filter(~listed)
-        phrases = Phrases(store, lone["variants"].list.first().to_list())
-        found = score_phrases(phrases, settings, resolve_all("freq"), ["variants"])
-        decisions = pl.concat([lone.with_columns(found["variants"].fill_null([])), decisions.filter(listed)])
-    return match_keys(decisions.with_columns(folded), keys)

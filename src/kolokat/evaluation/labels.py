@@ -80,7 +80,7 @@ def read_labels(source: Source | Sequence[str], profile: Profile | None = None) 
         if len(nameless):
             raise InputError(f"{name}: row {nameless[ROW][0]}: a label without a term; fill it in or delete the row")
     else:
-        _refuse_stray_labels(table, name)
+        refuse_stray_labels(table.drop("term"), name)
     return checked(
         table[[c for c in ("term", "label", ROW) if c in table.columns]].drop_nulls("term"),
         name,
@@ -88,9 +88,9 @@ def read_labels(source: Source | Sequence[str], profile: Profile | None = None) 
     )
 
 
-def _refuse_stray_labels(table: pl.DataFrame, name: str) -> None:
+def refuse_stray_labels(table: pl.DataFrame, name: str) -> None:
     """Labels under another heading must not pass for a list of positives."""
-    for column in table.drop("term", ROW):
+    for column in table.drop(ROW):
         if (_spelt(column) == NONE).any() and _spelt(column).count() * 2 > column.count():
             raise InputError(f"{name}: the column {column.name[:40]!r} seems to hold labels; head it 'label'")
 

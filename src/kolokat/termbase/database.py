@@ -2,8 +2,10 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import polars as pl
@@ -20,11 +22,6 @@ MAX_TEXT = 20_000
 
 _ENTRIES = """
 SELECT *, (SELECT json_group_object(folded, spelling) FROM variants WHERE entry = entries.id) AS variants FROM entries
-"""
-_DECISIONS = f"""
-SELECT term, (SELECT json_group_array(DISTINCT folded) FROM variants WHERE entry = entries.id), label,
-    {", ".join(TEXTS)}, freq, (SELECT json_group_array(spelling) FROM variants WHERE entry = entries.id)
-FROM entries WHERE ended IS NULL AND label IS NOT NULL
 """
 _AMONG = "id IN (SELECT entry FROM variants WHERE folded IN (SELECT value FROM json_each(?)))"
 
@@ -46,7 +43,7 @@ class Entry:
     note: str | None = None
     example: str | None = None
     freq: int | None = None
-    id: int = 0
+    id: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -85,7 +82,10 @@ class Edit:
 
 
 class Termbase(Storage):
-    """The entries of a project. No two of them share a variant."""
+    """The entries of a project. No two of them share a variant.
+
+    `Termbase(project).decisions()` reads them, also while the workbench runs; call `close` afterwards.
+    """
 
     @property
     def lang(self) -> str:
@@ -119,11 +119,10 @@ class Termbase(Storage):
             return self._entries("ended IS NULL")
         return self._entries(f"ended IS NULL AND {_AMONG}", json.dumps(list(variants)))
 
-    def named(self) -> pl.DataFrame:
-        """The `term` and `folded` variant of entries whose term is spelt as none of their variants."""
-        sql = """SELECT term, folded FROM entries JOIN variants ON entry = id WHERE ended IS NULL
-            AND NOT EXISTS (SELECT 1 FROM variants WHERE entry = id AND spelling = term)"""
-        return pl.DataFrame(map(tuple, self.query(sql)), dict.fromkeys(("term", "folded"), pl.String), orient="row")
+    def uncounted(self, since: int, most: int) -> int:
+        """How many entries without a frequency, as an import makes them, came after a revision; up to `most`."""
+        sql = "SELECT 1 FROM entries WHERE touched > ? AND ended IS NULL AND freq IS NULL LIMIT ?"
+        return len(self.query(sql, since, most))
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         return [
@@ -131,39 +130,76 @@ class Termbase(Storage):
             for row in self.query(f"{_ENTRIES} WHERE {condition} ORDER BY id", *values)
         ]
 
-    def decisions(self, variants: Iterable[str] | None = None) -> pl.DataFrame:
+    def variants(self, among: Iterable[str] | None = None) -> pl.DataFrame:
+        """`entries` as a line for each variant: `id`, the FIELDS, `folded`, `spelling`, `freq` and `accepted`."""
+        schema = {"id": pl.Int64, **dict.fromkeys((*FIELDS, "folded", "spelling"), pl.String), "freq": pl.Int64}
+        test, values = ("", ()) if among is None else (f"AND {_AMONG}", (json.dumps(list(among)),))
+        sql = f"""SELECT {", ".join(schema)} FROM entries JOIN variants ON entry = id
+            WHERE ended IS NULL {test} ORDER BY id, variants.rowid"""
+        table = pl.DataFrame(map(tuple, self.query(sql, *values)), schema, orient="row")
+        return table.with_columns(accepted=pl.col("label").is_in(ACCEPTED))
+
+    def decisions(self) -> pl.DataFrame:
         """The labelled entries, the latest last. `variants` are folded, and `spellings` as the corpus had them."""
-        among, values = ("", ()) if variants is None else (f"AND {_AMONG}", (json.dumps(list(variants)),))
-        rows = self.query(f"{_DECISIONS} {among} ORDER BY id", *values)
-        schema: dict[str, Any] = dict.fromkeys(("term", "variants", "label", *TEXTS), pl.String)
-        table = pl.DataFrame(map(tuple, rows), schema | {"freq": pl.Int64, "spellings": pl.String}, orient="row")
-        table = table.with_columns(pl.col("variants", "spellings").str.json_decode(pl.List(pl.String)))
-        return table.insert_column(2, pl.col("label").is_in(ACCEPTED).alias("accepted"))
+        entries = self.variants().drop_nulls("label").group_by("id", maintain_order=True)
+        return entries.agg(
+            pl.first("term"),
+            pl.col("folded").unique(maintain_order=True).alias("variants"),
+            pl.first("accepted", "label", *TEXTS, "freq"),
+            spellings="spelling",
+        ).drop("id")
 
     def edit(self, edits: Sequence[Edit], *, token: str | None = None, listed: Listed = lambda _: ()) -> int:
         """Make the edits as one change, and give its number. A change whose `token` is known is not made again."""
-        spellings = [text for edit in edits for text in (edit.term, *edit.variants)]
+        if made := self._change(token):
+            return made
+        # Working out a large import takes seconds, in which others may save.
+        revision, lang = self.revision, self.lang
+        keys, ended, new = self._plan(edits, listed, lang)
         with self.writing() as db:
-            if made := db.execute("SELECT id FROM changes WHERE token = ?", (token,)).fetchone():
-                return made[0]
-            lang = self.lang
-            keys = dict(zip(spellings, folded(spellings, lang), strict=True))
+            if made := self._change(token):
+                return made
+            if self.lang != lang or not keys.isdisjoint(self.touched(revision)):
+                _, ended, new = self._plan(edits, listed, self.lang)
             change = db.execute("INSERT INTO changes (token) VALUES (?) RETURNING id", (token,)).fetchone()[0]
-            for edit in edits:
-                row = Entry(edit.term, {keys[text]: text for text in edit.variants}, freq=edit.freq)
-                earlier = self.entries(row.variants)
-                if edit.adds and len(earlier) > 1:
-                    # Merging them would replace a decision.
-                    row, earlier = earlier[0], earlier[:1]
-                elif edit.adds and earlier:
-                    spelt = earlier[0].variants
-                    row = replace(row, variants={key: spelt.get(key, text) for key, text in row.variants.items()})
-                entry, rest = combine(row, earlier, listed, lang)
-                ends = [(change, change, each.id) for each in earlier]
-                db.executemany("UPDATE entries SET ended = ?, touched = ? WHERE id = ?", ends)
-                for each in (*rest, edit.applied_to(entry)):
-                    _insert(db, each, change)
+            db.executemany("UPDATE entries SET ended = ?1, touched = ?1 WHERE id = ?2", ((change, i) for i in ended))
+            _insert(db, new, change)
             return change
+
+    def _change(self, token: str | None) -> int | None:
+        return next((row[0] for row in self.query("SELECT id FROM changes WHERE token = ?", token)), None)
+
+    def _plan(self, edits: Sequence[Edit], listed: Listed, lang: str) -> tuple[set[str], list[int], list[Entry]]:
+        """The folded variants that the edits name, the ids of the entries that they end, and those that they make."""
+        spellings = [text for edit in edits for text in edit.variants]
+        keys = dict(zip(spellings, folded(spellings, lang), strict=True))
+        stored, places = self.entries(keys.values()), count()
+        live, owners = dict[int, Entry](), defaultdict[str, list[int]](list)
+
+        def hold(entries: Iterable[Entry]) -> None:
+            for entry, place in zip(entries, places, strict=False):
+                live[place] = entry
+                for key in entry.variants:
+                    owners[key].append(place)
+
+        hold(stored)
+        for edit in edits:
+            row = Entry(edit.term, {keys[text]: text for text in edit.variants}, freq=edit.freq)
+            earlier = sorted({place for key in row.variants for place in owners[key] if place in live})
+            if edit.adds and len(earlier) > 1:
+                # Merging them would replace a decision.
+                row, earlier = live[earlier[0]], earlier[:1]
+            elif edit.adds and earlier:
+                spelt = live[earlier[0]].variants
+                row = replace(row, variants={key: spelt.get(key, text) for key, text in row.variants.items()})
+            entry, rest = combine(row, [live[place] for place in earlier], listed, lang) if earlier else (row, [])
+            entry = edit.applied_to(entry)
+            if not (edit.adds and earlier and entry == live[earlier[0]]):
+                for place in earlier:
+                    del live[place]
+                hold([*rest, entry])
+        ended = [entry.id for place, entry in enumerate(stored) if place not in live]
+        return set(keys.values()), ended, [entry for place, entry in live.items() if place >= len(stored)]
 
     def undo(self, token: str) -> None:
         """Take back the change that was made with this token, unless its entries have changed since."""
@@ -208,7 +244,9 @@ def combine(row: Entry, entries: Sequence[Entry], listed: Listed, lang: str) -> 
     return Entry(term, variants, label, definition, note, example, freq), rest
 
 
-def _insert(db: sqlite3.Connection, entry: Entry, change: int) -> None:
-    sql = f"INSERT INTO entries (made, touched, {', '.join(FIELDS)}, freq) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-    made = db.execute(sql, (change, change, *(getattr(entry, name) for name in FIELDS), entry.freq)).lastrowid
-    db.executemany("INSERT INTO variants VALUES (?, ?, ?)", [(made, *pair) for pair in entry.variants.items()])
+def _insert(db: sqlite3.Connection, entries: Sequence[Entry], change: int) -> None:
+    numbered = list(enumerate(entries, db.execute("SELECT coalesce(max(id), 0) + 1 FROM entries").fetchone()[0]))
+    sql = f"INSERT INTO entries (id, made, touched, {', '.join(FIELDS)}, freq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    db.executemany(sql, ((i, change, change, *(getattr(e, name) for name in FIELDS), e.freq) for i, e in numbered))
+    variants = ((i, *pair) for i, entry in numbered for pair in entry.variants.items())
+    db.executemany("INSERT INTO variants VALUES (?, ?, ?)", variants)

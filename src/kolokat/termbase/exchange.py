@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from kolokat.errors import InputError, UsageError, check_choice
-from kolokat.evaluation.labels import LABELS, NONE, YES, checked, key_of
+from kolokat.evaluation.labels import LABELS, NONE, YES, checked, key_of, refuse_stray_labels
 from kolokat.language import registry
 from kolokat.language.folding import alphabetical
 from kolokat.tables.read import ROW, Source, read_table, source_name
@@ -38,30 +38,38 @@ class Imported:
 
 def import_list(termbase: Termbase, source: Source, *, rejected: bool, token: str | None = None) -> Imported:
     name, lang = source_name(source), termbase.lang
-    table = _read(source, lang).filter(key_of(pl.col("term")) != "")
-    # A cell may be broken into lines to fit its column.
-    table = table.with_columns(pl.col("term").str.replace_all(r"\s+", " "))
+    table = read_list(source, lang, unlabelled=NONE if rejected else YES)
     if not 0 < len(table) <= MAX_TERMS:
         raise InputError(f"{name}: holds {len(table):,} terms; give a list of 1 to {MAX_TERMS:,}, one a row")
-    if "label" in table.columns and not table["label"].count():
-        raise InputError(f"{name}: its 'label' column is empty; fill it in, or delete it to take all the terms")
-    absent = [column for column in HEADINGS if column not in table.columns]
-    table = table.with_columns(pl.lit(None, pl.String).alias(column) for column in absent)
-    # The first call refuses contradictions. The second keeps a repeated term, which may have another definition.
-    checked(table, name, key_of(pl.col("term")))
-    table = checked(table, name, pl.col(ROW))
-    if not table["label"].count() or Path(name).suffix.lower() in (".tbx", ".xml"):
-        table = table.with_columns(pl.col("label").fill_null(NONE if rejected else YES))
     labelled = table.drop_nulls("label")
+    if labelled.is_empty():
+        raise InputError(f"{name}: its 'label' column is empty; fill it in, or delete it to take all the terms")
     edits = [
-        Edit(row["term"], _variants(row), {field: row[field] for field in ("label", *TEXTS)}, adds=True)
+        Edit(row["term"], row["variants"], {field: row[field] for field in ("label", *TEXTS)}, adds=True)
         for row in labelled.to_dicts()
     ]
-    keys = set(folded(labelled["term"].to_list(), lang))
-    decided = termbase.decisions()
-    known = keys & {*decided["variants"].explode(), *folded(decided["term"].to_list(), lang)}
+    keys, decided = set(folded(labelled["term"].to_list(), lang)), termbase.variants().drop_nulls("label")
+    known = keys & {*decided["folded"], *folded(decided["term"].to_list(), lang)}
     termbase.edit(edits, token=token)
     return Imported(len(keys - known), len(known), len(table) - len(labelled))
+
+
+def read_list(source: Source, lang: str, *, unlabelled: str = YES) -> pl.DataFrame:
+    """The columns of HEADINGS; `variants` is a list that ends with the term. A bare list is all `unlabelled`."""
+    name, term = source_name(source), pl.col("term")
+    # A cell may be broken into lines to fit its column.
+    table = _read(source, lang).filter(key_of(term) != "").with_columns(term.str.replace_all(r"\s+", " "))
+    # A termbase holds accepted terms, with a class or without.
+    bare = "label" not in table.columns or Path(name).suffix.lower() in (".tbx", ".xml")
+    table = table.with_columns(pl.lit(None, pl.String).alias(each) for each in HEADINGS if each not in table.columns)
+    # The first call refuses contradictions. The second keeps a repeated term, which may have another definition.
+    checked(table, name, key_of(term))
+    table = checked(table, name, pl.col(ROW))
+    listed = pl.col("variants").fill_null("").str.split(LIST_SEPARATOR).list.eval(pl.element().str.strip_chars())
+    return table.with_columns(
+        label=pl.col("label").fill_null(unlabelled) if bare else "label",
+        variants=pl.concat_list(listed.list.filter(pl.element() != ""), term),
+    )
 
 
 def _read(source: Source, lang: str) -> pl.DataFrame:
@@ -75,15 +83,13 @@ def _read(source: Source, lang: str) -> pl.DataFrame:
     found = {column: [each for each in headings if each in table.columns] for column, headings in HEADINGS.items()}
     if not found["term"]:
         if table.is_empty():
-            return pl.DataFrame(schema={"term": pl.String})
+            return pl.DataFrame(schema={ROW: pl.Int64, "term": pl.String})
         shown = ", ".join(repr(column[:30]) for column in table.drop(ROW).columns[:8])
         raise InputError(f"{source_name(source)}: no 'term' column, only {shown}; head the terms 'term' or 'naziv'")
-    return table.select(ROW, **{column: headings[0] for column, headings in found.items() if headings})
-
-
-def _variants(row: dict[str, str]) -> list[str]:
-    listed = [each.strip() for each in (row["variants"] or "").split(LIST_SEPARATOR)]
-    return [*filter(None, listed), row["term"]]
+    chosen = {column: headings[0] for column, headings in found.items() if headings}
+    if "label" not in chosen:
+        refuse_stray_labels(table.drop(chosen.values()), source_name(source))
+    return table.select(ROW, **chosen)
 
 
 def export_list(termbase: Termbase, which: str, *, tbx: bool) -> pl.DataFrame:

@@ -33,24 +33,10 @@ def row_keys(table: pl.DataFrame, lang: str) -> pl.DataFrame:
     return pl.concat([attested, made])
 
 
-def match_decisions(decisions: pl.DataFrame, table: pl.DataFrame, *, lang: str = "none") -> pl.DataFrame:
-    """`row` (a place in an `extract` table), `accepted` and `label` of each row that shares a variant with a decision.
+def row_verdicts(matched: pl.DataFrame) -> pl.DataFrame:
+    """`row` and `accepted`, once for each decided row, from a line for each variant that a row shares with an entry.
 
-    The table needs `term` and `variants`, and `lang` is its corpus's. Where a row has split, each part gets its
-    decision. Where rows have merged, the latest decision holds; if one was accepted and one not, the row is left out.
+    Where a row has split, each part gets its decision. One that merged from an accepted and a rejected row has none.
     """
-    refolded = decisions.with_columns(pl.col("variants").list.eval(fold(pl.element(), lang)))
-    return match_keys(refolded, row_keys(table, lang))
-
-
-def match_keys(decisions: pl.DataFrame, keys: pl.DataFrame) -> pl.DataFrame:
-    """`match_decisions`, for rows whose keys are at hand."""
-    decided = decisions.select("accepted", "label", folded="variants").with_row_index("order").explode("folded")
-    return (
-        keys.join(decided, on="folded")
-        .sort("order")
-        .filter(pl.col("accepted").n_unique().over("row") == 1)
-        .unique("row", keep="last")
-        .select(pl.col("row").cast(pl.Int64), "accepted", "label")
-        .sort("row")
-    )
+    verdicts = matched.select("row", "accepted").drop_nulls().unique()
+    return verdicts.filter(pl.col("row").is_unique()).cast({"row": pl.Int64}).sort("row")

@@ -1,8 +1,12 @@
 """A ranking that moves from the default one towards a reviewer's decisions."""
 
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 from threadpoolctl import ThreadpoolController
@@ -35,54 +39,86 @@ _BACKGROUND = 2000
 _SCARCE = 4
 
 
+@dataclass(frozen=True)
+class _Inputs:
+    """Those of some rows, which are the table's from `start` on."""
+
+    start: int
+    features: NDArray[np.int8]
+    roles: sparse.csr_array
+
+
 class Learner:
     """Logistic regression on the features and words of rows, as a correction to the default ranking."""
 
-    def __init__(self, table: pl.DataFrame) -> None:
-        """`table` is what `extract` gives with MEASURES, and has the columns `lemmas` and `pattern`."""
-        self._prior = _tempered(table[MEASURES[0]])
-        self._features = np.column_stack([_as_bytes(table[name]) for name in MEASURES[1:]])
-        self._words = WordInputs.of(table)
-        self._threads = ThreadpoolController()
+    def __init__(self, pieces: Callable[[], Iterable[pl.DataFrame]]) -> None:
+        """Each call gives the pieces of what `extract` gives with MEASURES and the columns `lemmas` and `pattern`.
+
+        Only the inputs of a table in one piece are kept. Of a longer one, no more than a piece is held at a time.
+        """
+        rankings, leading = [], pl.DataFrame()
+        for piece in pieces():
+            rankings.append(piece[MEASURES[0]])
+            leading = pl.concat([leading, piece[MEASURES[1:]][: _LEADING - len(leading)]], how="diagonal", rechunk=True)
+        self._pieces, self._leading, self._prior = pieces, leading, _tempered(pl.concat(rankings, rechunk=True))
+        self._words, self._threads = WordInputs.of(pieces()), ThreadpoolController()
+        self._kept = list(self._inputs()) if len(rankings) == 1 else None
+
+    def _inputs(self) -> Iterator[_Inputs]:
+        start = 0
+        for piece in self._pieces():
+            features = np.column_stack([_as_bytes(piece[each.name], each) for each in self._leading])
+            yield _Inputs(start, features, self._words.roles(piece))
+            start += len(piece)
 
     def scores(self, decided: Ints, accepted: Mask) -> Floats:
         """A score for every row, from the places of the `decided` rows and which of those are `accepted`."""
         if not len(decided):
             return self._prior.copy()
         rows, wanted, counts = self._examples(decided, accepted)
-        scale = SPREADS["features"] / _STEPS / np.sqrt(self._features.shape[1])
-        prior = self._prior.take(rows)
-        dense = np.column_stack([prior * SPREADS["ranking"], self._features[rows] * scale])
+        features, roles = self._among(rows)
+        scale, prior = SPREADS["features"] / _STEPS / np.sqrt(features.shape[1]), self._prior.take(rows)
+        dense = np.column_stack([prior * SPREADS["ranking"], features * scale])
         # Centred, they learn only from what tells examples apart, and not from the place where a review began.
         centre = np.average(dense, axis=0, weights=counts)
         dense = np.column_stack([np.full(len(rows), SPREADS["level"]), dense - centre])
-        words, traits = self._words.among(rows)
+        # Only the words and traits that the examples have get a weight.
+        words = np.unique(roles.indices)
+        traits = self._words.traits[words]
+        used = np.unique(traits.indices)
         # The products are small: on a busy machine, threads made them fifty times slower.
         with self._threads.limit(limits=1, user_api="blas"):
-            weights, known = np.split(_fit(prior, dense, words, wanted, counts), [dense.shape[1]])
+            fitted = _fit(prior, dense, roles[:, words], traits[:, used], wanted, counts)
 
-        of_traits = np.zeros(self._words.traits.shape[1], np.float32)
-        of_traits[traits] = known
+        weights, of_traits = fitted[: dense.shape[1]], np.zeros(traits.shape[1], np.float32)
+        of_traits[used] = fitted[dense.shape[1] :]
+        of_features, of_words = (weights[2:] * scale).astype(np.float32), self._words.traits @ of_traits
         level = weights[0] * SPREADS["level"] - weights[1:] @ centre
         scores = self._prior * (1 + weights[1] * SPREADS["ranking"]) + level
-        scores += np.einsum("ij,j->i", self._features, (weights[2:] * scale).astype(np.float32))
-        scores += self._words.roles @ (self._words.traits @ of_traits)
+        for inputs in self._kept or self._inputs():
+            theirs = scores[inputs.start : inputs.start + len(inputs.features)]
+            theirs += np.einsum("ij,j->i", inputs.features, of_features)
+            theirs += inputs.roles @ of_words
         return scores
 
+    def _among(self, rows: Ints) -> tuple[NDArray[np.int8], sparse.csr_array]:
+        """The features and roles of some ascending rows."""
+        features, roles = [], []
+        for inputs in self._kept or self._inputs():
+            start, stop = rows.searchsorted([inputs.start, inputs.start + len(inputs.features)])
+            features.append(inputs.features[rows[start:stop] - inputs.start])
+            roles.append(inputs.roles[rows[start:stop] - inputs.start])
+        return np.concatenate(features), sparse.vstack(roles, format="csr")
+
     def _examples(self, decided: Ints, accepted: Mask) -> tuple[Ints, Mask, Floats]:
-        """The rows to learn from, whether each is wanted, and how much it counts."""
-        order, size = np.argsort(decided), len(self._prior)
-        rows, wanted, counts = decided.take(order), accepted.take(order), np.ones(len(decided))
+        """The rows to learn from in ascending order, whether each is wanted, and how much it counts."""
         lacking = 2 * (np.count_nonzero(accepted) - _SCARCE * np.count_nonzero(~accepted))
-        others = np.setdiff1d(np.linspace(0, size - 1, _BACKGROUND).astype(np.int64), decided)
-        if lacking <= 0 or not len(others):
-            return rows, wanted, counts
-        presumed = np.full(len(others), min(lacking / len(others), 1))
-        return (
-            end_to_end(rows, others),
-            end_to_end(wanted, np.zeros(len(others), np.bool_)),
-            end_to_end(counts, presumed),
-        )
+        even = np.linspace(0, len(self._prior) - 1, _BACKGROUND * (lacking > 0)).astype(np.int64)
+        others = np.setdiff1d(even, decided)
+        rows, wanted = end_to_end(decided, others), end_to_end(accepted, np.zeros(len(others), np.bool_))
+        counts = end_to_end(np.ones(len(decided)), np.full(len(others), min(lacking / max(len(others), 1), 1)))
+        order = np.argsort(rows)
+        return rows.take(order), wanted.take(order), counts.take(order)
 
 
 def _tempered(ranking: pl.Series) -> Floats:
@@ -93,15 +129,17 @@ def _tempered(ranking: pl.Series) -> Floats:
     return ranking.to_frame().select(lowered).to_series().to_numpy()
 
 
-def _as_bytes(feature: pl.Series) -> NDArray[np.int8]:
-    value = pl.first().cast(pl.Float64)
-    steps = (value - value.head(_LEADING).mean()) / (value.head(_LEADING).std() + 0.05) * _STEPS
+def _as_bytes(feature: pl.Series, leading: pl.Series) -> NDArray[np.int8]:
+    usual = pl.lit(leading).cast(pl.Float64)
+    steps = (pl.first().cast(pl.Float64) - usual.mean()) / (usual.std() + 0.05) * _STEPS
     return feature.to_frame().select(steps.fill_null(0).round().clip(-127, 127).cast(pl.Int8)).to_series().to_numpy()
 
 
-def _fit(prior: Floats, dense: Floats, words: WordInputs, wanted: Mask, counts: Floats) -> Floats:
+def _fit(
+    prior: Floats, dense: Floats, roles: sparse.csr_array, traits: sparse.csr_array, wanted: Mask, counts: Floats
+) -> Floats:
     """The likeliest weights of the dense inputs and then the words' traits, each with a standard normal prior."""
-    roles, traits, width = words.roles.astype(np.float64), words.traits.astype(np.float64), dense.shape[1]
+    roles, traits, width = roles.astype(np.float64), traits.astype(np.float64), dense.shape[1]
     roles_back, traits_back = roles.T, traits.T
 
     def loss(weights: Floats) -> tuple[float, Floats]:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -11,8 +11,8 @@ import polars as pl
 
 from kolokat.candidates.columns import DEFAULT_COLUMNS
 from kolokat.grouping import Ints, Mask, end_to_end, ranges
-from kolokat.termbase.database import ACCEPTED, FIELDS, Entry, Termbase, combine
-from kolokat.termbase.keys import fold, match_keys, row_keys
+from kolokat.termbase.database import ACCEPTED, FIELDS, TEXTS, Entry, Termbase, combine
+from kolokat.termbase.keys import fold, row_keys, row_verdicts
 
 STATUSES = ("open", "accepted", "rejected")
 OPEN, YES, NO = range(3)
@@ -38,22 +38,51 @@ class Listing:
     def __init__(self, table: pl.DataFrame, termbase: Termbase, look_up: LookUp, *, pooled: bool = True) -> None:
         """Unless variants are `pooled`, rows share them, and so each row stands for its term alone."""
         self._termbase, self._look_up, self._pooled, self._lang = termbase, look_up, pooled, termbase.lang
-        self._lock = threading.RLock()
+        # One guards the rows and their status. The other is held through a sync, which may read the whole corpus.
+        self._lock, self._syncing = threading.RLock(), threading.Lock()
         self._passing = lru_cache(maxsize=8)(self._filter)
         self.extracted, self.table = len(table), self._prepared(table)
         self.status = np.zeros(len(table), np.int8)
-        self._index(row_keys(self.table, self._lang))
-        self._adopted = pl.DataFrame(schema={"term": pl.String, "folded": pl.String})
+        self._by_row, self._by_key = _indexes(row_keys(self.table, self._lang))
+        # What a search finds a row by beside its own `text`: corrected terms, and inflections that the corpus lacks.
+        self._renamed = self._adopted = pl.DataFrame(schema={"text": pl.String, "folded": pl.String})
         self.revision = termbase.revision
-        entries = termbase.entries()
-        self._adopt(entries)
-        self._mark(termbase.decisions(), self._by_row)
+        entries = termbase.variants()
+        self._take_in(entries, [], self.revision)
         self._recount(entries)
 
-    def _recount(self, entries: Sequence[Entry]) -> None:
-        counted = _keys_of(entries).join(self._by_row, on="folded").select("id", "row").unique()
-        sums = counted.with_columns(self.table["freq"].gather(counted["row"])).group_by("id").agg(pl.sum("freq"))
-        self._termbase.recount(dict(sums.rows()))
+    def sync(self) -> None:
+        """Take in the termbase's changes, whoever made them."""
+        with self._syncing:
+            if (revision := self._termbase.revision) != self.revision:
+                touched = self._termbase.touched(self.revision)
+                entries = self._termbase.variants(touched)
+                self._take_in(entries, touched, revision)
+                # Imported terms come without a frequency.
+                self._recount(entries.filter(pl.col("freq").is_null()))
+
+    def _take_in(self, entries: pl.DataFrame, touched: list[str], revision: int) -> None:
+        """`entries` are as `Termbase.variants` gives them, and are all that have one of the `touched` variants."""
+        self._adopt(entries)
+        keys = self._keys_for(self.rows_of([*touched, *entries["folded"]]))
+        # A row that has merged has entries by its other variants too.
+        others = self._termbase.variants(keys.join(entries, on="folded", how="anti")["folded"] if touched else [])
+        matched = row_verdicts(keys.join(pl.concat([entries, others]), on="folded"))
+        renamed = entries.filter((pl.col("term") != pl.col("spelling")).all().over("id"))
+        renamed = renamed.select(text=_plain(pl.col("term"), self._lang), folded="folded")
+        with self._lock:
+            self._renamed = pl.concat([self._renamed.filter(~pl.col("folded").is_in(touched)), renamed])
+            self.status[keys["row"].to_numpy()] = OPEN
+            self.status[matched["row"].to_numpy()] = np.where(matched["accepted"].to_numpy(), YES, NO)
+            self.revision = revision
+
+    def _recount(self, entries: pl.DataFrame) -> None:
+        if entries.is_empty():
+            return
+        counted = entries.join(self._by_row, on="folded").select("id", "row", noted="freq").unique()
+        counted = counted.with_columns(self.table["freq"].gather(counted["row"]))
+        sums = counted.group_by("id", "noted").agg(pl.sum("freq")).filter(pl.col("freq").ne_missing(pl.col("noted")))
+        self._termbase.recount(dict(sums["id", "freq"].sort("id").rows()))
 
     def _prepared(self, table: pl.DataFrame) -> pl.DataFrame:
         term, variants = pl.col("term"), pl.col("variants")
@@ -62,11 +91,6 @@ class Listing:
             text=_plain(pl.concat_list(term, variants).list.join("|"), self._lang),
             spaced=pl.format(" {} ", pl.col("lemmas").str.to_lowercase()),
         )
-
-    def _index(self, keys: pl.DataFrame) -> None:
-        self._by_row = keys.sort("row", maintain_order=True).rechunk()
-        self._by_key = keys.select("folded", "row").sort("folded").rechunk()
-        self._passing.cache_clear()
 
     def _keys_for(self, rows: Sequence[int] | Ints) -> pl.DataFrame:
         return _matching(self._by_row, pl.Series("row", rows, self._by_row["row"].dtype))
@@ -81,24 +105,20 @@ class Listing:
     def rows_of(self, variants: Sequence[str]) -> list[int]:
         return self._rows_with(variants)["row"].unique().sort().to_list()
 
-    def _adopt(self, entries: Sequence[Entry]) -> None:
+    def _adopt(self, entries: pl.DataFrame) -> None:
         """An entry without a row may be an inflection of one that the corpus lacks. Otherwise it gets its own."""
-        listed = set(self.listed([key for entry in entries for key in entry.variants]))
-        lone = [
-            e for e in entries if listed.isdisjoint(e.variants) and (e.label or e.definition or e.note or e.example)
-        ]
-        if not lone:
+        listed = pl.col("folded").is_in(self.listed(entries["folded"].to_list()))
+        lone = entries.filter(~listed.any().over("id"), pl.any_horizontal(pl.col("label", *TEXTS).is_not_null()))
+        if lone.is_empty():
             return
-        found = self._look_up([next(iter(entry.variants.values())) for entry in lone]).with_columns(
-            term=pl.Series([entry.term for entry in lone]),
-            variants=pl.col("variants").fill_null([]),
-            freq=pl.col("freq").fill_null(0),
+        firsts = lone.unique("id", keep="first", maintain_order=True)
+        found = self._look_up(firsts["spelling"].to_list()).with_columns(
+            firsts["term"], variants=pl.col("variants").fill_null([]), freq=pl.col("freq").fill_null(0)
         )
         found = self._prepared(found).with_row_index("entry")
         attested = found.select("entry", spelling="variants").explode("spelling").drop_nulls()
-        keys = pl.concat(
-            [attested.with_columns(folded=fold(pl.col("spelling"), self._lang)), _keys_of(lone).drop("id")]
-        )
+        own = lone.select(pl.col("id").rle_id().alias("entry"), "spelling", "folded")
+        keys = pl.concat([attested.with_columns(folded=fold(pl.col("spelling"), self._lang)), own])
         # Entries that are inflections of each other share a row.
         homes = (
             keys.join(self._by_key, on="folded", how="left")
@@ -111,30 +131,13 @@ class Listing:
         places = pl.lit(new).search_sorted(pl.col("first")) + len(self.table)
         keys = keys.join(homes.select("entry", pl.coalesce("row", places)), on="entry", maintain_order="left")
         keys = keys.unique("folded", keep="first", maintain_order=True).join(self._by_key, on="folded", how="anti")
-        self._adopted = pl.concat([self._adopted, keys.select(term="spelling", folded="folded")])
-        self.table = pl.concat([self.table, found[new].drop("entry")], how="vertical_relaxed")
-        self.status = end_to_end(self.status, np.zeros(len(new), np.int8))
-        self._index(pl.concat([self._by_row, keys.select(self._by_row.columns)]))
-
-    def _mark(self, decisions: pl.DataFrame, keys: pl.DataFrame) -> None:
-        matched = match_keys(decisions, keys)
-        self.status[keys["row"].to_numpy()] = OPEN
-        self.status[matched["row"].to_numpy()] = np.where(matched["accepted"].to_numpy(), YES, NO)
-
-    def sync(self) -> None:
-        """Take in the termbase's changes, whoever made them."""
+        adopted = keys.select(text=_plain(pl.col("spelling"), self._lang), folded="folded")
+        indexes = _indexes(pl.concat([self._by_row, keys.select(self._by_row.columns)]))
         with self._lock:
-            if (revision := self._termbase.revision) == self.revision:
-                return
-            touched = self._termbase.touched(self.revision)
-            entries = self._termbase.entries(touched)
-            self._adopt(entries)
-            # Imported terms come without a frequency.
-            if uncounted := [entry for entry in entries if entry.freq is None]:
-                self._recount(uncounted)
-            keys = self._keys_for(self.rows_of(touched))
-            self._mark(self._termbase.decisions(keys["folded"]), keys)
-            self.revision = revision
+            self.table = pl.concat([self.table, found[new].drop("entry")], how="vertical_relaxed")
+            self.status = end_to_end(self.status, np.zeros(len(new), np.int8))
+            self._adopted, (self._by_row, self._by_key) = pl.concat([self._adopted, adopted]), indexes
+            self._passing.cache_clear()
 
     def counts(self) -> dict[str, int]:
         with self._lock:
@@ -159,8 +162,7 @@ class Listing:
         with self._lock:
             wanted = self._passing(query.search.strip(), query.n, query.min_freq, query.pattern).copy()
             if query.search.strip():
-                named = pl.concat([self._termbase.named(), self._adopted])
-                named = named.filter(self._holds(_plain(pl.col("term"), self._lang), query.search))
+                named = pl.concat([self._renamed, self._adopted]).filter(self._holds(query.search.strip()))
                 renamed = self.rows_of(named["folded"].to_list())
                 wanted[renamed] = self._passing("", query.n, query.min_freq, query.pattern)[renamed]
             if query.status != "all":
@@ -170,12 +172,12 @@ class Listing:
         found = np.concatenate([order.compress(wanted.take(order)), own])
         return found[:size].tolist(), max(len(found) - size, 0)
 
-    def _holds(self, text: pl.Expr, search: str) -> pl.Expr:
-        return text.str.contains(pl.select(_plain(pl.lit(search), self._lang)).item(), literal=True)
+    def _holds(self, search: str) -> pl.Expr:
+        return pl.col("text").str.contains(pl.select(_plain(pl.lit(search), self._lang)).item(), literal=True)
 
     def _filter(self, search: str, n: int | None, min_freq: int, pattern: str) -> Mask:
         tests = [pl.col("freq") >= min_freq]
-        tests += [self._holds(pl.col("text"), search)] if search else []
+        tests += [self._holds(search)] if search else []
         tests += [pl.col("n") == n] if n else []
         tests += [pl.col("pattern") == pattern] if pattern else []
         return self.table.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
@@ -210,17 +212,14 @@ class Listing:
         by_key = {key: entry for entry in self._termbase.entries(keys["folded"]) for key in entry.variants}
         described = []
         for row, cells in zip(rows, table.select(pl.col(DEFAULT_COLUMNS).gather(rows)).to_dicts(), strict=True):
-            entries = sorted({by_key[k].id: by_key[k] for k in variants[row] if k in by_key}.values(), key=_id)
-            entry = asdict(combine(Entry(cells["term"], variants[row]), entries, self.listed, self._lang)[0])
+            found = {by_key[key].id: by_key[key] for key in variants[row] if key in by_key}
+            entries = [found[id_] for id_ in sorted(found)]
+            entry = combine(Entry(cells["term"], variants[row]), entries, self.listed, self._lang)[0]
             conflict = len({each.label in ACCEPTED for each in entries if each.label}) > 1
-            fields = {name: entry[name] for name in FIELDS} | ({"label": None} if conflict else {})
+            fields = {name: getattr(entry, name) for name in FIELDS} | ({"label": None} if conflict else {})
             own = {"id": row, "keys": list(variants[row].values()), "conflict": conflict, "revision": revision}
             described.append(cells | fields | own)
         return described
-
-
-def _id(entry: Entry) -> int:
-    return entry.id
 
 
 def _plain(text: pl.Expr, lang: str) -> pl.Expr:
@@ -228,12 +227,8 @@ def _plain(text: pl.Expr, lang: str) -> pl.Expr:
     return fold(text, lang).str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "").str.replace_all("đ", "d")
 
 
-def _keys_of(entries: Sequence[Entry]) -> pl.DataFrame:
-    rows = [
-        (at, spelling, key, entry.id) for at, entry in enumerate(entries) for key, spelling in entry.variants.items()
-    ]
-    schema = {"entry": pl.get_index_type(), "spelling": pl.String, "folded": pl.String, "id": pl.Int64}
-    return pl.DataFrame(rows, schema, orient="row")
+def _indexes(keys: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    return keys.sort("row", maintain_order=True).rechunk(), keys.select("folded", "row").sort("folded").rechunk()
 
 
 def _matching(table: pl.DataFrame, values: pl.Series) -> pl.DataFrame:

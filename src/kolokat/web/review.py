@@ -22,23 +22,33 @@ from kolokat.web.tasks import Task, noting
 LINES, EXAMPLES, COLLOCATES, CONTEXT = 40, 8, 40, 90
 # Learning in the background rests so many times as long as it worked, to leave the processor to the page.
 _REST = 3
+# So many new terms are an import, which no request waits for.
+_IMPORT = 50
 
 
 class Review:
     def __init__(self, corpus: Corpus, table: pl.DataFrame, options: dict[str, Any], termbase: Termbase) -> None:
         """`table` is what `extract` gives with these options and the learner's measures."""
-        self.corpus, self.options, self._table = corpus, options, table
+        self.corpus, self.options, self._table, self._termbase = corpus, options, table, termbase
         # Row numbers hold only within one review, which this names.
         self.id = secrets.token_hex(8)
         self.listing = Listing(table, termbase, self.look_up, pooled=options.get("match") != "overlap")
         self.patterns = self.listing.patterns(60)
         self._learned: tuple[int, Ints] = (-1, np.arange(len(table)))
         self._learning, self._fitting, self._scoring = Task(), threading.Lock(), threading.Lock()
+        self._syncing = Task()
         self._scored = lru_cache(maxsize=8)(self._score)
 
     def look_up(self, terms: list[str]) -> pl.DataFrame:
         with noting():
             return self.corpus.score(terms, measure="freq", **self.options)
+
+    def catch_up(self) -> None:
+        """Take in the termbase's changes. Imported terms are looked up in the corpus, which goes on aside."""
+        if self._termbase.uncounted(self.listing.revision, _IMPORT) < _IMPORT:
+            self.listing.sync()
+        else:
+            self._syncing.start(self.listing.sync)
 
     def warm(self) -> None:
         """The first query of each kind builds tables that later ones use."""
@@ -49,7 +59,7 @@ class Review:
 
     @cached_property
     def _learner(self) -> Learner:
-        return Learner(self._table)
+        return Learner(lambda: [self._table])
 
     def learn(self) -> None:
         """Bring the learned order up to date. Until something is decided, it is the table's own."""

@@ -45,7 +45,7 @@ class Workbench:
         review = self.review
         if review is None or review_id not in (None, review.id):
             raise StaleError("the list is not ready, or has been made anew; reload it")
-        review.listing.sync()
+        review.catch_up()
         return review
 
     @contextmanager

@@ -37,4 +37,7 @@ def export(
 async def import_(bench: Bench, name: Line, token: Line, request: Request, rejected: bool = False) -> Json:
     """The body is the file, and `name` only tells its format."""
     source = name, await request.body()
-    return asdict(await run_in_threadpool(import_list, bench.termbase, source, rejected=rejected, token=token))
+    found = await run_in_threadpool(import_list, bench.termbase, source, rejected=rejected, token=token)
+    if bench.review:
+        await run_in_threadpool(bench.review.listing.sync)
+    return asdict(found)

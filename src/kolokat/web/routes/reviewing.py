@@ -136,7 +136,7 @@ def add(bench: Bench, added: Added) -> Json:
         keys, freq = [*(found["variants"] or ()), term], found["freq"]
     for row in listing.describe(listing.rows_of(folded(keys, lang))[:1]):
         term, keys, freq = row["term"], row["keys"], row["freq"]
-    accepted = bench.termbase.decisions(folded(keys, lang))["accepted"]
+    accepted = bench.termbase.variants(folded(keys, lang))["accepted"]
     _save(bench, [Edit(term, keys, {"label": YES}, freq, adds=accepted.all())], added.token)
     listing.sync()
     return {"review": review.id, "rows": listing.describe(listing.rows_of(folded(keys, lang))[:1])}
