@@ -1,0 +1,56 @@
+"""Termbases that earlier releases wrote. A new schema adds a dump, and changes none."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from workbench_client import Client
+
+import kolokat
+
+LABELS = {
+    "kolektivni ugovor": "yes",
+    "osnovna plaća": "frequent",
+    "pisani oblik": "none",
+    "prekovremeni rad": "term",
+    "ugovor o radu": "term",
+    "zaštita na radu": "yes",
+}
+
+
+def test_a_termbase_of_schema_1_opens_whole(serve, samples, tmp_path):
+    shutil.copytree(samples / "hr", tmp_path / "hr")
+    (project := tmp_path / "hr-project").mkdir()
+    with closing(sqlite3.connect(project / "termbase.sqlite")) as db:
+        db.executescript(Path(__file__).with_name("termbase-1.sql").read_text(encoding="utf-8"))
+
+    exported = {row["term"].lower(): row for row in kolokat.export_terms(project, which="all").to_dicts()}
+    assert {term: row["label"] for term, row in exported.items()} == LABELS
+    assert exported["zaštita na radu"]["definition"] == "Mjere protiv ozljeda."
+    assert exported["ugovor o radu"] == {
+        "term": "ugovor o radu",
+        "label": "term",
+        "definition": "Ugovor kojim se zasniva radni odnos.",
+        "note": "Prvi redak\nDrugi redak",
+        "example": "Radni odnos zasniva se ugovorom o radu.",
+        "freq": 5,
+        "variants": ["ugovor o radu", "ugovora o radu", "ugovorom o radu", "ugovoru o radu"],
+    }
+
+    client = Client(serve(project).link)
+    assert client.ready()["lang"] == "hr"
+    assert client.labels() == LABELS
+    assert client.row("kolektivni ugovor")["term"] == "Kolektivni ugovor"
+    assert client.row("mjesto rada")["note"] == "Provjeriti"
+    for token, label in (("undone", "term"), ("later", "phrase"), ("earlier", None)):
+        client.call("POST", "/api/undo", {"token": token})
+        assert client.row("prekovremeni rad")["label"] == label
+
+    study = client.call("GET", "/api/studies/1")
+    assert (study["name"], study["items"]) == ("Pokus", 8)
+    assert [(each["name"], each["done"]) for each in study["annotators"]] == [("Prvi", 6), ("Drugi", 5)]
+    items = client.call("GET", "/task/second-link/items")["items"]
+    assert [item["label"] for item in items] == ["term", "none", "term", "none", "term", None, None, None]
+    assert items[2]["examples"][1] == "Duljina otkaznog roka ovisi o radnom stažu."
+    assert client.call("GET", "/api/studies/1/agreement")["kappa"]["rows"][0][3:5] == [5, 1.0]
