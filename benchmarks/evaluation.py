@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kolokat.evaluation.comparison import kendall_tau
+from kolokat.evaluation.tau import kendall_tau, ranks_of
 
 WORDS = 28_000_000
 
@@ -51,8 +51,10 @@ def main():
         timed("  with a report", command, "evaluate", "--counts", small, "--report", Path(folder, "report.html"))
         pair = "--measure", "pmi", "--measure", "dice"
         timed("compare: two measures, a million rows (target: 2 s)", command, "compare", "--counts", large, *pair)
+        timed("  all measures", command, "compare", "--counts", large)
     scores = rng.random(1_000_000)
-    timed("  τ alone, with no ties", kendall_tau, scores, scores + rng.random(len(scores)))
+    both = scores, scores + rng.random(len(scores))
+    timed("  τ alone, with no ties", lambda: kendall_tau(*map(ranks_of, both)))
 
 
 if __name__ == "__main__":

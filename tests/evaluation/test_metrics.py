@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import kendalltau
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 from kolokat.evaluation import metrics
-from kolokat.evaluation.comparison import kendall_tau
-from kolokat.evaluation.metrics import Bootstrap, average_precision, hits_at, interval, max_f1, p_value
+from kolokat.evaluation.metrics import Bootstrap, Curve, average_precision, hits_at, interval, p_value
+from kolokat.evaluation.tau import kendall_tau, ranks_of
 
 SCORES = st.sampled_from([-2.0, 0.0, -0.0, 1.0, 1.5, 7.0, np.nan])
 ITEMS = st.lists(st.tuples(SCORES, st.booleans()), min_size=1, max_size=30).filter(lambda x: any(y for _, y in x))
@@ -24,7 +25,9 @@ def test_agrees_with_scikit_learn(items):
     plain = np.nan_to_num(scores, nan=-99)
     precision, recall, _ = precision_recall_curve(labels, plain)
     assert average_precision(scores, labels) == pytest.approx(average_precision_score(labels, plain))
-    assert max_f1(scores, labels) == pytest.approx(max(2 * precision * recall / np.maximum(precision + recall, 1e-9)))
+    assert Curve.of(scores, labels).max_f1 == pytest.approx(
+        max(2 * precision * recall / np.maximum(precision + recall, 1e-9))
+    )
 
 
 @given(st.lists(st.booleans(), min_size=1).filter(any))
@@ -47,7 +50,7 @@ def test_each_round_is_the_figure_of_its_draw():
         drawn = scores.repeat(times), labels.repeat(times)
         assert len(drawn[0]) == 60
         assert rounds.average_precision[k] == pytest.approx(average_precision(*drawn))
-        assert rounds.max_f1[k] == pytest.approx(max_f1(*drawn))
+        assert rounds.max_f1[k] == pytest.approx(Curve.of(*drawn).max_f1)
 
 
 def test_lots_keep_the_interval(monkeypatch):
@@ -77,4 +80,23 @@ def test_tau_b_by_its_definition(items):
     both = ~np.isnan(a + b)
     x, y = (np.sign(np.subtract.outer(side[both], side[both])) for side in (a, b))
     scale = np.sqrt((x * x).sum() * (y * y).sum())
-    assert kendall_tau(a, b) == pytest.approx(((x * y).sum() / scale if scale else np.nan, both.sum()), nan_ok=True)
+    assert kendall_tau(ranks_of(a), ranks_of(b)) == pytest.approx(
+        ((x * y).sum() / scale if scale else np.nan, both.sum()), nan_ok=True
+    )
+
+
+@pytest.mark.parametrize(("size", "values"), [(17, 5), (1024, 10**9), (1025, 40), (70_001, 3000)])
+def test_tau_agrees_with_scipy_on_long_rankings(size, values):
+    a, noise = np.random.default_rng(size).integers(values, size=(2, size)).astype(float)
+    assert kendall_tau(ranks_of(a), ranks_of(noise - a))[0] == pytest.approx(kendalltau(a, noise - a).statistic)
+
+
+def test_fewer_cuts_hardly_move_an_interval(monkeypatch):
+    random = np.random.default_rng(0)
+    labels = random.random(20_000) < 0.3
+    scores, bootstrap = np.maximum(labels + random.normal(size=len(labels)), -0.5), Bootstrap(labels, rounds=200)
+    thinned = bootstrap.resample(scores)
+    monkeypatch.setattr("kolokat.evaluation.metrics.MAX_CUTS", len(labels))
+    exact = bootstrap.resample(scores)
+    assert interval(thinned.average_precision) == pytest.approx(interval(exact.average_precision), abs=2e-4)
+    assert interval(thinned.max_f1) == pytest.approx(interval(exact.max_f1), abs=2e-4)

@@ -8,7 +8,7 @@ from evolution.made_labels import examples, never, table
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kolokat.evaluation.metrics import average_precision, max_f1
+from kolokat.evaluation.metrics import Curve, average_precision
 from kolokat.evolution import examples as examples_module
 from kolokat.evolution.classic import Classic, Judge, MaxF1
 from kolokat.evolution.operators import Breeder
@@ -30,13 +30,15 @@ def tree(text):
 @given(st.lists(st.integers(0, 5), min_size=2, max_size=30), st.data())
 def test_the_quick_max_f1_is_that_of_evaluation(values, data):
     scores, positives = np.array(values, float), data.draw(st.integers(1, len(values)))
-    assert MaxF1(positives, len(scores))(scores) == pytest.approx(max_f1(scores, np.arange(len(scores)) < positives))
+    assert MaxF1(positives, len(scores))(scores) == pytest.approx(
+        Curve.of(scores, np.arange(len(scores)) < positives).max_f1
+    )
 
 
 @np.errstate(all="ignore")
 def test_classic_fitness():
     judge, quotient = Judge(EXAMPLES, 0.01, 50), tree("P(ab) / P(a)")
-    f1 = max_f1(EXAMPLES.f((0, 1)) / 1e6 / (EXAMPLES.f((0,)) / 1e6), EXAMPLES.labels)
+    f1 = Curve.of(EXAMPLES.f((0, 1)) / 1e6 / (EXAMPLES.f((0,)) / 1e6), EXAMPLES.labels).max_f1
     assert judge(quotient) == pytest.approx(f1 + 0.01 * 47 / 50)
     assert judge(tree("f(a)**100")) == judge(tree("ln(0 - f(a))")) == judge(tree("2")) == -np.inf
     assert judge.found(complete=True).best is quotient

@@ -13,14 +13,15 @@ from kolokat.candidates.settings import RowOptions, Settings
 from kolokat.errors import UsageError
 from kolokat.evaluation import comparison
 from kolokat.evaluation.agreement import MIN_KAPPA, MIN_POSITIVES, Agreement, agreement_of
-from kolokat.evaluation.comparison import HIGH_TAU, between_measures, chosen_for, named_scores, precisions
-from kolokat.evaluation.labelled import Labelled, from_corpus, from_counts, measures_for
+from kolokat.evaluation.comparison import HIGH_TAU, between_measures, precisions
+from kolokat.evaluation.labelled import Labelled, by_name, from_corpus, from_counts, measures_for
 from kolokat.evaluation.labels import COLLOCATIONS, Target
 from kolokat.evaluation.metrics import ROUNDS
-from kolokat.evaluation.sampling import check_sample, draw
+from kolokat.evaluation.ranges import check_range
+from kolokat.evaluation.sampling import MAX_EXAMPLES, draw
 from kolokat.evaluation.scoring import AT, Evaluation, Plan, evaluation_of
 from kolokat.executor import Executor
-from kolokat.measures.measure import Measure, score
+from kolokat.measures.measure import Measure
 from kolokat.measures.ranking import Measures, resolve_all
 from kolokat.measures.row_counts import score_rows
 from kolokat.measures.table import CountTable
@@ -43,7 +44,9 @@ class Evaluating(CorpusBase):
         The options are those of `extract`. `kolokat.write_sample` saves the result for annotators.
         """
         settings = Settings.of(**options)
-        check_sample(size, examples, seed)
+        check_range("size", size, 1)
+        check_range("examples", examples, 0, MAX_EXAMPLES)
+        check_range("seed", seed, 0)
         return draw(Extraction(self._store, settings), size=size, examples=examples, seed=seed)
 
     def evaluate(
@@ -87,13 +90,13 @@ class Evaluating(CorpusBase):
         """
         settings, measures, target = Settings.of(**options), _pairs(measure, high_tau), Target.of(classes, others)
         labelled = None if gold is None else _accounted(from_corpus(self._store, settings, gold, target))
-        extraction, tables = Extraction(self._store, settings), []
+        extraction, tables = (labelled and labelled.extraction) or Extraction(self._store, settings), []
         lengths = [Rows.listed(extraction, n) for n in settings.lengths]
         if not any(lengths):
             log.warning("no rows: %s", extraction.why_empty())
         for rows in lengths:
-            chosen = chosen_for(rows.n, measures) if len(rows) else []
-            scores = named_scores(chosen, score_rows(chosen, [rows])[0])
+            chosen = measures_for(rows.n, measures) if len(rows) else []
+            scores = by_name(chosen, score_rows(chosen, [rows])[0])
             ap = None if labelled is None else precisions(labelled, rows.n, chosen)
             tables.append(between_measures(rows.n, scores, ap, high_tau, self._store.executor))
         if labelled is not None:
@@ -116,7 +119,8 @@ class Evaluating(CorpusBase):
         labelled = [] if gold is None else [from_corpus(self._store, side, gold, target) for side in sides]
         for name, each in zip(("prepared", "raw"), labelled, strict=False):
             log.info("%s: %s", name, each.account())
-        prepared, raw = (Extraction(self._store, side) for side in sides)
+        found = [each.extraction for each in labelled if each.extraction]
+        prepared, raw = found or [Extraction(self._store, side) for side in sides]
         table = comparison.between_preparations(prepared, raw, measures, labelled)
         if labelled:
             log.info("items and tau are of the forms that both sides list; each AP is of that side's gold items")
@@ -170,14 +174,13 @@ def compare_table(
     measures, target, executor = _pairs(measure, high_tau), Target.of(classes, others), Executor(workers)
     counts = CountTable(table)
     has_labels = {"term", "label"} <= set(counts.frame.columns) and counts.frame["label"].count()
-    labelled = _accounted(from_counts(table, target)) if has_labels else None
+    labelled = _accounted(from_counts(counts, target)) if has_labels else None
     tables = [] if counts.groups else [between_measures(2, {}, None, high_tau, executor)]
     for group in counts.groups:
-        chosen = chosen_for(group.n, measures or list(filter(group.serves, measures_for(group.n))))
-        for each in chosen:
-            group.require(group.columns_for(each), repr(each.name[:60]))
+        chosen = measures_for(group.n, measures, group)
+        scores = by_name(chosen, group.score(chosen))
         ap = None if labelled is None else precisions(labelled, group.n, chosen)
-        tables.append(between_measures(group.n, named_scores(chosen, score(chosen, group)), ap, high_tau, executor))
+        tables.append(between_measures(group.n, scores, ap, high_tau, executor))
     return pl.concat(tables)
 
 

@@ -3,8 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,6 +11,8 @@ import click
 from kolokat.cli.options import Source, corpus_options, measure_option, row_options
 from kolokat.cli.output import Output
 from kolokat.cli.studying import (
+    check_labels_source,
+    check_outputs,
     class_options,
     counts_option,
     path_option,
@@ -22,7 +23,7 @@ from kolokat.cli.studying import (
     write_figures,
 )
 from kolokat.cli.terminal import Progress, say
-from kolokat.errors import InputError, UsageError
+from kolokat.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -81,7 +82,7 @@ def agree(files: tuple[str, ...], shown: str | None, path: str | None, report: s
 
     if path == "-":
         path, shown = None, "gold"
-    _check_outputs([path], report)
+    check_outputs([path], report)
     agreement = evaluating.agree(*files, **those_given(options))
     if shown is None:
         _show_agreement(agreement)
@@ -158,9 +159,8 @@ def evaluate(
     """
     from kolokat.api import evaluating
 
-    if bool(gold) == (counts is not None) or (counts is not None and (source.inputs or rows)):
-        raise click.UsageError("Give INPUT with --gold FILE, or --counts FILE with no corpus and no row options.")
-    _check_outputs([path, left_out], report)
+    check_labels_source(source, rows, gold, counts)
+    check_outputs([path, left_out], report)
     options, agreement = _checked(options, measures), None
     if counts is not None:
         evaluation = evaluating.evaluate_table(counts, workers=source.options.get("workers"), **options)
@@ -244,7 +244,7 @@ def compare(
         raise click.UsageError("--counts takes no corpus, row options, --gold or --preparations.")
     if preparations and options["high_tau"] is not None:
         raise click.UsageError("--high-tau is for pairs of measures; leave it out with --preparations.")
-    _check_outputs([path], report)
+    check_outputs([path], report)
     settings, options = those_given(options), _checked(options, measures)
     if counts is not None:
         table = evaluating.compare_table(counts, workers=source.options.get("workers"), **options)
@@ -274,19 +274,6 @@ def _checked(options: Mapping[str, Any], measures: tuple[str, ...]) -> dict[str,
     Target.of(**{name: given[name] for name in ("classes", "others") if name in given})
     Plan(**{name: value for name, value in given.items() if name in Plan.__annotations__})
     return given | ({"measure": resolve_all(measures)} if measures else {})
-
-
-def _check_outputs(tables: Iterable[str | None], report: str | None) -> None:
-    from kolokat.evaluation.page import check_report
-    from kolokat.tables.write import check_output
-
-    paths = [path for path in tables if path is not None and path != "-"]
-    for path in paths:
-        check_output(path)
-        if Path(path).suffix.lower() == ".tbx":
-            raise UsageError(f"{path}: TBX holds terms, not labels or figures; end the name in .tsv or .xlsx")
-    if report is not None:
-        check_report(report)
 
 
 def _report(path: str | None, **results: Any) -> None:

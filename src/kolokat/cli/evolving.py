@@ -7,6 +7,8 @@ import click
 
 from kolokat.cli.options import Command, Source, corpus_options, row_options
 from kolokat.cli.studying import (
+    check_labels_source,
+    check_outputs,
     class_options,
     counts_option,
     report_option,
@@ -73,21 +75,23 @@ def evolve(
     Each length gets its own formula, which is set against the best built-in measure. Ctrl-C keeps the best so far.
     """
     from kolokat.api.evolving import evolve_table, plan
+    from kolokat.tables.atomic import check_writable
 
-    if (gold is None) == (counts is None) or (counts is not None and (source.inputs or rows)):
-        raise click.UsageError("Give INPUT with --gold FILE, or --counts FILE with no corpus and no row options.")
+    check_labels_source(source, rows, gold, counts)
     parameters = those_given({name: options.pop(name) for name in _PARAMETERS})
     options = those_given(options) | {"parameters": parameters}
     plan(**options)
-    _check_outputs(path, report)
+    check_outputs([], report)
+    if saved := None if path == "-" else path:
+        check_writable(saved)
     if counts is not None:
         evolution = evolve_table(counts, workers=source.options.get("workers"), progress=Progress.current(), **options)
     elif gold is not None:
         evolution = source.read().evolve(gold, **options, **rows)
     Progress.current().stop()
 
-    if path not in (None, "-") and path is not None:
-        evolution.save(path)
+    if saved:
+        evolution.save(saved)
     for verdict in evolution.verdicts:
         say(verdict)
     if not evolution.complete:
@@ -98,7 +102,7 @@ def evolve(
         _show(evolution)
     else:
         write_figures(evolution.table, None)
-    if path not in (None, "-"):
+    if saved:
         say(f"wrote {path}; use it with --measure")
     elif path is None and sys.stdout.isatty():
         say("-o FILE saves the formula for --measure")
@@ -114,16 +118,6 @@ def _show(evolution: "Evolution") -> None:
             each.comparison, f"n = {n}: {each.positives:,} positives among {each.items:,} items, 95% intervals"
         )
         click.echo(f"Formula ({each.tree.size} nodes):\n{each.formula}\n\nLaTeX:\n{each.latex}\n")
-
-
-def _check_outputs(path: str | None, report: str | None) -> None:
-    from kolokat.evaluation.page import check_report
-    from kolokat.tables.atomic import check_writable
-
-    if report is not None:
-        check_report(report)
-    if path is not None and path != "-":
-        check_writable(path)
 
 
 COMMANDS = [evolve]

@@ -8,6 +8,7 @@ import click
 
 from kolokat.cli.options import Source, corpus_options, pooling_options
 from kolokat.cli.output import Output, standard_output
+from kolokat.cli.studying import those_given
 from kolokat.cli.terminal import Progress, say
 
 
@@ -37,9 +38,7 @@ def segment(
     Adjacent words are joined wherever their pair's Dice is above the threshold. Each stretch of joined words is cut
     to its longest parts that pass the filter; --min-freq 1 --filter none leaves it whole.
     """
-    options = rows | {
-        name: value for name, value in (("threshold", threshold), ("min_freq", min_freq)) if value is not None
-    }
+    options = rows | those_given({"threshold": threshold, "min_freq": min_freq})
     path = None if path == "-" else path
     if not join and terms is None and delimiter is None:
         _list_units(source, options, Output(path=path, top=top))

@@ -1,14 +1,15 @@
 """What the commands that work with labels share: options, and tables of figures."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from kolokat.cli.options import Command
+from kolokat.cli.options import Command, Source
 from kolokat.cli.output import Output
 from kolokat.cli.terminal import Progress, show
+from kolokat.errors import UsageError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,6 +34,23 @@ def class_options(command: Command) -> Command:
 
 def those_given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
+
+
+def check_labels_source(source: Source, rows: Mapping[str, Any], gold: object, counts: str | None) -> None:
+    if bool(gold) == (counts is not None) or (counts is not None and (source.inputs or rows)):
+        raise click.UsageError("Give INPUT with --gold FILE, or --counts FILE with no corpus and no row options.")
+
+
+def check_outputs(tables: Iterable[str | None], report: str | None) -> None:
+    from kolokat.evaluation.page import check_report
+    from kolokat.tables.write import check_output
+
+    for path in (path for path in tables if path is not None and path != "-"):
+        check_output(path)
+        if Path(path).suffix.lower() == ".tbx":
+            raise UsageError(f"{path}: TBX holds terms, not labels or figures; end the name in .tsv or .xlsx")
+    if report is not None:
+        check_report(report)
 
 
 def write_figures(table: "pl.DataFrame", path: str | None, settings: Mapping[str, Any] | None = None) -> None:

@@ -13,6 +13,7 @@ import polars as pl
 
 from kolokat.errors import InputError, UsageError
 from kolokat.evaluation.labels import CLASSES, LABELS, NONE, YES, Target, read_labels, some_rows
+from kolokat.evaluation.ranges import check_range
 from kolokat.tables.frames import Frame
 from kolokat.tables.read import Source, source_name
 
@@ -26,6 +27,8 @@ MAX_GROUPS = 200_000
 
 @dataclass(frozen=True, repr=False)
 class Agreement:
+    """What `kolokat.agree` finds. All tables are Polars frames."""
+
     # A line an annotator: the items with each label, and those `unlabelled`.
     counts: pl.DataFrame
     # `class`, the annotators `a` and `b`, the `items` that both labelled, `kappa`, and its `level`.
@@ -46,10 +49,8 @@ class Agreement:
 def agreement_of(
     sources: Sequence[Source] | Mapping[str, Source], target: Target, *, min_kappa: float, min_positives: int
 ) -> Agreement:
-    if not -1 <= min_kappa <= 1:
-        raise UsageError(f"min-kappa: got {min_kappa}; give a number from -1 to 1")
-    if min_positives < 0:
-        raise UsageError(f"min-positives: got {min_positives}; give 0 or more")
+    check_range("min_kappa", min_kappa, -1, 1, whole=False)
+    check_range("min_positives", min_positives, 0)
     if not 2 <= len(sources) <= MAX_ANNOTATORS:
         raise UsageError(f"agree: got {len(sources)} file(s); give one for each of 2 to {MAX_ANNOTATORS} annotators")
     named = dict(sources) if isinstance(sources, Mapping) else _named(sources)

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import polars as pl
+from xxhash import xxh3_128_digest
 
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.rows import Rows
@@ -13,6 +14,7 @@ from kolokat.candidates.settings import Settings
 from kolokat.errors import UsageError
 from kolokat.evaluation.labelled import Labelled, measures_for
 from kolokat.evaluation.metrics import average_precision
+from kolokat.evaluation.tau import kendall_tau, ranks_of
 from kolokat.executor import Executor
 from kolokat.grouping import Floats, Ints
 from kolokat.measures.measure import Measure, score
@@ -23,30 +25,17 @@ _PAIRS = {"n": pl.Int64, "a": pl.String, "b": pl.String, "items": pl.Int64, "tau
 _PREPARATIONS = {"measure": pl.String} | dict.fromkeys(("n", "rows", "rows_raw", "items"), pl.Int64)
 
 
-def kendall_tau(a: Floats, b: Floats) -> tuple[float, int]:
-    """τ-b over the items that have both scores, and their number. It is NaN where either side is constant."""
-    from scipy.stats import kendalltau
-
-    both = ~(np.isnan(a) | np.isnan(b))
-    if not both.all():
-        a, b = a.compress(both), b.compress(both)
-    if len(a) < 2 or a.min() == a.max() or b.min() == b.max():
-        return np.nan, len(a)
-    # Naming the method keeps SciPy from an exact p-value, which is slow and not used; it needs three items.
-    return float(kendalltau(a, b, method="asymptotic" if len(a) > 2 else "auto").statistic), len(a)
-
-
 def between_measures(
     n: int, scores: Mapping[str, Floats], ap: Mapping[str, float] | None, high: float, executor: Executor
 ) -> pl.DataFrame:
     """A line a pair. Where τ is high, `redundant` names the one with the lower AP, or else the later one."""
-    # Measures that rank alike are compared once. With a single pair, finding them would cost more than it saves.
-    rankings = executor.map(_ranking, scores.values()) if len(scores) > 2 else scores
-    first: dict[object, str] = {}
-    twin = {name: first.setdefault(ranking, name) for name, ranking in zip(scores, rankings, strict=True)}
+    ranks = dict(zip(scores, executor.map(ranks_of, scores.values()), strict=True))
+    # Measures that rank alike are compared once.
+    first: dict[bytes, str] = {}
+    twin = {name: first.setdefault(xxh3_128_digest(each.data), name) for name, each in ranks.items()}
     pairs = list(combinations(scores, 2))
     distinct = list({frozenset((twin[a], twin[b])): (twin[a], twin[b]) for a, b in pairs}.values())
-    taus = executor.map(kendall_tau, *([scores[pair[k]] for pair in distinct] for k in (0, 1)), stage="Comparing")
+    taus = executor.map(kendall_tau, *([ranks[pair[k]] for pair in distinct] for k in (0, 1)), stage="Comparing")
     found = dict(zip(map(frozenset, distinct), taus, strict=True))
     lines = [(n, a, b, *found[frozenset((twin[a], twin[b]))][::-1]) for a, b in pairs]
     table, weaker = pl.DataFrame(lines, schema=_PAIRS, orient="row").fill_nan(None), pl.col("b")
@@ -57,25 +46,13 @@ def between_measures(
     return table.sort(pl.col("tau").round(12), descending=True, nulls_last=True, maintain_order=True)
 
 
-def _ranking(scores: Floats) -> bytes:
-    return pl.Series(scores, nan_to_null=True).rank("dense").fill_null(0).to_numpy().tobytes()
-
-
-def chosen_for(n: int, measures: Sequence[Measure] | None) -> list[Measure]:
-    return measures_for(n) if measures is None else [measure for measure in measures if measure.covers(n)]
-
-
-def named_scores(measures: Sequence[Measure], scores: Sequence[Floats]) -> dict[str, Floats]:
-    return {measure.name: found for measure, found in zip(measures, scores, strict=True)}
-
-
 def precisions(labelled: Labelled, n: int, measures: Sequence[Measure]) -> dict[str, float]:
     """Each measure's AP on the items of one length."""
     return {
         name: average_precision(scores, items.positive)
         for items in labelled.lengths
         if items.n == n
-        for name, scores in named_scores(measures, items.score(measures)).items()
+        for name, scores in items.scores(measures).items()
     }
 
 
@@ -95,12 +72,14 @@ def between_preparations(
     """
     lines = []
     for n in prepared.settings.lengths:
-        chosen, sides = chosen_for(n, measures), [Rows.listed(each, n) for each in (prepared, raw)]
+        chosen, sides = measures_for(n, measures), [Rows.listed(each, n) for each in (prepared, raw)]
         if not any(sides):
             continue
         places = _shared_forms(*sides)
         scores = [score(chosen, RowCounts(rows.take(at))) for rows, at in zip(sides, places, strict=True)]
-        taus = prepared.store.executor.map(kendall_tau, *scores, stage="Comparing")
+        taus = prepared.store.executor.map(
+            lambda a, b: kendall_tau(ranks_of(a), ranks_of(b)), *scores, stage="Comparing"
+        )
         aps = [precisions(labelled, n, chosen) for labelled in gold]
         for measure, (tau, items) in zip(chosen, taus, strict=True):
             figures = [*(each.get(measure.name) for each in aps), *(each.coverage(n) for each in gold)]

@@ -1,7 +1,7 @@
 """From a corpus and a gold file, or from a table of counts, to labelled items that measures can score."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -75,14 +75,10 @@ class Items:
         return self.name_terms()
 
     def score(self, measures: Sequence[Measure]) -> list[Floats]:
-        if isinstance(self.counts, Chosen):
-            for measure in measures:
-                self.counts.whole.require(self.counts.whole.columns_for(measure), repr(measure.name[:60]))
-        return score(measures, self.counts)
+        return self.counts.score(measures) if isinstance(self.counts, TableCounts) else score(measures, self.counts)
 
-    def applicable(self, *, without: Collection[str] = NEED_REFERENCE) -> list[Measure]:
-        measures = measures_for(self.n, without=without)
-        return [m for m in measures if self.counts.whole.serves(m)] if isinstance(self.counts, Chosen) else measures
+    def scores(self, measures: Sequence[Measure]) -> dict[str, Floats]:
+        return by_name(measures, self.score(measures))
 
 
 @dataclass(frozen=True)
@@ -98,6 +94,8 @@ class Labelled:
     entries: int
     # Whether rows that the gold file does not name are negative.
     closed: bool
+    # Of a corpus: where its items were found, which has the other rows too.
+    extraction: Extraction | None = None
 
     def coverage(self, n: int) -> float:
         """The share of the gold positives of a length that are items: the highest recall that a measure can reach."""
@@ -113,40 +111,30 @@ class Labelled:
         return text + f"; left out: {_reasons(self.left_out)}" * bool(len(self.left_out))
 
 
-@dataclass(frozen=True)
-class Chosen:
-    """The `Counts` of some of a table's rows."""
+def measures_for(n: int, named: Sequence[Measure] | None = None, counts: Counts | None = None) -> list[Measure]:
+    """Those of the `named` measures that cover a length.
 
-    whole: TableCounts
-    places: Ints
-
-    @property
-    def n(self) -> int:
-        return self.whole.n
-
-    def __len__(self) -> int:
-        return len(self.places)
-
-    def f(self, positions: tuple[int, ...]) -> Floats:
-        return self.whole.f(positions).take(self.places)
-
-    def has_tag(self, position: int, tag: str) -> Mask:
-        return self.whole.has_tag(position, tag).take(self.places)
-
-    def feature(self, name: str) -> Floats:
-        return self.whole.feature(name).take(self.places)
+    With none named, all that the `counts` can serve, and PMI under each extension pattern that differs there.
+    """
+    if named is None:
+        patterns = {1: "", 2: "", 3: "345"}.get(n, "12345")
+        names = [*(name for name in MEASURES if name not in NEED_REFERENCE), *(f"g{k}(pmi)" for k in patterns)]
+        named = [measure for measure in map(resolve, names) if serves(counts, measure)]
+    return [measure for measure in named if measure.covers(n)]
 
 
-def measures_for(n: int, *, without: Collection[str] = NEED_REFERENCE) -> list[Measure]:
-    """The named measures that cover a length, and PMI under each extension pattern that differs there."""
-    patterns = {1: "", 2: "", 3: "345"}.get(n, "12345")
-    names = [*(name for name in MEASURES if name not in without), *(f"g{k}(pmi)" for k in patterns)]
-    return [measure for measure in map(resolve, names) if measure.covers(n)]
+def serves(counts: Counts | None, measure: Measure) -> bool:
+    """A corpus can count anything, but a table has only its columns."""
+    return not isinstance(counts, TableCounts) or counts.serves(measure)
 
 
-def from_counts(source: Source, target: Target = Target()) -> Labelled:  # noqa: B008 (frozen)
+def by_name(measures: Sequence[Measure], scores: Sequence[Floats]) -> dict[str, Floats]:
+    return {measure.name: found for measure, found in zip(measures, scores, strict=True)}
+
+
+def from_counts(source: Source | CountTable, target: Target = Target()) -> Labelled:  # noqa: B008 (frozen)
     """The rows of a table with `term`, `label` and counts."""
-    table = CountTable(source, columns=["term", "label"])
+    table = source if isinstance(source, CountTable) else CountTable(source, columns=["term", "label"])
     term = pl.coalesce(pl.col("term").cast(pl.String), pl.format("row {}", ROW))
     counted = table.frame.with_columns(term).with_row_index("#place")
     # Letter case is kept, as whoever counted may have told "Essen" from "essen".
@@ -163,7 +151,7 @@ def from_counts(source: Source, target: Target = Target()) -> Labelled:  # noqa:
     kept, lengths = entries.filter(pl.col("reason").is_null()).sort(key_of(pl.col("term")), "key"), []
     for group in table.groups:
         if len(part := kept.filter(n=group.n)):
-            counts = Chosen(group, group.places.searchsorted(part["#place"].to_numpy()))
+            counts = group.take(part["#place"].to_numpy())
             labels, terms = part["label"], partial(part.get_column, "term")
             lengths.append(Items(counts, part["positive"].to_numpy(), labels, np.arange(len(part)), labels[:0], terms))
     missed = entries.select("n", "label").clear()
@@ -201,7 +189,8 @@ def from_corpus(
     lengths = [
         _items(rows, entries.filter(n=n), missed.filter(n=n)["label"], closed=closed) for n, rows in listed.items()
     ]
-    return _usable(Labelled(name, target, list(filter(len, lengths)), _left_out(entries), missed, len(entries), closed))
+    lengths = list(filter(len, lengths))
+    return _usable(Labelled(name, target, lengths, _left_out(entries), missed, len(entries), closed, extraction))
 
 
 def _judged(entries: pl.DataFrame, target: Target) -> pl.DataFrame:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kolokat.errors import UsageError
 from kolokat.grouping import Floats, Ints, Mask
 
 ROUNDS, MAX_ROUNDS = 1000, 10_000
 # More groups than this are dealt at random into so many lots, which keeps the variance and bounds the work.
 MAX_LOTS = 8192
+# With more distinct scores of positives, the rounds cut only at about so many, which are evenly spread.
+MAX_CUTS = 1000
 _BATCH = 250
 
 
@@ -44,23 +45,26 @@ class Curve:
         gained[1:] -= self.hits[:-1]
         return float((gained * (self.hits / self.taken)).sum() / self.hits[-1])
 
-    def f_beta(self, beta: float = 1.0, missed: int = 0) -> Floats:
-        """At each cut. `missed` positives lie below every cut."""
-        return f_beta(self.hits, self.taken, self.hits[-1:] + missed, beta)
+    @property
+    def f1(self) -> Floats:
+        return f_beta(self.hits, self.taken, self.hits[-1:], 1)
 
     @property
     def max_f1(self) -> float:
-        return float(self.f_beta().max()) if len(self.hits) else np.nan
+        return float(self.f1.max()) if len(self.hits) else np.nan
+
+    def thinned(self, most: int) -> "Curve":
+        """With about so many cuts at most, the best one among them."""
+        if len(self.hits) <= most:
+            return self
+        kept = np.diff(self.hits * most // self.hits[-1], append=most + 1) > 0
+        kept[self.f1.argmax()] = True
+        return Curve(self.thresholds[kept], self.hits[kept], self.taken[kept])
 
 
 def average_precision(scores: Floats, labels: Mask) -> float:
     """NaN where there is no positive."""
     return Curve.of(scores, labels).average_precision
-
-
-def max_f1(scores: Floats, labels: Mask) -> float:
-    """The highest F1 of any cut; NaN where there is no positive."""
-    return Curve.of(scores, labels).max_f1
 
 
 def f_beta(hits: Floats | Ints, taken: Floats | Ints, positives: Floats | Ints, beta: float) -> Floats:
@@ -100,7 +104,6 @@ class Bootstrap:
     """
 
     def __init__(self, labels: Mask, *, groups: Ints | None = None, rounds: int = ROUNDS, seed: int = 0) -> None:
-        check_rounds(rounds, seed)
         self._labels, self._rounds, random = labels, rounds, np.random.default_rng(seed)
         self._lots = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
         self._size = int(self._lots.max(initial=0)) + 1
@@ -117,7 +120,9 @@ class Bootstrap:
     def resample(self, scores: Floats) -> Resampled:
         from scipy.sparse import csr_array
 
-        steps = -Curve.of(scores, self._labels).thresholds
+        curve = Curve.of(scores, self._labels)
+        thinned = curve.thinned(MAX_CUTS)
+        steps = -thinned.thresholds
         if not len(steps) or not self._rounds:
             return Resampled(*np.full((2, self._rounds), np.nan))
         # An item matters only through the first cut that takes it in.
@@ -134,18 +139,9 @@ class Bootstrap:
             hits, taken = gained.cumsum(0, np.float64), np.maximum((items @ weights).cumsum(0, np.float64), 1)
             total = np.where(hits[-1] > 0, hits[-1], np.nan)
             figures.append([(gained * hits / taken).sum(0) / total, f_beta(hits, taken, total, 1).max(0)])
-        return Resampled(*np.concatenate(figures, axis=1))
-
-
-def check_rounds(rounds: int, seed: int) -> None:
-    if not 0 <= rounds <= MAX_ROUNDS:
-        raise UsageError(f"rounds: got {rounds}; give 0 to {MAX_ROUNDS:,}")
-    check_seed(seed)
-
-
-def check_seed(seed: int) -> None:
-    if seed < 0:
-        raise UsageError(f"seed: got {seed}; give 0 or more")
+        precisions, f1s = np.concatenate(figures, axis=1)
+        # What thinning takes from the AP is nearly the same in every round.
+        return Resampled(precisions + (curve.average_precision - thinned.average_precision), f1s)
 
 
 def interval(rounds: Floats) -> tuple[float, float]:

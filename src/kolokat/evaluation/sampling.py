@@ -14,7 +14,6 @@ from kolokat.candidates.rows import Rows
 from kolokat.candidates.spelling import Speller
 from kolokat.errors import InputError, UsageError
 from kolokat.evaluation.labels import CLASSES, NONE, key_of
-from kolokat.evaluation.metrics import check_seed
 from kolokat.evidence.examples import examples_for
 from kolokat.tables.read import read_table
 from kolokat.tables.write import check_output, write_table
@@ -22,14 +21,6 @@ from kolokat.tables.write import check_output, write_table
 log = logging.getLogger("kolokat")
 
 MAX_EXAMPLES = 20
-
-
-def check_sample(size: int, examples: int, seed: int) -> None:
-    if size < 1:
-        raise UsageError(f"size: got {size}; give 1 or more")
-    if not 0 <= examples <= MAX_EXAMPLES:
-        raise UsageError(f"examples: got {examples}; give 0 to {MAX_EXAMPLES}")
-    check_seed(seed)
 
 
 def draw(extraction: Extraction, *, size: int, examples: int, seed: int) -> pl.DataFrame:

@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from kolokat.errors import UsageError
-from kolokat.evaluation.labelled import Labelled
+from kolokat.evaluation.labelled import Labelled, measures_for
 from kolokat.evaluation.labels import LABELS, YES
-from kolokat.evaluation.metrics import ROUNDS, Bootstrap, Curve, check_rounds, f_beta, hits_at, interval, p_value
+from kolokat.evaluation.metrics import MAX_ROUNDS, ROUNDS, Bootstrap, Curve, f_beta, hits_at, interval, p_value
+from kolokat.evaluation.ranges import check_range
 from kolokat.executor import Executor
 from kolokat.grouping import Floats, Ints, Mask
 from kolokat.measures.measure import Measure
@@ -40,16 +41,17 @@ class Plan:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, value in (*(("at", k) for k in self.at), ("cut", 1 if self.cut is None else self.cut)):
-            if not hasattr(value, "__index__") or not 1 <= value < 2**63:
-                raise UsageError(f"{name}: got {value!r}; give a number of items, 1 or more")
+        for k in self.at:
+            check_range("at", k, 1)
+        check_range("cut", 1 if self.cut is None else self.cut, 1)
         if self.cut is not None and self.threshold is not None:
             raise UsageError("got both a cut and a threshold; give one of them")
         if self.threshold is not None and not math.isfinite(self.threshold):
             raise UsageError(f"threshold: got {self.threshold}; give a finite score")
         if not 0 < self.beta <= 1000:
             raise UsageError(f"beta: got {self.beta}; give a number above 0, up to 1,000")
-        check_rounds(self.rounds, self.seed)
+        check_range("rounds", self.rounds, 0, MAX_ROUNDS)
+        check_range("seed", self.seed, 0)
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ class Scored:
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
+    """What `Corpus.evaluate` finds. `kolokat.write_report` makes a page of it."""
+
     # A line for each length, class and measure, with the best measure first.
     table: pl.DataFrame
     # The gold entries that were not scored, each with its reason.
@@ -105,8 +109,7 @@ def evaluation_of(
 def _scored(labelled: Labelled, measures: Sequence[Measure] | None) -> list[Scored]:
     lengths = []
     for items in labelled.lengths:
-        chosen = items.applicable() if measures is None else [m for m in measures if m.covers(items.n)]
-        scores = {measure.name: found for measure, found in zip(chosen, items.score(chosen), strict=True)}
+        scores = items.scores(measures_for(items.n, measures, items.counts))
         lengths.append(Scored(str(items.n), scores, items.positive, items.classes, items.group, items.missed))
     if len(lengths) > 1 or set(labelled.missed["n"]) - {items.n for items in labelled.lengths}:
         lengths.append(_together(lengths, labelled.missed["label"]))

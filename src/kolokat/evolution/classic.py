@@ -10,9 +10,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from kolokat.evaluation.ranges import check_range
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.operators import Breeder
-from kolokat.evolution.search import Found, check_range
+from kolokat.evolution.search import Found
 from kolokat.grouping import Floats
 from kolokat.measures.parser import MAX_DEPTH
 from kolokat.measures.tree import Node, T, count, probability

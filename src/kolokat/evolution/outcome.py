@@ -102,6 +102,8 @@ class Evolved:
 
 @dataclass(frozen=True)
 class Evolution:
+    """What `Corpus.evolve` breeds: a `formula` to rank by, and a `table` of how it did on unseen items."""
+
     lengths: dict[int, Evolved]
     complete: bool  # false if a time limit, Ctrl-C or `stop` cut some search short
     settings: dict[str, Any]

@@ -9,8 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from kolokat.evaluation.metrics import average_precision
+from kolokat.evaluation.ranges import check_range
 from kolokat.evolution.examples import Examples
-from kolokat.evolution.search import Found, check_range
+from kolokat.evolution.search import Found
 from kolokat.evolution.smoothing import soft_labels
 from kolokat.evolution.sums import price, write_sum
 from kolokat.evolution.terms import Variation, factors

@@ -7,7 +7,7 @@ import polars as pl
 
 from kolokat.candidates.matching import Matching
 from kolokat.errors import InputError
-from kolokat.evaluation.labelled import NEED_REFERENCE, Chosen, Items
+from kolokat.evaluation.labelled import Items, measures_for, serves
 from kolokat.evolution.examples import Condition, Examples
 from kolokat.grouping import Ints, Mask
 from kolokat.language.readings import TAGS
@@ -27,10 +27,10 @@ def examples_of(items: Items, leaves: Sequence[Measure], *, classic: bool) -> tu
     n, counts = items.n, items.counts
 
     def known(tree: Node) -> bool:
-        return not isinstance(counts, Chosen) or counts.whole.serves(Measure("", tree))
+        return serves(counts, Measure("", tree))
 
     leaves = [leaf for leaf in leaves if leaf.covers(n)]
-    applicable = items.applicable(without=(*NEED_REFERENCE, FITTED))
+    applicable = measures_for(n, counts=counts)
     measures = [*(each for each in applicable if set(needs([each], n).features) <= _COUNT_FEATURES), *leaves]
     parts = [s for s in subsets(n) if n <= _LONGEST_WITH_GAPS or not s or s[-1] - s[0] < len(s)]
     plain = list(filter(known, [*(count(*part) for part in parts), *[T] * classic]))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
-from kolokat.errors import UsageError
 from kolokat.evolution.examples import Examples
 from kolokat.measures.tree import Node
 
@@ -23,10 +22,3 @@ class Strategy(Protocol):
     def search(self, examples: Examples, *, seed: int, stopped: Callable[[], bool]) -> Found:
         """The same items and seed give the same result, unless `stopped` says yes; then it is the best so far."""
         ...
-
-
-def check_range(name: str, value: float, least: float, most: float, *, whole: bool = True) -> None:
-    kind = int if whole else int | float
-    if not isinstance(value, kind) or not least <= value <= most:
-        wanted = "a whole number" if whole else "a number"
-        raise UsageError(f"{name.replace('_', '-')}: got {value!r}; give {wanted} from {least:,} to {most:,}")

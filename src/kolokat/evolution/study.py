@@ -11,12 +11,12 @@ import numpy as np
 
 from kolokat.errors import InputError, UsageError, check_choice
 from kolokat.evaluation.labelled import Items, Labelled
+from kolokat.evaluation.ranges import check_range
 from kolokat.evolution.classic import Classic
 from kolokat.evolution.outcome import Evolution
 from kolokat.evolution.pareto import Pareto
 from kolokat.evolution.preparation import FITTED, deal, examples_of, groups_of
 from kolokat.evolution.running import Job, run_all
-from kolokat.evolution.search import check_range
 from kolokat.evolution.validation import Split, judge
 from kolokat.executor import Executor
 from kolokat.measures.measure import Measure
@@ -51,7 +51,7 @@ class Study:
 
     def __post_init__(self) -> None:
         check_range("folds", self.folds, 2, 20)
-        check_range("seed", self.seed, 0, 2**63 - 1)
+        check_range("seed", self.seed, 0)
         if self.time_limit is not None and not self.time_limit > 0:
             raise UsageError(f"time-limit: got {self.time_limit}; give a number of seconds above 0")
         if self.group_by is not None:

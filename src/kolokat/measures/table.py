@@ -37,6 +37,16 @@ class TableCounts:
     def __len__(self) -> int:
         return self._frame.height
 
+    def take(self, places: NDArray[np.intp]) -> "TableCounts":
+        """Some of its rows, by their places in the whole table."""
+        return TableCounts(self._name, self._frame[self.places.searchsorted(places)], self.n, places)
+
+    def score(self, measures: Sequence[Measure]) -> list[Floats]:
+        """Each measure's scores. One that needs a cell which some row lacks is refused."""
+        for measure in measures:
+            self.require(self._columns_for(measure), repr(measure.name[:60]))
+        return score(measures, self)
+
     def f(self, positions: tuple[int, ...]) -> Floats:
         return self.feature(_COLUMNS[positions])
 
@@ -62,13 +72,13 @@ class TableCounts:
             self._tags[position, tag] = has.to_numpy()
         return self._tags[position, tag]
 
-    def columns_for(self, measure: Measure) -> list[str]:
+    def _columns_for(self, measure: Measure) -> list[str]:
         needed = needs([measure], self.n)
         return [*(_COLUMNS[subset] for subset in needed.subsets), *needed.features, *["tags"] * bool(needed.tags)]
 
     def serves(self, measure: Measure) -> bool:
         """Whether every row has every cell that the measure needs."""
-        return all(c in self._frame.columns and not self._frame[c].has_nulls() for c in self.columns_for(measure))
+        return all(c in self._frame.columns and not self._frame[c].has_nulls() for c in self._columns_for(measure))
 
     def require(self, columns: Sequence[str], user: str) -> None:
         if absent := [column for column in columns if column not in self._frame.columns]:
@@ -121,14 +131,11 @@ class CountTable:
 
     def score(self, measures: Sequence[Measure]) -> list[Floats]:
         """Each measure's scores in the table's order, NaN where there is none."""
-        for group in self.groups:
-            for measure in measures:
-                group.require(group.columns_for(measure), repr(measure.name[:60]))
         if len(self.groups) == 1:
-            return score(measures, self.groups[0])
+            return self.groups[0].score(measures)
         scores = [np.empty(self.frame.height) for _ in measures]
         for group in self.groups:
-            for whole, part in zip(scores, score(measures, group), strict=True):
+            for whole, part in zip(scores, group.score(measures), strict=True):
                 whole[group.places] = part
         return scores
 
