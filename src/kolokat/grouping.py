@@ -5,7 +5,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Value = TypeVar("Value", bound=np.generic)
 
+# Entries whose temporaries fit in cache.
+_BLOCK = 1 << 16
 # The bits that a packed key may use.
 KEY_BITS = 63
 
@@ -35,23 +38,35 @@ def end_to_end(first: ArrayLike, second: ArrayLike) -> NDArray[Any]:
     return np.concatenate((np.ravel(first), np.ravel(second)))
 
 
+def gather(table: NDArray[Value], ids: Ints) -> NDArray[Value]:
+    """`table.take(ids)` for many narrow ids, which `take` would first widen all at once. They must be in range."""
+    found = np.empty(len(ids), table.dtype)
+    for start in range(0, len(ids), _BLOCK):
+        table.take(ids[start : start + _BLOCK], out=found[start : start + _BLOCK], mode="wrap")
+    return found
+
+
 def sort_order(keys: Ints) -> tuple[Ints, Ints]:
     """The keys sorted, and the stable order that sorts them."""
-    bits = len(keys).bit_length()
-    if len(keys):
-        low = int(keys.min())
-        if (int(keys.max()) - low).bit_length() + bits <= KEY_BITS:
-            # Sorting values is several times as fast as sorting indices, so the index rides in the low bits.
-            packed = np.subtract(keys, low, dtype=np.int64)
-            packed <<= bits
-            packed |= np.arange(len(keys))
-            packed.sort()
-            order = packed & ((1 << bits) - 1)
-            packed >>= bits
-            packed += low
-            return packed, order
-    order = np.argsort(keys, kind="stable")
-    return keys.take(order), order
+    low = int(keys.min()) if len(keys) else 0
+    keys, order = sort_pairs(np.subtract(keys, low, dtype=np.int64), np.arange(len(keys)), len(keys))
+    keys += low
+    return keys, order
+
+
+def sort_pairs(keys: Ints, values: Ints, size: int) -> tuple[Ints, Ints]:
+    """Both in the order of the 64-bit keys; both are overwritten. `values` ascend, and are below `size`."""
+    bits = size.bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > KEY_BITS:
+        order = np.argsort(keys, kind="stable")
+        return keys.take(order), values.take(order)
+    # Sorting values is several times as fast as sorting indices, so the pair's other half rides in the low bits.
+    keys <<= bits
+    keys |= values
+    keys.sort()
+    values = np.bitwise_and(keys, (1 << bits) - 1, out=values, casting="unsafe")
+    keys >>= bits
+    return keys, values
 
 
 def changes(values: Ints) -> Mask:

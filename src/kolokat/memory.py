@@ -14,7 +14,7 @@ LEAST_BUDGET = 500_000_000
 _SIZE = re.compile(r"\s*([0-9]+(?:[.,][0-9]+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # Options of glibc's allocator.
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENAS = -1, -3, -8
 _mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
 
@@ -67,10 +67,13 @@ def mapped(path: Path) -> mmap.mmap:
 
 
 def reuse_freed() -> None:
-    """Undo Dask's setting, under which every large temporary is fetched anew from the system, at twice the time."""
+    """Keep large temporaries in one heap for all threads: fetching each anew from the system takes a tenth of a job.
+
+    This holds for the whole process, so it is for the command and for a cluster's workers, not for the library.
+    """
     if sys.platform == "linux":
         with suppress(AttributeError):
-            for option, size in ((_TRIM_THRESHOLD, 1 << 26), (_MMAP_THRESHOLD, 1 << 25)):
+            for option, size in ((_TRIM_THRESHOLD, 1 << 28), (_MMAP_THRESHOLD, 1 << 25), (_ARENAS, 1)):
                 ctypes.CDLL(None).mallopt(option, size)
 
 

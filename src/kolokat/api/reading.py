@@ -8,7 +8,6 @@ from typing import Any, TypedDict, Unpack
 
 import polars as pl
 
-from kolokat import memory
 from kolokat.api.base import StrPath, stop_list
 from kolokat.api.corpus import Corpus
 from kolokat.api.sources import Reader, language_of, paths_or_texts
@@ -17,7 +16,7 @@ from kolokat.corpus.indexing import Recipe, write_index
 from kolokat.corpus.manifest import SUFFIX, is_index, read_manifest
 from kolokat.corpus.opening import Opener
 from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.corpus.vocabulary import BYTES_A_TYPE, Vocabulary
 from kolokat.errors import InputError, UsageError, check_choice
 from kolokat.executor import Executor, Progress
 from kolokat.language import registry
@@ -103,8 +102,7 @@ def _store(paths: Sequence[StrPath], texts: Any, executor: Executor, options: Re
         return Opener(place, manifest, executor).open(scratch)
     profile = registry.profile(recipe.lang)
     contents = build(reader(executor), profile, executor, line_breaks=recipe.line_breaks, size=reader.size)
-    if len(contents.shards) > 1:
-        memory.release()
+    executor.make_room(len(contents.types) * BYTES_A_TYPE)
     lexicon = profile.lexicon if recipe.lexicon is None else partial(TableLexicon, recipe.lexicon, profile)
     contents = replace(contents, types=contents.shelve(contents.types))
     vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words, shelve=contents.shelve)

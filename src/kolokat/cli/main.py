@@ -13,6 +13,7 @@ from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting, 
 from kolokat.cli.output import sparing_inputs
 from kolokat.cli.terminal import Notes, say
 from kolokat.errors import KolokatError
+from kolokat.memory import reuse_freed
 from kolokat.version import __version__
 
 
@@ -65,6 +66,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The libraries' objects last to the end, so looking for garbage among them only delays the start and the exit.
     gc.set_threshold(100_000)
+    reuse_freed()
     status = run()
     gc.freeze()
     sys.exit(status)

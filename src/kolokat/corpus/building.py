@@ -27,7 +27,7 @@ ALWAYS_HELD = 1 << 25
 MAX_SEGMENT_BYTES = 1 << 28
 _LONGEST_END = 32
 _BYTES_A_TOKEN = 6
-_WORDS_A_MERGE = 1 << 21
+_WORDS_A_MERGE = 1 << 18
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from kolokat.corpus.shard import Shard
-from kolokat.grouping import Ints, end_to_end, factorise, pack
+from kolokat.grouping import Ints, end_to_end, factorise, gather, pack
 from kolokat.language.periods import CAPITAL, settle
 from kolokat.language.profile import Profile
 from kolokat.language.readings import READING
@@ -60,13 +60,13 @@ def draft(batch: Batch, *, profile: Profile, line_breaks: bool) -> Draft:
     empty = fresh[(words.strings == "").to_numpy()[words.ids[fresh]]]
     ends[empty] = np.maximum(ends[empty], End.SENTENCE)
     opening = end_to_end(np.flatnonzero(ends[:-1] >= End.CLAUSE.value) + 1, fresh)
-    ids = words.ids * 2
+    ids = np.multiply(words.ids, 2, dtype=np.intp)
     ids[opening] += words.strings.str.contains(CAPITAL).to_numpy().take(words.ids.take(opening))
 
     counts = np.bincount(ids)
     types = np.flatnonzero(counts)
     shard = Shard(
-        type_ids=(np.cumsum(counts > 0) - 1).astype(np.min_scalar_type(len(types))).take(ids),
+        type_ids=gather((np.cumsum(counts > 0) - 1).astype(np.min_scalar_type(len(types))), ids),
         separator_ids=separators.ids.astype(np.min_scalar_type(len(separators.strings))),
         ends=ends,
         types=types,

@@ -1,16 +1,14 @@
 """A stretch of the corpus, as arrays."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kolokat.grouping import Ints, Mask
+from kolokat.grouping import Ints, Mask, Value, gather
 from kolokat.language.separators import End
-
-Value = TypeVar("Value", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Shard:
 
     def look_up(self, by_type: NDArray[Value]) -> NDArray[Value]:
         """Each token's entry in a table over the vocabulary's types."""
-        return by_type.take(self.types).take(self.type_ids)
+        return gather(by_type.take(self.types), self.type_ids)
 
     def joined(self) -> Mask:
         """Whether each token's segment goes on."""

@@ -15,6 +15,8 @@ from kolokat.language.readings import CLASSES, CODED, READING, Lexicon, word_cla
 # The tables that depend on the lexicon and the stop words, and all that an index stores so as to answer at once.
 ANALYSED = ("readings", "senses", "likeliest", "groups")
 DERIVED = ("type_spellings", "spellings", "forms", "usual", *ANALYSED)
+# What gathering the types takes at its height.
+BYTES_A_TYPE = 400
 # A lexicon's temporaries are several times its answer.
 _FORMS_AT_ONCE = 200_000
 

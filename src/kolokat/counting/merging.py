@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from kolokat.executor import Executor
-from kolokat.grouping import Ints, changes, narrow, pack, ranges, run_sums, sort_order, tally
+from kolokat.grouping import Ints, changes, narrow, pack, ranges, run_sums, sort_order
 
 # Keys in one partition: few enough to stay in cache.
 PARTITION_KEYS = 1 << 18
 
-# A shard's distinct keys in order, and their counts.
+# A shard's keys in the order of their prefixes, and their counts.
 Run = tuple[Ints, Ints]
 # Keys in the order of their groups, their counts, and their groups.
 Kept = tuple[Ints, Ints, Ints]
@@ -19,43 +19,58 @@ Kept = tuple[Ints, Ints, Ints]
 
 def merge(
     runs: list[Run], groups: Ints, group_of_symbol: Ints, floor: int, executor: Executor, *, room: int | None
-) -> Kept | None:
-    """None if more than `room` are kept. `groups` are those of the prefixes, and no partition parts one."""
+) -> tuple[Kept, list[Ints]] | None:
+    """The kept keys and, for each run, its keys' places among them, or -1. None if more than `room` are kept.
+
+    `groups` are those of the prefixes, and no partition parts one.
+    """
     size, none = len(group_of_symbol), np.empty(0, np.int64)
-    step = max(1, PARTITION_KEYS >> 8)
+    # Many runs make many small slices, which larger partitions make up for.
+    most = PARTITION_KEYS * (1 + len(runs) // 256)
+    step = max(1, most >> 8)
     sample = np.sort(np.concatenate([none, *(keys[::step] for keys, _ in runs)]))
-    prefixes = sample[PARTITION_KEYS // step :: PARTITION_KEYS // step] // size
+    prefixes = sample[most // step :: most // step] // size
     borders = np.unique(np.searchsorted(groups, groups.take(prefixes))) * size
     cuts = [[0, *np.searchsorted(keys, borders).tolist(), len(keys)] for keys, _ in runs]
-    partitions = (
-        [(keys[start:stop], counts[start:stop]) for (keys, counts), (start, stop) in zip(runs, spans, strict=True)]
-        for spans in zip(*map(pairwise, cuts), strict=True)
-    )
-    kernel = partial(_merge_partition, groups=groups, group_of_symbol=group_of_symbol, floor=floor)
+    spans = [[slice(*span) for span in each] for each in zip(*map(pairwise, cuts), strict=True)]
+    kernel = partial(_merge_partition, runs=runs, groups=groups, group_of_symbol=group_of_symbol, floor=floor)
+    places = [narrow(np.empty(len(keys), np.int32), len(sample) * step) for keys, _ in runs]
     merged: list[Kept] = [(none, none, none)]
     total = 0
-    for kept in executor.map(kernel, partitions if len(borders) else list(partitions)):
+    for (kept, went), slices in zip(executor.map(kernel, spans), spans, strict=True):
+        went += (went >= 0) * total
+        for own, span in zip(places, slices, strict=True):
+            own[span], went = went[: span.stop - span.start], went[span.stop - span.start :]
         merged.append(kept)
         total += len(kept[0])
         if room is not None and total > room:
             return None
     runs.clear()
     keys, counts, group_keys = (np.concatenate(column) for column in zip(*merged, strict=True))
-    return keys, counts, narrow(np.cumsum(changes(group_keys)) - 1, len(keys))
+    return (keys, counts, narrow(np.cumsum(changes(group_keys)) - 1, len(keys))), places
 
 
-def _merge_partition(runs: list[Run], *, groups: Ints, group_of_symbol: Ints, floor: int) -> Kept:
+def _merge_partition(
+    spans: list[slice], *, runs: list[Run], groups: Ints, group_of_symbol: Ints, floor: int
+) -> tuple[Kept, Ints]:
     size = len(group_of_symbol)
-    keys, counts = tally(*(np.concatenate(column) for column in zip(*runs, strict=True)))
+    keys, counts = (np.concatenate([run[side][span] for run, span in zip(runs, spans, strict=True)]) for side in (0, 1))
+    keys, order = sort_order(keys)
+    first = changes(keys)
+    starts = np.flatnonzero(first)
+    keys, counts = keys.take(starts), run_sums(counts.take(order), starts)
     prefix = keys // size
-    return prune(keys, counts, pack(groups.take(prefix), group_of_symbol.take(keys - prefix * size), size), floor)
+    kept, group_keys = prune(counts, pack(groups.take(prefix), group_of_symbol.take(keys - prefix * size), size), floor)
+    places, went = np.full(len(keys) + 1, -1), np.empty(len(order), np.int64)
+    places[1:][kept] = np.arange(len(kept))
+    went[order] = places.take(np.cumsum(first))
+    return (keys.take(kept), counts.take(kept), group_keys), went
 
 
-def prune(keys: Ints, counts: Ints, group_keys: Ints, floor: int) -> Kept:
-    """The entries whose group reaches the floor."""
+def prune(counts: Ints, group_keys: Ints, floor: int) -> tuple[Ints, Ints]:
+    """The places of the entries whose group reaches the floor, in the order of the groups; and their groups."""
     group_keys, order = sort_order(group_keys)
     starts = np.flatnonzero(changes(group_keys))
     frequent = np.flatnonzero(run_sums(counts.take(order), starts) >= floor)
-    kept = ranges(starts.take(frequent), np.diff(starts, append=len(keys)).take(frequent))[1]
-    order = order.take(kept)
-    return keys.take(order), counts.take(order), group_keys.take(kept)
+    kept = ranges(starts.take(frequent), np.diff(starts, append=len(counts)).take(frequent))[1]
+    return order.take(kept), group_keys.take(kept)

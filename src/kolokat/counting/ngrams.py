@@ -15,10 +15,12 @@ from kolokat.counting.guide import Guide
 from kolokat.counting.merging import Run, merge, prune
 from kolokat.counting.trie import Level, Trie
 from kolokat.executor import Executor
-from kolokat.grouping import Ints, Mask, narrow, pack, tally
+from kolokat.grouping import Ints, Mask, changes, end_to_end, narrow, pack, sort_pairs, tally
 
 # The tokens of a shard at which kept n-grams of one length start, in order, and their ids.
 Hits = tuple[Ints, Ints]
+# The places of a shard's n-grams in the order of its run; and for each of the run's keys, its count and its id or -1.
+_Sorted = tuple[Ints, Ints, Ints]
 # Tokens whose temporaries fit in cache.
 BLOCK = 1 << 17
 
@@ -67,14 +69,15 @@ class Counted:
         blocks: list[Hits] = [(np.empty(0, np.int32),) * 2]
         if n == 1:
             blocks += self._starts(shard, overlap=0)
-        for places, keys in self.extend(shard, shorter, n) if n > 1 else ():
-            ids = self.trie[n].table.find(keys)
+        symbols = self.symbol_of_type.take(shard.types)
+        for places, prefixes, following in self.extend(shard, shorter, n) if n > 1 else ():
+            ids = self.trie[n].find(prefixes, symbols.take(following))
             kept = np.flatnonzero(ids >= 0)
             blocks.append((narrow(places.take(kept), len(shard)), ids.take(kept)))
         return np.concatenate([places for places, _ in blocks]), np.concatenate([ids for _, ids in blocks])
 
-    def extend(self, shard: Shard, shorter: Hits | None, n: int) -> Iterator[tuple[Ints, Ints]]:
-        """The places and keys of the n-grams that may be worth keeping, a block at a time."""
+    def extend(self, shard: Shard, shorter: Hits | None, n: int) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """The n-grams that may be worth keeping, a block at a time: places, prefixes, and the shard's last types."""
         if n > len(shard):
             return
         symbols = self.symbol_of_type.take(shard.types)
@@ -92,7 +95,7 @@ class Counted:
                 fits = wanted.take(following)
                 kept = np.flatnonzero(fits & self.expected[n - 1].take(ids) != 0 if self.guide else fits)
                 places, ids, following = places.take(kept), ids.take(kept), following.take(kept)
-            yield places, pack(ids, symbols.take(following), self.trie[1].alphabet)
+            yield places, ids, following
 
     def _starts(self, shard: Shard, overlap: int) -> Iterator[Hits]:
         starts = self.start_of_type.take(shard.types)
@@ -127,11 +130,14 @@ def count_ngrams(
     trie, wanted = Trie(), np.zeros(1, np.int64)
     expected: dict[int, Ints] = {0: np.array([guide.first], np.uint64)} if guide else {}
 
-    def add(keys: Ints, counts: Ints, groups: Ints) -> Ints:
+    def add(keys: Ints, counts: Ints, groups: Ints, ids: Sequence[Ints] = ()) -> Ints:
         nonlocal wanted
         n = len(trie) + 1
         if only is not None:
             found = only[n].find(wanted.take(keys // size), alphabet.group_of_symbol.take(keys % size))
+            renumbered = end_to_end(np.where(found >= 0, np.cumsum(found >= 0) - 1, -1), -1)
+            for each in ids:
+                each[:] = renumbered.take(each)
             keys, counts, groups, wanted = (column.compress(found >= 0) for column in (keys, counts, groups, found))
         trie[n] = level = Level.of(keys, counts, size, trie.get(n - 1))
         if guide and n < longest:
@@ -141,23 +147,26 @@ def count_ngrams(
 
     used = np.flatnonzero(alphabet.symbol_of_type >= 0)
     keys, counts = tally(alphabet.symbol_of_type.take(used), type_counts.take(used))
-    groups = add(*prune(keys, counts, alphabet.group_of_symbol.take(keys), floor))
+    kept, groups = prune(counts, alphabet.group_of_symbol.take(keys), floor)
+    groups = add(keys.take(kept), counts.take(kept), groups)
     counted = _after_unigrams(trie, alphabet, expected)
-    states: list[Hits | None] = [None] * len(shards)
+    earlier: list[_Sorted | None] = [None] * len(shards)
     for n in range(2, longest + 1):
         runs: list[Run] = []
+        places: list[tuple[Ints, Ints]] = []
         if len(trie[n - 1]):
-            if n > 2:
-                trie[n - 1].table  # noqa: B018 (built once, before the workers share it)
-            kernel = partial(_count_shard, counted=counted, n=n, last=n == longest)
-            for i, (state, run) in enumerate(executor.map(kernel, shards, states, stage=f"Counting {n}-grams")):
-                states[i] = state
+            kernel = partial(_count_shard, counted=counted, n=n)
+            for i, (run, where) in enumerate(executor.map(kernel, shards, earlier, stage=f"Counting {n}-grams")):
+                earlier[i] = None
                 runs.append(run)
+                places += [(where, run[1])] * (n < longest)
         left = None if room is None else room - sum(map(len, trie.values())) + len(trie[1])
         merged = merge(runs, groups, alphabet.group_of_symbol, floor, executor, room=left)
         if merged is None:
             raise TooMany(min(0.6, (n - 1.5) / longest))
-        groups = add(*merged)
+        groups = add(*merged[0], merged[1])
+        earlier = [(*each, ids) for each, ids in zip(places, merged[1], strict=False)]
+        del merged
     return counted
 
 
@@ -174,8 +183,29 @@ def _after_unigrams(trie: Trie, alphabet: Alphabet, expected: dict[int, Ints]) -
     return Counted(trie, symbol_of_type, start.take(alphabet.symbol_of_type), closed, guide, expected)
 
 
-def _count_shard(shard: Shard, state: Hits | None, *, counted: Counted, n: int, last: bool) -> tuple[Hits | None, Run]:
-    """`state` is where the n-grams two shorter are. Single symbols are quicker found again than held."""
-    hits = counted.find(shard, state, n - 1) if n > 2 else None
-    keys, counts = tally(np.concatenate([np.empty(0, np.int64), *(keys for _, keys in counted.extend(shard, hits, n))]))
-    return None if last else hits, (keys, counts.astype(np.min_scalar_type(counts.max(initial=0))))
+def _count_shard(shard: Shard, shorter: _Sorted | None, *, counted: Counted, n: int) -> tuple[Run, Ints]:
+    """The shard's run, and the places of its n-grams in that order."""
+    # The shard's own ids for last words leave room in a key for its place.
+    types = len(shard.types)
+    blocks: list[tuple[Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int32))]
+    for places, prefixes, following in counted.extend(shard, shorter and _hits(shard, *shorter), n):
+        blocks.append((pack(prefixes, following, types), narrow(places, len(shard))))
+    keys, places = (np.concatenate(column) for column in zip(*blocks, strict=True))
+    del blocks
+    keys, places = sort_pairs(keys, places, len(shard))
+    starts = np.flatnonzero(changes(keys))
+    keys, counts = keys.take(starts), np.diff(starts, append=len(keys))
+    prefixes = keys // types
+    keys -= prefixes * types
+    keys = pack(prefixes, counted.symbol_of_type.take(shard.types).take(keys), counted.trie[1].alphabet)
+    return (keys, counts.astype(np.min_scalar_type(counts.max(initial=0)))), places
+
+
+def _hits(shard: Shard, places: Ints, counts: Ints, ids: Ints) -> Hits:
+    """Putting ids back where they came from is twice as fast as looking the n-grams up again."""
+    steps = np.zeros(len(places) + 1, ids.dtype)
+    steps[np.cumsum(counts, dtype=np.intp) - counts] = np.diff(ids, prepend=ids.dtype.type(0))
+    by_token = np.full(len(shard), -1, ids.dtype)
+    by_token[places] = np.cumsum(steps, out=steps)[:-1]
+    places = np.flatnonzero(by_token >= 0)
+    return places, by_token.take(places)

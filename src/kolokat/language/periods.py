@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from kolokat.grouping import Ints, Mask, end_to_end, factorise
+from kolokat.grouping import Ints, Mask, end_to_end, factorise, gather
 from kolokat.language.folding import normalise
 from kolokat.language.profile import Profile
 from kolokat.language.separators import End, ending
@@ -21,7 +21,7 @@ _DOTTED_CAPITALS = r"^(?:\p{Lu}\.){2,}$"
 
 
 def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
-    """The tokens with their periods in place, and what each token's separator ends."""
+    """The tokens with their periods in place, and what each token's separator ends. `tokens` is used up."""
     words, separators = tokens.words, tokens.separators
     text, rest = pl.first(), pl.first().str.slice(1)
     gaps = separators.strings.to_frame().select(
@@ -31,12 +31,12 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
         goes_on=rest.str.contains(r"^[,;:/–-]"),
     )
     end, dotted, end_without, goes_on = (column.to_numpy() for column in gaps)
-    ends = end.take(separators.ids)
+    ends = gather(end, separators.ids)
     lasts = end_to_end(tokens.starts[1:], len(ends)) - 1
     lasts = lasts[lasts >= 0]
     ends[lasts] = np.maximum(ends[lasts], End.SEGMENT)
     has_period = words.strings.str.ends_with(".").to_numpy()
-    at = np.flatnonzero(dotted.take(separators.ids) | has_period.take(words.ids))
+    at = np.flatnonzero(gather(dotted, separators.ids) | gather(has_period, words.ids))
     kinds = _test(words, at, profile, *_kinds(profile))
     may_take = has_period.take(words.ids.take(at)) | np.logical_or.reduce(kinds)
     at, (title, listed, _, initial) = at[may_take], (kind[may_take] for kind in kinds)
@@ -81,10 +81,9 @@ def _test(words: Coded, places: Ints, profile: Profile, *tests: pl.Expr) -> list
 
 def _edit(column: Coded, places: Ints, change: pl.Expr) -> Coded:
     old, which = factorise(column.ids[places])
-    ids = column.ids.copy()
-    ids[places] = len(column.strings) + which
+    column.ids[places] = len(column.strings) + which
     added = column.strings.gather(old).to_frame().select(change).to_series()
-    return Coded(ids, pl.concat([column.strings, added]))
+    return Coded(column.ids, pl.concat([column.strings, added]))
 
 
 def next_sure_end(text: bytes, start: int, profile: Profile, *, line_breaks: bool) -> int:

@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kolokat.grouping import Ints, Mask, end_to_end, ranges
+from kolokat.grouping import Ints, Mask, end_to_end, gather, ranges
 from kolokat.language.folding import APOSTROPHES, HYPHENS, INVISIBLE
 from kolokat.language.profile import Profile
 
@@ -68,13 +68,13 @@ def tokenise(texts: list[bytes | memoryview], profile: Profile) -> Tokenised:
     words, separators, firsts = _split(chunks.dictionary, profile)
     # Few chunks hold a second token, so those are put in afterwards.
     further = np.diff(firsts) - 1
-    long = np.flatnonzero((further > 0).take(ids))
+    long = np.flatnonzero(gather(further > 0, ids))
     owners, later = ranges(firsts.take(ids.take(long)) + 1, further.take(ids.take(long)))
     after = long.take(owners)
-    tokens = np.insert(firsts.take(ids), after + 1, later)
+    tokens = np.insert(gather(firsts, ids), after + 1, later)
     return Tokenised(
-        Coded(words.ids.take(tokens), words.strings),
-        Coded(separators.ids.take(tokens), separators.strings),
+        Coded(gather(words.ids, tokens), words.strings),
+        Coded(gather(separators.ids, tokens), separators.strings),
         starts + np.searchsorted(after, starts),
     )
 

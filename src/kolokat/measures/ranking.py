@@ -17,7 +17,7 @@ from kolokat.candidates.settings import Settings
 from kolokat.candidates.spelling import Speller
 from kolokat.corpus.store import Store
 from kolokat.errors import UsageError
-from kolokat.grouping import Floats
+from kolokat.grouping import Floats, Ints
 from kolokat.measures.auto.scoring import reasons
 from kolokat.measures.measure import Measure, needs, resolve
 from kolokat.measures.row_counts import score_rows
@@ -30,6 +30,8 @@ _SORTER = " score"
 # What describing and sorting take at their height, and the rows that always fit.
 _BYTES_A_CELL = 150
 FEW_ROWS = 50_000
+# Small enough to share out evenly and to stay in cache.
+_ROWS_A_PIECE = 100_000
 DEFAULT_MEASURE = "auto"
 EXPLAINING = ("spellings", "acronym", "why")
 
@@ -89,15 +91,19 @@ def _rank_round(
     speller, ties = Speller(extraction), _ties(store, settings)
     names = list(dict.fromkeys([*ties, *columns]))
 
-    def describe(rows: Rows, found: list[Floats]) -> pl.DataFrame:
+    def describe(rows: Rows, found: list[Floats], places: Ints) -> pl.DataFrame:
+        rows, found = rows.take(places), [each.take(places) for each in found]
         sorter = pl.Series(_SORTER, found[0]).fill_nan(-np.inf)
         return Describer(rows, speller).table(names).with_columns(*score_columns(measures, found), sorter)
 
     def run(share: int, shares: int) -> pl.DataFrame:
-        spans = [slice(len(rows) * share // shares, len(rows) * (share + 1) // shares) for rows in lengths]
-        some = [rows.take(np.arange(span.start, span.stop)) for rows, span in zip(lengths, spans, strict=True)]
-        theirs = [[each[span] for each in found] for found, span in zip(scores, spans, strict=True)]
-        return _sorted(pl.concat(store.executor.map(describe, some, theirs)), ties)[:top]
+        pieces = [
+            (rows, found, places)
+            for rows, found in zip(lengths, scores, strict=True)
+            for part in [np.arange(len(rows) * share // shares, len(rows) * (share + 1) // shares)]
+            for places in np.array_split(part, len(part) // _ROWS_A_PIECE + 1)
+        ]
+        return _sorted(pl.concat(store.executor.map(describe, *zip(*pieces, strict=True))), ties)[:top]
 
     count = sum(map(len, lengths))
     needed = count * _BYTES_A_CELL * (len(names) + len(measures))
