@@ -7,7 +7,6 @@ automaton over shapes is built only as far as the corpus leads into it.
 import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
@@ -106,22 +105,28 @@ class Filter:
 
     @cached_property
     def guide(self) -> Guide:
-        """Over spellings, each with all that its group can be. It ignores agreement, and atoms may share a role."""
+        """Over spellings, each with all that it counts for. It ignores agreement, and atoms may share a role."""
         automaton, matching = self._automaton, self._matching
 
+        # Alternatives for one place, such as prepositions, need only one role.
+        places = [
+            (tuple(leads), frozenset(follow), atom in automaton.last)
+            for atom, (leads, follow) in enumerate(zip(self._leads, automaton.follow, strict=True))
+        ]
+        numbers = {place: number % ROLES for number, place in enumerate(dict.fromkeys(places))}
+
         def roles(atoms: Iterable[int]) -> int:
-            return sum({1 << atom % ROLES for atom in atoms})
+            return sum({1 << numbers[places[atom]] for atom in atoms})
 
         of_shape = np.array([roles(np.flatnonzero(row).tolist()) for row in self._shapes.rows], np.uint64)
-        of_group = np.zeros(len(matching.group_of_form), np.uint64)
-        groups = matching.group_of_form.repeat(matching.choices.lengths)
-        np.bitwise_or.at(of_group, groups, of_shape.take(self.choice_shapes))
-        shared = range(min(ROLES, len(automaton.atoms)))
+        follow = [0] * min(ROLES, len(numbers))
+        for place, role in numbers.items():
+            follow[role] |= roles(place[1])
         return Guide(
-            of_group.take(matching.group_of_spelling),
+            matching.counted_as(of_shape.take(self.choice_shapes)),
             roles(automaton.first),
             roles(automaton.last),
-            [roles(chain.from_iterable(automaton.follow[role::ROLES])) for role in shared],
+            follow,
         )
 
     def usable(self, shapes: Ints) -> Mask:

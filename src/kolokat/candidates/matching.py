@@ -59,6 +59,13 @@ class Matching:
             choices[late] += 1
         return choices
 
+    def counted_as(self, bits: Ints) -> Ints:
+        """For each spelling, the union of the `bits` of all choices of the items that it counts for."""
+        of_item = np.zeros(self.alphabet, bits.dtype)
+        np.bitwise_or.at(of_item, self.choices.values, bits)
+        of_form = np.bitwise_or.reduceat(of_item.take(self.counts_for.values), self.counts_for.starts[:-1])
+        return of_form.take(self.vocabulary.form_of_spelling)
+
     @cached_property
     def group_of_spelling(self) -> Ints:
         return self.group_of_form.take(self.vocabulary.form_of_spelling)

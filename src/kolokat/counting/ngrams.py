@@ -38,7 +38,7 @@ class Alphabet:
     # -1 for a type that no n-gram may hold.
     symbol_of_type: Ints
     group_of_symbol: Ints
-    # Which n-grams are worth counting; without it, all. It must treat the symbols of a group alike.
+    # Which n-grams are worth counting; without it, all.
     guide: Guide | None = None
     # The symbols that n-grams longer than one may start with, a group at a time; without it, all.
     starts: Mask | None = None
