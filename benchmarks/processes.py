@@ -10,10 +10,11 @@ from pathlib import Path
 KOLOKAT = str(Path(sys.executable).with_name("kolokat"))
 
 
-def measure(command):
+def measure(command, *, quiet=False):
     """Seconds, and the peak of resident memory in MB."""
     start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    notes = subprocess.DEVNULL if quiet else None
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=notes)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {command}")

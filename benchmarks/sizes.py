@@ -1,71 +1,145 @@
-"""Time each command as a whole process, on parts of a folder and on awkward shapes.
+"""Time each command as a whole process and each API call, on parts of a folder and on awkward shapes.
 
-python benchmarks/sizes.py FOLDER --term "young man" [--words 1000,50000,3000000] [--shapes]
+python benchmarks/sizes.py FOLDER --term "young man" [--words 1000,50000,3000000,28000000] [--shapes]
 """
 
 import argparse
+import logging
+import subprocess
+import sys
 import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from processes import KOLOKAT, measure
 
-
-def report(name, commands):
-    cells = (f"{command} {measure([KOLOKAT, *call])[0]:.2f} s" for command, call in commands.items())
-    print(name, *cells, sep="; ", flush=True)
+# Labels for the timing alone: every fourth of the first rows is a term.
+LABELLED = 2000
 
 
-def by_size(words, term, work):
-    text, terms = work / "text.txt", work / "terms.txt"
-    text.write_text(" ".join(words), encoding="utf-8")
-    terms.write_text(term, encoding="utf-8")
+def part_of(folder, words, target):
+    """Copy files until they hold so many words, by their spaces."""
+    target.mkdir()
+    for number, path in enumerate(sorted(folder.rglob("*.txt"))):
+        taken = path.read_bytes().split(b" ")[:words]
+        (target / f"{number}.txt").write_bytes(b" ".join(taken))
+        if not (words := words - len(taken)):
+            break
+
+
+def write_labels(text, gold):
+    call = [KOLOKAT, "extract", text, "--top", str(LABELLED), "--min-freq", "1", "--columns", "term"]
+    lines = subprocess.run(call, capture_output=True, check=True, encoding="utf-8").stdout.splitlines()[1:]
+    rows = (f"{line.partition(chr(9))[0]}\t{int(place % 4 == 0)}\n" for place, line in enumerate(lines))
+    gold.write_text("term\tlabel\n" + "".join(rows), encoding="utf-8")
+
+
+def until_served(text, project):
+    start = time.perf_counter()
+    call = [KOLOKAT, "serve", text, "--no-browser", "--port", "0", "--project", project]
+    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as server:
+        next(line for line in server.stdout if "http://" in line)
+        seconds = time.perf_counter() - start
+        server.terminate()
+    return seconds, 0
+
+
+def commands(text, term, gold):
+    work = gold.parent
     options = {
         "extract": [],
-        "score": ["--terms", terms],
+        "score": ["--terms", gold],
         "concordance": ["--term", term],
         "collocates": ["--word", term.split()[-1]],
         "segment": [],
         "sample": ["-o", work / "sample.tsv"],
-        "index": ["-o", work / f"{len(words)}.kolokat"],
+        "evaluate": ["--gold", gold],
+        "compare": [],
+        "evolve": ["--gold", gold],
+        "index": ["-o", work / "text.kolokat"],
     }
-    report(f"{len(words):,} words", {command: [command, text, *rest] for command, rest in options.items()})
+    return {name: measure([KOLOKAT, name, text, *rest], quiet=True) for name, rest in options.items()}
 
 
-def by_shape(words, work):
+def calls(text, term, gold):
+    """Each on a corpus that was just read, so that none gains from another's work."""
+    import kolokat
+
+    logging.disable(logging.WARNING)
+    jobs = {
+        "read": lambda corpus: kolokat.read(text),
+        "extract": lambda corpus: corpus.extract(),
+        "score": lambda corpus: corpus.score(gold),
+        "concordance": lambda corpus: corpus.concordance(term),
+        "collocates": lambda corpus: corpus.collocates(term.split()[-1]),
+        "segment": lambda corpus: corpus.segment(),
+        "join": lambda corpus: corpus.join(),
+        "sample": lambda corpus: corpus.sample(),
+        "evaluate": lambda corpus: corpus.evaluate(gold),
+        "compare": lambda corpus: corpus.compare(),
+        "evolve": lambda corpus: corpus.evolve(gold),
+    }
+    seconds = {}
+    for name, job in jobs.items():
+        corpus, start = kolokat.read(text), time.perf_counter()
+        job(corpus)
+        seconds[name] = time.perf_counter() - start, 0
+    return seconds
+
+
+def shapes(folder, work):
+    words = [word for path in sorted(folder.iterdir()) for word in path.read_text(encoding="utf-8").split(" ")]
     (work / "tiny").mkdir()
     for start in range(0, len(words), 30):
         (work / "tiny" / f"{start}.txt").write_text(" ".join(words[start : start + 30]), encoding="utf-8")
     distinct = ("w" + "".join("bcdfghjklm"[int(digit)] for digit in str(number)) for number in range(len(words)))
-    for name, text in {"line": words, "same": ["water"] * len(words), "distinct": distinct}.items():
+    line = " ".join(words).split()
+    for name, text in {"line": line, "same": ["water"] * len(words), "distinct": distinct}.items():
         (work / f"{name}.txt").write_text(" ".join(text), encoding="utf-8")
-    line = work / "line.txt"
-    jobs = {
+    return {
         "files of 30 words": [work / "tiny"],
+        "one line": [work / "line.txt"],
         "one repeated word": [work / "same.txt", "--lang", "en"],
         "no repeated word": [work / "distinct.txt", "--lang", "en"],
-        "--min-freq 1": [line, "--min-freq", 1],
-        "-n 2-8": [line, "-n", "2-8"],
+        "--min-freq 1": [folder, "--min-freq", 1],
+        "-n 2-8": [folder, "-n", "2-8"],
     }
-    report("shapes", {name: ["extract", *arguments] for name, arguments in jobs.items()})
+
+
+def report(title, figures):
+    cells = (f"{name} {seconds:.2f} s" + f" {peak:.0f} MB" * bool(peak) for name, (seconds, peak) in figures.items())
+    print(title, *cells, sep="; ", flush=True)
+
+
+def elsewhere(job, *arguments):
+    """A child's peak memory starts from its parent's, so this process stays small."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--term", required=True)
-    parser.add_argument("--words", default="1000,50000,3000000")
-    parser.add_argument("--shapes", action="store_true")
+    parser.add_argument("--words", default="1000,50000,3000000,28000000")
+    parser.add_argument("--shapes", action="store_true", help="of the last size")
     options = parser.parse_args()
-    sizes, words = sorted(map(int, options.words.split(","))), []
-    for path in sorted(options.folder.rglob("*.txt")):
-        if len(words) < sizes[-1]:
-            words += path.read_text(encoding="utf-8").split(" ")
-    report("start", {"--help": ["--help"]})
-    with tempfile.TemporaryDirectory() as work:
-        for size in sizes:
-            by_size(words[:size], options.term, Path(work))
-        if options.shapes:
-            by_shape(words[: sizes[-1]], Path(work))
+    report("start", {"--help": measure([KOLOKAT, "--help"]), "python": measure([sys.executable, "-c", ""])})
+    sizes = list(map(int, options.words.split(",")))
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as name:
+            work = Path(name)
+            text, gold = work / "text", work / "gold.tsv"
+            part_of(options.folder, size, text)
+            write_labels(text, gold)
+            served = until_served(text, work / "project.sqlite")
+            report(f"{size:,} words, commands", commands(text, options.term, gold) | {"serve": served})
+            report(f"{size:,} words, calls", elsewhere(calls, text, options.term, gold))
+            if options.shapes and size == sizes[-1]:
+                jobs = elsewhere(shapes, text, work)
+                report("shapes", {name: measure([KOLOKAT, "extract", *job], quiet=True) for name, job in jobs.items()})
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import secrets
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import cast
 
 import numpy as np
@@ -71,7 +71,7 @@ class Opener:
         # The readings depend on the lexicon and the stop words, and every derived table on Kolokat itself.
         changed = self.lexicon is not None or set(stop_words) != set(manifest.stop_words)
         usable = [name for name in DERIVED if name in manifest.tables and not (changed and name in ANALYSED)]
-        saved = {name: self.file(name).frame for name in usable if manifest.version == __version__}
+        saved = {name: cache(self.file(name).frame) for name in usable if manifest.version == __version__}
         own = self.lexicon is not None or "lexicon" in manifest.tables
         lexicon = partial(_table_lexicon, self, profile) if own else profile.lexicon
         vocabulary = Vocabulary(self.file("types").frame(), profile, lexicon, stop_words, saved=saved)

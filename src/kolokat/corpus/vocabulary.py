@@ -18,7 +18,7 @@ DERIVED = ("type_spellings", "spellings", "forms", "usual", *ANALYSED)
 # What gathering the types takes at its height.
 BYTES_A_TYPE = 400
 # A lexicon's temporaries are several times its answer.
-_FORMS_AT_ONCE = 200_000
+_FORMS_AT_ONCE = 100_000
 
 
 class Vocabulary:

@@ -72,7 +72,7 @@ class _Counts:
         return forms_with_tag(self.store, tag).take(self.forms[position])
 
     def feature(self, name: str) -> Floats:
-        return np.full(len(self), float(self.store.kept((distinct_ngrams, 2), lambda: distinct_ngrams(self.store, 2))))
+        return np.full(len(self), float(distinct_ngrams(self.store, 2)))
 
 
 class Collocates:

@@ -19,7 +19,7 @@ from kolokat.errors import UsageError
 from kolokat.evidence.tape import NOWHERE, Tape
 from kolokat.evidence.windows import distinct
 from kolokat.evidence.words import Words
-from kolokat.grouping import Ints, Mask, ranges
+from kolokat.grouping import Ints, Mask, gather, ranges
 from kolokat.language.readings import has_tag
 
 log = logging.getLogger("kolokat")
@@ -83,7 +83,9 @@ class Typed:
         """Whole groups of forms, which hold every variant of every row that the phrase can stand for."""
         vocabulary = self.store.vocabulary
         readings, groups = vocabulary.readings, vocabulary.group_of_form
-        own = np.flatnonzero(np.isin(readings["lemma_id"].to_numpy(), self.phrases.lemmas.values))
+        own = np.flatnonzero(
+            gather(_marked(self.phrases.lemmas.values, len(readings)), readings["lemma_id"].to_numpy())
+        )
         cased, numbered = self.store.kept(_witnesses, lambda: _witnesses(readings))
         forms = [readings["form"].to_numpy().take(own), cased, numbered]
         if len(cased):
@@ -177,7 +179,7 @@ def _find(shard: Shard, *, wanted: dict[int, Mask]) -> list[Ints]:
     if not (present := np.flatnonzero(local).tolist()):
         return [NOWHERE] * (n + 1)
     if len(present) > _FEW:
-        marked = local.take(ids)
+        marked = gather(local, ids)
     else:
         marked = ids == present[0]
         for each in present[1:]:

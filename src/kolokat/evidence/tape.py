@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
-from kolokat.grouping import Ints, changes, end_to_end, ranges, sort_order, tally
+from kolokat.grouping import Ints, changes, end_to_end, gather, ranges, sort_order, tally
 from kolokat.language.separators import End
 
 Result = TypeVar("Result")
@@ -138,8 +138,8 @@ def _offsets(shard: Shard, places: Ints, *, n: int, word_lengths: Ints) -> tuple
     offsets = np.where(documents == 0, shard.offset, 0)
     for first, last in pairwise([0, *np.flatnonzero(starts[1:] - places[:-1] > _SKIP) + 1, len(places)]):
         start, stop = starts[first], places[last - 1] + 1
-        lengths = words.take(shard.type_ids[start:stop])
-        lengths += separators.take(shard.separator_ids[start:stop])
+        lengths = gather(words, shard.type_ids[start:stop])
+        lengths += gather(separators, shard.separator_ids[start:stop])
         marks = tally(end_to_end(starts[first:last], places[first:last]))[0]
         sums = np.add.reduceat(lengths, marks - start, dtype=np.int64)
         reached = np.cumsum(sums) - sums

@@ -40,12 +40,15 @@ class Words:
     @cached_property
     def plausible(self) -> Relation:
         """Each form's plausible readings."""
-        kept = self.plausible_among(np.arange(len(self.form)))
-        return Relation.of(self.form.take(kept), kept, len(self.counts))
+        kept = np.flatnonzero(self.weight >= self._least.take(self.form))
+        return Relation(np.searchsorted(kept, self.vocabulary.readings_of_form.starts), kept)
 
     def plausible_among(self, readings: Ints) -> Ints:
-        best = self.weight.take(self.likeliest.take(self.form.take(readings)))
-        return readings.compress(self.weight.take(readings) >= PLAUSIBLE * best)
+        return readings.compress(self.weight.take(readings) >= self._least.take(self.form.take(readings)))
+
+    @cached_property
+    def _least(self) -> Floats:
+        return PLAUSIBLE * self.weight.take(self.likeliest)
 
     @cached_property
     def auxiliary(self) -> Mask:

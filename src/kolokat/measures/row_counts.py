@@ -19,6 +19,8 @@ from kolokat.measures.keyness import reference_rate
 from kolokat.measures.measure import Measure, needs, score
 
 Positions = tuple[int, ...]
+# What counting all n-grams takes for each word of the corpus and of the n-gram.
+_BYTES_A_WORD = 25
 
 
 class RowCounts:
@@ -105,10 +107,20 @@ def forms_with_tag(store: Store, tag: str) -> Mask:
 
 
 def distinct_ngrams(store: Store, n: int) -> int:
+    """Counted for a share of the first words at a time, as no n-gram is too rare to be held."""
     vocabulary = store.vocabulary
-    forms = Alphabet(vocabulary.form_of_type, np.arange(len(vocabulary.forms)))
-    counts = vocabulary.types["count"].to_numpy()
-    return len(count_ngrams(store.shards, counts, forms, store.executor, longest=n, floor=1).trie[n])
+    forms, counts = np.arange(len(vocabulary.forms)), vocabulary.types["count"].to_numpy()
+
+    def of_share(share: int, shares: int) -> int:
+        alphabet = Alphabet(vocabulary.form_of_type, forms, starts=forms % shares == share if shares > 1 else None)
+        return len(count_ngrams(store.shards, counts, alphabet, store.executor, longest=n, floor=1).trie[n])
+
+    def of_all() -> int:
+        needed = vocabulary.total * n * _BYTES_A_WORD
+        shares = min(needed // store.executor.room(needed) + 1, len(forms))
+        return sum(of_share(share, shares) for share in range(shares))
+
+    return len(forms) if n == 1 else store.kept((distinct_ngrams, n), of_all)
 
 
 FEATURES: dict[str, Callable[[Rows], Floats]] = {
