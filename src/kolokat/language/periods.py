@@ -1,9 +1,12 @@
 """Which periods belong to their word (sv. Marka, 2. svjetski rat, John F. Kennedy), and which end a sentence."""
 
 import re
+from functools import cache
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from kolokat.grouping import Ints, Mask, end_to_end, factorise, gather
 from kolokat.language.folding import normalise
@@ -18,27 +21,25 @@ _AFTER_WORD = rb"[,;:!?](?:(?<=[A-Za-z0-9].)|(?<=[\xc3-\xdf]..)|(?<=[\xe0\xe1\xe
 _INITIAL = r"^\p{Lu}$"
 # They stand before names as titles do: B.F. Skinner, U.S. Army.
 _DOTTED_CAPITALS = r"^(?:\p{Lu}\.){2,}$"
+_TEXT, _REST = pl.first(), pl.first().str.slice(1)
 
 
 def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
     """The tokens with their periods in place, and what each token's separator ends. `tokens` is used up."""
     words, separators = tokens.words, tokens.separators
-    text, rest = pl.first(), pl.first().str.slice(1)
-    gaps = separators.strings.to_frame().select(
-        end=ending(text, line_breaks=line_breaks),
-        dotted=text.str.starts_with("."),
-        end_without=ending(rest, line_breaks=line_breaks),
-        goes_on=rest.str.contains(r"^[,;:/–-]"),
-    )
-    end, dotted, end_without, goes_on = (column.to_numpy() for column in gaps)
+    end, dotted = _of_separators(separators, ending(_TEXT, line_breaks=line_breaks), _TEXT.str.starts_with("."))
     ends = gather(end, separators.ids)
     lasts = end_to_end(tokens.starts[1:], len(ends)) - 1
     lasts = lasts[lasts >= 0]
     ends[lasts] = np.maximum(ends[lasts], End.SEGMENT)
     has_period = words.strings.str.ends_with(".").to_numpy()
     at = np.flatnonzero(gather(dotted, separators.ids) | gather(has_period, words.ids))
+    if not len(at):
+        return tokens, ends
     kinds = _test(words, at, profile, *_kinds(profile))
     may_take = has_period.take(words.ids.take(at)) | np.logical_or.reduce(kinds)
+    if not may_take.any():
+        return tokens, ends
     at, (title, listed, _, initial) = at[may_take], (kind[may_take] for kind in kinds)
     whole, separator = has_period[words.ids[at]], separators.ids[at]
     capital, is_stop = pl.col("spelling").str.contains(CAPITAL), pl.col("folded").is_in(list(profile.stop_words))
@@ -46,6 +47,9 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
     (capital_before, capital_after), stop_after = np.split(capitals, 2), stop[len(at) :]
 
     last = np.isin(at, lasts)
+    end_without, goes_on = _of_separators(
+        separators, ending(_REST, line_breaks=line_breaks), _REST.str.contains(r"^[,;:/–-]")
+    )
     left = np.where(whole, end[separator], end_without[separator])
     # "John F. Kennedy" goes on; "vitamin D. Patients" does not.
     in_name = initial & (capital_before | (at == 0) | (ends[at - 1] > End.NOTHING))
@@ -56,9 +60,15 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
     ends[at[taken]] = closes[taken]
 
     moved = at[taken & ~whole]
-    return Tokenised(_edit(words, moved, text + "."), _edit(separators, moved, rest), tokens.starts), ends
+    return Tokenised(_edit(words, moved, _TEXT + "."), _edit(separators, moved, _REST), tokens.starts), ends
 
 
+def _of_separators(separators: Coded, *values: pl.Expr) -> list[NDArray[Any]]:
+    table = separators.strings.to_frame().select(value.alias(str(number)) for number, value in enumerate(values))
+    return [column.to_numpy() for column in table]
+
+
+@cache
 def _kinds(profile: Profile) -> list[pl.Expr]:
     """The words that can take a period: titles, all listed abbreviations, ordinals and initials."""
     spelling, dotted = pl.col("spelling"), pl.col("folded") + "."
