@@ -216,7 +216,8 @@ def main() -> None:
     weigh(lexemes, frequency, fixed)
     prune(lexemes)
     lexemes += closed_classes(frequency, lexemes)
-    packing.write(DATA, lexemes, guesses, guessing.name_guesses())
+    # The lexicon chooses among a name's guesses by the other words of a corpus.
+    packing.write(DATA, lexemes, guesses, guessing.name_guesses(0.05))
     (DATA / "words.json").write_text(json.dumps(word_lists(), ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
 
 

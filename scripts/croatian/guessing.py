@@ -104,7 +104,7 @@ def _name_models() -> Iterator[tuple[str, Model, float]]:
         yield tail, Model("", tuple(grammar.possessive("").items()), "possessive"), odds
 
 
-def name_guesses(runner_up: float = RUNNER_UP) -> Guesses:
+def name_guesses(runner_up: float) -> Guesses:
     rules = [
         (tail + ending, ending, model, odds * prior(slots) ** 0.5)
         for tail, model, odds in _name_models()
@@ -120,11 +120,10 @@ def name_guesses(runner_up: float = RUNNER_UP) -> Guesses:
             # Far more such words are instrumentals than names of their own.
             fitting = {key: odds if key[0] else odds / 8 for key, odds in fitting.items()}
         best = max(fitting.values())
-        # Whatever else it may be, a word in -e or -o may be a name as it stands: George, Marko.
         guesses[suffix] = [
             (ending, model, round(odds / best, 2))
             for (ending, model), odds in fitting.items()
-            if odds >= runner_up * best or (ending == model.lemma != "" and odds >= 0.05 * best)
+            if odds >= runner_up * best
         ]
     return guesses
 

@@ -12,6 +12,7 @@ import polars as pl
 
 from kolokat.candidates.filters import START, filter_for
 from kolokat.candidates.inflecting import Inflector
+from kolokat.candidates.name_cases import NameCases
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.traits import whole_cases
 from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
@@ -23,6 +24,10 @@ _SINGULAR, _PLURAL = bits(number="s"), bits(number="p")
 _PLURAL_ODDS = 3
 # A variant's tail must have this share of the count of the commonest tail.
 _USUAL_TAIL = 1 / 3
+# Of a name's variants that may be nominatives, the surer one counts by this power of its chance.
+_SURER = 8
+# Below this chance, a guessed name is inflected whatever its readings allow.
+_INFLECTED = 0.1
 # Where readings have a case but no number, a nominative counts this many times if its head is spelt as its lemma.
 _LEMMA_ODDS = 16
 # Where they have neither, so does the variant with most words spelt as their lemmas.
@@ -162,7 +167,12 @@ class _Declined:
         rows, inflector, owners = self._rows, self._inflector, self._owners
         fits = self._head & self._number
         usual, attested = self._has_usual_tail(), fits & _NOMINATIVE != 0
-        counts = self._counts
+        named = NameCases.of(rows.extraction.store).nominative(self._variants.forms, self._counts, self._variants.freq)
+        # A name's lemmas are often guessed wrongly, so a variant that looks like its nominative is trusted more.
+        plain = self._row_sum(named > 0.5) > 0
+        inflected = (named < _INFLECTED) & np.logical_and.reduce([inflector.is_unknown.take(c) for c in self._choices])
+        attested, usual = np.where(plain, named > 0.5, attested & ~inflected), usual | plain
+        counts = self._counts * np.where(plain, named**_SURER, 1)
         if not inflector.has_numbers:
             counts = counts * np.where(attested & inflector.is_lemma.take(self._head_choice), _LEMMA_ODDS, 1)
         best = best_by(owners, usual & attested, usual, fits != 0, self._head != 0, counts)

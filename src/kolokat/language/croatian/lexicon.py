@@ -34,6 +34,13 @@ _RARE = 0.1
 # The weights of a word's best guess, and of its F reading.
 _GUESS = 0.1
 _UNKNOWN = 0.01
+# Each further attested form multiplies the odds of a name's guess, but by less if none of them is its lemma.
+_EACH_FORM, _EACH_FORM_UNSEEN, _MOST_FORMS = 12.0, 2.5, 6
+# A form with a lower prior, the vocative, tells nothing.
+_TELLING = 0.01
+# The share of the best guess's weight that another needs.
+_RUNNER_UP = 0.25
+_AS_IT_STANDS = 0.05
 # The one acronym in daily use that is spelt like a closed-class word.
 _UNITED_STATES = "SAD"
 
@@ -50,12 +57,17 @@ class CroatianLexicon:
         unknown = pl.DataFrame({"ending": [""], "tag": ["F"], "prior": [1.0]})
         readings = pl.concat([unknown, self._paradigms.endings.filter("read")], how="diagonal_relaxed")
         word_class = pl.col("tag").str.head(1)
+        indefinite = (pl.col("number") == "s") & (pl.col("gender") == "m") & pl.col("ending").str.contains("(^|n)$")
         family = pl.struct(word_class, "degree", "kind", "governs", pl.when(word_class == "N").then("gender"))
+        like_a_name = (pl.col("tag") == "Nv") & (pl.col("ending") == "o") | pl.col("kind").eq_missing("possessive")
+        like_a_name |= pl.col("kind").eq_missing("participle") & indefinite
         # Cell 0 is that of F. Two matches of one lemma and family would give the same readings twice.
         readings = readings.with_columns(cell=pl.struct("paradigm", "ending").rle_id(), family=family.rank("dense"))
         self._cells = readings.group_by("cell", maintain_order=True).agg(
             pl.col("paradigm", "ending", "family", "kind").first(),
             word_class.first().is_in(["N", "A"]).alias("nominal"),
+            # A capital on any other word is a name's: Putin, Karan, Milo, Vlado.
+            (word_class.is_in(["N", "A"]) & ~like_a_name).any().alias("titular"),
             pl.col("prior").sum().cast(pl.Float32),
         )
         share = (pl.col("prior") / pl.col("prior").sum().over("cell")).cast(pl.Float32)
@@ -70,7 +82,7 @@ class CroatianLexicon:
         )
         looked_up = looked_up.sort("word")
         known = self._known(looked_up)
-        best = known.group_by("word").agg(best=_weight.max(), named=_proper.any())
+        best = known.group_by("word").agg(best=_weight.max(), named=_proper.any(), titular=pl.col("titular").any())
         looked_up = looked_up.join(best, on="word", how="left", maintain_order="left")
         guessed = pl.concat([self._guessed(looked_up), self._acronyms(looked_up)])
 
@@ -100,7 +112,7 @@ class CroatianLexicon:
         matches = (
             splits.join(stems, on="stem")
             .join(self._cells.lazy(), on=["paradigm", "ending"])
-            .select(*_MATCH[:-1], "proper", "nominal", "capital", _weight * pl.col("prior") * odds)
+            .select(*_MATCH[:-1], "proper", "nominal", "titular", "capital", _weight * pl.col("prior") * odds)
             .collect()
         )
         shared = matches["word"].is_duplicated()
@@ -109,7 +121,9 @@ class CroatianLexicon:
     def _guessed(self, words: pl.DataFrame) -> pl.DataFrame:
         """Matches by the longest known suffix: as a name, as a common word, or both."""
         best, upper = pl.col("best"), pl.col("upper")
-        words = words.filter((best.is_null() | (_capital & (best < _RARE) & ~pl.col("named"))) & ~_is_acronym())
+        every = words.filter(_capital)["rest"]
+        unexplained = (best < _RARE) | ~pl.col("titular") & (best < CLOSED_WEIGHT / 1000)
+        words = words.filter((best.is_null() | (_capital & unexplained & ~pl.col("named"))) & ~_is_acronym())
         names = words.filter(_capital & ~upper).with_columns(proper=True)
         native = _key.str.contains("^[a-pr-vzčćđšž]+$")
         common = words.filter(best.is_null() & native).with_columns(proper=False)
@@ -119,16 +133,17 @@ class CroatianLexicon:
         # With a capital, only the best reading as a common word is worth keeping.
         doubtful = _capital & ~upper & ~_proper
         odds = pl.when(doubtful).then(1 / _CAPITAL).otherwise(1).cast(pl.Float32)
-        return (
+        guesses = (
             tails(asked, LONGEST_SUFFIX)
             .join(rules, on=["proper", "suffix"])
             .filter(_key.str.len_chars() >= pl.col("ending").str.len_chars() + SHORTEST_STEM)
             .filter(pl.col("size") == pl.col("size").max().over("word", "proper"))
             .filter(~doubtful | ((_weight == 1) & (pl.col("size") >= LONGEST_SUFFIX - 1)))
             .with_columns(lemma=stem + pl.col("lemma_ending"), weight=_weight * _GUESS * odds)
-            .select(_MATCH)
+            .select(*_MATCH, "proper", "rest", "prior", "lemma_ending")
             .collect()
         )
+        return pl.concat([guesses.filter(~_proper).select(_MATCH), _borne_out(guesses.filter(_proper), every)])
 
     def _acronyms(self, words: pl.DataFrame) -> pl.DataFrame:
         """A word in capitals is an acronym if unknown, and may be one if short."""
@@ -161,6 +176,24 @@ def _plausible(homographs: pl.DataFrame) -> pl.DataFrame:
         .otherwise(common * _PLAUSIBLE)
     )
     return rivals.filter(_weight >= needed).select(homographs.columns)
+
+
+def _borne_out(guesses: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
+    """Names' guesses, weighed by which of their other forms are among the words: Mihajla beside Mihajlo, Mihajlu."""
+    others = (pl.col("prior") > _TELLING).sum().over("lemma", "lemma_ending", "family").clip(1, _MOST_FORMS).cast(
+        pl.Float32
+    ) - 1
+    # A lemma in -a or -e is seen anyway, as another's genitive. One in -o has no form in -i: Julki, so no Julko.
+    ending = pl.col("lemma_ending")
+    seen = _lemma.is_in(words.implode()) & ~ending.is_in(["a", "e"])
+    refuted = ending.is_in(["o", "e"]) & (~seen | (_lemma.str.head(-1) + "i").is_in(words.implode()))
+    each = pl.when(refuted).then(1.0).when(seen).then(_EACH_FORM).otherwise(_EACH_FORM_UNSEEN)
+    weighed = guesses.with_columns(weight=(_weight * each**others).cast(pl.Float32))
+    weighed = weighed.with_columns(_weight / _weight.max().over("word"))
+    # Whatever else it may be, a word may be a name as it stands: George, Marko.
+    needed = pl.when(_lemma == _rest).then(_AS_IT_STANDS).otherwise(_RUNNER_UP)
+    kept = (_weight >= needed) & ((_lemma == _rest) | ~refuted | (_weight == 1))
+    return weighed.filter(kept).with_columns(_weight * _GUESS).select(_MATCH)
 
 
 def _is_acronym() -> pl.Expr:

@@ -33,7 +33,8 @@ _TITLES = _any(r"""(pot|do)?predsj?edni(k|ca) premijer(ka)? ministar ministrica 
     gospoja gospar doktor profesor majstor""")
 # Nouns that a name follows unchanged: u hotelu Esplanade.
 _LABELS = _any("""tvrtka kompanija banka hotel agencija list dnevnik tjednik časopis radio televizija klub stranka park
-    nagrada udruga udruženje zaklada škola knjižnica galerija bolnica dvorac stadion općina naklada kbc h?nk kk kud""")
+    nagrada udruga udruženje zaklada škola knjižnica galerija bolnica dvorac stadion općina naklada luka zajednica komora
+    zavod postaja društvo teatar kazalište dvorana fondacija magazin kbc h?nk [kr]k kud dvd oš tv""")
 # Nouns in apposition to each other: država članica.
 _BODIES = _any("država zemlja stranka banka žena")
 _ROLES = _any("""članica kandidatkinja potpisnica ugovornica pristupnica osnivačica primateljica moliteljica
@@ -65,17 +66,20 @@ _NAME = f"N:name:!acronym:!<{_LANDS}>:!{_INITIAL}"
 _FOREIGN = f"(Nn:name:!acronym:!<{_LANDS}> | F:capital:!acronym)"
 # A woman's surname mostly keeps its nominative, and a man's name may decline as a woman's does: Đuke Begovića.
 _SURNAME = f"""(~N:capital:!acronym:singular:!{_INITIAL} | Nn:capital:!acronym:!{_INITIAL}
-    | =N:capital:singular:<.*(ić|[ae][ck]|ina|ica)> | ~A:capital:singular:<.*[sčšc]ki|velik>)"""
+    | =N:capital:singular:<.*(ić|[ae][ck]|ina|ica)> | ~A:capital:singular:<.*[sčšc]ki|velik>
+    | =N:name:singular:<.*a>:!<{_LANDS}>:!acronym | A:capital:singular:<.*[oe]v(ski)?>)"""
 
 NOUN_PHRASE = (
     "N",
     f"({_MODIFIERS} ~{_N}:!<{_UNITS}> | {_BARE}:!<{_UNITS}>:!name | {_A}? {_APPOSED}) {_TAIL}*",
-    f"({_MODIFIERS} ~{_N} | {_BARE}:!name | N:name:!<.*[sčš]ka>:!<{_DATES}>:!rare) ({_GENITIVE} {_TAIL}*)?",
+    f"({_MODIFIERS} ~{_N} | {_BARE}:!name | N:acronym:!rare) ({_GENITIVE} {_TAIL}*)?",
+    # A name before another one's genitive is a first name in that case: Iva Marića.
+    f"N:name:!<.*[sčš]ka>:!<{_DATES}>:!rare (Ag:!{_NUMBERED} {_MORE} ~{_N} | Ng:!capital:!/{_NEVER}/) {_TAIL}*",
     f"({_MODIFIERS} ~{_N} | {_BARE} | N:name) {_JOINED} {_TAIL}*",
     f"{_A}? (~N:<{_WITH_INSTRUMENTAL}> (Ai ~A* ~N | Ni) | ~N:<{_WITH_DATIVE}> (Ad ~A* ~N | Nd))",
     f"A:{_NUMBERED} ~N:<{_COUNTED}>",
     f'{_BARE} "na" .:/crno|sivo|veliko|malo|sl(ij)?epo|živo/',
-    f"{_BARE} ~A:<božji>",
+    f"{_BARE} ~A:<božji> | N:<republika> ~A:<srpski>",
     # IT sektor, vitamin C
     f"N:acronym:!/.*-.*/ {_N}:!name",
     "N:<vitamin|hepatitis|tip|serija|skupina|kategorija|klasa> F:/./",

@@ -1,0 +1,75 @@
+"""Whether a name stands in the nominative, judged by its words together and whatever their lemmas are."""
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.traits import Traits
+from kolokat.corpus.store import Store
+from kolokat.grouping import Floats, Ints, pack
+from kolokat.language.readings import CASES
+
+# What a word's readings are summed by. After these come the other cases.
+_NOMINATIVE, _WOMANS, _LAST, _OBLIQUE = range(4)
+_SUMS = _OBLIQUE + len(CASES)
+# The odds that only one word inflects: a woman's first name (Jadranke Kosor), or a foreign name's last (New Yorku).
+_ALONE = 0.5
+# Any name may be a foreign one that only looks inflected: Kate, Giovanni.
+_LOOKALIKE = 0.05
+# What is left of a guess whose lemma the corpus never has, where all words agree and where it inflects alone.
+_UNSEEN, _UNSEEN_ALONE = 0.4, 0.05
+# The weight of all other explanations, such as two names side by side.
+_OTHERWISE = 0.02
+# Most mentions are nominatives, so each by which a variant outnumbers all others multiplies its odds, within limits.
+_EACH_LEAD, _LEADS = 2.5, (-1, 5)
+
+
+class NameCases:
+    def __init__(self, traits: Traits) -> None:
+        self._traits, self._vocabulary = traits, traits.vocabulary
+        case, singular = pl.col("tag").str.slice(1), pl.col("number") == "s"
+        self._case = traits.each_reading(case.replace_strict({each: at for at, each in enumerate(CASES)}, default=-1))
+        self._nominative, self._feminine, self._name = (
+            traits.each_reading(test.fill_null(False))
+            for test in (singular & (case == "n"), singular & (pl.col("gender") == "f"), pl.col("kind") == "name")
+        )
+
+    @classmethod
+    def of(cls, store: Store) -> "NameCases":
+        return store.kept(cls, lambda: cls(Traits.of(store)))
+
+    def nominative(self, words: list[Ints], counts: Ints, totals: Ints) -> Floats:
+        """The chance for variants with these forms and counts, in rows with these totals.
+
+        It is NaN unless there are several words, and each mostly has a capital.
+        """
+        chance = np.full(len(counts), np.nan)
+        names = np.flatnonzero(np.logical_and.reduce([self._traits.capital.take(forms) for forms in words]))
+        if len(words) > 1 and len(names):
+            sums = np.stack([self._sums(forms.take(names)) for forms in words])
+            plain = sums[..., _NOMINATIVE]
+            womans = sums[0, :, _WOMANS] * plain[1:].prod(axis=0)
+            foreign = plain[:-1].prod(axis=0) * sums[-1, :, _LAST]
+            inflected = sums[..., _OBLIQUE:].prod(axis=0).sum(axis=1) + _ALONE * (womans + foreign)
+            lead = np.clip(2 * counts.take(names).astype(np.int64) - totals.take(names) - 1, *_LEADS)
+            odds = plain.prod(axis=0) / (inflected + _OTHERWISE) * _EACH_LEAD**lead
+            chance[names] = odds / (1 + odds)
+        return chance
+
+    def _sums(self, forms: Ints) -> Floats:
+        vocabulary = self._vocabulary
+        owners, places = vocabulary.readings_of_form.join(forms)
+        readings, folded = vocabulary.readings["key", "weight"][places], vocabulary.forms["folded"]
+        found = folded.gather(folded.search_sorted(readings["key"]).clip(0, len(folded) - 1))
+        seen, weights = (found == readings["key"]).to_numpy(), readings["weight"].to_numpy()
+        seen = seen | ~self._traits.unknown.take(forms).take(owners)
+        case, nominative, name = (each.take(places) for each in (self._case, self._nominative, self._name))
+        oblique = weights * ((case >= 0) & ~nominative)
+        alone = oblique * (case != CASES.index("v")) * np.where(seen, 1, _UNSEEN_ALONE)
+        parts = (
+            (_NOMINATIVE, weights * np.where(nominative, 1, _LOOKALIKE * name)),
+            (_WOMANS, alone * self._feminine.take(places)),
+            (_LAST, alone),
+            (_OBLIQUE + np.maximum(case, 0), oblique * np.where(seen, 1, _UNSEEN)),
+        )
+        sums = sum(np.bincount(pack(owners, cell, _SUMS), part, len(forms) * _SUMS) for cell, part in parts)
+        return np.reshape(sums, (len(forms), _SUMS))
