@@ -21,9 +21,22 @@ from kolokat.grouping import Floats, Ints
 from kolokat.language.english.lexicon import EnglishLexicon
 
 MODEL = Path(__file__).with_name("clauses.json")
-# The chance from which a row is dropped. Terms often hold a participle: "horseback riding", "reporting mechanism".
-SURE = {"finite": 0.5, "participle": 0.8}
+# The chance from which a row is dropped. A lost term is worse than a clause that `auto` ranks low, and terms often hold
+# a participle: "horseback riding", "reporting mechanism".
+SURE = {"finite": 0.55, "participle": 0.92}
 _LEAST_SHARE = 0.02
+# The neighbours of a row that speak for a noun phrase, and those that speak for a verb.
+_SIGNS = {
+    "left": {
+        "noun": [Beside.ARTICLE, Beside.ADJECTIVE, Beside.NUMBER],
+        "object": [Beside.PREPOSITION, Beside.GENITIVE, Beside.VERB],
+        "verb": [Beside.PARTICLE, Beside.AUXILIARY, Beside.STOP_WORD, Beside.ADVERB],
+    },
+    "right": {
+        "noun": [Beside.AUXILIARY, Beside.VERB, Beside.GENITIVE, Beside.BRACKET],
+        "verb": [Beside.ARTICLE, Beside.STOP_WORD, Beside.NUMBER, Beside.ADJECTIVE],
+    },
+}
 
 
 def has_model(store: Store) -> bool:
@@ -110,13 +123,23 @@ def evidence(store: Store, forms: list[Ints], position: int, grams: Ints, tally:
             # A verb has its -s just where its subject has none.
             yield f"{name}-agrees", ((usage.share("plural").take(forms[at]) > 0.3) != plural) * 1.0
             yield f"{name}-noun-odds", odds * usage.share("noun").take(forms[at])
+            singular = usage.share("noun").take(forms[at]) * (usage.share("plural").take(forms[at]) < 0.3)
+            # A verb's subject or object needs an article if it is a singular that mostly has one: riding school.
+            yield f"{name}-countable", singular * np.sqrt(usage.rate(forms[at], 0, Beside.ARTICLE))
+            yield f"{name}-singular", singular * 1.0
+            yield f"{name}-compounds", np.sqrt(usage.rate(forms[at], 1 - side, *NOMINAL))
     places = tally.places(grams)
     for name, counts in (("left", tally.left), ("right", tally.right)):
         counts = counts.take(places, axis=0)
         freq = counts.sum(axis=1, dtype=np.float64)
         for each in Beside:
             yield f"{name}-{each.name.lower()}", np.sqrt(counts[:, each] / (freq + 2))
+        for sign, kinds in _SIGNS[name].items():
+            found = counts[:, kinds].sum(axis=1)
+            yield f"{name}-{sign}-ever", (found > 0) * 1.0
+            yield f"{name}-{sign}-share", found / (freq + 0.5)
     yield "rare", 1 / freq
+    yield "share", np.sqrt(np.minimum(freq / usage.count.take(word), 1))
     # A word that is mostly a verb needs some sign that it is a noun here.
     unvouched = (verb > 0.7) & (usage.rate(word, 0, Beside.ARTICLE, Beside.ADJECTIVE, Beside.GENITIVE) < 0.05)
     yield "unvouched", unvouched * 1.0
