@@ -27,6 +27,12 @@ class Profile:
     elisions: frozenset[str] = frozenset()
     # The prepositions that do a genitive's work: of, de, du.
     genitives: frozenset[str] = frozenset()
+    # Stop words and very common words that are names too, given a capital: Will, May.
+    namesakes: frozenset[str] = frozenset()
+    # Words whose number is no part of a name: Figure 1, but Formula 1. Without any, no name ends in a number.
+    references: frozenset[str] = frozenset()
+    # A regular expression for the nouns that a letter may follow, though it is spelt as a stop word: class I.
+    labelled: str = ""
     # Whether "2." is an ordinal.
     dotted_ordinals: bool = False
     # From a normalised spelling to the form that matching compares.

@@ -11,6 +11,10 @@ from kolokat.language.folding import lower
 from kolokat.language.profile import Profile
 
 _WORDS = json.loads((DATA / "words.json").read_text(encoding="utf-8"))
+_REFERENCES = """članak članka članku člankom član člana članu članom stavak stavka točka točke tačka slika slike slici
+sliku tablica tablice tablici tabela grafikon prilog priloga prilogu dodatak poglavlje poglavlja poglavlju glava dio deo
+odjeljak odsjek pododjeljak strana stranica broj obrazac korak primjer napomena direktiva direktive uredba uredbe
+novine novinama nn"""
 _LATIN_PAGES = ("cp1250", "iso8859-2")
 
 
@@ -23,6 +27,8 @@ def _profile(code: str, name: str, *, cyrillic: bool) -> Profile:
         stop_words=frozenset(_WORDS["stop_words"][code].split()),
         abbreviations=frozenset(_WORDS["abbreviations"].split()),
         titles=frozenset(_WORDS["titles"].split()),
+        namesakes=frozenset(["ali", "sad"]),
+        references=frozenset(_REFERENCES.split()),
         dotted_ordinals=True,
         fold=fold if cyrillic else lower,
         code_pages=(*_LATIN_PAGES, "cp1251", "iso8859-5") if cyrillic else _LATIN_PAGES,

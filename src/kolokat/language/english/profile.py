@@ -16,6 +16,15 @@ jan. feb. apr. jun. jul. aug. sep. sept. oct. nov. dec. fig. figs. vol. vols. pp
 _TITLES = (
     "mr. mrs. ms. messrs. dr. prof. st. mt. rev. hon. gen. col. capt. lt. sgt. gov. sen. e.g. i.e. cf. vs. v. u.s. u.n."
 )
+_REFERENCES = """
+figure figures fig. figs. fig table tables chapter chapters ch. section sections article articles art. paragraph page
+pages p. pp. part volume vol. book act scene canto psalm note footnote equation eq. appendix annex number no. item step
+example exhibit box file line lane panel day week year question rule letter lesson experiment case model method
+study scheme directive regulation decision eur usd gbp january february march april may june july august september october november december
+jan. feb. apr. jun. jul. aug. sep. sept. oct. nov. dec."""
+# Nouns that a number or letter divides into kinds, and the names of enzymes and other proteins.
+_KINDS = "type|phase|stage|class|grade|level"
+_PROTEINS = ".{3,}[^eh]ase|.{4,}[^aeiou]in|.{3,}agen"
 
 ENGLISH = Profile(
     code="en",
@@ -25,13 +34,17 @@ ENGLISH = Profile(
         f"{_NOUNS} ({_LINK} {_ARTICLE}? {_NOUNS})*",
         f'({_NOUNS} {_LINK})? {_NOUNS} "and" {_NOUNS}',
         f'(A|F) "and" (A|F) {_NOUNS}',
-        # type 2 diabetes
-        f'("type"|"phase"|"stage"|"class"|"grade"|"level") X:num {_NOUNS}',
+        # type 2 diabetes, herpesvirus type 1, interleukin 2
+        f"N:/{_KINDS}/ X:num {_NOUNS}",
+        f"({_NOUNS} N:/type/ | N:/{_PROTEINS}/:!name) X:num:/[0-9][0-9]?/",
     ),
     stop_words=frozenset(closed_words().filter(tag="X")["form"]),
     abbreviations=frozenset(_ABBREVIATIONS.split()),
     titles=frozenset(_TITLES.split()),
     genitives=frozenset(["of"]),
+    namesakes=frozenset(["will", "may"]),
+    references=frozenset(_REFERENCES.split()),
+    labelled=f"{_KINDS}|complex|factor|group|war|{_PROTEINS}",
     code_pages=("windows-1252", "iso-8859-1", "mac-roman"),
 )
 PROFILES = {ENGLISH.code: ENGLISH}
