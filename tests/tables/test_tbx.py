@@ -81,5 +81,5 @@ def test_tables_that_are_no_termbase_are_refused(tmp_path):
 def test_an_entity_cannot_read_another_file(tmp_path):
     (tmp_path / "other").write_text("private")
     data = f'<!DOCTYPE tbx [<!ENTITY e SYSTEM "{(tmp_path / "other").as_uri()}">]><tbx>&e;</tbx>'
-    with pytest.raises(InputError, match="not well-formed"):
+    with pytest.raises(InputError, match="unsafe XML"):
         read_table(("t.tbx", data.encode()))

@@ -1,11 +1,12 @@
 """From XML or HTML to blocks of text. A format says only what role each of its elements has."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kolokat.errors import InputError
+from kolokat.tables.xml_files import parse_xml
 
-MAX_DEPTH = 2000
+MAX_LISTED = 1_000_000
 # No XML text can hold these.
 _BLOCK_END = "\x01"
 _LINE_END = "\x02"
@@ -49,8 +50,6 @@ class Flattener:
         self._skipping = self._verbatim = 0
 
     def start(self, tag: str, attributes: Attributes) -> None:
-        if len(self._open) + self._skipping > MAX_DEPTH:
-            raise RecursionError
         if self._skipping:
             self._skipping += 1
             return
@@ -106,32 +105,8 @@ class _Elements:
         return self.found
 
 
-def parse_xml(data: bytes, target: Any, *, name: str) -> Any:
-    """Give `target` the events of `data`, and return what its `close` does."""
-    from lxml import etree
-
-    # No other file is opened, and libxml2 refuses entities that multiply.
-    parser = etree.XMLParser(target=target, resolve_entities="internal", load_dtd=False, no_network=True)  # type: ignore
-    try:
-        result = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
-    except etree.XMLSyntaxError as error:
-        cause = error.msg
-    except RecursionError:
-        cause = f"nested over {MAX_DEPTH:,} deep"
-    else:
-        # With a target, an entity that has no text here would vanish in silence.
-        cause = next((entry.message for entry in parser.error_log if "ENTITY" in entry.type_name), "")
-        if not cause:
-            return result
-    raise InputError(f"{name}: damaged or unsafe XML ({' '.join(cause.split())}); mend it, or get a sound copy")
-
-
-def flatten_xml(data: bytes, roles: Roles, *, name: str) -> str:
-    return parse_xml(data, Flattener(roles), name=name)
-
-
 def list_elements(data: bytes, *, name: str) -> list[tuple[str, Attributes]]:
     """The name and attributes of each element of a package's table of contents."""
-    if data.count(b"<") > 1_000_000:
-        raise InputError(f"{name}: lists over a million parts; get a sound copy")
+    if data.count(b"<") > MAX_LISTED:
+        raise InputError(f"{name}: lists over {MAX_LISTED:,} parts; get a sound copy")
     return parse_xml(data, _Elements(), name=name)

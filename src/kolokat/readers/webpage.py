@@ -8,6 +8,8 @@ from kolokat.readers import markup
 from kolokat.readers.markup import Attributes, Flattener, Role
 
 MAX_TAGS = 5_000_000
+# libxml2's own, for a huge tree.
+MAX_DEPTH = 2048
 
 _BLOCKS = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
     footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main ol p section summary table td th tr ul"""
@@ -52,25 +54,22 @@ def text_of(utf8: bytes, *, name: str, has_chrome: bool = False) -> str:
     # Browsers show what follows these tags, but libxml2 would drop it.
     root: Any = etree.fromstring(re.sub(rb"(?i)</(?:body|html)\s*>", b"", utf8) or b" ", parser)
     if parser.error_log.filter_from_fatals():
-        raise InputError(f"{name}: its tags are nested over {markup.MAX_DEPTH:,} deep; close them, or save it as text")
+        raise InputError(f"{name}: its tags are nested over {MAX_DEPTH:,} deep; close them, or save it as text")
     if root is None:
         return ""
     _mark_links(root)
     if has_chrome:
         _mark_chrome(root)
     flattener = Flattener(_role)
-    try:
-        for event, element in etree.iterwalk(root, events=("start", "end")):
-            if event == "start":
-                flattener.start(element.tag, element.attrib)
-                text = element.text
-            else:
-                flattener.end(element.tag)
-                text = element.tail
-            if text:
-                flattener.data(text)
-    except RecursionError:
-        raise InputError(f"{name}: its tags are nested over {markup.MAX_DEPTH:,} deep; save it as text") from None
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if event == "start":
+            flattener.start(element.tag, element.attrib)
+            text = element.text
+        else:
+            flattener.end(element.tag)
+            text = element.tail
+        if text:
+            flattener.data(text)
     return flattener.close()
 
 

@@ -56,6 +56,9 @@ def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
     head, offsets = heads[separator], splits[separator][1]
 
     if header_row is None:
+        line = next(iter(heads[_WHOLE_LINE].values()))[0]
+        if any(wanted.found(line.split(each)) for each in splits.keys() - heads.keys()):
+            raise InputError(f"{wanted.name}: has over {MAX_COLUMNS:,} columns; keep only those that you need")
         header, first = None, first_data_row(head, wanted)
         width = max(*map(len, head.values()), len(wanted.headerless or ()))
     else:

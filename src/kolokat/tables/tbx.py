@@ -2,13 +2,13 @@
 
 import logging
 import re
-from collections.abc import Mapping
-from typing import BinaryIO
-from xml.etree import ElementTree
+from collections.abc import Iterator, Mapping
+from typing import Any, BinaryIO
 
 import polars as pl
 
 from kolokat.errors import InputError, UsageError
+from kolokat.tables.xml_files import parse_xml
 from kolokat.version import __version__
 
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
@@ -17,7 +17,7 @@ _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 # Variants are inflections: as terms of their own, translation tools would offer them as synonyms.
 _NOTED = {"freq": "Frequency: ", "label": "Label: ", "variants": "Variants: "}
 
-_Element = ElementTree.Element
+_DESCRIBED = {"definition": "definition", "context": "example"}
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _ELEMENTS = {3: ("conceptEntry", "langSec", "termSec"), 2: ("termEntry", "langSet", "tig")}
 _DOCUMENTS = {
@@ -126,23 +126,13 @@ def _element(depth: int, tag: str, content: pl.Expr, *, kind: str | None = None)
 
 def read_tbx(data: bytes, *, name: str, lang: str | None) -> pl.DataFrame:
     """A row for each term of a v2 or v3 file, synonyms too. Of several languages, `lang` picks one."""
-    try:
-        root = ElementTree.fromstring(data.lstrip())
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        raise InputError(f"{name}: not well-formed XML ({error}); export the termbase again") from error
-    for element in root.iter():
+    root = parse_xml(data, name=name)
+    for element in root.iter("{*}*"):
         element.tag = element.tag.rpartition("}")[2]
     if root.tag not in ("tbx", "martif"):
         raise InputError(f"{name}: XML, but not TBX; export the terms as TBX, XLSX or CSV")
 
-    rows = [
-        _term_row(entry, language, section)
-        for entry_tag, language_tag, section_tag in _ELEMENTS.values()
-        for entry in root.iterfind(f"text/body/{entry_tag}")
-        for language in entry.iterfind(language_tag)
-        for section in language
-        if section.tag in (section_tag, "ntig")
-    ]
+    rows = [row for tags in _ELEMENTS.values() for row in _term_rows(root, *tags)]
     terms = pl.DataFrame(
         rows, schema=dict.fromkeys(("term", "lang", "definition", "note", "example", *_NOTED), pl.String)
     )
@@ -155,22 +145,32 @@ def read_tbx(data: bytes, *, name: str, lang: str | None) -> pl.DataFrame:
     return terms.select(column for column in terms if column.name == "term" or column.null_count() < len(column))
 
 
-def _term_row(entry: _Element, language: _Element, section: _Element) -> dict[str, str | None]:
-    def texts(path: str, *parents: _Element) -> list[str]:
-        return [" ".join("".join(found.itertext()).split()) for parent in parents for found in parent.iterfind(path)]
+def _term_rows(root: Any, entry_tag: str, language_tag: str, section_tag: str) -> Iterator[dict[str, str | None]]:
+    for entry in root.iterfind(f"text/body/{entry_tag}"):
+        of_entry = list(_fields(entry))
+        for language in entry.iterchildren(language_tag):
+            shared = [*_fields(language), *of_entry]
+            for section in language.iterchildren(section_tag, "ntig"):
+                found = {"term": list(map(_text, section.iter("term")))}
+                for column, text in (*_fields(section), *shared):
+                    found.setdefault(column, []).append(text)
+                yield {column: "\n".join(texts) or None for column, texts in found.items()} | {
+                    "lang": language.get(_LANG)
+                }
 
-    def described(kind: str) -> list[str]:
+
+def _fields(parent: Any) -> Iterator[tuple[str, str]]:
+    """The column and text of each note and description."""
+    for child in parent:
+        if child.tag == "note":
+            text = _text(child)
+            column = next((column for column, prefix in _NOTED.items() if text.startswith(prefix)), "note")
+            yield column, text.removeprefix(_NOTED.get(column, ""))
         # A description stands alone or in a group, and in the DCT style has an element of its own.
-        paths = [group + tag for group in ("", "descripGrp/") for tag in (f"descrip[@type='{kind}']", kind)]
-        return [text for path in paths for text in texts(path, section, language, entry)]
+        for element in child if child.tag == "descripGrp" else [child]:
+            if (kind := element.get("type") if element.tag == "descrip" else element.tag) in _DESCRIBED:
+                yield _DESCRIBED[kind], _text(element)
 
-    notes = texts("note", section, language, entry)
-    found = {
-        "term": texts(".//term", section),
-        "definition": described("definition"),
-        "example": described("context"),
-        "note": [note for note in notes if not note.startswith(tuple(_NOTED.values()))],
-    }
-    for column, prefix in _NOTED.items():
-        found[column] = [note.removeprefix(prefix) for note in notes if note.startswith(prefix)]
-    return {column: "\n".join(values) or None for column, values in found.items()} | {"lang": language.get(_LANG)}
+
+def _text(element: Any) -> str:
+    return " ".join("".join(element.itertext()).split())

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import zipfile
 from collections.abc import Sequence
 from itertools import islice
@@ -25,8 +26,12 @@ from kolokat.tables.numbers import unambiguous
 from kolokat.tables.unpacking import Budget, open_zip, take
 from kolokat.tables.xlsx import SETTINGS
 
-# A cell with content, and the number of its text if cells share that.
-_CELL = r"""<(?:\w+:)?c\s[^<>]*[^/<>]>(?:<(?:\w+:)?v>\d+)?"""
+_TAG = r"(?:\w+:)?"
+# XLSX: a cell with content, up to the number of its text if cells share that; and such a text.
+_CELL = rf"<{_TAG}c\s[^<>]*[^/<>]>(?:<{_TAG}v>\d+)?"
+_SHARED = rf"(?s)<{_TAG}si(?:\s*/|.*?</{_TAG}si)>"
+# ODS: the start of a row, or a cell with a value and any text.
+_ROW_OR_VALUE = r"(?s)<table:table-row[^<>]*>|<table:table-cell[^<>]*value-type[^<>]*?(?:/>|>.*?</table:table-cell>)"
 
 
 def read_workbook(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
@@ -36,11 +41,12 @@ def read_workbook(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
     try:
         _check_workbook(data, wanted.name)
         book = calamine.load_workbook(io.BytesIO(data))
-        sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for sheet in book.sheets_metadata
-            if sheet.visible == calamine.SheetVisibleEnum.Visible and sheet.typ == calamine.SheetTypeEnum.WorkSheet
-        }
+        sheets = {}
+        for listed in book.sheets_metadata:
+            if listed.visible == calamine.SheetVisibleEnum.Visible and listed.typ == calamine.SheetTypeEnum.WorkSheet:
+                sheet = book.get_sheet_by_name(listed.name, load_merged_cells=False)
+                check_cells(wanted.name, math.prod(place + 1 for place in sheet.end or ()), len(data))
+                sheets[listed.name] = sheet.to_python(skip_empty_area=False)
     except (calamine.CalamineError, zipfile.BadZipFile, RuntimeError) as error:
         raise InputError(
             f"{wanted.name}: damaged, locked with a password, or not a workbook; save it again as XLSX"
@@ -67,26 +73,40 @@ def read_workbook(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
 
 
 def _check_workbook(data: bytes, name: str) -> None:
-    """Calamine takes memory for the whole rectangle, and for each use of a shared text, before it can be asked."""
+    """Calamine takes memory for a sheet's whole rectangle and for each repeat of a text, before it can be asked."""
     if not data.startswith(b"PK"):
         return
     budget = Budget.of_whole(name, data)
     archive = open_zip(name, io.BytesIO(data), budget)
-    sizes = pl.Series(dtype=pl.UInt32)
+    shared = pl.Series(dtype=pl.UInt32)
     for part in sorted(archive.namelist(), key=lambda part: "sharedstrings" not in part.lower()):
         if not part.lower().endswith(".xml"):
             continue
         xml = pl.Series([take(name, archive.open(part)).decode(errors="replace")])
-        if "sharedstrings" in part.lower():
-            sizes = xml.str.extract_all(r"(?s)<(?:\w+:)?si(?:\s*/|.*?</(?:\w+:)?si)>").explode().str.len_bytes()
-            continue
-        cells = xml.str.extract_all(_CELL).explode().drop_nulls()
-        columns = cells.str.extract(r"""\sr=["']([A-Z]+)""").drop_nulls().unique()
-        width = max((_column_number(letters) for letters in columns), default=0)
-        height = cells.str.extract(r"""\sr=["'][A-Z]+(\d{1,10})""").cast(pl.Int64).max()
-        check_cells(name, width * cast(int, height or 0), len(data))
-        uses = cells.str.extract(r"""\st=["']s["'].*>(\d{1,9})$""").cast(pl.UInt32)
-        budget.spend(int(sizes.gather(uses.filter(uses < len(sizes))).cast(pl.Int64).sum()))
+        if part == "content.xml":
+            budget.spend(_repeated_bytes(xml))
+        elif "sharedstrings" in part.lower():
+            shared = xml.str.extract_all(_SHARED).explode().str.len_bytes()
+        else:
+            cells = xml.str.extract_all(_CELL).explode()
+            check_cells(name, _area(cells), len(data))
+            uses = cells.str.extract(r"""\st=["']s["'].*>(\d{1,9})$""").cast(pl.UInt32)
+            budget.spend(int(shared.gather(uses.filter(uses < len(shared))).cast(pl.Int64).sum()))
+
+
+def _repeated_bytes(xml: pl.Series) -> int:
+    """What the cells of an ODS file would take if each repeat were written out."""
+    found = xml.str.extract_all(_ROW_OR_VALUE).explode()
+    times = found.str.extract(r"""^[^>]*-repeated=["'](\d+)""").cast(pl.Float64).fill_null(1).clip(0, 2**32)
+    is_row = found.str.starts_with("<table:table-row")
+    rows = times.set(~is_row, None).forward_fill()
+    return int((found.str.len_bytes() * times * rows).filter(~is_row).sum())
+
+
+def _area(cells: pl.Series) -> int:
+    columns = cells.str.extract(r"""\sr=["']([A-Z]+)""").drop_nulls().unique()
+    height = cells.str.extract(r"""\sr=["'][A-Z]+(\d{1,10})""").cast(pl.Int64).max()
+    return max(map(_column_number, columns), default=0) * cast(int, height or 0)
 
 
 def _column_number(letters: str) -> int:

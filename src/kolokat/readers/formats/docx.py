@@ -8,6 +8,7 @@ from kolokat.readers.archives import Package
 from kolokat.readers.document import Text
 from kolokat.readers.format import File, Format
 from kolokat.readers.markup import Attributes, Role
+from kolokat.tables.xml_files import parse_xml
 
 # Elements go by their local names, which the strict and the transitional format share.
 _ROLES = {
@@ -64,7 +65,7 @@ def read(file: File) -> list[Text]:
     if posixpath.dirname(body) in ("xl", "ppt"):
         raise InputError(f"{file.name}: a workbook or slides, not a Word document; give it its proper suffix")
     parts = [body, *(part for part in _related(package, body, "footnotes", "endnotes") if part in package.parts)]
-    texts = (markup.parse_xml(package.read(part), _Runs(_role), name=file.name) for part in parts)
+    texts = (parse_xml(package.read(part), _Runs(_role), name=file.name) for part in parts)
     return [Text(file.name, markup.join_blocks(texts).encode())]
 
 

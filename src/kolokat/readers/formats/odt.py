@@ -6,6 +6,7 @@ from kolokat.readers.archives import Package
 from kolokat.readers.document import Text
 from kolokat.readers.format import File, Format
 from kolokat.readers.markup import Attributes, Role
+from kolokat.tables.xml_files import parse_xml
 
 _NO_TEXT = """annotation automatic-styles binary-data desc font-face-decls forms note-citation number ruby-text scripts
     table-of-content tracked-changes"""
@@ -32,7 +33,7 @@ def read(file: File) -> list[Text]:
     package = Package(file)
     if _MANIFEST in package.parts and b"encryption-data" in package.read(_MANIFEST):
         raise InputError(f"{file.name}: locked with a password; save a copy without one")
-    return [Text(file.name, markup.flatten_xml(package.read("content.xml"), _role, name=file.name).encode())]
+    return [Text(file.name, parse_xml(package.read("content.xml"), markup.Flattener(_role), name=file.name).encode())]
 
 
 FORMAT = Format(

@@ -12,6 +12,7 @@ from kolokat.readers.annotated import FINAL, PARAGRAPH, assemble
 from kolokat.readers.document import Document, Text
 from kolokat.readers.format import File, Format, NoText
 from kolokat.readers.markup import Attributes, Role
+from kolokat.tables.xml_files import parse_xml
 
 _ROOT = rb"(?s)\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(?:\w+:)?(?:TEI|teiCorpus)\b"
 _BLOCKS = """ab argument back body byline castItem cell closer dateline div div1 div2 div3 div4 docAuthor docImprint
@@ -212,12 +213,12 @@ def read(file: File) -> Sequence[Document]:
         raise NoText(f"{file.name}: XML, but not TEI; convert it to TEI, HTML or text")
     if re.search(rb"[<:]\0?w\0?[\s>]", data):
         words = _Words()
-        markup.parse_xml(data, words, name=file.name)
+        parse_xml(data, words, name=file.name)
         # An edition may mark only a few of its words.
         if sum(len(token.form) for token in words.tokens) > 2 * words.untokenised:
             return assemble(file, _frame(words))
     target = _Texts()
-    markup.parse_xml(data, target, name=file.name)
+    parse_xml(data, target, name=file.name)
     if len(target.texts) == 1:
         return [Text(file.name, target.texts[0][1].encode())]
     return [Text(f"{file.name}#{id or n}", text.encode()) for n, (id, text) in enumerate(target.texts, start=1)]
