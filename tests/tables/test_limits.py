@@ -1,0 +1,127 @@
+"""Small files that stand for huge tables are refused, and docs/limits.md gives the code's own values."""
+
+import gzip
+import io
+import pkgutil
+import zipfile
+from pathlib import Path
+
+import polars as pl
+import pytest
+import xlsxwriter
+
+from kolokat.errors import InputError
+from kolokat.tables import layout, unpacking
+from kolokat.tables.read import read_table
+
+MB = 1 << 20
+# How a row of the page begins, and each constant in it with its unit.
+STATED = {
+    "A compressed file": {"tables.unpacking.FREE": MB, "tables.unpacking.RATIO": 1},
+    "A file that is unpacked whole": {"tables.unpacking.MAX_MEMBER": 1 << 30},
+    "Layers of packing": {"readers.archives.MAX_DEPTH": 1},
+    "Nesting in XML": {"tables.xml_files.MAX_DEPTH": 1},
+    "Nesting in HTML": {"readers.webpage.MAX_DEPTH": 1},
+    "Tags in one": {"readers.webpage.MAX_TAGS": 1},
+    "Entries in": {"readers.markup.MAX_LISTED": 1},
+    "One sentence": {"readers.annotated.LONGEST_SENTENCE": MB, "readers.pieces.LONGEST_IN_LINES": 1},
+    "One row": {"readers.formats.table.LONGEST_ROW": MB, "readers.pieces.LONGEST_IN_LINES": 1},
+    "Text without": {"corpus.building.MAX_SEGMENT_BYTES": MB},
+    "An index": {"corpus.manifest.MAX_BYTES": MB},
+    "Cells": {"tables.layout.FREE_CELLS": 1, "tables.layout.CELLS_A_BYTE": 1},
+    "Columns": {"tables.layout.MAX_COLUMNS": 1},
+    "Different keys": {"tables.read.MAX_KEYS": 1},
+    "Filled rows": {"tables.layout.HEAD_ROWS": 1},
+    "Blank rows": {"tables.delimited.MAX_BLANK_START": 1},
+    "Rows of XLSX": {"tables.xlsx.MAX_ROWS": 1},
+    "A cell of XLSX": {"tables.xlsx.MAX_CELL": 1},
+    "`-n`": {"candidates.settings.MAX_LENGTH": 1},
+    "A formula |": {"measures.parser.MAX_CHARACTERS": 1, "measures.parser.MAX_DEPTH": 1},
+    "A formula file": {"measures.measure.MAX_FILE_BYTES": 1},
+    "Patterns": {"candidates.patterns.MAX_WORDS": 1, "candidates.patterns.MAX_DEPTH": 1},
+    "Lemma sequences": {"candidates.pooling.MAX_LINKS": 1, "candidates.pooling.MAX_AMBIGUITY": 1},
+    "A term to join": {"measures.stretches.MAX_WORDS": 1},
+    "`--width`": {"evidence.concordance.MAX_WIDTH": 1},
+    "`--window`": {"evidence.collocates.MAX_WINDOW": 1},
+    "`--examples`": {"evidence.examples.MAX_EXAMPLES": 1, "evaluation.sampling.MAX_EXAMPLES": 1},
+    "`--delimiter`": {"measures.joining.MAX_DELIMITER": 1},
+    "`--rounds`": {"evaluation.metrics.MAX_ROUNDS": 1},
+    "Annotators": {"evaluation.agreement.MAX_ANNOTATORS": 1},
+    "Groups of annotators": {"evaluation.agreement.MAX_GROUPS": 1},
+    "A dropped document": {"web.guard.MAX_UPLOAD": 10**6},
+    "An imported list": {"termbase.exchange.MAX_TERMS": 1, "web.guard.MAX_REQUEST": 10**6},
+    "A definition": {"termbase.database.MAX_TEXT": 1},
+    "A sample": {"web.routes.studying.MAX_SAMPLE": 1},
+    "Rows in one decision": {"web.routes.reviewing.MAX_ROWS": 1},
+}
+
+
+@pytest.mark.parametrize("start", STATED)
+def test_the_page_states_the_constants(start):
+    page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text(encoding="utf-8")
+    [row] = [line for line in page.splitlines() if line.startswith(f"| {start}")]
+    for constant, unit in STATED[start].items():
+        assert f"{pkgutil.resolve_name(f'kolokat.{constant}') // unit:,}" in row.split("|")[2].split()
+
+
+def xlsx(rows):
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        book.add_worksheet().write_column(0, 0, ["term", *["t" * 30_000] * rows])
+    return stream.getvalue()
+
+
+def ods(rows):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell></table:table-row>'
+    body = f'<table:table-row>{cell.format("term")}<table:table-row table:number-rows-repeated="{rows}">'
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="A">{body}{cell.format("t" * 30_000)}</table:table>')
+    return stream.getvalue()
+
+
+def parquet(rows):
+    pl.DataFrame({"term": ["t" * 30_000] * rows}).write_parquet(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def gz(rows):
+    return gzip.compress(b"term\n" + (b"t" * 30_000 + b"\n") * rows)
+
+
+@pytest.mark.parametrize("make", [xlsx, ods, parquet, gz])
+def test_a_repeated_text_counts_each_time(monkeypatch, make):
+    monkeypatch.setattr(unpacking, "FREE", MB)
+    assert len(read_table((f"t.{make.__name__}", make(20)), columns=["term"])) == 20
+    with pytest.raises(InputError, match="over 100 times its size"):
+        read_table((f"t.{make.__name__}", make(500)), columns=["term"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("t.csv", "term" + ",c" * 500 + "\n" + "tea\n" * 1000, "far more than its size"),
+        ("t.jsonl", "".join(f'{{"term":"a","{n}":1}}\n' for n in range(900)), "far more than its size"),
+        ("t.csv", "term" + ",c" * 17_000 + "\ntea\n", "over 16,384 columns"),
+        ("t.csv", "\n" * 100_001 + "tea\n", "over 100,000 blank rows"),
+        ("t.tbx", "<tbx>" * 300 + "</tbx>" * 300, "nested over 256 deep"),
+        ("t.tsv", "hub height\thow high it is\nrotor\twhat turns\n", "no header says which column is 'term'"),
+    ],
+    ids=["ragged", "keys", "columns", "blank", "deep", "definitions"],
+)
+def test_past_a_limit(monkeypatch, name, text, cause):
+    monkeypatch.setattr(layout, "FREE_CELLS", 1000)
+    with pytest.raises(InputError, match=cause):
+        read_table((name, text.encode()), columns=["term"], headerless=["term"])
+
+
+def test_blank_rows_alone_are_an_empty_table():
+    assert read_table(("t.csv", b";;\n" * 100_500), columns=["term"]).is_empty()
+
+
+def test_formatting_far_from_the_table_takes_no_cells():
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["term", "green tea"])
+        sheet.write_blank("XFD100000", None, book.add_format({"bold": True}))
+    assert read_table(("t.xlsx", stream.getvalue()), columns=["term"])["term"].to_list() == ["green tea"]
