@@ -41,7 +41,17 @@ def compounds(wordnet: Path) -> pl.DataFrame:
     return table.with_columns(pl.col("opens", "closes").clip(0, 255).cast(pl.UInt8), code=pl.lit("en"))
 
 
+def definitions(wordnet: Path) -> pl.DataFrame:
+    """How often each English word `defines` another in WordNet, as general words do."""
+    files = (wordnet / f"data.{name}" for name in ("noun", "adj", "verb"))
+    lines = pl.Series("word", [line for file in files for line in file.read_text(encoding="utf-8").splitlines()])
+    words = lines.str.extract(r' \| ([^"]*)').str.extract_all("[a-z]+").explode().drop_nulls()
+    return words.value_counts(name="defines").with_columns(code=pl.lit("en"))
+
+
 if __name__ == "__main__":
     codes = [code for code in languages() if WORDFREQ_CODES.get(code, code) in wordfreq.available_languages()]
-    words = pl.concat(map(frequencies, codes)).join(compounds(Path(sys.argv[1])), on=["code", "word"], how="left")
+    words = pl.concat(map(frequencies, codes))
+    for table in (compounds(Path(sys.argv[1])), definitions(Path(sys.argv[1]))):
+        words = words.join(table, on=["code", "word"], how="left")
     words.sort("code", "word").write_parquet(OUTPUT, compression_level=19, row_group_size=25_000)

@@ -30,8 +30,8 @@ FREEDOM = 0.006
 ENGLISH_WEIGHT = 2
 ENGLISH_TILT = 0.6
 QUANTILES = (0.25, 0.5, 0.75)
-# The guards in scoring.py speak for these.
-UNFITTED = ("confinement", "boilerplate")
+# The blends in scoring.py speak for these.
+UNFITTED = ("confinement", "boilerplate", "scarcity", "first-binding", "foreign", "doubtful-name", "full-name")
 NAME_GROUPS = (Group.FREQUENCY, Group.COHESION, Group.SHAPE, Group.CAPITALS, Group.BORDERS, Group.REPETITION)
 
 

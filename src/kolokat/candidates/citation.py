@@ -167,7 +167,7 @@ class _Declined:
         rows, inflector, owners = self._rows, self._inflector, self._owners
         fits = self._head & self._number
         usual, attested = self._has_usual_tail(), fits & _NOMINATIVE != 0
-        named = NameCases.of(rows.extraction.store).nominative(self._variants.forms, self._counts, self._variants.freq)
+        named = NameCases.of(rows.extraction.store).nominative(self._variants, self._counts)
         # A name's lemmas are often guessed wrongly, so a variant that looks like its nominative is trusted more.
         plain = self._row_sum(named > 0.5) > 0
         inflected = (named < _INFLECTED) & np.logical_and.reduce([inflector.is_unknown.take(c) for c in self._choices])

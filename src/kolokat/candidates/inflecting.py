@@ -23,7 +23,7 @@ class Inflector:
         self._readings = self._vocabulary.readings
         self._forms = matching.choices.pairs()[0]
         self.nouns, self.adjectives = self._test(has_tag("N")), self._test(has_tag("A"))
-        self.has_cases = bool((self.nouns & self._test(pl.col("tag") != "N")).any())
+        self.has_cases = traits.has_cases
         self.has_numbers = bool(self._test(pl.col("number").is_not_null()).any())
 
     @classmethod

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.rows import Rows
 from kolokat.candidates.traits import Traits
 from kolokat.corpus.store import Store
 from kolokat.grouping import Floats, Ints, pack
@@ -37,23 +38,31 @@ class NameCases:
     def of(cls, store: Store) -> "NameCases":
         return store.kept(cls, lambda: cls(Traits.of(store)))
 
-    def nominative(self, words: list[Ints], counts: Ints, totals: Ints) -> Floats:
-        """The chance for variants with these forms and counts, in rows with these totals.
-
-        It is NaN unless there are several words, and each mostly has a capital.
-        """
-        chance = np.full(len(counts), np.nan)
-        names = np.flatnonzero(np.logical_and.reduce([self._traits.capital.take(forms) for forms in words]))
-        if len(words) > 1 and len(names):
-            sums = np.stack([self._sums(forms.take(names)) for forms in words])
+    def nominative(self, variants: Rows, counts: Ints) -> Floats:
+        """The chance for each of `Rows.each_variant`; NaN for one that is not spelt as a name of several words."""
+        chance, names = np.full(len(variants), np.nan), self._spelt_as_names(variants)
+        if len(names):
+            sums = np.stack([self._sums(forms.take(names)) for forms in variants.forms])
             plain = sums[..., _NOMINATIVE]
             womans = sums[0, :, _WOMANS] * plain[1:].prod(axis=0)
             foreign = plain[:-1].prod(axis=0) * sums[-1, :, _LAST]
             inflected = sums[..., _OBLIQUE:].prod(axis=0).sum(axis=1) + _ALONE * (womans + foreign)
-            lead = np.clip(2 * counts.take(names).astype(np.int64) - totals.take(names) - 1, *_LEADS)
+            lead = np.clip(2 * counts.take(names).astype(np.int64) - variants.freq.take(names) - 1, *_LEADS)
             odds = plain.prod(axis=0) / (inflected + _OTHERWISE) * _EACH_LEAD**lead
             chance[names] = odds / (1 + odds)
         return chance
+
+    def _spelt_as_names(self, variants: Rows) -> Ints:
+        """The places of those with a word that mostly has a capital, and a capital on every word each time."""
+        extraction, n = variants.extraction, variants.n
+        some = np.flatnonzero(
+            np.logical_or.reduce([self._traits.capital.take(forms) for forms in variants.forms]) & (n > 1)
+        )
+        owners, ids = extraction.spellings_of_variant[n].join(variants.variant.take(some))
+        titled = np.logical_and.reduce(
+            [self._traits.has_capital.take(each) for each in extraction.spellings.symbols(n, ids)]
+        )
+        return some.compress(np.bincount(owners, ~titled, len(some)) == 0)
 
     def _sums(self, forms: Ints) -> Floats:
         vocabulary = self._vocabulary

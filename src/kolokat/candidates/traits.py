@@ -50,6 +50,10 @@ class Traits:
         return self.marks.select(value).to_series().to_numpy().take(self.mark_ids)
 
     @cached_property
+    def has_cases(self) -> bool:
+        return bool(self.marks["tag"].str.contains("^N.").any())
+
+    @cached_property
     def lemmas(self) -> pl.Series:
         """Folded, by their ids."""
         readings = self.vocabulary.readings
@@ -66,6 +70,11 @@ class Traits:
         return rare
 
     @cached_property
+    def has_capital(self) -> Mask:
+        """For each spelling."""
+        return self.vocabulary.spellings["spelling"].str.contains(CAPITAL).to_numpy()
+
+    @cached_property
     def unknown(self) -> Mask:
         """For each form, as are those below."""
         unknown = np.zeros(len(self.vocabulary.forms), np.bool_)
@@ -79,14 +88,12 @@ class Traits:
     @cached_property
     def capital(self) -> Mask:
         """At a sentence start, only an unknown word's capital counts."""
-        return self._spelt(CAPITAL) & (~self.only_opens | self.unknown)
+        return self.has_capital.take(self.vocabulary.usual) & (~self.only_opens | self.unknown)
 
     @cached_property
     def acronym(self) -> Mask:
-        return self._spelt(r"^\p{Lu}\p{Ll}?\p{Lu}")
-
-    def _spelt(self, pattern: str) -> Mask:
-        return self.vocabulary.spellings["spelling"].str.contains(pattern).to_numpy().take(self.vocabulary.usual)
+        spellings = self.vocabulary.spellings["spelling"]
+        return spellings.str.contains(r"^\p{Lu}\p{Ll}?\p{Lu}").to_numpy().take(self.vocabulary.usual)
 
 
 def _examples(ids: Ints) -> Ints:

@@ -33,6 +33,9 @@ class Profile:
     references: frozenset[str] = frozenset()
     # A regular expression for the nouns that a letter may follow, though it is spelt as a stop word: class I.
     labelled: str = ""
+    # Regular expressions for lemmas that open free combinations: adjectives that describe, and nouns for portions.
+    describing: str = ""
+    portions: str = ""
     # Whether "2." is an ordinal.
     dotted_ordinals: bool = False
     # From a normalised spelling to the form that matching compares.

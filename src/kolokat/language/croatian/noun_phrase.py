@@ -33,8 +33,8 @@ _TITLES = _any(r"""(pot|do)?predsj?edni(k|ca) premijer(ka)? ministar ministrica 
     gospoja gospar doktor profesor majstor""")
 # Nouns that a name follows unchanged: u hotelu Esplanade.
 _LABELS = _any("""tvrtka kompanija banka hotel agencija list dnevnik tjednik časopis radio televizija klub stranka park
-    nagrada udruga udruženje zaklada škola knjižnica galerija bolnica dvorac stadion općina naklada luka zajednica komora
-    zavod postaja društvo teatar kazalište dvorana fondacija magazin kbc h?nk [kr]k kud dvd oš tv""")
+    nagrada udruga udruženje zaklada škola knjižnica galerija bolnica dvorac stadion općina naklada luka zajednica
+    komora zavod postaja društvo teatar kazalište dvorana fondacija magazin kbc h?nk [kr]k kud dvd oš tv""")
 # Nouns in apposition to each other: država članica.
 _BODIES = _any("država zemlja stranka banka žena")
 _ROLES = _any("""članica kandidatkinja potpisnica ugovornica pristupnica osnivačica primateljica moliteljica

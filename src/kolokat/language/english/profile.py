@@ -20,7 +20,8 @@ _REFERENCES = """
 figure figures fig. figs. fig table tables chapter chapters ch. section sections article articles art. paragraph page
 pages p. pp. part volume vol. book act scene canto psalm note footnote equation eq. appendix annex number no. item step
 example exhibit box file line lane panel day week year question rule letter lesson experiment case model method
-study scheme directive regulation decision eur usd gbp january february march april may june july august september october november december
+study scheme directive regulation decision eur usd gbp
+january february march april may june july august september october november december
 jan. feb. apr. jun. jul. aug. sep. sept. oct. nov. dec."""
 # Nouns that a number or letter divides into kinds, and the names of enzymes and other proteins.
 _KINDS = "type|phase|stage|class|grade|level"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kolokat.candidates.name_cases import NameCases
 from kolokat.candidates.neighbours import Beside, variety
 from kolokat.candidates.rows import Rows
 from kolokat.grouping import Floats, Ints
@@ -74,6 +75,20 @@ class Facts:
         return 1 - variety(self.tally.seen[which].take(self._places), draws)
 
     @cached_property
+    def mean_share(self) -> Floats:
+        return (self.extreme(np.maximum, self.shares) + self.extreme(np.minimum, self.shares)) / 2
+
+    @cached_property
+    def nominative(self) -> Floats:
+        """For a name in a language with cases, the chance of the variant that is likeliest a nominative; or NaN."""
+        chance = np.full(len(self.rows), np.nan)
+        names = np.flatnonzero((self.at(0, self.usage.share("name")) > 0.3) & ~self.most(~self.words.content))
+        if len(names) and self.words.traits.has_cases:
+            owners, variants, counts = self.rows.take(names).each_variant()
+            np.fmax.at(chance, names.take(owners), NameCases.of(self.store).nominative(variants, counts))
+        return chance
+
+    @cached_property
     def capitals(self) -> dict[str, Floats]:
         """The shares of the occurrences that are spelled in each way."""
         extraction, n, words = self.rows.extraction, self.rows.n, self.words
@@ -88,7 +103,7 @@ class Facts:
         away = ~self.store.vocabulary.spellings["opens"].to_numpy().take(spellings[0])
         usual = self.at(0, words.capital_share)
         return {
-            "first": (total(away & words.capital.take(spellings[0])) + 0.2 * usual) / (total(away) + 0.2),
-            "last": total(words.capital.take(spellings[-1])) / self.freq,
+            "first": (total(away & words.traits.has_capital.take(spellings[0])) + 0.2 * usual) / (total(away) + 0.2),
+            "last": total(words.traits.has_capital.take(spellings[-1])) / self.freq,
             "upper": total(reduce(np.logical_or, (words.upper.take(each) for each in spellings))) / self.freq,
         }

@@ -38,6 +38,8 @@ class Feature:
 
 
 FEATURES: dict[str, Feature] = {}
+# On the Zipf scale.
+_RARE = 4.2
 _ENDS = {"first": 0, "last": -1}
 _ROW_NEIGHBOURS: dict[str, tuple[str, tuple[Beside, ...]]] = {
     "edge": ("punctuation", (Beside.EDGE,)),
@@ -54,6 +56,7 @@ _ROW_NEIGHBOURS: dict[str, tuple[str, tuple[Beside, ...]]] = {
     "adjective": ("an adjective", (Beside.ADJECTIVE,)),
     "noun": ("a noun", (Beside.NOUN,)),
     "capital": ("a capitalised word", (Beside.CAPITAL,)),
+    "nominal": ("a noun, adjective or capitalised word", NOMINAL),
 }
 _WORD_NEIGHBOURS: dict[str, tuple[str, tuple[Beside, ...]]] = {
     "edge": ("punctuation", (Beside.EDGE,)),
@@ -114,7 +117,7 @@ def _class_anywhere(name: str, facts: Facts) -> Floats:
     return facts.most(facts.usage.share(name))
 
 
-_define(Group.FREQUENCY, log_freq=("ln f", lambda x: np.log(x.freq)))
+_define(Group.FREQUENCY, log_freq=("ln f", lambda x: np.log(x.freq)), scarcity=("1 / f", lambda x: 1 / x.freq))
 _define(
     Group.SPREAD,
     log_docs=("ln docs", lambda x: np.log(x.documents)),
@@ -130,10 +133,7 @@ _define(
     last_share=("ln(f / f of the last word)", lambda x: x.shares[-1]),
     best_share=("ln(f / f of the rarest content word)", lambda x: x.extreme(np.maximum, x.shares)),
     worst_share=("ln(f / f of the commonest content word)", lambda x: x.extreme(np.minimum, x.shares)),
-    mean_share=(
-        "the mean of best-share and worst-share",
-        lambda x: (x.extreme(np.maximum, x.shares) + x.extreme(np.minimum, x.shares)) / 2,
-    ),
+    mean_share=("the mean of best-share and worst-share", lambda x: x.mean_share),
     prefix_share=("ln(f / f of all words but the last); 0 for pairs", _prefix_share),
 )
 _define(
@@ -142,6 +142,12 @@ _define(
     last_keyness=("the same for the last word", lambda x: x.keyness[-1]),
     best_keyness=("the highest such value of a content word", lambda x: x.extreme(np.maximum, x.keyness)),
     worst_keyness=("the lowest such value of a content word", lambda x: x.extreme(np.minimum, x.keyness)),
+    frequent_keyness=("worst-keyness × ln f", lambda x: x.extreme(np.minimum, x.keyness) * np.log(x.freq)),
+    first_defining=(
+        "in English, ln(1 + the first word's count in WordNet's definitions)",
+        lambda x: x.at(0, x.words.defining),
+    ),
+    last_defining=("the same for the last word", lambda x: x.at(-1, x.words.defining)),
     first_zipf=("log10 of the first word's count in 10⁹ words of general language", lambda x: x.at(0, x.words.zipf)),
     last_zipf=("the same for the last word", lambda x: x.at(-1, x.words.zipf)),
 )
@@ -157,6 +163,14 @@ _define(
     first_gradable=(
         "towards 1 if the first word is a lower-case adjective that has a comparative",
         lambda x: x.at(0, x.words.gradable) * (1 - x.capitals["first"]),
+    ),
+    first_binding=(
+        "in Croatian, 1 for a lower-case adjective that classifies; below −1 if it describes, or names a portion",
+        lambda x: x.at(0, x.words.binding) * (1 - x.capitals["first"]),
+    ),
+    foreign=(
+        "towards 1 for lower-case words that are all rare in general language, where the lexicon lacks one",
+        lambda x: (x.most(x.usage.share("unknown")) > 0) * (x.most(x.words.zipf) < _RARE) * (1 - x.capitals["last"]),
     ),
     has_digit=("1 if a word holds a digit", lambda x: x.most(x.words.digits)),
     has_hyphen=("1 if a word holds a hyphen", lambda x: x.most(x.words.hyphen)),
@@ -193,6 +207,14 @@ _define(
     first_name=(
         "how often the first word has a capital anywhere inside a sentence",
         lambda x: x.at(0, x.words.capital_share),
+    ),
+    doubtful_name=(
+        "where there are cases, towards 1 for a name that is never surely a nominative",
+        lambda x: np.nan_to_num(1 - x.nominative),
+    ),
+    full_name=(
+        "for a name that is, −mean-share × (1 − 1 / f): the parts of a person's name also stand alone",
+        lambda x: np.nan_to_num(x.nominative) * -x.mean_share * (1 - 1 / x.freq),
     ),
     last_name=("the same for the last word", lambda x: x.at(-1, x.words.capital_share)),
 )

@@ -40,17 +40,19 @@ BLENDS = {
             {"dictionary": 1},
             {"log-freq": 0.9, "mean-share": 0.9, "best-share": 0.5, "last-share": 0.3, "worst-keyness": 0.5}
             | {"first-zipf": -0.3, "last-zipf": -0.3, "first-gradable": -6, "first-participle": -1.5}
-            | {"has-graded": -3, "last-capital": -2},
+            | {"has-graded": -3, "last-capital": -2}
+            | {"first-binding": 2, "foreign": -6, "doubtful-name": -5, "full-name": 3, "scarcity": -3},
         ),
     ),
     "terms": (
         Blend({"any": 1}, {"first-capital": -4}),
         Blend(
             {"dictionary": 0.5},
-            {"log-freq": 0.7, "mean-share": 0.5, "worst-keyness": 0.4, "first-gradable": -2, "first-capital": -4},
+            {"log-freq": 0.7, "mean-share": 0.5, "worst-keyness": 0.4, "first-gradable": -2, "first-capital": -4}
+            | {"first-binding": 1},
         ),
     ),
-    "names": (Blend({"names": 1}), Blend(features={"log-freq": 0.7})),
+    "names": (Blend({"names": 1}), Blend(features={"log-freq": 0.7, "doubtful-name": -2})),
     "phrases": (
         Blend(
             {"dictionary": 1},
@@ -100,7 +102,8 @@ def _parts(rows: Rows) -> dict[Group, Floats]:
             for name, part in model.shipped()[kind].parts(feature, english=vocabulary.profile.code == "en"):
                 parts[FEATURES[name].group] += share * weight * part
         for name, weight in blend.features.items():
-            centre = model.shipped()["dictionary"].curves[name].centre if FEATURES[name].group in _UNBOUNDED else 0
+            curve = model.shipped()["dictionary"].curves.get(name)
+            centre = curve.centre if curve and FEATURES[name].group in _UNBOUNDED else 0
             parts[FEATURES[name].group] += share * weight * (feature(name) - centre)
     return parts
 

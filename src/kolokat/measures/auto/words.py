@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.traits import Traits
 from kolokat.candidates.usage import Usage
 from kolokat.corpus.store import Store
 from kolokat.grouping import Floats, Mask, changes, end_to_end
-from kolokat.language.periods import CAPITAL
 from kolokat.language.readings import READING, as_text, has_tag
 
 _GENERAL = Path(__file__).parent / "general_words.parquet"
@@ -24,6 +24,7 @@ class Words:
 
     def __init__(self, store: Store) -> None:
         self._vocabulary, self.usage = store.vocabulary, Usage.of(store)
+        self.traits = Traits.of(store)
         self._folded = store.vocabulary.forms["folded"]
 
     @classmethod
@@ -87,17 +88,33 @@ class Words:
         )
 
     @cached_property
+    def binding(self) -> Floats:
+        """1 for an adjective that classifies, -1.5 for one that describes, -2 for a portion; 0 in most languages."""
+        profile, readings, traits = self._vocabulary.profile, self._vocabulary.readings, self.traits
+        if not profile.describing:
+            return np.zeros(len(self._folded))
+        lemmas, forms, weights = (column.to_numpy() for column in readings["lemma_id", "form", "weight"])
+        describes, portion = (
+            traits.lemmas.str.contains(f"^(?:{pattern})$").to_numpy().take(lemmas)
+            for pattern in (profile.describing, profile.portions)
+        )
+        adjective, noun = (traits.each_reading(has_tag(tag)) for tag in "AN")
+        plain = traits.each_reading(pl.col("kind").is_null())
+        signs = adjective * np.where(describes, -1.5, plain) - 2 * (noun & portion)
+        signed, nominal = (np.bincount(forms, weights * each) for each in (signs, adjective | noun))
+        return signed / np.maximum(nominal, 0.01)
+
+    @cached_property
+    def defining(self) -> Floats:
+        return np.log1p(self._of_form_or_lemma("defines"))
+
+    @cached_property
     def opens(self) -> Floats:
         return self._compounding("opens")
 
     @cached_property
     def closes(self) -> Floats:
         return self._compounding("closes")
-
-    @cached_property
-    def capital(self) -> Mask:
-        """For each spelling."""
-        return self._vocabulary.spellings["spelling"].str.contains(CAPITAL).to_numpy()
 
     @cached_property
     def upper(self) -> Mask:
@@ -109,17 +126,21 @@ class Words:
         """Away from sentence starts. The lexicon decides for a form that stands only there."""
         spellings, size = self._vocabulary.spellings, len(self._folded)
         counts, forms = spellings["count"].to_numpy() * ~spellings["opens"].to_numpy(), spellings["form"].to_numpy()
-        capitals, every = (np.bincount(forms, weights, size) for weights in (counts * self.capital, counts))
+        capitals, every = (np.bincount(forms, weights, size) for weights in (counts * self.traits.has_capital, counts))
         return (capitals + 0.2 * self.usage.share("name")) / (every + 0.2)
 
     def _compounding(self, column: str) -> Floats:
         """How many more of a dictionary's compounds have the word than its frequency explains; 0 with no dictionary."""
         if self._table[column].null_count() == len(self._table):
             return np.zeros(len(self._folded))
+        return np.log((self._of_form_or_lemma(column) + 1) / (10 ** (0.7 * (self.zipf - 3.7)) + 1))
+
+    def _of_form_or_lemma(self, column: str) -> Floats:
+        if self._table[column].null_count() == len(self._table):
+            return np.zeros(len(self._folded))
         readings = self._vocabulary.readings
         lemmas = readings["lemma"].filter(changes(readings["form"].to_numpy())).str.to_lowercase()
-        found = np.maximum(self._look_up(self._folded, column), self._look_up(lemmas, column))
-        return np.log((found + 1) / (10 ** (0.7 * (self.zipf - 3.7)) + 1))
+        return np.maximum(self._look_up(self._folded, column), self._look_up(lemmas, column))
 
     def _look_up(self, words: pl.Series, column: str) -> Floats:
         found = words.to_frame("word").join(self._table, on="word", how="left", maintain_order="left")
