@@ -22,7 +22,7 @@ PAUSE = 0.2
 times = defaultdict(list)
 
 
-def timed(name, call, *arguments, **options):
+def timed(name, call, /, *arguments, **options):
     start = time.perf_counter()
     result = call(*arguments, **options)
     times[name].append(time.perf_counter() - start)
@@ -64,6 +64,18 @@ def annotate(client, size):
         print(f"labels lost: {sum(pool.map(work, client.call('GET', address)['annotators']))}")
 
 
+def bring_in(client, size):
+    """Decisions go on through an import of terms that the corpus lacks, and after it."""
+    rows, lines = client.rows(status="open", size=1000), "".join(f"absent term{k}\n" for k in range(size)).encode()
+    with ThreadPoolExecutor(1) as pool:
+        call = Client(client.link.geturl()).call
+        done = pool.submit(timed, f"import {size:,}", call, "PUT", "/api/import", lines, name="a.txt", token="import")
+        for row in rows[:100]:
+            timed(f"  decision {'after' if done.done() else 'during'}", client.edit, row, label="term")
+            time.sleep(PAUSE)
+        done.result()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", type=Path)
@@ -79,6 +91,7 @@ def main():
                     print(f"{state['words']:,} words, {state['counts']['open']:,} rows")
                     review(client, arguments.rounds)
                     annotate(client, 50)
+                    bring_in(client, 100_000)
             finally:
                 served.kill()
     print(f"{'seconds':<20}{'calls':>6}{'median':>9}{'95%':>9}{'most':>9}")

@@ -110,3 +110,9 @@ def test_a_word_that_could_be_a_heading_stays_an_entry(tmp_path):
 def test_labels_under_another_heading_are_not_taken_for_accepted_terms(tmp_path):
     with pytest.raises(InputError, match="'Keep' seems to hold labels"):
         import_terms(project(tmp_path / "new"), ("list.csv", b"Term,Keep\nred wine,yes\nof the,no\n"))
+
+
+def test_an_export_of_absent_terms_imports(tmp_path):
+    absent = project(tmp_path / "absent", Edit("red wine", ["red wine"], {"label": "yes"}, 0))
+    export_terms(absent, tmp_path / "terms.tbx")
+    assert import_terms(project(tmp_path / "new"), tmp_path / "terms.tbx").new == 1

@@ -92,7 +92,9 @@ def refuse_stray_labels(table: pl.DataFrame, name: str) -> None:
     """Labels under another heading must not pass for a list of positives."""
     for column in table.drop(ROW):
         if (_spelt(column) == NONE).any() and _spelt(column).count() * 2 > column.count():
-            raise InputError(f"{name}: the column {column.name[:40]!r} seems to hold labels; head it 'label'")
+            raise InputError(
+                f"{name}: the column {column.name[:40]!r} seems to hold labels; head it 'label', or delete it"
+            )
 
 
 def as_source(source: Source | Sequence[str]) -> Source:
@@ -127,6 +129,8 @@ def checked(table: pl.DataFrame, name: str, key: pl.Expr) -> pl.DataFrame:
         raise InputError(
             f"{name}: row {unknown[ROW][0]}: the label {str(unknown['label'][0])[:40]!r} is not known{more}; "
             f"use {', '.join(CLASSES)} or {NONE}, or yes and no, or 1 and 0"
+            + "; if that column holds no labels, begin the file with headings, such as 'term' and 'definition'"
+            * (not labels.count())
         )
     label = pl.col("label")
     table = table.with_columns(label=labels)

@@ -110,8 +110,9 @@ class Termbase(Storage):
 
     def touched(self, since: int) -> list[str]:
         """The folded variants whose entries have changed after a revision."""
-        sql = "SELECT DISTINCT folded FROM entries JOIN variants ON entry = id WHERE touched > ?"
-        return [row[0] for row in self.query(sql, since)]
+        # With DISTINCT, SQLite would go through all variants for each save.
+        sql = "SELECT folded FROM entries JOIN variants ON entry = id WHERE touched > ?"
+        return list(dict.fromkeys(row[0] for row in self.query(sql, since)))
 
     def entries(self, variants: Iterable[str] | None = None) -> list[Entry]:
         """All, or those that have one of some folded variants; the latest comes last."""

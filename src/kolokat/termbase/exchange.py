@@ -88,7 +88,8 @@ def _read(source: Source, lang: str) -> pl.DataFrame:
         raise InputError(f"{source_name(source)}: no 'term' column, only {shown}; head the terms 'term' or 'naziv'")
     chosen = {column: headings[0] for column, headings in found.items() if headings}
     if "label" not in chosen:
-        refuse_stray_labels(table.drop(chosen.values()), source_name(source))
+        # An export's frequencies may all be 0 or 1.
+        refuse_stray_labels(table.drop(*chosen.values(), "freq", strict=False), source_name(source))
     return table.select(ROW, **chosen)
 
 
