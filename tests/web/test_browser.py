@@ -208,6 +208,20 @@ def test_croatian(server, visit, samples):
     expect(page.get_by_role("button", name="Accept")).to_be_visible()
 
 
+def test_causes_are_croatian_too(server, client, visit):
+    client.upload("slika.pdf", b"%PDF-1.4 nothing")
+    page = visit(f"{server.link}#documents", locale="hr")
+    expect(page.locator(".notice li")).to_have_text(
+        "slika.pdf: datoteka je oštećena ili nije PDF; nabavite ispravnu kopiju"
+    )
+    page.get_by_role("link", name="Baza naziva").click()
+    lines = b"naziv,odluka\nred wine,1\nred wine,0\n"
+    page.set_input_files("input[name=list]", {"name": "a.csv", "mimeType": "text/csv", "buffer": lines})
+    expect(page.locator(".problem")).to_contain_text(
+        "a.csv: redak 3: 'red wine' ima oznaku none, a u retku 2 oznaku yes"
+    )
+
+
 def test_a_study_with_two_annotators(server, visit):
     Client(server.link).upload("many.txt", many_phrases())
     page = visit(server.link)
@@ -246,8 +260,9 @@ def test_a_study_with_two_annotators(server, visit):
     assert page.locator(".current .term").inner_text().split()[1] in NOUNS[:4]
 
     page.get_by_role("link", name="Study").click()
-    page.get_by_role("button", name="New link").last.click()
-    page.get_by_role("dialog").get_by_role("button", name="New link").click()
+    page.get_by_role("button", name="Withdraw").last.click()
+    page.get_by_role("dialog").get_by_role("button", name="Withdraw").click()
+    page.get_by_role("button", name="New link").click()
     expect(page.get_by_label("Private link: Ivo")).not_to_have_value(task.url)
     page.get_by_role("button", name="Delete the study").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete the study").click()

@@ -1,10 +1,13 @@
 """The list, and what decisions survive."""
 
 import shutil
+import threading
 
+import polars as pl
 import pytest
 from workbench_client import Client
 
+import kolokat
 from kolokat.api.termbase import export_terms, import_terms
 from kolokat.cli.main import run
 from kolokat.termbase.storage import FILE_NAME
@@ -161,3 +164,15 @@ def test_imported_terms_get_their_frequencies_at_once(client):
     client.ready()
     rows = client.call("GET", "/api/termbase")["rows"]
     assert {row["term"]: row["freq"] for row in rows} == {"peat bog": 0, "solar panel": 3}
+
+
+def test_a_save_does_not_wait_while_imported_terms_are_looked_up(server, client, monkeypatch):
+    listing, go_on, row = server.workbench.review.listing, threading.Event(), client.row("red wine")
+    look_up = listing._look_up
+    monkeypatch.setattr(listing, "_look_up", lambda terms: go_on.wait(30) and look_up(terms))
+    kolokat.import_terms(server.workbench.project.folder, pl.DataFrame({"term": [f"term x{k}" for k in range(100)]}))
+    assert [each["label"] for each in client.edit(row, label="none")["rows"]] == ["none"]
+    assert len(listing.table) == listing.extracted
+    go_on.set()
+    listing.sync()
+    assert [client.ready()["counts"][status] for status in ("accepted", "rejected")] == [100, 1]

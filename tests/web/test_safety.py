@@ -64,6 +64,10 @@ def test_a_replaced_link_and_a_deleted_study_open_nothing(server, client):
     client.call(
         "POST", f"{old}/labels", {"item": client.call("GET", f"{old}/items")["items"][0]["id"], "label": "term"}
     )
+    client.call("DELETE", "/api/studies/2/links", {"name": "Ana"})
+    [[stored]] = server.workbench.termbase.query("SELECT secret FROM annotators WHERE study = 2")
+    assert client.send("GET", f"{old}/items").status == client.send("GET", f"/task/{stored}/items").status == 403
+    assert client.call("GET", "/api/studies/2")["annotators"] == [{"name": "Ana", "done": 1, "link": None}]
     client.call("POST", "/api/studies/2/links", {"name": "Ana"})
     new = urlsplit(client.call("GET", "/api/studies/2")["annotators"][0]["link"]).path
     assert client.send("GET", f"{old}/items").status == 403
@@ -155,6 +159,13 @@ def test_both_languages_have_every_text():
     scripts = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
     assert entries("en") == entries("hr")
     assert set(re.findall(r'\bt\("([^"]+)"', scripts)) <= entries("en").keys()
+
+
+def test_the_library_still_says_what_is_translated():
+    source = "".join(path.read_text(encoding="utf-8") for path in STATIC.parents[1].rglob("*.py"))
+    starts = re.findall(r'^  "(.+?)":', (STATIC / "text" / "hr-causes.js").read_text(encoding="utf-8"), flags=re.M)
+    assert len(starts) > 40
+    assert not [part for start in starts for part in start.split("{}") if part.strip() not in source]
 
 
 @pytest.mark.parametrize(

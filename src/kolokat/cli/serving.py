@@ -1,21 +1,13 @@
 """The workbench, and the commands that work on its projects."""
 
-import sys
-from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from kolokat.cli.options import Source, corpus_options, row_options
 from kolokat.cli.output import Output
 from kolokat.cli.terminal import say
-
-if TYPE_CHECKING:
-    from kolokat.web.project import Project
-
-# Options that change no result, so a project does not keep them.
-_RUNNING = ("workers", "memory", "temp_dir", "scheduler")
 
 
 @click.command()
@@ -33,22 +25,9 @@ def serve(
     The work is kept in a project folder, with the options that you give. The same command finds it again, and
     'kolokat serve' alone opens the latest project here, or a new one to drop documents into. INPUT may be a project.
     """
-    from kolokat.web.project import Project, default_folder, is_project
-    from kolokat.web.server import Server
-    from kolokat.web.workbench import Workbench
+    from kolokat.web.opening import opened
 
-    inputs = list(source.inputs)
-    if folder is None and inputs and is_project(inputs[0]):
-        folder = inputs.pop(0)
-    _check(inputs, source.options)
-    place = Path(folder) if folder else default_folder(inputs)
-    new = not is_project(place)
-    with closing(Project(place)) as project:
-        workbench = Workbench(project, {name: source.options[name] for name in _RUNNING if name in source.options})
-        server = Server(workbench, host=host, port=port)
-        _update(project, inputs, source.options, rows)
-        workbench.reload()
-        say(f"your work {'will be' if new else 'is'} kept in {place}; open this link, and stop with Ctrl-C")
+    with opened(source.inputs, folder, source.options, rows, host=host, port=port) as server:
         print(server.link, flush=True)
         if not no_browser:
             server.open_browser()
@@ -56,38 +35,6 @@ def serve(
             server.run()
         except KeyboardInterrupt:
             say("stopped; every decision that the page showed as saved is kept")
-
-
-def _check(inputs: list[str], options: dict[str, Any]) -> None:
-    """A slip should make no project, and change none."""
-    from kolokat.api.reading import read
-    from kolokat.corpus.manifest import is_index, read_manifest
-    from kolokat.readers.sources import find
-    from kolokat.tables.decoding import check_encoding
-
-    for each in inputs:
-        if is_index(each):
-            read_manifest(each)
-        elif each != "-":
-            find(each)
-    check_encoding(options.get("encoding"))
-    if options:
-        tried: dict[str, Any] = {"lang": "none"} | options | {"column": None, "scheduler": None, "tagger": None}
-        read(texts=["."], **tried)
-
-
-def _update(project: "Project", inputs: list[str], options: dict[str, Any], rows: dict[str, Any]) -> None:
-    """What the command names is added to what the project has."""
-    project.add_sources([each for each in inputs if each != "-"])
-    if "-" in inputs:
-        project.check_upload("stdin")
-        draft = project.draft()
-        draft.write_bytes(sys.stdin.buffer.read())
-        project.keep(draft, "stdin")
-    reading = {name: value for name, value in options.items() if name not in _RUNNING}
-    reading |= {name: str(Path(reading[name]).resolve()) for name in ("lexicon", "stop_words") if name in reading}
-    project.termbase.remember("reading", project.options("reading") | reading)
-    project.termbase.remember("rows", project.options("rows") | ({"pattern": []} if "filter" in rows else {}) | rows)
 
 
 def _project(folder: str | None) -> Path:

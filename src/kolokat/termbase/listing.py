@@ -40,6 +40,7 @@ class Listing:
         self._termbase, self._look_up, self._pooled, self._lang = termbase, look_up, pooled, termbase.lang
         # One guards the rows and their status. The other is held through a sync, which may read the whole corpus.
         self._lock, self._syncing = threading.RLock(), threading.Lock()
+        self._spelling, self._texts = threading.Lock(), pl.DataFrame(schema={"text": pl.String, "spaced": pl.String})
         self._passing = lru_cache(maxsize=8)(self._filter)
         self.extracted, self.table = len(table), self._prepared(table)
         self.status = np.zeros(len(table), np.int8)
@@ -85,12 +86,19 @@ class Listing:
         self._termbase.recount(dict(sums["id", "freq"].sort("id").rows()))
 
     def _prepared(self, table: pl.DataFrame) -> pl.DataFrame:
-        term, variants = pl.col("term"), pl.col("variants")
         return table.select(DEFAULT_COLUMNS).with_columns(
-            variants=variants if self._pooled else pl.concat_list(term),
-            text=_plain(pl.concat_list(term, variants).list.join("|"), self._lang),
-            spaced=pl.format(" {} ", pl.col("lemmas").str.to_lowercase()),
+            variants="variants" if self._pooled else pl.concat_list("term")
         )
+
+    def searchable(self) -> pl.DataFrame:
+        """The table with the `text` to search and the `spaced` lemmas, made on first use."""
+        with self._spelling:
+            table = self.table
+            if len(new := table[len(self._texts) :]):
+                text = _plain(pl.concat_list("term", "variants").list.join("|"), self._lang)
+                made = new.select(text=text, spaced=pl.format(" {} ", pl.col("lemmas").str.to_lowercase()))
+                self._texts = pl.concat([self._texts, made])
+            return table.hstack(self._texts)
 
     def _keys_for(self, rows: Sequence[int] | Ints) -> pl.DataFrame:
         return _matching(self._by_row, pl.Series("row", rows, self._by_row["row"].dtype))
@@ -180,12 +188,14 @@ class Listing:
         tests += [self._holds(search)] if search else []
         tests += [pl.col("n") == n] if n else []
         tests += [pl.col("pattern") == pattern] if pattern else []
-        return self.table.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
+        table = self.searchable() if search else self.table
+        return table.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
 
     def relatives(self, row: int, most: int) -> dict[str, list[int]]:
         """The most frequent rows whose lemmas hold this one's, and those that its own hold."""
-        table = self.table.lazy().select("spaced", "freq", "n").with_row_index("row")
-        spaced, lemmas = self.table["spaced"][row] or "", pl.col("spaced")
+        searchable = self.searchable()
+        table = searchable.lazy().select("spaced", "freq", "n").with_row_index("row")
+        spaced, lemmas = searchable["spaced"][row] or "", pl.col("spaced")
         words = spaced.split()
         parts = [f" {' '.join(words[start:stop])} " for stop in range(len(words) + 1) for start in range(stop)]
         tests = {

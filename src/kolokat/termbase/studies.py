@@ -13,6 +13,9 @@ from kolokat.evaluation.agreement import MAX_ANNOTATORS
 from kolokat.evaluation.labels import LABELS
 from kolokat.termbase.storage import Storage
 
+# A secret that begins so has been withdrawn. Each annotator needs one of their own all the same.
+_WITHDRAWN = "!"
+
 
 class Studies:
     def __init__(self, storage: Storage) -> None:
@@ -40,11 +43,11 @@ class Studies:
             _check_names([*(each["name"] for each in self.get(study)["annotators"]), name])
             _enrol(db, study, [name])
 
-    def replace_link(self, study: int, name: str) -> None:
-        """The annotator's labels stay, and their earlier link opens nothing."""
+    def replace_link(self, study: int, name: str, *, withdraw: bool = False) -> None:
+        """The annotator's labels stay, and their earlier link opens nothing. One who is withdrawn gets no other."""
         with self._storage.writing() as db:
             sql = "UPDATE annotators SET secret = ? WHERE study = ? AND name = ?"
-            if not db.execute(sql, (_secret(), study, name)).rowcount:
+            if not db.execute(sql, (_WITHDRAWN * withdraw + _secret(), study, name)).rowcount:
                 raise UsageError(f"annotator: the study has none named {name!r}; reload the page")
 
     def delete(self, study: int) -> None:
@@ -60,13 +63,14 @@ class Studies:
         return [dict(row) for row in self._storage.query("SELECT id, name FROM studies ORDER BY id DESC")]
 
     def get(self, study: int) -> dict[str, Any]:
-        """Its name, settings and number of items, and each annotator's secret and progress."""
+        """Its name, settings and number of items, and each annotator's secret, unless withdrawn, and progress."""
         sql = "SELECT *, (SELECT count(*) FROM items WHERE study = ?1) AS items FROM studies WHERE id = ?1"
         if not (found := self._storage.query(sql, study)):
             raise UsageError(f"study: there is none with the number {study}; choose one from the list")
-        sql = """SELECT name, secret, (SELECT count(label) FROM labels WHERE annotator = id) AS done
+        sql = """SELECT name, CASE WHEN NOT instr(secret, ?) THEN secret END AS secret,
+            (SELECT count(label) FROM labels WHERE annotator = id) AS done
             FROM annotators WHERE study = ? ORDER BY id"""
-        annotators = [dict(row) for row in self._storage.query(sql, study)]
+        annotators = [dict(row) for row in self._storage.query(sql, _WITHDRAWN, study)]
         return dict(found[0]) | {"settings": json.loads(found[0]["settings"]), "annotators": annotators}
 
     def labels(self, study: int) -> dict[str, pl.DataFrame]:
@@ -85,7 +89,8 @@ class Studies:
 
     def annotator(self, secret: str) -> sqlite3.Row | None:
         """The `id`, `name` and `study` of the annotator whose link holds this secret."""
-        return next(iter(self._storage.query("SELECT id, name, study FROM annotators WHERE secret = ?", secret)), None)
+        sql = "SELECT id, name, study FROM annotators WHERE secret = ? AND NOT instr(secret, ?)"
+        return next(iter(self._storage.query(sql, secret, _WITHDRAWN)), None)
 
     def task(self, annotator: sqlite3.Row) -> list[dict[str, Any]]:
         """The items with their examples and this annotator's own labels, and nothing else."""

@@ -50,12 +50,18 @@ class Review:
         else:
             self._syncing.start(self.listing.sync)
 
-    def warm(self) -> None:
+    def warm_soon(self) -> None:
         """The first query of each kind builds tables that later ones use."""
-        if len(self._table):
+
+        def work() -> None:
+            self.listing.searchable()
             for kind in ("concordance", "examples", "collocates"):
                 self.evidence(0, kind)
-            self._learner  # noqa: B018
+            with self._fitting:
+                self._learner  # noqa: B018
+
+        if len(self._table):
+            self._learning.start(work)
 
     @cached_property
     def _learner(self) -> Learner:
@@ -63,12 +69,14 @@ class Review:
 
     def learn(self) -> None:
         """Bring the learned order up to date. Until something is decided, it is the table's own."""
+        revision = self.listing.revision
+        rows, accepted = self.listing.decided()
+        if not len(rows):
+            self._learned = revision, np.arange(len(self._table))
+            return
         with self._fitting:
-            revision = self.listing.revision
-            if revision != self._learned[0]:
-                rows, accepted = self.listing.decided()
-                scores = self._learner.scores(rows, accepted) if len(rows) else np.zeros(len(self._table))
-                self._learned = revision, _order(pl.Series(scores))
+            if revision > self._learned[0]:
+                self._learned = revision, _order(pl.Series(self._learner.scores(rows, accepted)))
 
     def learn_soon(self) -> None:
         def work() -> None:

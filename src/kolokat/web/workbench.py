@@ -5,6 +5,7 @@ import logging
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -75,13 +76,20 @@ class Workbench:
             return
         corpus, stamp = self._corpus()
         options = project.options("rows")
-        table = self._table(corpus, options, _digest(stamp, options, list(map(str, MEASURES))))
+        # The list is kept, so that coming back to a large project is quick.
+        path = project.private / f"rows-{_digest(stamp, options, list(map(str, MEASURES)))}.arrow"
+        table = kept = _kept(path)
+        if table is None:
+            with noting():
+                table = corpus.extract(measure=MEASURES, **options)
         self.termbase.set_lang(corpus.lang)
         self.loading.progress("Ordering", 0, 0)
         review = Review(corpus, table, options, self.termbase)
-        review.warm()
         review.learn()
         self.review = review
+        review.warm_soon()
+        if kept is None:
+            _keep(table, path)
 
     def _corpus(self) -> tuple[Corpus, str]:
         """The documents are read again only if they or the options have changed, and only if all are there."""
@@ -105,18 +113,18 @@ class Workbench:
                 self.termbase.remember("indexed", {"stamp": done, "notes": notes, "prefixes": self._prefixes})
         return corpus, stamp
 
-    def _table(self, corpus: Corpus, options: dict[str, Any], stamp: str) -> pl.DataFrame:
-        """The list is kept, so that coming back to a large project is quick."""
-        path = self.project.private / f"rows-{stamp}.arrow"
-        with suppress(OSError, pl.exceptions.PolarsError):
-            return pl.read_ipc(path.read_bytes())
-        with noting():
-            table = corpus.extract(measure=MEASURES, **options)
-        for earlier in self.project.private.glob("rows-*.arrow"):
-            earlier.unlink()
-        with suppress(KolokatError), atomic_write(path) as stream:
-            table.write_ipc(stream, compression="lz4")
-        return table
+
+def _kept(path: Path) -> pl.DataFrame | None:
+    with suppress(OSError, pl.exceptions.PolarsError):
+        return pl.read_ipc(path.read_bytes())
+    return None
+
+
+def _keep(table: pl.DataFrame, path: Path) -> None:
+    for earlier in path.parent.glob("rows-*.arrow"):
+        earlier.unlink()
+    with suppress(KolokatError), atomic_write(path) as stream:
+        table.write_ipc(stream, compression="lz4")
 
 
 def _digest(*parts: object) -> str:

@@ -2,15 +2,14 @@
 
 from typing import Annotated, Literal
 
-import polars as pl
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from kolokat.candidates.settings import Settings
 from kolokat.errors import UsageError
+from kolokat.evaluation.labelled import measures_for
 from kolokat.evaluation.labels import YES
-from kolokat.measures.registry import catalogue
 from kolokat.termbase.database import Edit
 from kolokat.termbase.keys import folded
 from kolokat.termbase.listing import Query
@@ -26,10 +25,11 @@ MAX_ROWS, RELATIVES = 5000, 20
 def choices(bench: Bench) -> Json:
     """What the list's controls offer."""
     review = bench.current()
-    built_in = catalogue().filter(~pl.col("name").str.ends_with("(M)")).select("name", "helps", formula="name")
-    own = [{"name": name, "formula": formula} for name, formula in bench.termbase.setting("measures", {}).items()]
     lengths = list(Settings.of(**review.options).lengths)
-    return {"lengths": lengths, "patterns": review.patterns, "measures": own + built_in.to_dicts(), "most": MAX_ROWS}
+    names = dict.fromkeys(measure.name for n in lengths for measure in measures_for(n))
+    own = [{"name": name, "formula": formula} for name, formula in bench.termbase.setting("measures", {}).items()]
+    measures = own + [{"name": name, "formula": name} for name in names]
+    return {"lengths": lengths, "patterns": review.patterns, "measures": measures, "most": MAX_ROWS}
 
 
 class Paging(BaseModel):

@@ -60,7 +60,8 @@ def create(bench: Bench, drawn: Drawn) -> Json:
 def progress(bench: Bench, study: Number, request: Request) -> Json:
     found = bench.studies.get(study)
     for annotator in found["annotators"]:
-        annotator["link"] = f"{request.app.state.address}/task/{annotator.pop('secret')}"
+        secret = annotator.pop("secret")
+        annotator["link"] = secret and f"{request.app.state.address}/task/{secret}"
     return found | {"evolving": bench.evolving.report(), "evolved": bench.termbase.setting(evolved_setting(study))}
 
 
@@ -84,6 +85,11 @@ def add_annotator(bench: Bench, study: Number, named: Named) -> None:
 @router.post("/{study}/links")
 def replace_link(bench: Bench, study: Number, named: Named) -> None:
     bench.studies.replace_link(study, named.name)
+
+
+@router.delete("/{study}/links")
+def withdraw_link(bench: Bench, study: Number, named: Named) -> None:
+    bench.studies.replace_link(study, named.name, withdraw=True)
 
 
 def _agreement(bench: Workbench, study: int, rules: Rules) -> Agreement:

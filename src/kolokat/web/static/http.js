@@ -1,7 +1,7 @@
 // Requests to the workbench.
 
 import { h } from "./dom.js";
-import { t } from "./text.js";
+import { cause, t } from "./text.js";
 
 export class Refusal extends Error {
   /** A status of 0 means that no answer came. */
@@ -41,7 +41,7 @@ async function send(method, address, body, signal) {
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
   const own = { 403: t("error.link"), 410: t("error.stale") }[response.status];
-  throw new Refusal(response.status, own ?? error ?? t("error.server", { status: response.status }));
+  throw new Refusal(response.status, own ?? (error ? cause(error) : t("error.server", { status: response.status })));
 }
 
 export async function request(method, address, body, signal) {

@@ -5,7 +5,7 @@ import { frame } from "./frame.js";
 import { get } from "./http.js";
 import { CLASSES, labelButton, labelOf } from "./labels.js";
 import { save } from "./outbox.js";
-import { t } from "./text.js";
+import { literal, t } from "./text.js";
 
 const LABELS = [...CLASSES, "none"];
 const who = h("span.project.task-name");
@@ -58,7 +58,6 @@ async function give(label) {
 
 /** The sentence with the term marked. Its words may be inflected there, so their endings are left open. */
 function marked(sentence, term) {
-  const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const stems = term
     .split(" ")
     .map((word) => `${literal([...word].slice(0, Math.max(3, word.length - 3)).join(""))}[\\p{L}'’.-]*?`);

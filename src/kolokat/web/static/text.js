@@ -1,6 +1,7 @@
 // The interface's words, in the user's language.
 
 import en from "./text/en.js";
+import hrCauses from "./text/hr-causes.js";
 import hr from "./text/hr.js";
 
 const TEXTS = { en, hr };
@@ -10,6 +11,9 @@ document.documentElement.lang = language;
 
 const plurals = new Intl.PluralRules(language);
 const whole = new Intl.NumberFormat(language);
+
+/** A regular expression for just this text. */
+export const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 export const number = (value) => (value == null ? "" : whole.format(value));
 export const decimal = (value, digits = 3) =>
@@ -24,6 +28,20 @@ export function t(name, values = {}) {
   return text.replace(/\{(\w+)\}/g, (_, each) =>
     typeof values[each] === "number" ? number(values[each]) : values[each],
   );
+}
+
+const causes = Object.entries(language === "hr" ? hrCauses : {}).map(([start, text]) => {
+  const [first, ...rest] = start.split("{}").map(literal);
+  // What varies at the very start must leave the file's name alone.
+  return [new RegExp(`${first ? [first, ...rest].join("(.*?)") : `(?<=: )([^:]*?)${rest.join("(.*?)")}`}.*`, "s"), text];
+});
+
+/** A message of the library's for the page: in its language, and with settings in place of the command's options. */
+export function cause(message) {
+  const text = message.replace(/^skipped /, "").replace(/^the (gold set|data frame): /, "");
+  const found = causes.find(([pattern]) => pattern.test(text));
+  if (found) return text.replace(...found).replace(/: row (\d+)/, ": redak $1");
+  return text.replace(/--(lang|column)\b/g, (_, name) => `“${t(`settings.${name}`)}”`);
 }
 
 export const has = (name) => name in TEXTS[language];

@@ -5,7 +5,7 @@ import { announce, dialog, tell } from "../frame.js";
 import { post } from "../http.js";
 import { labelOf } from "../labels.js";
 import { progress, state, watch } from "../state.js";
-import { t } from "../text.js";
+import { cause, t } from "../text.js";
 import { Detail } from "./detail.js";
 import { Edits } from "./edits.js";
 import { Filters } from "./filters.js";
@@ -118,7 +118,8 @@ class ReviewPage {
 
   #showWaiting() {
     [this.desk.hidden, this.waiting.hidden] = [!state.review, !!state.review];
-    const text = state.loading.error ? `${t("documents.failed")} ${state.loading.error}` : t("review.noDocuments");
+    const { error } = state.loading;
+    const text = error ? `${t("documents.failed")} ${cause(error)}` : t("review.noDocuments");
     if (state.loading.busy) fill(this.waiting, progress(state.loading));
     else if (this.waiting.firstChild?.textContent !== text) {
       fill(this.waiting, h("p", text), h("a.button.primary", { href: "#documents" }, t("review.toDocuments")));
@@ -176,7 +177,7 @@ class ReviewPage {
   #whyEmpty() {
     const { search, n, min_freq, pattern, status } = this.filters.query;
     if (search || n || min_freq || pattern) return t("review.noMatch");
-    if (!Object.values(state.counts).some(Boolean)) return t("review.none");
+    if (!Object.values(state.counts).some(Boolean)) return t(state.words ? "review.none" : "review.noText");
     return t(status === "open" ? "review.finished" : "review.nothingYet");
   }
 

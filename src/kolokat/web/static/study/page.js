@@ -69,7 +69,7 @@ function drawing(drawn) {
 
 class Study {
   #bars = [];
-  #links = "";
+  #links = null;
 
   constructor(id, deleted) {
     Object.assign(this, { id, address: `/api/studies/${id}`, people: h("div.stack") });
@@ -113,17 +113,23 @@ class Study {
     await this.results.load(study.annotators.filter(({ done }) => done).length);
   }
 
-  #replace(name) {
-    dialog(`${t("study.replace")}: ${name}`, h("p", t("study.replaceHint")), {
-      confirm: t("study.replace"),
-      submit: () => post(`${this.address}/links`, { name }).then(() => this.follow()),
+  #withdraw(name) {
+    dialog(t("study.withdrawing", { name }), h("p", t("study.withdrawHint")), {
+      confirm: t("study.withdraw"),
+      submit: () => request("DELETE", `${this.address}/links`, { name }).then(() => this.follow()),
     });
+  }
+
+  #linkCell(name, link) {
+    if (link) return linkBox(name, link, () => this.#withdraw(name));
+    const renew = () => post(`${this.address}/links`, { name }).then(() => this.follow());
+    return h("div.summary", h("span.quiet", t("study.withdrawn")), button(t("study.renew"), renew));
   }
 
   #showPeople({ annotators }) {
     this.#bars = annotators.map(() => h("div.progress"));
-    const rows = annotators.map(({ name, link }, at) => [name, this.#bars[at], linkBox(name, link, () => this.#replace(name))]);
-    const local = ["127.0.0.1", "localhost", "[::1]"].includes(new URL(annotators[0].link).hostname);
+    const rows = annotators.map(({ name, link }, at) => [name, this.#bars[at], this.#linkCell(name, link)]);
+    const local = annotators.some(({ link }) => /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):/.test(link));
     const head = ["study.annotator", "study.progress", "study.link"].map((name) => t(name));
     fill(
       this.people,
@@ -133,7 +139,7 @@ class Study {
   }
 }
 
-function linkBox(name, link, replace) {
+function linkBox(name, link, withdraw) {
   const box = h("input", {
     readonly: true,
     value: link,
@@ -149,5 +155,5 @@ function linkBox(name, link, replace) {
     setTimeout(() => fill(copy, t("study.copy")), 1500);
   });
   const open = h("a.button", { href: link, target: "_blank", rel: "noreferrer" }, t("study.open"));
-  return h("div.link", box, copy, open, button(t("study.replace"), replace, ".plain"));
+  return h("div.link", box, copy, open, button(t("study.withdraw"), withdraw, ".plain"));
 }

@@ -5,7 +5,7 @@ import { download, get, post, request } from "../http.js";
 import { CLASSES, badge } from "../labels.js";
 import { rankBy } from "../review/page.js";
 import { progress, withProgress } from "../state.js";
-import { decimal, has, number, t } from "../text.js";
+import { cause, decimal, has, number, t } from "../text.js";
 
 export const step = (place, title, ...content) =>
   h("div.card.stack", h("h2", h("span.step", place), t(title)), content);
@@ -67,10 +67,10 @@ export class Results {
     const turn = ++this.#turn;
     this.#begun = begun;
     if (!this.rules.checkValidity()) return;
-    const found =
-      begun < 2
-        ? { message: t("agreement.wait") }
-        : await get(`${this.address}/agreement`, this.#chosen).catch((error) => error);
+    const lacking = begun < 2 ? "agreement.wait" : !this.#chosen.classes && "gold.noClass";
+    const found = lacking
+      ? { message: t(lacking) }
+      : await get(`${this.address}/agreement`, this.#chosen).catch((error) => error);
     const now = found.message ?? JSON.stringify(found);
     if (turn !== this.#turn || now === this.#agreement) return;
     this.#agreement = now;
@@ -176,7 +176,7 @@ export class Results {
     ]);
     fill(
       this.evolution,
-      evolving.error && h("p.notice", evolving.error),
+      evolving.error && h("p.notice", cause(evolving.error)),
       evolved && [
         table(t("evolve.title"), head, rows, (at) => at === 2 || at === 3),
         h("pre", evolved.formula),

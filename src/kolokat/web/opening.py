@@ -1,0 +1,74 @@
+"""From what `kolokat serve` names to a project that is being served."""
+
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from kolokat.api.reading import read
+from kolokat.corpus.manifest import is_index, read_manifest
+from kolokat.readers.sources import find
+from kolokat.tables.decoding import check_encoding
+from kolokat.web.project import Project, default_folder, is_project
+from kolokat.web.server import Server
+from kolokat.web.workbench import Workbench
+
+log = logging.getLogger("kolokat")
+
+# Options that change no result, so a project does not keep them.
+_RUNNING = ("workers", "memory", "temp_dir", "scheduler")
+
+
+@contextmanager
+def opened(
+    named: Sequence[str],
+    folder: str | None,
+    options: dict[str, Any],
+    rows: dict[str, Any],
+    *,
+    host: str,
+    port: int | None,
+) -> Iterator[Server]:
+    """A server that is ready to run. `options` are those of `kolokat.read`, and `rows` those of `extract`."""
+    inputs = list(named)
+    if folder is None and inputs and is_project(inputs[0]):
+        folder = inputs.pop(0)
+    _check(inputs, options)
+    place = Path(folder) if folder else default_folder(inputs)
+    new = not is_project(place)
+    with closing(Project(place)) as project:
+        workbench = Workbench(project, {name: options[name] for name in _RUNNING if name in options})
+        server = Server(workbench, host=host, port=port)
+        _update(project, inputs, options, rows)
+        workbench.reload()
+        log.info("your work %s kept in %s; open this link, and stop with Ctrl-C", "will be" if new else "is", place)
+        yield server
+
+
+def _check(inputs: list[str], options: dict[str, Any]) -> None:
+    """A slip should make no project, and change none."""
+    for each in inputs:
+        if is_index(each):
+            read_manifest(each)
+        elif each != "-":
+            find(each)
+    check_encoding(options.get("encoding"))
+    if options:
+        tried: dict[str, Any] = {"lang": "none"} | options | {"column": None, "scheduler": None, "tagger": None}
+        read(texts=["."], **tried)
+
+
+def _update(project: Project, inputs: list[str], options: dict[str, Any], rows: dict[str, Any]) -> None:
+    """What the command names is added to what the project has."""
+    project.add_sources([each for each in inputs if each != "-"])
+    if "-" in inputs:
+        project.check_upload("stdin")
+        draft = project.draft()
+        draft.write_bytes(sys.stdin.buffer.read())
+        project.keep(draft, "stdin")
+    reading = {name: value for name, value in options.items() if name not in _RUNNING}
+    reading |= {name: str(Path(reading[name]).resolve()) for name in ("lexicon", "stop_words") if name in reading}
+    project.termbase.remember("reading", project.options("reading") | reading)
+    project.termbase.remember("rows", project.options("rows") | ({"pattern": []} if "filter" in rows else {}) | rows)
