@@ -67,7 +67,6 @@ def desk(named_files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(named_files, tmp_path / "desk"))
     for name, value in {"COLUMNS": "110", "LINES": "50", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr(os, "get_terminal_size", lambda *_: os.terminal_size((110, 50)))
     monkeypatch.setattr(Progress, "_start", lambda _: None)
     monkeypatch.setattr(Server, "open_browser", lambda _: None)
     serve, measures = Server.run, dict(MEASURES)

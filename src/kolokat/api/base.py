@@ -2,14 +2,14 @@
 
 import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, Unpack
 
 from kolokat.candidates.settings import RowOptions, Settings
 from kolokat.corpus.store import Store
 from kolokat.language.profile import Profile
-from kolokat.measures.measure import Measure
+from kolokat.measures.ranking import Measures, resolve_all
 from kolokat.tables.frames import Frame, as_polars, as_strings
 
 log = logging.getLogger("kolokat")
@@ -36,9 +36,9 @@ class CorpusBase:
         """N, the number of words."""
         return self._store.vocabulary.total
 
-    def signature(self, measures: Sequence[Measure] = (), **options: Unpack[RowOptions]) -> dict[str, Any]:
+    def signature(self, measure: Measures = (), **options: Unpack[RowOptions]) -> dict[str, Any]:
         """All the settings behind a result, defaults too, as `kolokat.write_table` records them."""
-        chosen = {"measure": [measure.name for measure in measures]} if measures else {}
+        chosen = {"measure": [each.name for each in resolve_all(measure)]} if measure else {}
         return self._store.settings | {"words": self.words} | asdict(Settings.of(**options)) | chosen
 
     def __repr__(self) -> str:

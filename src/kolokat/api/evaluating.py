@@ -10,14 +10,13 @@ from kolokat.api.base import CorpusBase
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import RowOptions, Settings
-from kolokat.errors import UsageError
+from kolokat.errors import UsageError, check_range
 from kolokat.evaluation import comparison
 from kolokat.evaluation.agreement import MIN_KAPPA, MIN_POSITIVES, Agreement, agreement_of
 from kolokat.evaluation.comparison import HIGH_TAU, between_measures, precisions
 from kolokat.evaluation.labelled import Labelled, by_name, from_corpus, from_counts, measures_for
 from kolokat.evaluation.labels import COLLOCATIONS, Target
 from kolokat.evaluation.metrics import ROUNDS
-from kolokat.evaluation.ranges import check_range
 from kolokat.evaluation.sampling import MAX_EXAMPLES, draw
 from kolokat.evaluation.scoring import AT, Evaluation, Plan, evaluation_of
 from kolokat.executor import Executor
@@ -84,7 +83,7 @@ class Evaluating(CorpusBase):
         high_tau: float = HIGH_TAU,
         **options: Unpack[RowOptions],
     ) -> pl.DataFrame:
-        """Kendall's τ-b for each length and pair of measures, over all listed rows.
+        """Kendall's τ-b over all listed rows: `n`, the measures `a` and `b`, `items`, `tau` and `redundant`.
 
         From `high_tau` on, one of a pair is `redundant`: the one with the lower AP on `gold`, or else the later one.
         """
@@ -113,7 +112,10 @@ class Evaluating(CorpusBase):
         others: Others = "drop",
         **options: Unpack[RowOptions],
     ) -> pl.DataFrame:
-        """Each measure's ranking under these options against that of raw forms, with no lemmas and no filter."""
+        """Each measure's ranking under these options against that of raw forms, with no lemmas and no filter.
+
+        A line has `measure`, `n`, each side's `rows` and `rows_raw`, the `items` that they share, and their `tau`.
+        """
         settings, measures, target = Settings.of(**options), _measures(measure), Target.of(classes, others)
         sides = (settings, comparison.raw_settings(settings))
         labelled = [] if gold is None else [from_corpus(self._store, side, gold, target) for side in sides]
@@ -136,7 +138,11 @@ def agree(
     min_kappa: float = MIN_KAPPA,
     min_positives: int = MIN_POSITIVES,
 ) -> Agreement:
-    """Cohen's κ between annotators and their gold set, from a file or frame each, or a dictionary of them by name."""
+    """Cohen's κ between annotators and their gold set, from a file or frame each, or a dictionary of them by name.
+
+    `classes` count as positive, and `others` says what becomes of the rest. The gold set comes from the largest group
+    whose every pair reaches `min_kappa`, and needs `min_positives`.
+    """
     sources: Any = files[0] if len(files) == 1 and isinstance(files[0], list | Mapping) else files
     return agreement_of(sources, Target.of(classes, others), min_kappa=min_kappa, min_positives=min_positives)
 

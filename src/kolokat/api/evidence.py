@@ -9,7 +9,7 @@ import polars as pl
 
 from kolokat.api.base import CorpusBase
 from kolokat.candidates.settings import RowOptions, Settings, check_top
-from kolokat.errors import UsageError, check_choice
+from kolokat.errors import check_choice, check_range
 from kolokat.evidence.collocates import Collocates, Search, check_measures
 from kolokat.evidence.concordance import MAX_WIDTH, SORTS, example_lines, lines, page
 from kolokat.evidence.examples import check_examples
@@ -47,8 +47,8 @@ class Evidence(CorpusBase):
         check_choice("sort", sort or "position", SORTS)
         check_top(top)
         check_examples(examples or 0)
-        _check_range("width", width, MAX_WIDTH)
-        _check_range("offset", offset, 2**62)
+        check_range("width", width, 0, MAX_WIDTH)
+        check_range("offset", offset, 0, 2**62)
         typed, tape = Typed(self._store, term, "term"), Tape.of(self._store)
         # Settings that list no single words give one no row, and the default filter would hide its verb forms.
         chosen = 1 in settings.lengths or "filter" in options or settings.pattern or lemmas or row is not None
@@ -99,8 +99,3 @@ class Evidence(CorpusBase):
             remedies = ["a wider --window"] + ["--min-freq 1"] * (min_freq > 1) + ["another --pattern"] * bool(pattern)
             log.warning("no rows: nothing goes with %s often enough; try %s", typed.shown, " or ".join(remedies))
         return table
-
-
-def _check_range(argument: str, value: int, most: int) -> None:
-    if not hasattr(value, "__index__") or not 0 <= value <= most:
-        raise UsageError(f"{argument}: got {value!r}; give a whole number from 0 to {most:,}")

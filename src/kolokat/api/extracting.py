@@ -64,9 +64,9 @@ class Extracting(CorpusBase):
         columns += EXPLAINING * explain
         _note_uncovered(measures, settings.lengths)
         if learn_from is not None:
-            from kolokat.api.learning import extract_learned
+            from kolokat.api.learning import learned_batches
 
-            return iter([extract_learned(self._store, settings, measures, columns, top, learn_from)])
+            return learned_batches(self._store, settings, measures, columns, top, learn_from)
         return extract(self._store, settings, measures, columns, top)
 
     def score(

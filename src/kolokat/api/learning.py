@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -33,10 +32,6 @@ _PLACE = " place"
 _PIECE_ROWS = 1 << 17
 
 Pieces = Callable[[], Iterable[pl.DataFrame]]
-
-
-def extract_learned(*arguments: Any) -> pl.DataFrame:
-    return pl.concat(learned_batches(*arguments))
 
 
 def learned_batches(

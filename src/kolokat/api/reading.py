@@ -33,12 +33,15 @@ class ReadOptions(TypedDict, total=False):
     # Readings in place of the language's own, and stop words beside its own.
     lexicon: StrPath | Frame | None
     stop_words: StrPath | Iterable[str] | None
+    # Whether a single line break ends a segment.
     line_breaks: bool
     # Which column of a table holds the text.
     column: str | None
     # A spaCy pipeline that gives each token its reading.
     tagger: str | None
+    # Whether to go on, with a warning, past a document that cannot be read.
     skip_unreadable: bool
+    # Threads; by default one a core.
     workers: int | None
     # Bytes, or a size such as "4GB".
     memory: int | str | None
@@ -46,6 +49,7 @@ class ReadOptions(TypedDict, total=False):
     temp_dir: StrPath | None
     # A Dask scheduler's address, or a client.
     scheduler: Any
+    # Called during long work with a stage, how much of it is done, and out of how much.
     progress: Progress | None
 
 

@@ -64,6 +64,7 @@ class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         self.workers = workers
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the units of the documents `X`, or with `terms` their inflections. `y` is not used."""
         self._learn(_documents(self._chosen(X)))
         return self
 
@@ -104,6 +105,7 @@ class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         return _like(X, documents)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """As `fit` and then `transform`, but the documents are read once."""
         X = self._chosen(list(X) if isinstance(X, Iterator) else X)
         documents = _documents(X)
         store = self._learn(documents)._store

@@ -1,7 +1,7 @@
 """Commands of the evaluation lab."""
 
-import os
 import re
+import shutil
 import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,7 @@ from kolokat.cli.studying import (
     write_figures,
 )
 from kolokat.cli.terminal import Progress, say
-from kolokat.errors import InputError
+from kolokat.errors import InputError, several
 
 if TYPE_CHECKING:
     import polars as pl
@@ -201,11 +201,12 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
     columns = ["measure", "ap", "ap_low", "ap_high", "p_value", "max_f1", *at, "precision", "recall", "f_beta"]
     for part in evaluation.table.partition_by("n", "class", maintain_order=True):
         head = part.row(0, named=True)
-        title = "n = {n}, {class}: {positives:,} positives among {items:,} items".format_map(head)
+        title = f"n = {head['n']}, {head['class']}: {several(head['positives'], 'positive')} among "
+        title += several(head["items"], "item")
         title += f", {head['missed']:,} missed" * bool(head["missed"])
         shown = part[[name for name in columns if part[name].count()]]
         # A narrow terminal loses whole columns, as a shortened figure is of no use.
-        room = (os.get_terminal_size().columns or 80) - min(26, max(map(len, ["measure", *part["measure"]])))
+        room = (shutil.get_terminal_size().columns) - min(26, max(map(len, ["measure", *part["measure"]])))
         for name in [*at[::-1], "f_beta", "recall", "precision"]:
             if sum(max(len(column), 6) + 2 for column in shown.columns[1:]) > room:
                 shown = shown.drop(name, strict=False)

@@ -8,6 +8,7 @@ import click
 from kolokat.cli.options import Source, corpus_options, measure_option, output_options, row_options
 from kolokat.cli.output import Output
 from kolokat.cli.terminal import Progress, say
+from kolokat.errors import several
 
 if TYPE_CHECKING:
     from kolokat.measures.measure import Measure
@@ -159,7 +160,7 @@ def index(source: Source, output: str, add: bool) -> None:
     """
     corpus = source.read(output=output, add=add)
     Progress.current().stop()
-    say(f"{output}: {corpus.words:,} words in {len(corpus.documents):,} document{'s' * (len(corpus.documents) != 1)}")
+    say(f"{output}: {several(corpus.words, 'word')} in {several(len(corpus.documents), 'document')}")
 
 
 COMMANDS = [extract, index, score, analyse, list_measures]

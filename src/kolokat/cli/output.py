@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from kolokat.cli.terminal import ROWS_SHOWN, Progress, say, show
-from kolokat.errors import InputError, UsageError
+from kolokat.errors import InputError, UsageError, several
 
 if TYPE_CHECKING:
     from kolokat.tables.write import Table
@@ -54,7 +54,7 @@ class Output:
             write_table(counted(), self.path, settings=settings, lang=lang, tbx_version=self.tbx_version)
             Progress.current().stop()
             if sys.stderr.isatty():
-                say(f"wrote {sum(sizes):,} {'row' if sum(sizes) == 1 else 'rows'} to {self.path}")
+                say(f"wrote {several(sum(sizes), 'row')} to {self.path}")
         elif self.on_terminal:
             show(pl.concat(counted())[: ROWS_SHOWN if self.top is None else None])
             if self.top is None and sum(sizes) > ROWS_SHOWN:

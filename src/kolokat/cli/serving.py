@@ -8,6 +8,7 @@ import click
 from kolokat.cli.options import Source, corpus_options, row_options
 from kolokat.cli.output import Output
 from kolokat.cli.terminal import say
+from kolokat.errors import several
 
 
 @click.command()
@@ -66,7 +67,7 @@ def export(folder: str | None, output: str | None, which: str, tbx_version: int)
     if path is None:
         Output().write(table)
     else:
-        say(f"wrote {len(table):,} {'term' if len(table) == 1 else 'terms'} to {path}")
+        say(f"wrote {several(len(table), 'term')} to {path}")
 
 
 @click.command("import")

@@ -11,9 +11,8 @@ from statistics import fmean
 import numpy as np
 import polars as pl
 
-from kolokat.errors import InputError, UsageError
+from kolokat.errors import InputError, UsageError, check_range
 from kolokat.evaluation.labels import CLASSES, LABELS, NONE, YES, Target, read_labels, some_rows
-from kolokat.evaluation.ranges import check_range
 from kolokat.tables.frames import Frame
 from kolokat.tables.read import Source, source_name
 
@@ -40,6 +39,7 @@ class Agreement:
     chosen: tuple[str, ...]
     # `term` and `label`; None where `verdict` says why there is none.
     gold: pl.DataFrame | None
+    # A line on whose labels made the gold set, or why none did.
     verdict: str
 
     def __repr__(self) -> str:

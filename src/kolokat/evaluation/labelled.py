@@ -18,7 +18,7 @@ from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import Settings
 from kolokat.candidates.spelling import Speller
 from kolokat.corpus.store import Store
-from kolokat.errors import InputError
+from kolokat.errors import InputError, several
 from kolokat.evaluation.labels import NONE, YES, Target, as_source, checked, key_of, read_labels, some_rows
 from kolokat.grouping import Floats, Ints, Mask, factorise, pack
 from kolokat.measures.builtin import MEASURES
@@ -106,7 +106,8 @@ class Labelled:
     def account(self) -> str:
         """One line on what became of the gold entries."""
         items, positives = sum(map(len, self.lengths)), sum(int(each.positive.sum()) for each in self.lengths)
-        text = f"{self.name}: {self.entries:,} entries give {positives:,} positives among {items:,} items"
+        text = f"{self.name}: {self.entries:,} entries give {several(positives, 'positive')}"
+        text += f" among {several(items, 'item')}"
         text += " (it names no negative, so all other rows are negative)" * self.closed
         return text + f"; left out: {_reasons(self.left_out)}" * bool(len(self.left_out))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kolokat.errors import InputError, UsageError, check_choice
+from kolokat.errors import InputError, UsageError, check_choice, several
 from kolokat.language.folding import lower, normalise
 from kolokat.language.profile import Profile
 from kolokat.tables.frames import Frame, as_strings
@@ -151,4 +151,4 @@ def checked(table: pl.DataFrame, name: str, key: pl.Expr) -> pl.DataFrame:
 def some_rows(table: pl.DataFrame) -> str:
     """As in `4 rows (2, 5, 9, …)`."""
     numbers = ", ".join(map(str, table[ROW].sort()[:3])) + ", …" * (len(table) > 3)
-    return f"{len(table):,} {'row' if len(table) == 1 else 'rows'} ({numbers})"
+    return f"{several(len(table), 'row')} ({numbers})"

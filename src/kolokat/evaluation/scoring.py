@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from kolokat.errors import UsageError
+from kolokat.errors import UsageError, check_range
 from kolokat.evaluation.labelled import Labelled, measures_for
 from kolokat.evaluation.labels import LABELS, YES
 from kolokat.evaluation.metrics import MAX_ROUNDS, ROUNDS, Bootstrap, Curve, f_beta, hits_at, interval, p_value
-from kolokat.evaluation.ranges import check_range
 from kolokat.executor import Executor
 from kolokat.grouping import Floats, Ints, Mask
 from kolokat.measures.measure import Measure
@@ -82,6 +81,7 @@ class Evaluation:
     table: pl.DataFrame
     # The gold entries that were not scored, each with its reason.
     left_out: pl.DataFrame
+    # A line on how the gold entries became items.
     account: str
     # What a report draws, and the settings that it records.
     scored: list[Scored]

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from kolokat.evaluation.ranges import check_range
+from kolokat.errors import check_range
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.operators import Breeder
 from kolokat.evolution.search import Found

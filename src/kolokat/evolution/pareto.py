@@ -8,8 +8,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from kolokat.errors import check_range
 from kolokat.evaluation.metrics import average_precision
-from kolokat.evaluation.ranges import check_range
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.search import Found
 from kolokat.evolution.smoothing import soft_labels

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from kolokat.errors import InputError, UsageError, check_choice
+from kolokat.errors import InputError, UsageError, check_choice, check_range
 from kolokat.evaluation.labelled import Items, Labelled
-from kolokat.evaluation.ranges import check_range
 from kolokat.evolution.classic import Classic
 from kolokat.evolution.outcome import Evolution
 from kolokat.evolution.pareto import Pareto

@@ -23,6 +23,8 @@ _FILE_NAME = re.compile(r"[^()*+#\n]*\.[A-Za-z]{2,}")
 
 @dataclass(frozen=True)
 class Measure:
+    """A parsed measure. Calls take one wherever they take a name or a formula."""
+
     name: str  # the text that named it, which heads its column
     tree: Node
 

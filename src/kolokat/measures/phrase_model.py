@@ -21,7 +21,6 @@ from kolokat.language.readings import CASES, GENDERS, NUMBERS, as_text
 from kolokat.language.separators import End
 from kolokat.language.tokeniser import Coded, tokenise
 from kolokat.measures.joining import Finder, Joiner, as_utf8
-from kolokat.measures.plain_words import SHORT, goes_on, split_plain
 from kolokat.measures.segmentation import Units
 from kolokat.measures.stretches import stretches
 
@@ -72,12 +71,6 @@ class PhraseModel:
 
     def join_texts(self, texts: Sequence[str], delimiter: str, *, line_breaks: bool) -> list[str]:
         profile = registry.profile(self.lang)
-        if len(texts) == 1 and len(texts[0]) <= SHORT and (parts := split_plain(texts[0], profile)):
-            joined = np.array([goes_on(separator, line_breaks) for separator in parts[2::2]], np.bool_)
-            glue = self.finder.glue(self._places(pl.Series(parts[1::2], dtype=pl.String)), self.symbols, joined)
-            for place in np.flatnonzero(glue).tolist():
-                parts[2 * place + 2] = delimiter
-            return ["".join(parts)]
         tokens = tokenise([text.encode(errors="replace") for text in texts], profile)
         tokens, ends = settle(tokens, profile, line_breaks=line_breaks)
         words = self._places(tokens.words.strings).take(tokens.words.ids)

@@ -141,13 +141,13 @@ class CountTable:
 
 
 def score_table(
-    table: Source, measures: Spec | Iterable[Spec] | None = None, *, columns: str | Sequence[str] | None = None
+    table: Source, measure: Spec | Iterable[Spec] | None = None, *, columns: str | Sequence[str] | None = None
 ) -> pl.DataFrame:
     """The table in its own order, with `n`, `freq` and a column for each measure; by default all that it can serve.
 
     `columns`, a list or a string with commas, keeps only those before the measures.
     """
-    specs = [measures] if isinstance(measures, str | os.PathLike | Measure) else measures
+    specs = [measure] if isinstance(measure, str | os.PathLike | Measure) else measure
     chosen = None if specs is None else [resolve(spec) for spec in specs]
     counts = CountTable(table)
     by_name = {measure.name: measure for measure in (counts.servable() if chosen is None else chosen)}

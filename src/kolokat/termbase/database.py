@@ -35,6 +35,8 @@ class ConflictError(InputError):
 
 @dataclass(frozen=True)
 class Entry:
+    """A term that was decided or annotated."""
+
     term: str
     # Each folded variant, with its spelling.
     variants: dict[str, str]
@@ -84,11 +86,12 @@ class Edit:
 class Termbase(Storage):
     """The entries of a project. No two of them share a variant.
 
-    `Termbase(project).decisions()` reads them, also while the workbench runs; call `close` afterwards.
+    `path` is a project's folder or its `termbase.sqlite`. It can be read while the workbench runs.
     """
 
     @property
     def lang(self) -> str:
+        """The code of the project's language, or `none`."""
         return self.setting("lang", "none")
 
     def set_lang(self, lang: str) -> None:

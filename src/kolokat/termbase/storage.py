@@ -114,5 +114,6 @@ class Storage:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
     def close(self) -> None:
+        """Let go of the file."""
         with self._lock:
             self._db.close()
