@@ -355,11 +355,10 @@ def length(words):
 
 
 @case(8, 9)
-def lemma_sequences(forms):
-    words = [f"tea{letter}" for letter in "abcdefghi"[:forms]]
-    lexicon = write("a.tsv", (f"{word}\ttea\tN\n{word}\t{word}\tN\n" for word in words))
-    text = write("a.txt", (f"{word} " * 20 + ". " for word in words))
-    return extract(text, "--lexicon", lexicon, "--match", "overlap", "--filter", "none", "-n", "7")
+def lemma_sequences(lemmas):
+    lexicon = write("a.tsv", (f"tea\ttea{n}\tN\n" for n in range(lemmas)))
+    text = write("a.txt", ("tea " * 8 + ". ") * 2)
+    return extract(text, "--lexicon", lexicon, "--filter", "none", "-n", "8")
 
 
 @case(63, 65)
@@ -422,10 +421,15 @@ def annotators(count):
     return label_files([[0, 1] * 50] * count)
 
 
-@case(20, 200)
-def annotator_groups(count):
-    noise = random.Random(0)
-    return [*label_files([(n % 2) ^ (noise.random() < 0.075) for n in range(100)] for _ in range(count)), "-o", "g.tsv"]
+@case(17, 18)
+def annotator_groups(pairs):
+    """Each agrees with all but a partner, so every pair doubles the groups."""
+    labels = (
+        [(n % 2) ^ (n < 64 and (n & pair).bit_count() % 2 == side) for n in range(200)]
+        for pair in range(1, pairs + 1)
+        for side in (0, 1)
+    )
+    return [*label_files(labels), "--min-kappa", 0.5]
 
 
 @case(200_000, 200_001)

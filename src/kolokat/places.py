@@ -1,8 +1,11 @@
 """Folders that hold our own files: local or at a URL, lasting or temporary."""
 
+import atexit
+import gc
 import os
 import re
 import shutil
+import sys
 import tempfile
 import weakref
 from collections.abc import Iterator
@@ -75,6 +78,8 @@ class Scratch:
         with disk_errors(parent or tempfile.gettempdir()):
             self.path = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=parent)).absolute()
             self._remove = weakref.finalize(self, _remove, self.path, try_lock(self.path))
+        if sys.platform == "win32":
+            atexit.register(_remove_unmapped, self.path)
 
     def close(self) -> None:
         self._remove()
@@ -86,6 +91,14 @@ def sweep(parent: str | os.PathLike[str] | None) -> None:
         with suppress(OSError):
             if not folder.is_symlink() and any(folder.iterdir()) and (lock := try_lock(folder)):
                 _remove(folder, lock)
+
+
+def _remove_unmapped(folder: Path) -> None:
+    """Windows deletes no file that is mapped, and the maps may outlive their folder's owner."""
+    if folder.exists():
+        gc.unfreeze()
+        gc.collect()
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _remove(folder: Path, lock: Any) -> None:

@@ -67,3 +67,7 @@ def test_short_text_in_no_known_language(text, encoding):
 )
 def test_short_text_in_other_languages(text, encoding):
     assert to_utf8(text.encode(encoding), name="a").decode() == text
+
+
+def test_a_stray_nul_in_a_short_file():
+    assert to_utf8("viša\0 škola".encode(), name="a").decode() == "viša\0 škola"

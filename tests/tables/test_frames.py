@@ -88,3 +88,8 @@ def test_a_phrase_among_stop_words_is_named(caplog):
 def test_a_pipeline_names_its_features():
     pipeline = make_pipeline(kolokat.PhraseJoiner(lang="en", terms=["red wine"]), CountVectorizer())
     assert "red_wine" in pipeline.fit(pd.DataFrame({"text": [TEXT]})).get_feature_names_out()
+
+
+def test_a_word_that_the_terminal_mangled():
+    with pytest.raises(kolokat.UsageError, match="not valid text"):
+        kolokat.analyse(["vi\udcb9a"], lang="none")

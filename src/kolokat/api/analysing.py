@@ -10,6 +10,7 @@ from kolokat.language import registry
 from kolokat.language.folding import normalise
 from kolokat.language.lexicon_file import load_lexicon
 from kolokat.language.readings import READING
+from kolokat.tables.frames import as_strings
 
 
 def analyse(
@@ -23,9 +24,8 @@ def analyse(
     typed = [words] if isinstance(words, str) else list(words)
     if file is not None:
         typed += word_list(file, registry.profile(lang or "none"))
-    forms = pl.Series("form", [word for entry in typed for word in entry.split()], pl.String).unique(
-        maintain_order=True
-    )
+    forms = as_strings([word for entry in typed for word in entry.split()], "words")
+    forms = forms.alias("form").unique(maintain_order=True)
     profile = language_of(lang, lambda: " ".join(typed[:10_000]))
     chosen = profile.lexicon() if lexicon is None else load_lexicon(lexicon, profile)
     found = chosen.analyse(forms.to_frame().select(normalise(pl.col("form"))).to_series())

@@ -109,7 +109,7 @@ def check_encoding(encoding: str | None) -> str | None:
 
 def _is_text(data: bytes) -> bool:
     """A stray NUL is dirt; many are binary data, or UTF-16 under another name."""
-    return data.count(0, 0, _HEAD) * 100 <= min(len(data), _HEAD)
+    return data.count(0, 0, _HEAD) <= max(min(len(data), _HEAD) // 100, 1)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -39,7 +39,10 @@ def as_strings(values: Iterable[Any], argument: str) -> pl.Series:
     items = list(_from_pandas(values) if hasattr(values, "iloc") else values)
     if others := [item for item in items if not isinstance(item, str | None)]:
         raise UsageError(f"{argument}: holds a {type(others[0]).__name__}; give strings such as 'central bank'")
-    return pl.Series(items, dtype=pl.String)
+    try:
+        return pl.Series(items, dtype=pl.String)
+    except UnicodeEncodeError as error:
+        raise UsageError(f"{argument}: {error.object[:40]!a} is not valid text; type it in a UTF-8 terminal") from None
 
 
 def _from_pandas(column: Any) -> pl.Series:
