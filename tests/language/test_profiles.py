@@ -87,3 +87,15 @@ def test_noun_phrases(code, text, terms):
     rows = kolokat.read(texts=[text], lang=code).extract(n=(2, 3), min_freq=1, measure="freq")
     found = dict(zip(rows["variants"].list.eval(pl.element().str.to_lowercase()).list.min(), rows["freq"], strict=True))
     assert found == terms
+
+
+@pytest.mark.parametrize(
+    ("lang", "rows", "others"),
+    [
+        ("fr", ["pirouette au pas", "mouvement en avant"], ["pas possible", "différents pays", "bien droit"]),
+        ("nl", ["verzamelde galop"], ["paard nageeft", "verschillende landen", "aantal turbines"]),
+    ],
+)
+def test_closed_classes_and_rare_verbs_open_and_close_no_row(lang, rows, others):
+    corpus = kolokat.read(texts=[", ".join(rows + others)], lang=lang)
+    assert set(corpus.extract(measure="freq", min_freq=1)["term"]) == set(rows)

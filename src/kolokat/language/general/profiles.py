@@ -100,6 +100,7 @@ def general_profile(code: str) -> Profile:
         titles=words("titles"),
         elisions=words("elisions"),
         genitives=words("genitives"),
+        namesakes=words("namesakes"),
         dotted_ordinals=description.get("dotted_ordinals", False),
         fold=fold,
         code_pages=tuple(description.get("code_pages", "").split()),
