@@ -70,6 +70,22 @@ def test_croatian_term_and_its_row(croatian, term):
     assert freq == len(croatian.concordance(term)) >= len(CROATIAN[term])
 
 
+@pytest.mark.parametrize(
+    ("term", "variants"),
+    [
+        ("Glenn Ferris", ["Glennom Ferrisom"] * 2),
+        ("Arcade Fire", ["Arcade Firea"] * 3 + ["Arcade Fire"]),
+        ("Violeta Butina", ["Violeta Butina"] * 5),
+        ("Vesna Pusić", ["Vesne Pusić"] * 2),
+        ("Frank Sinatra", ["Frank Sinatra"] * 2),
+    ],
+)
+def test_a_name_is_judged_by_all_its_words_and_forms(term, variants):
+    corpus = read(*variants)
+    assert terms(corpus) == [term]
+    assert len(corpus.concordance(term)) == len(variants)
+
+
 def test_pattern_and_lemmas_describe_the_term():
     [row] = rows(read("ministrom vanjskih poslova", "MINISTRU VANJSKIH POSLOVA")).rows(named=True)
     assert (row["pattern"], row["lemmas"]) == ("Nn Ag Ng", "ministar vanjski posao")

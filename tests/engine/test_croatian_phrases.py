@@ -7,7 +7,8 @@ import kolokat
 PASS = """Drugi svjetski rat; treća osoba; rad na crno; crkva sv. Marka; ugovor o radu
 ; društvo s ograničenom odgovornošću
 ; 20. stoljeće; pristup informacijama; Goran Marić; Carla del Ponte; vitamin C; Sin Božji; Privredna banka Zagreb
-; dan stupanja na snagu; Benedikt XVI.; tiho more; George W. Bush"""
+; dan stupanja na snagu; Benedikt XVI.; tiho more; George W. Bush; Vladimir Putin; Goran Karan; Dijana Pavlov
+; Republika Srpska; Zračna luka Zagreb"""
 FAIL = """sam dobro; godina bit; imam pravo; ministar vanjskih; javna ugovor; ugovor o radom; o radu; 1. siječnja
 ; stavka 1. ovoga članka; 5. stavka; osoba iz stavka; skladu s odredbama; dana od dana; kazna u iznosu; oko vrata
 ; otvori vrata; Srbije Boris Tadić; utorak u Sofiji; L. M."""

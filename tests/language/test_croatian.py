@@ -132,6 +132,15 @@ def test_an_ekavian_homograph_is_read_only_in_serbian():
     assert "svet/Ng" in readings("sveta", "sr") - readings("sveta", "hr")
 
 
+def test_a_guessed_name_follows_its_other_forms():
+    def lemma(*words):
+        return analyse(*words)["lemma"][0]
+
+    assert lemma("Brendajla") != "Brendajlo"
+    assert lemma("Brendajla", "Brendajlo", "Brendajlu", "Brendajlom") == "Brendajlo"
+    assert lemma("Brendajla", "Brendajlo", "Brendajlu", "Brendajli", "Brendajle") == "Brendajla"
+
+
 def test_inflect():
     forms = {
         ("osoban", "An", "s", "m", None): "osobni",

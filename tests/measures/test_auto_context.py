@@ -32,6 +32,24 @@ def test_clauses_are_no_rows_and_hide_none():
     assert set(column(read(NEWS), "freq")) == {"red rose", "price increases", "business plans", "interest rates"}
 
 
+def test_a_term_with_a_participle_is_no_clause():
+    text = "She left the riding school. Riding school fees rose. Try leg yielding. Leg yielding is hard."
+    assert set(column(read(text), "freq")) == {"riding school", "leg yielding"}
+
+
+def test_what_marks_a_croatian_free_combination_or_a_doubtful_name():
+    text = "x, župna crkva, blijedo lice, čaša vina, admodum reverende, Ivan Horvat, Glennom Ferrisom, " * 2
+    table = kolokat.read(texts=[text], lang="hr").extract(measure=["first-binding", "foreign", "doubtful-name"])
+
+    def marked(test):
+        return set(table.filter(test)["term"])
+
+    assert marked(table["first-binding"] > 0.5) == {"župna crkva"}
+    assert marked(table["first-binding"] < -0.5) == {"blijedo lice", "čaša vina"}
+    assert marked(table["foreign"] > 0.5) == {"admodum reverende"}
+    assert marked(table["doubtful-name"] > 0.5) == {"Glenn Ferris"}
+
+
 def test_a_users_pattern_keeps_clauses():
     assert {term.lower() for term in column(read(NEWS), "freq", pattern="N+", keep_nested=True)} >= CLAUSES
 

@@ -27,7 +27,7 @@ _USUAL_TAIL = 1 / 3
 # Of a name's variants that may be nominatives, the surer one counts by this power of its chance.
 _SURER = 8
 # Below this chance, a guessed name is inflected whatever its readings allow.
-_INFLECTED = 0.1
+_INFLECTED = 0.3
 # Where readings have a case but no number, a nominative counts this many times if its head is spelt as its lemma.
 _LEMMA_ODDS = 16
 # Where they have neither, so does the variant with most words spelt as their lemmas.

@@ -27,6 +27,8 @@ _EACH_LEAD, _LEADS = 2.5, (-1, 5)
 class NameCases:
     def __init__(self, traits: Traits) -> None:
         self._traits, self._vocabulary = traits, traits.vocabulary
+        # For each lemma.
+        self._attested = traits.lemmas.is_in(self._vocabulary.forms["folded"].implode()).to_numpy()
         case, singular = pl.col("tag").str.slice(1), pl.col("number") == "s"
         self._case = traits.each_reading(case.replace_strict({each: at for at, each in enumerate(CASES)}, default=-1))
         self._nominative, self._feminine, self._name = (
@@ -67,10 +69,9 @@ class NameCases:
     def _sums(self, forms: Ints) -> Floats:
         vocabulary = self._vocabulary
         owners, places = vocabulary.readings_of_form.join(forms)
-        readings, folded = vocabulary.readings["key", "weight"][places], vocabulary.forms["folded"]
-        found = folded.gather(folded.search_sorted(readings["key"]).clip(0, len(folded) - 1))
-        seen, weights = (found == readings["key"]).to_numpy(), readings["weight"].to_numpy()
-        seen = seen | ~self._traits.unknown.take(forms).take(owners)
+        weights = vocabulary.readings["weight"].to_numpy().take(places)
+        lemmas = vocabulary.readings["lemma_id"].to_numpy().take(places)
+        seen = self._attested.take(lemmas) | ~self._traits.unknown.take(forms).take(owners)
         case, nominative, name = (each.take(places) for each in (self._case, self._nominative, self._name))
         oblique = weights * ((case >= 0) & ~nominative)
         alone = oblique * (case != CASES.index("v")) * np.where(seen, 1, _UNSEEN_ALONE)

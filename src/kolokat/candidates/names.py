@@ -3,8 +3,9 @@
 A form has one set of readings however it is spelt, so these are found among the counted spellings instead.
 """
 
+from itertools import zip_longest
+
 import numpy as np
-import polars as pl
 
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.patterns import compile_patterns
@@ -26,6 +27,7 @@ _AUTOMATON = compile_patterns(
 _CAPITALISED = 0.02
 # A name holds this share of the occurrences of its rarest spelling, unlike neighbours by chance: "The Wind (Atlas)".
 _SETTLED = 0.25
+# A word that is an adverb by this much is no name.
 _ADVERB = 0.95
 
 
@@ -34,8 +36,13 @@ class Names:
 
     def __init__(self, store: Store) -> None:
         spellings, sorts = store.vocabulary.spellings, _sorts(store)
-        self._sorts = [sorts[atom.word or ""] for atom in _AUTOMATON.atoms]
-        self._exact = self._placed(0)
+        roles = np.zeros(len(spellings), np.uint32)
+        for atom, each in enumerate(_AUTOMATON.atoms):
+            roles |= sorts[each.word or ""] * np.uint32(1 << atom)
+        first, last, *follow = (
+            sum(1 << atom for atom in atoms) for atoms in (_AUTOMATON.first, _AUTOMATON.last, *_AUTOMATON.follow)
+        )
+        self._guide = Guide(roles.astype(np.uint64), first, last, follow)
         self._doubtful = spellings["opens"].to_numpy() & ~sorts["name"] & ~sorts["labelled"] & ~sorts["modifier"]
         self._counts = spellings["count"].to_numpy() * ~sorts["letter"]
 
@@ -43,40 +50,30 @@ class Names:
     def of(cls, store: Store) -> "Names":
         return store.kept(cls, lambda: cls(store))
 
-    def _placed(self, start: int) -> Guide:
-        """With its roles numbered from `start`."""
-
-        def roles(atoms: set[int]) -> int:
-            return sum(1 << start + atom for atom in atoms)
-
-        taken = np.zeros(len(self._sorts[0]), np.uint64)
-        for atom, fits in enumerate(self._sorts):
-            taken[fits] |= np.uint64(roles({atom}))
-        follow = [0] * start + [roles(atoms) for atoms in _AUTOMATON.follow]
-        return Guide(taken, roles(_AUTOMATON.first), roles(_AUTOMATON.last), follow)
-
     def widen(self, guide: Guide, matching: Matching) -> Guide:
         """A filter's guide that lets these phrases be counted too, in all their spellings."""
-        own = self._placed(min(len(guide.follow), ROLES - len(self._sorts)))
+        own, groups = self._guide, matching.group_of_spelling
+        # Where there are too few roles left, sharing some only lets more be counted.
+        start = min(len(guide.follow), ROLES - len(own.follow))
         of_group = np.zeros(len(matching.group_of_form), np.uint64)
-        np.bitwise_or.at(of_group, matching.group_of_spelling, own.roles)
-        follow = [*guide.follow, *[0] * (len(own.follow) - len(guide.follow))]
+        np.bitwise_or.at(of_group, groups, own.roles << np.uint64(start))
+        follow = zip_longest(guide.follow, [0] * start + [roles << start for roles in own.follow], fillvalue=0)
         return Guide(
-            guide.roles | of_group.take(matching.group_of_spelling),
-            guide.first | own.first,
-            guide.last | own.last,
-            [theirs | ours for theirs, ours in zip(follow, own.follow, strict=True)],
+            guide.roles | of_group.take(groups),
+            guide.first | own.first << start,
+            guide.last | own.last << start,
+            [theirs | ours for theirs, ours in follow],
         )
 
     def among(self, spellings: Trie, variants: Trie, variant_of_spelling: dict[int, Ints]) -> dict[int, Mask]:
         """For each length, the variants that are mostly spelt as such a phrase, and not just where sentences open."""
-        guide, named = self._exact, {}
+        guide, named = self._guide, {}
         expected = np.array([guide.first], np.uint64)
         for n, level in spellings.items():
             taken = expected.take(level.prefix) & guide.roles.take(level.last)
             alive = np.flatnonzero(taken)
             expected = np.zeros(len(level), np.uint64)
-            expected[alive] = guide.after(taken.take(alive), words_left=len(self._sorts))
+            expected[alive] = guide.after(taken.take(alive), words_left=len(guide.follow))
             ids = alive.compress(taken.take(alive) & np.uint64(guide.last) != 0)
             words, went, totals = spellings.symbols(n, ids), variant_of_spelling[n].take(ids), variants[n].count
             rarest = np.minimum.reduce([self._counts.take(column) for column in words])
@@ -89,42 +86,39 @@ class Names:
 
 
 def _sorts(store: Store) -> dict[str, Mask]:
-    vocabulary, usage, spelling = store.vocabulary, Usage.of(store), pl.col("spelling")
+    vocabulary, usage, traits = store.vocabulary, Usage.of(store), Traits.of(store)
     profile, forms, folded = vocabulary.profile, vocabulary.form_of_spelling, vocabulary.forms["folded"]
-    tests = vocabulary.spellings.select(
-        "opens",
-        "count",
-        titled=spelling.str.contains(r"^\p{Lu}\p{Ll}"),
-        capital=spelling.str.contains(r"^\p{Lu}[^.]"),
-        letter=spelling.is_in(["A", "I"]),
-        capital_a=spelling == "A",
-        # Four digits in this range are mostly a year.
-        number=spelling.str.contains(r"^\d{1,4}$") & ~spelling.str.contains(r"^(1[4-9]|20)\d\d$"),
-    )
-    opens, counts, titled, capital, letter, capital_a, number = (column.to_numpy() for column in tests)
+    opens, counts = (column.to_numpy() for column in vocabulary.spellings["opens", "count"])
 
-    def share(name: str) -> Mask:
+    def mostly(name: str) -> Mask:
         return (usage.share(name) > 0.5).take(forms)
 
     def listed(words: frozenset[str]) -> Mask:
         return folded.is_in(list(words)).to_numpy().take(forms)
 
-    usually, content = Traits.of(store).capital.take(forms), (usage.share("stop") == 0).take(forms)
-    content &= (usage.share("adverb") < _ADVERB).take(forms)
+    def spelt(pattern: str, among: Mask) -> Mask:
+        found = among.copy()
+        found[among] = vocabulary.spellings["spelling"].filter(among).str.contains(pattern).to_numpy()
+        return found
+
+    stop, titled = (usage.share("stop") > 0).take(forms), spelt(r"^.\p{Ll}", traits.has_capital)
+    content = ~stop & (usage.share("adverb") < _ADVERB).take(forms)
     sometimes = sum_by(forms, counts * (titled & ~opens), len(folded)) / vocabulary.forms["count"].to_numpy()
-    name = capital & usually & content
+    name = spelt("^.[^.]", traits.has_capital & traits.capital.take(forms) & content)
     namesake = titled & ~name & (content & (sometimes >= _CAPITALISED).take(forms) | listed(profile.namesakes))
-    labels = bool(profile.labelled)
-    labelled = folded.str.contains(f"^(?:{profile.labelled})$").to_numpy().take(forms) if labels else content & False
+    # Only a language with `labelled` nouns spells a letter as a stop word.
+    noun, letters = mostly("noun"), bool(profile.labelled)
+    letter = spelt("^[AI]$", stop & letters)
     return {
         "name": name,
         "namesake": namesake,
-        "article": titled & share("article"),
-        "numbered": (name | namesake & share("noun")) & ~listed(profile.references) & bool(profile.references),
-        "number": number,
-        "modifier": (share("noun") | share("adjective")) & labels,
-        "labelled": labelled,
-        "letter": letter & labels,
-        "noun": share("noun") & ~titled & labels,
-        "capital-a": capital_a & labels,
+        "article": titled & mostly("article"),
+        "numbered": (name | namesake & noun) & ~listed(profile.references) & bool(profile.references),
+        # Any but a likely year.
+        "number": spelt(r"^\d{1,4}$", stop) & ~spelt(r"^(1[4-9]|20)\d\d$", stop),
+        "modifier": (noun | mostly("adjective")) & letters,
+        "labelled": spelt(f"(?i)^(?:{profile.labelled})$", noun & letters),
+        "letter": letter,
+        "noun": noun & ~titled & letters,
+        "capital-a": spelt("A", letter),
     }

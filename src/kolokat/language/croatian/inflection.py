@@ -20,7 +20,8 @@ def inflect(paradigms: Paradigms, readings: pl.DataFrame) -> pl.Series:
     lemmas = wanted.select("key", word_class=pl.col("tag").str.head(1)).unique().lazy()
     classes = paradigms.endings.lazy().select("paradigm", word_class=pl.col("tag").str.head(1)).unique()
 
-    stems = paradigms.stems_by_lemma.lazy()
+    # Far fewer lemmas are asked for than the lexicon has, and a join would hash them all.
+    stems = paradigms.stems_by_lemma.filter(_key.is_in(wanted["key"].implode())).lazy()
     known = lemmas.join(stems, on="key").join(classes, on=["paradigm", "word_class"]).collect()
     unknown = lemmas.join(known.lazy(), on=["key", "word_class"], how="anti")
     guessed = _guessed(paradigms, unknown).join(classes, on=["paradigm", "word_class"])

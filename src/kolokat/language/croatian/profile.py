@@ -15,12 +15,13 @@ _REFERENCES = """članak članka članku člankom član člana članu članom st
 sliku tablica tablice tablici tabela grafikon prilog priloga prilogu dodatak poglavlje poglavlja poglavlju glava dio deo
 odjeljak odsjek pododjeljak strana stranica broj obrazac korak primjer napomena direktiva direktive uredba uredbe
 novine novinama nn"""
-# An adjective that classifies has no indefinite form (župni, but blijed), and is no participle. Some only say which or when.
+# An adjective that classifies has no indefinite form (župni, but blijed), and is no participle.
+# The listed ones only say which or when.
 _DESCRIBING = """.*[^i] .*ti .*[ue]ći isti ostali prošli idući pr(ij)?ašnji prethodni zadnji posl(j)?ednji
 (do|ta|sa|dosa)dašnji (sutra|jučera|dana)šnji pokojni c(ij)?eli nekadašnji
-noćni jutarnji večernji"""
-_PORTIONS = """čaša čašica šalica šolja šoljica kupica boca flaša vrč zd(j)?ela zd(j)?elica tanjur žlica kašika lula litra
-kap kaplja kapljica komad komadić kriška gutljaj šaka hrpa gomila gromada oblak stotina desetak"""
+noćni jutarnji večernji l(ij)?evi desni"""
+_PORTIONS = """čaša čašica šalica šolja šoljica kupica boca flaša vrč zd(j)?ela zd(j)?elica tanjur žlica kašika lula
+litra kap kaplja kapljica komad komadić kriška gutljaj šaka hrpa gomila gromada oblak stotina desetak"""
 _LATIN_PAGES = ("cp1250", "iso8859-2")
 
 

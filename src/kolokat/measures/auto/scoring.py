@@ -41,7 +41,7 @@ BLENDS = {
             {"log-freq": 0.9, "mean-share": 0.9, "best-share": 0.5, "last-share": 0.3, "worst-keyness": 0.5}
             | {"first-zipf": -0.3, "last-zipf": -0.3, "first-gradable": -6, "first-participle": -1.5}
             | {"has-graded": -3, "last-capital": -2}
-            | {"first-binding": 2, "foreign": -6, "doubtful-name": -5, "full-name": 3, "scarcity": -3},
+            | {"first-binding": 2, "foreign": -6, "doubtful-name": -5, "full-name": 3, "scarcity": -3, "one-doc": -0.7},
         ),
     ),
     "terms": (

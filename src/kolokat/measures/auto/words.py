@@ -8,8 +8,9 @@ import polars as pl
 
 from kolokat.candidates.traits import Traits
 from kolokat.candidates.usage import Usage
+from kolokat.corpus.drafting import FIELD
 from kolokat.corpus.store import Store
-from kolokat.grouping import Floats, Mask, changes, end_to_end
+from kolokat.grouping import Floats, Mask, end_to_end
 from kolokat.language.readings import READING, as_text, has_tag
 
 _GENERAL = Path(__file__).parent / "general_words.parquet"
@@ -57,12 +58,12 @@ class Words:
         by_length = np.clip(6.0 - 0.28 * self.letters, RAREST, 5.0)
         if not len(table):
             return by_length
-        known = self._look_up(self._folded, "zipf") / 10
+        known = self._listed["zipf"].to_numpy() / 10
         compounds = np.flatnonzero(self.hyphen)
         parts = self._folded.gather(compounds).str.split("-")
         if len(parts):
             starts = end_to_end(0, parts.list.len().to_numpy().cumsum(dtype=np.int64)[:-1])
-            known[compounds] = np.minimum.reduceat(self._look_up(parts.explode(), "zipf"), starts) / 10 - 1
+            known[compounds] = np.minimum.reduceat(self._look_up(parts.explode())["zipf"].to_numpy(), starts) / 10 - 1
         unlisted = np.minimum(by_length, max(RAREST, table["zipf"].to_numpy().min() / 10 - 0.5))
         pooled = np.log10(self.usage.pooled(np.where(known > 0, 10**known, 0)) + 1)
         return np.maximum(pooled, unlisted)
@@ -80,12 +81,15 @@ class Words:
         counts = vocabulary.forms["count"].to_numpy().take(forms) * weights
         graded = np.bincount(lemmas, counts * adjectives["degree"].is_not_null().to_numpy())
         used = np.minimum(50 * graded / (np.bincount(lemmas, counts) + 1), 1)
-        asked = adjectives[np.unique(lemmas, return_index=True)[1]]
-        blocks = (as_text(block).with_columns(degree=pl.lit("c")) for block in asked.iter_slices(_LEMMAS_AT_ONCE))
-        known = np.concatenate([[], *(vocabulary.lexicon.inflect(block).is_not_null().to_numpy() for block in blocks)])
-        return np.bincount(forms, weights * (0.7 * used + 0.3 * known).take(lemmas), len(self._folded)).astype(
-            np.float64
-        )
+        # Half of all lemmas occur once, and are not worth asking about.
+        repeated, known = np.flatnonzero(np.bincount(lemmas, counts) > 1), np.zeros(len(used))
+        firsts = np.unique(lemmas, return_index=True)[1]
+        for start in range(0, len(repeated), _LEMMAS_AT_ONCE):
+            block = repeated[start : start + _LEMMAS_AT_ONCE]
+            asked = as_text(adjectives[firsts.take(block)]).with_columns(degree=pl.lit("c"))
+            known[block] = vocabulary.lexicon.inflect(asked).is_not_null().to_numpy()
+        gradable = weights * (0.7 * used + 0.3 * known).take(lemmas)
+        return np.bincount(forms, gradable, len(self._folded)).astype(np.float64)
 
     @cached_property
     def binding(self) -> Floats:
@@ -106,7 +110,7 @@ class Words:
 
     @cached_property
     def defining(self) -> Floats:
-        return np.log1p(self._of_form_or_lemma("defines"))
+        return np.log(self._in_dictionary["defines"].to_numpy() + 1.0)
 
     @cached_property
     def opens(self) -> Floats:
@@ -131,20 +135,30 @@ class Words:
 
     def _compounding(self, column: str) -> Floats:
         """How many more of a dictionary's compounds have the word than its frequency explains; 0 with no dictionary."""
-        if self._table[column].null_count() == len(self._table):
+        if not self._has_dictionary:
             return np.zeros(len(self._folded))
-        return np.log((self._of_form_or_lemma(column) + 1) / (10 ** (0.7 * (self.zipf - 3.7)) + 1))
+        return np.log((self._in_dictionary[column].to_numpy() + 1.0) / (10 ** (0.7 * (self.zipf - 3.7)) + 1))
 
-    def _of_form_or_lemma(self, column: str) -> Floats:
-        if self._table[column].null_count() == len(self._table):
-            return np.zeros(len(self._folded))
-        readings = self._vocabulary.readings
-        lemmas = readings["lemma"].filter(changes(readings["form"].to_numpy())).str.to_lowercase()
-        return np.maximum(self._look_up(self._folded, column), self._look_up(lemmas, column))
+    @property
+    def _has_dictionary(self) -> bool:
+        return self._table["opens"].null_count() < len(self._table)
 
-    def _look_up(self, words: pl.Series, column: str) -> Floats:
+    @cached_property
+    def _in_dictionary(self) -> pl.DataFrame:
+        """The higher of a form's counts and its likeliest lemma's."""
+        if not self._has_dictionary:
+            return self._listed
+        lemmas = self._vocabulary.readings["key"].gather(self._vocabulary.readings_of_form.starts[:-1])
+        of_lemmas = self._look_up(lemmas.str.splitn(FIELD, 2).struct[0])
+        return self._listed.select(pl.max_horizontal(name, of_lemmas[name]) for name in of_lemmas.columns)
+
+    @cached_property
+    def _listed(self) -> pl.DataFrame:
+        return self._look_up(self._folded)
+
+    def _look_up(self, words: pl.Series) -> pl.DataFrame:
         found = words.to_frame("word").join(self._table, on="word", how="left", maintain_order="left")
-        return found[column].fill_null(0).to_numpy().astype(np.float64)
+        return found.drop("word").fill_null(0)
 
     @cached_property
     def _table(self) -> pl.DataFrame:
