@@ -169,7 +169,7 @@ class _Declined:
         usual, attested = self._has_usual_tail(), fits & _NOMINATIVE != 0
         named = NameCases.of(rows.extraction.store).nominative(self._variants, self._counts)
         # A name's lemmas are often guessed wrongly, so a variant that looks like its nominative is trusted more.
-        plain = self._row_sum(named > 0.5) > 0
+        plain = self._row_sum(self._counts * (named > 0.5)) > 0
         inflected = (named < _INFLECTED) & np.logical_and.reduce([inflector.is_unknown.take(c) for c in self._choices])
         attested, usual = np.where(plain, named > 0.5, attested & ~inflected), usual | plain
         counts = self._counts * np.where(plain, named**_SURER, 1)

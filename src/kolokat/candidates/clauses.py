@@ -134,8 +134,8 @@ def evidence(store: Store, forms: list[Ints], position: int, grams: Ints, tally:
         freq = counts.sum(axis=1, dtype=np.float64)
         for each in Beside:
             yield f"{name}-{each.name.lower()}", np.sqrt(counts[:, each] / (freq + 2))
-        for sign, kinds in _SIGNS[name].items():
-            found = counts[:, kinds].sum(axis=1)
+        for sign, columns in _SIGNS[name].items():
+            found = counts[:, columns].sum(axis=1)
             yield f"{name}-{sign}-ever", (found > 0) * 1.0
             yield f"{name}-{sign}-share", found / (freq + 0.5)
     yield "rare", 1 / freq

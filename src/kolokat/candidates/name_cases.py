@@ -6,7 +6,7 @@ import polars as pl
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.traits import Traits
 from kolokat.corpus.store import Store
-from kolokat.grouping import Floats, Ints, pack
+from kolokat.grouping import Floats, Ints
 from kolokat.language.readings import CASES
 
 # What a word's readings are summed by. After these come the other cases.
@@ -75,11 +75,13 @@ class NameCases:
         case, nominative, name = (each.take(places) for each in (self._case, self._nominative, self._name))
         oblique = weights * ((case >= 0) & ~nominative)
         alone = oblique * (case != CASES.index("v")) * np.where(seen, 1, _UNSEEN_ALONE)
-        parts = (
+        parts: tuple[tuple[int | Ints, Floats], ...] = (
             (_NOMINATIVE, weights * np.where(nominative, 1, _LOOKALIKE * name)),
             (_WOMANS, alone * self._feminine.take(places)),
             (_LAST, alone),
             (_OBLIQUE + np.maximum(case, 0), oblique * np.where(seen, 1, _UNSEEN)),
         )
-        sums = sum(np.bincount(pack(owners, cell, _SUMS), part, len(forms) * _SUMS) for cell, part in parts)
-        return np.reshape(sums, (len(forms), _SUMS))
+        sums = np.zeros((len(forms), _SUMS))
+        for cell, part in parts:
+            np.add.at(sums.reshape(-1), owners * _SUMS + cell, part)
+        return sums
