@@ -28,6 +28,8 @@ _STRAY_QUOTE = "\0"
 # Columns read beyond the header, to notice rows that have too many cells.
 _SPARE = 2
 _BLOCK_BYTES = 8 << 20
+# The first rows are held once for each separator, and a cell may be a whole book.
+_HEAD_CELL_BYTES = 1 << 20
 # Excel may end each row in thousands of separators, and the file in a million blank rows.
 _BLANK_COLUMNS = 8
 _BLANK_ROWS = 2000
@@ -142,12 +144,13 @@ def _split_head(data: bytes, separator: str) -> tuple[Head | None, list[int]]:
     cells: list[str] = []
     for match in cell.finditer(data):
         quoted, bare, end = match.groups()
-        cells.append((bare if quoted is None else quoted.replace(b'""', b'"')).decode().strip())
+        text = bare if quoted is None else quoted.replace(b'""', b'"')
+        cells.append(text[:_HEAD_CELL_BYTES].decode(errors="ignore").strip())
         if len(cells) > MAX_COLUMNS:
             return None, []
         if end != separator.encode():
             if any(cells):
-                last = max(place for place, text in enumerate(cells) if text)
+                last = max(place for place, content in enumerate(cells) if content)
                 head[len(offsets)] = cells[: last + 1 + _BLANK_COLUMNS]
             offsets.append(match.end())
             cells = []
