@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from unittest.mock import patch
 
 import polars as pl
@@ -180,3 +181,18 @@ def test_an_index_at_a_url(folder):
     pytest.importorskip("upath")
     kolokat.index(folder, output="memory://corpora/x.kolokat", lang="en")
     assert_same(kolokat.read("memory://corpora/x.kolokat"), kolokat.read(folder, lang="en"))
+
+
+def test_an_index_of_format_1_opens_whole(tmp_path):
+    """Version 0.1.0 wrote it, in two steps, with a lexicon and a stop word of its own."""
+    shutil.unpack_archive(Path(__file__).with_name("index-1.zip"), tmp_path)
+    place = tmp_path / "format-1.kolokat"
+    corpus = kolokat.read(place)
+    assert (corpus.documents, corpus.words) == (["first", "drugi č", "third"], 25)
+    assert corpus.extract(measure="freq", columns="term,freq,docs,pattern").rows() == [
+        ("wind farm", 4, 2, "N N"),
+        ("heat pump", 3, 2, "N N"),
+    ]
+    line = corpus.concordance("wind farm").row(1, named=True)
+    assert (line["start"], line["left"].strip()) == (27, "Wind farms grow. Dr. Ana’s")
+    assert kolokat.index({"fourth": "One more wind farm."}, output=place, add=True).score(["wind farm"])["freq"][0] == 5
