@@ -217,3 +217,10 @@ def test_a_terminal_gets_a_table_of_the_first_rows():
     assert (len(lines), b"first 30 rows" in err) == (31, True)
     assert all(len(line) <= 80 and "\t" not in line for line in lines[1:])
     assert lines[1].startswith("wind farm  ")
+
+
+def test_wildcards_that_the_shell_left_are_expanded_in_inputs_alone(call):
+    Path("N one.txt").write_text("red wine. red wine.", encoding="utf-8")
+    Path("N [two].txt").write_text("red wine.", encoding="utf-8")
+    status, out, _ = call("extract", "N *.txt", "--lang", "en", "--pattern", "A N*", "--columns", "term,freq")
+    assert (status, out.splitlines()[1].split("\t")[:2]) == (0, ["red wine", "3"])

@@ -46,7 +46,7 @@ def default_budget() -> int:
 def _left_in_containers() -> list[int]:
     left = []
     with suppress(OSError):
-        for line in _OWN_GROUPS.read_text().splitlines():
+        for line in _OWN_GROUPS.read_text("utf-8", "surrogateescape").splitlines():
             _, controllers, group = line.split(":", 2)
             own = Path(group.lstrip("/"))
             limit, used = ("memory.limit_in_bytes", "total_rss") if controllers else ("memory.max", "anon")
@@ -54,8 +54,8 @@ def _left_in_containers() -> list[int]:
                 # A group without a limit has no such file, or says "max".
                 with suppress(OSError, ValueError, KeyError):
                     place = _CGROUPS / controllers / folder
-                    figures = dict(map(str.split, (place / "memory.stat").read_text().splitlines()))
-                    left.append(int((place / limit).read_text()) - int(figures[used]))
+                    figures = dict(map(str.split, (place / "memory.stat").read_text("ascii").splitlines()))
+                    left.append(int((place / limit).read_text("ascii")) - int(figures[used]))
     return left
 
 

@@ -11,7 +11,7 @@ CROATIAN = ("cp1250", "iso8859-2")
 SENTENCES = [
     "Žuta kuća.",
     "Viša škola.",
-    "To baš i nije loša šala.",
+    "To baš i nije loš plan.",
     "Školski primjer.",
     "Živio je u gradu.",
     "Đak čeka.",

@@ -13,6 +13,8 @@ from kolokat.language.readings import KINDS, TAGS
 
 MAX_WORDS = 1000
 MAX_DEPTH = 50
+# A round looks one word further ahead, and may cost the square of the number of tags.
+_MERGING_ROUNDS = 20
 _QUALIFIER = r":(!?)(\w+|/[^/\s]+/|<[^>\s]+>)"
 _ATOM = rf'([~=]?)("[^"\s]+"|\.|\w+)((?:{_QUALIFIER})*)'
 _TOKEN = re.compile(_ATOM + r"|\{[^}]*\}|\S")
@@ -69,12 +71,14 @@ def compile_patterns(patterns: Sequence[str]) -> Automaton:
 def _merged(automaton: Automaton) -> Automaton:
     """Equal atoms with the same future become one, as the filter's work grows with their number."""
     classes = _numbered((atom, state in automaton.last) for state, atom in enumerate(automaton.atoms))
-    while True:
-        follow = [frozenset(classes[state] for state in states) for states in automaton.follow]
+    for _ in range(_MERGING_ROUNDS):
+        follow = [frozenset(map(classes.__getitem__, states)) for states in automaton.follow]
         finer = _numbered(zip(classes, follow, strict=True))
         if finer == classes:
             break
         classes = finer
+    else:
+        return automaton
     members = dict(zip(classes, range(len(classes)), strict=True)).values()
     return Automaton(
         [automaton.atoms[state] for state in members],

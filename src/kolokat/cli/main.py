@@ -1,6 +1,7 @@
 """The `kolokat` command, and how it ends."""
 
 import gc
+import io
 import logging
 import os
 import signal
@@ -38,7 +39,8 @@ def run(arguments: list[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     log.addHandler(notes)
     try:
-        kolokat.main(arguments, prog_name="kolokat", standalone_mode=False)
+        # Click would take --pattern N* for file names too.
+        kolokat.main(arguments, prog_name="kolokat", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -51,6 +53,9 @@ def run(arguments: list[str] | None = None) -> int:
         return error.status
     except (KeyboardInterrupt, click.Abort):
         return 130
+    except UnicodeEncodeError as error:
+        say(f"error: {error.object[:40]!a} cannot be encoded; set the terminal to UTF-8")
+        return 2
     except MemoryError:
         say("error: out of memory; set a lower --memory, or raise --min-freq")
         return 1
@@ -62,6 +67,10 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> NoReturn:
     # Our threads do the work, and BLAS's own would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        # Windows would give a pipe a code page that lacks most letters.
+        if isinstance(stream, io.TextIOWrapper) and sys.platform == "win32":
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A request to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The libraries' objects last to the end, so looking for garbage among them only delays the start and the exit.

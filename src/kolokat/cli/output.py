@@ -1,5 +1,7 @@
 """Where a command's table goes: a file, a pipe or the terminal."""
 
+import errno
+import glob
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
 # The options that name files to write.
 _WRITTEN = ("path", "output", "report", "left_out")
+# Those that take several files to read.
+_LISTED = ("inputs", "files", "reference")
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ def sparing_inputs(command: Any) -> Callable[..., Any]:
     """Refuse to run a command whose output is a file that it also reads, or another of its outputs."""
 
     def checked(**values: Any) -> Any:
+        for name in values.keys() & _LISTED:
+            values[name] = values[name] and tuple(path for typed in values[name] for path in _matching(typed))
         files = [
             (name in _WRITTEN, path)
             for name, value in values.items()
@@ -85,6 +91,13 @@ def sparing_inputs(command: Any) -> Callable[..., Any]:
     return checked
 
 
+def _matching(typed: str) -> list[str]:
+    """The shells of Windows leave wildcards to the program."""
+    if os.path.lexists(typed) or not {"*", "?"} & set(typed):
+        return [typed]
+    return sorted(glob.glob(os.path.expanduser(typed).replace("[", "[[]"), recursive=True)) or [typed]  # noqa: PTH111, PTH207
+
+
 @contextmanager
 def standard_output() -> Iterator[BinaryIO]:
     """A reader that has seen enough, such as `head`, is no failure."""
@@ -94,5 +107,5 @@ def standard_output() -> Iterator[BinaryIO]:
     except OSError as error:
         # Python would otherwise try the rest again as it exits, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
+        if error.errno != errno.EPIPE and not (sys.platform == "win32" and error.errno == errno.EINVAL):
             raise InputError(f"standard output: {error.strerror}; send it somewhere else") from error

@@ -1,5 +1,6 @@
 """Documents to shards and their vocabulary."""
 
+import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +14,7 @@ from kolokat.corpus.shard import Shard
 from kolokat.errors import InputError
 from kolokat.executor import Executor
 from kolokat.grouping import Ints, end_to_end, narrow, pack
-from kolokat.language.periods import next_sure_end
+from kolokat.language.periods import LONGEST_END, next_sure_end
 from kolokat.language.profile import Profile
 from kolokat.language.tokeniser import Coded
 from kolokat.places import Scratch
@@ -25,7 +26,6 @@ HELD_SHARE = 1 / 16
 # Less than this is held without asking what the budget is.
 ALWAYS_HELD = 1 << 25
 MAX_SEGMENT_BYTES = 1 << 28
-_LONGEST_END = 32
 _BYTES_A_TOKEN = 6
 _WORDS_A_MERGE = 1 << 18
 
@@ -44,7 +44,9 @@ class Contents:
 
     def shelve(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame itself or, if memory is short, one mapped from disk."""
-        return File.write(self.scratch.path, "table", frame, durable=False).frame() if self.scratch else frame
+        # Two threads may bring the same table, and Windows opens no file while it is being replaced.
+        stem = f"table_{secrets.token_hex(4)}"
+        return File.write(self.scratch.path, stem, frame, durable=False).frame() if self.scratch else frame
 
 
 def build(
@@ -131,7 +133,7 @@ def batches(
             continue
         text, start = _with_earlier(document, batch), 0
         # What was held had no end past the shard's size, so only its last bytes need another look.
-        searched = len(text) - len(document.utf8) - _LONGEST_END
+        searched = len(text) - len(document.utf8) - LONGEST_END
         names += [document.name][document.continues :]
         while (aim := start + most - batch.size) < len(text):
             stop = next_sure_end(text, max(aim, start + 1, searched), profile, line_breaks=line_breaks)

@@ -1,5 +1,6 @@
 """Frames and drafts as Arrow files. A file's name holds its checksum, and it is checked when first read."""
 
+import filecmp
 import os
 import re
 import secrets
@@ -112,7 +113,13 @@ def whole_file(folder: Path, path: Callable[[], Path], *, durable: bool) -> Iter
             if durable and is_local(part):
                 stream.flush()
                 os.fsync(stream.fileno())
-        (part.replace if is_local(part) else part.rename)(path())
+        try:
+            (part.replace if is_local(part) else part.rename)(path())
+        except PermissionError:
+            # Windows replaces no file that is mapped, and one with the same checksum needs no replacing.
+            if not (is_local(part) and filecmp.cmp(part, path(), shallow=False)):
+                raise
+            part.unlink()
 
 
 def as_row(**arrays: Any) -> pl.DataFrame:

@@ -18,6 +18,9 @@ CAPITAL = r"^[\p{Lu}\p{Lt}]"
 _ORDINAL = r"^(?:[0-9]+(?:\.[0-9]+)*|[IVX]{2,})$"
 # A mark right after a letter or digit, so that all of its separator stays together.
 _AFTER_WORD = rb"[,;:!?](?:(?<=[A-Za-z0-9].)|(?<=[\xc3-\xdf]..)|(?<=[\xe0\xe1\xe4-\xed]...))\s|"
+_MARK = re.compile(rb"[.,;:!?\r\n]")
+# The bytes that are read to tell a sure end.
+LONGEST_END = 32
 _INITIAL = r"^\p{Lu}$"
 # They stand before names as titles do: B.F. Skinner, U.S. Army.
 _DOTTED_CAPITALS = r"^(?:\p{Lu}\.){2,}$"
@@ -100,7 +103,9 @@ def next_sure_end(text: bytes, start: int, profile: Profile, *, line_breaks: boo
     """A place at or after `start` where the text can be cut with no change to its words and segments."""
     line = rb"(?<![.\s])[\r\n]" if line_breaks else rb"(?<!\s)\s*?\n[ \t\r]*\n"
     sure = re.compile(_AFTER_WORD + line + rb"|\s([a-z\x80-\xff]{3,20})\.\s")
-    for found in sure.finditer(text, start):
+    # The full search is slow over a long text that has no mark at all.
+    mark = _MARK.search(text, start)
+    for found in sure.finditer(text, max(start, mark.start() - LONGEST_END)) if mark else ():
         if not found[1]:
             return found.start()
         if found[1].decode(errors="replace").lower() + "." not in profile.abbreviations | profile.titles:

@@ -62,14 +62,17 @@ def _detect(evidence: bytes, code_pages: Sequence[str]) -> str | None:
         return "utf-8"
     import chardet
 
-    return chardet.detect(
+    guesses = chardet.detect_all(
         evidence,
         include_encodings=(*_UNICODE, *code_pages) if code_pages else None,
         exclude_encodings=None if code_pages else _RARE,
         prefer_superset=True,
         compat_names=False,
         no_match_encoding=None,
-    )["encoding"]
+    )
+    # In a short text ISO's š and ž can tie with Windows' ą and ľ, which are far rarer.
+    favoured = "iso8859-2" if 0xB9 in evidence or 0xBE in evidence else ""
+    return max(guesses, key=lambda guess: (guess["confidence"], guess["encoding"] == favoured))["encoding"]
 
 
 def _extended(block: bytes, blocks: Iterator[bytes], size: int) -> bytes:

@@ -27,8 +27,14 @@ def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
     app.state.workbench, app.state.address = workbench, address
     for module in (documents, reviewing, delivering, studying, annotating):
         app.include_router(module.router)
-    # Windows may have it registered as plain text, which browsers do not run.
-    mimetypes.add_type("text/javascript", ".js")
+    # Windows may have these registered as something else, which browsers would refuse.
+    for suffix, kind in {
+        ".js": "text/javascript",
+        ".css": "text/css",
+        ".html": "text/html",
+        ".svg": "image/svg+xml",
+    }.items():
+        mimetypes.add_type(kind, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(Guard, secret=workbench.project.secret, host=host, page=STATIC / "index.html")
 

@@ -16,7 +16,7 @@ from xxhash import xxh3_64_hexdigest
 
 from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError, UsageError
-from kolokat.places import disk_errors, try_lock
+from kolokat.places import disk_errors, portable_name, try_lock
 from kolokat.readers.format import FOREIGN, is_hidden, suffix_of
 from kolokat.readers.sources import find, is_wanted, printable
 from kolokat.termbase.database import Termbase
@@ -139,7 +139,10 @@ class Project:
         self._set_sources([path for path in self.sources if _id(path) != id_])
         for path in self.uploaded():
             if _id(path) == id_:
-                path.unlink()
+                try:
+                    path.unlink()
+                except PermissionError:  # Windows deletes no open file
+                    raise InputError(f"{path.name}: is being read; remove it when that is done") from None
 
     def check_upload(self, name: str) -> None:
         if any(map(is_index, self.sources)):
@@ -155,8 +158,7 @@ class Project:
 
     def keep(self, draft: Path, name: str) -> bool:
         """Make a draft a document, beside any of the same name. False if the project has this very file."""
-        # Windows forbids these characters, and takes these names for devices.
-        name = re.sub(r'[<>:"|?*]|[. ]$|^(?=(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$))', "_", name)
+        name = portable_name(name)
         with self._naming, disk_errors(name):
             for path in _numbered(self.uploads / name, " ({})"):
                 if not path.exists():

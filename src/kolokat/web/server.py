@@ -40,7 +40,8 @@ class Server:
         page = self._workbench.project.private / "open.html"
         link = escape(self.link)
         page.write_text(
-            f'<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Kolokat</a>'
+            f'<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">Kolokat</a>',
+            encoding="utf-8",
         )
         threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
 
