@@ -17,14 +17,15 @@ def inflect(paradigms: Paradigms, readings: pl.DataFrame) -> pl.Series:
     asked = readings.select(fold(pl.col("lemma").cast(pl.String)), pl.col(_MARKS).cast(pl.String))
     wanted = asked.unique().with_row_index("row")
     wanted = wanted.with_columns(key=pl.col("lemma").str.extract("(-(?:ov|j?ev|in)|[^-]*)$"))
-    lemmas = wanted.select("key", word_class=pl.col("tag").str.head(1)).unique().lazy()
-    classes = paradigms.endings.lazy().select("paradigm", word_class=pl.col("tag").str.head(1)).unique()
+    lemmas = wanted.select("key", word_class=pl.col("tag").str.head(1)).unique()
+    classes = paradigms.classes
 
     # Far fewer lemmas are asked for than the lexicon has, and a join would hash them all.
-    stems = paradigms.stems_by_lemma.filter(_key.is_in(wanted["key"].implode())).lazy()
-    known = lemmas.join(stems, on="key").join(classes, on=["paradigm", "word_class"]).collect()
-    unknown = lemmas.join(known.lazy(), on=["key", "word_class"], how="anti")
-    guessed = _guessed(paradigms, unknown).join(classes, on=["paradigm", "word_class"])
+    stems = paradigms.stems_by_lemma.filter(_key.is_in(wanted["key"].implode()))
+    # Eagerly, as a lazy plan takes these joins in a far slower order.
+    known = lemmas.join(stems, on="key").join(classes, on=["paradigm", "word_class"])
+    unknown = lemmas.join(known, on=["key", "word_class"], how="anti")
+    guessed = _guessed(paradigms, unknown.lazy()).join(classes.lazy(), on=["paradigm", "word_class"])
     options = pl.concat([known.lazy().with_columns(size=pl.lit(0, pl.UInt8)), guessed], how="diagonal")
 
     def agrees(mark: str) -> pl.Expr:

@@ -27,6 +27,10 @@ class Paradigms:
         self.guesses = pl.read_parquet(DATA / "guesses.parquet")
 
     @cached_property
+    def classes(self) -> pl.DataFrame:
+        return self.endings.select("paradigm", word_class=pl.col("tag").str.head(1)).unique()
+
+    @cached_property
     def stems_by_lemma(self) -> pl.DataFrame:
         return self.stems.select("stem", "paradigm", "weight", key=pl.col("lemma").str.to_lowercase())
 
