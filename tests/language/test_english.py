@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+import kolokat
 from kolokat.language.registry import profile
 
 ENGLISH = profile("en")
@@ -81,3 +82,12 @@ def test_treebank_readings_are_found(shared):
     tokens = [cells for line in lines if (cells := line.split("\t"))[0].isdigit() and cells[3] in classes]
     found = set(LEXICON.analyse(pl.Series([cells[1] for cells in tokens])).select("word", "tag").iter_rows())
     assert sum((place, classes[cells[3]]) in found for place, cells in enumerate(tokens)) >= 0.95 * len(tokens)
+
+
+def test_a_plural_is_not_pooled_with_a_stop_word():
+    readings = kolokat.analyse(["ins", "thes", "cans"], lang="en").filter(tag="N")
+    assert readings.select("form", "lemma").unique(maintain_order=True).rows() == [
+        ("ins", "ins"),
+        ("thes", "thes"),
+        ("cans", "can"),
+    ]

@@ -11,6 +11,7 @@ from kolokat import memory
 from kolokat.candidates import clauses
 from kolokat.candidates.filters import filter_for
 from kolokat.candidates.matching import Matching
+from kolokat.candidates.names import Names
 from kolokat.candidates.neighbours import Occurrences, Tally, count_documents, count_neighbours
 from kolokat.candidates.nesting import Hosts, Nesting, floor_for_hosts
 from kolokat.candidates.pooling import pool
@@ -49,6 +50,8 @@ class Extraction:
         vocabulary = store.vocabulary
         floor = settings.min_freq if settings.keep_nested else floor_for_hosts(settings.min_freq)
         guide = self.filter.guide if self.filter else None
+        if guide and settings.noun_phrases:
+            guide = Names.of(store).widen(guide, self.matching)
         self.counted = count_ngrams(
             store.shards,
             vocabulary.types["count"].to_numpy(),
@@ -62,13 +65,16 @@ class Extraction:
         if self.whole and len(store.shards) > 1:
             memory.release()
         store.executor.progress("Pooling", 0, 0)
-        self.spellings = self.counted.trie
-        self.variants, self.variant_of_spelling = self.spellings.merged(
-            vocabulary.form_of_spelling, len(vocabulary.forms)
-        )
-        self.grams, self.pools = pool(self.variants, self.matching, self.filter, floor)
-        if self.whole and settings.filter == "noun-phrase" and not settings.pattern and clauses.has_model(store):
+        self._pool(self.counted.trie, floor)
+        if self.whole and settings.noun_phrases and clauses.has_model(store):
             self._drop_clauses()
+
+    def _pool(self, spellings: Trie, floor: int) -> None:
+        vocabulary, self.spellings, named = self.store.vocabulary, spellings, None
+        self.variants, self.variant_of_spelling = spellings.merged(vocabulary.form_of_spelling, len(vocabulary.forms))
+        if self.settings.noun_phrases:
+            named = Names.of(self.store).among(spellings, self.variants, self.variant_of_spelling)
+        self.grams, self.pools = pool(self.variants, self.matching, self.filter, floor, named)
 
     def _drop_clauses(self) -> None:
         """Also among the hosts, so that a clause hides no noun phrase."""

@@ -118,7 +118,8 @@ class Filter:
         def roles(atoms: Iterable[int]) -> int:
             return sum({1 << numbers[places[atom]] for atom in atoms})
 
-        of_shape = np.array([roles(np.flatnonzero(row).tolist()) for row in self._shapes.rows], np.uint64)
+        of_atom = np.array([roles([atom]) for atom in range(len(places))], np.uint64)
+        of_shape = np.bitwise_or.reduce((self._shapes.rows != 0) * of_atom, axis=1)
         follow = [0] * min(ROLES, len(numbers))
         for place, role in numbers.items():
             follow[role] |= roles(place[1])
@@ -128,6 +129,12 @@ class Filter:
             roles(automaton.last),
             follow,
         )
+
+    def passes(self, forms: list[Ints]) -> Mask:
+        """Whether each sequence of forms passes with any of their readings."""
+        readings = self._matching.vocabulary.readings_of_form
+        shapes = [self._shape_sets(Relation.of(*readings.join(column), len(column))) for column in forms]
+        return self.accepts(np.full(len(forms[0]), START), shapes)
 
     def usable(self, shapes: Ints) -> Mask:
         """Whether a word of each shape can stand anywhere in a match."""

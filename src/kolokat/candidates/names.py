@@ -52,14 +52,14 @@ class Names:
 
     def widen(self, guide: Guide, matching: Matching) -> Guide:
         """A filter's guide that lets these phrases be counted too, in all their spellings."""
-        own, groups = self._guide, matching.group_of_spelling
+        own = self._guide
         # Where there are too few roles left, sharing some only lets more be counted.
         start = min(len(guide.follow), ROLES - len(own.follow))
-        of_group = np.zeros(len(matching.group_of_form), np.uint64)
-        np.bitwise_or.at(of_group, groups, own.roles << np.uint64(start))
+        of_form = np.zeros(len(matching.group_of_form), np.uint64)
+        np.bitwise_or.at(of_form, matching.vocabulary.form_of_spelling, own.roles << np.uint64(start))
         follow = zip_longest(guide.follow, [0] * start + [roles << start for roles in own.follow], fillvalue=0)
         return Guide(
-            guide.roles | of_group.take(groups),
+            guide.roles | matching.counted_as(of_form.repeat(matching.choices.lengths)),
             guide.first | own.first << start,
             guide.last | own.last << start,
             [theirs | ours for theirs, ours in follow],

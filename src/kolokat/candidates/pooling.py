@@ -54,10 +54,12 @@ class _Links:
     last: Ints
 
 
-def pool(variants: Trie, matching: Matching, filter_: Filter | None, floor: int) -> tuple[Trie, dict[int, Pool]]:
-    """The grams with their counts, and the rows that pass the filter and reach the floor."""
+def pool(
+    variants: Trie, matching: Matching, filter_: Filter | None, floor: int, named: dict[int, Mask] | None
+) -> tuple[Trie, dict[int, Pool]]:
+    """The grams with their counts, and the rows that reach the floor and pass the filter, or are `named` variants."""
     if matching.match == "lemma":
-        return _pool_lemmas(variants, matching, filter_, floor)
+        return _pool_lemmas(variants, matching, filter_, floor, named)
     grams, pools = variants, {}
     links: list[_Links] = []
     if matching.match == "overlap":
@@ -65,6 +67,8 @@ def pool(variants: Trie, matching: Matching, filter_: Filter | None, floor: int)
         links = _link(variants, matching, grams, floor)
     for (n, level), passes in zip(variants.items(), _passing(filter_, list(variants.values())), strict=True):
         freq = grams[n].count
+        if named:
+            passes |= named[n]
         rows: Ints = np.flatnonzero(passes & ((freq.take(own[n]) if links else freq) >= floor))
         gram, members = rows, (rows, rows)
         if links:
@@ -76,7 +80,7 @@ def pool(variants: Trie, matching: Matching, filter_: Filter | None, floor: int)
 
 
 def _pool_lemmas(
-    variants: Trie, matching: Matching, filter_: Filter | None, floor: int
+    variants: Trie, matching: Matching, filter_: Filter | None, floor: int, named: dict[int, Mask] | None
 ) -> tuple[Trie, dict[int, Pool]]:
     grams, pools, weight = Trie(), {}, np.ones(1)
     links = _link(variants, matching, grams, floor)
@@ -85,6 +89,11 @@ def _pool_lemmas(
         weight = weight.take(link.prefix) * matching.weights.take(link.last)
         # Ties go by a figure of the gram, not of the variant, or the variants of one phrase could part ways.
         likely = np.bincount(link.gram, weight * counts.take(link.variant), size)
+        if filter_ and named and len(ids := np.flatnonzero(named[n])):
+            # Whether it fails is not told from its links, as the floor may have taken those that pass.
+            failing = np.zeros(len(counts), np.bool_)
+            failing[ids] = ~filter_.passes(variants.symbols(n, ids))
+            passes |= failing.take(link.variant)
         variant, gram = link.variant.compress(passes), link.gram.compress(passes)
         best = best_by(variant, grams[n].count.take(gram), likely.take(gram))
         variant, gram = variant.take(best), gram.take(best)

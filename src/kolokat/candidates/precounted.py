@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.pooling import pool
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.store import Store
 from kolokat.counting.trie import Trie
@@ -17,14 +16,11 @@ class Precounted(Extraction):
 
     def __init__(self, store: Store, settings: Settings, words: list[Ints], counts: Ints) -> None:
         """`words` holds the phrases' spellings, a column a position. Phrases may repeat."""
-        vocabulary, n = store.vocabulary, len(words)
-        self.settings, self.whole, self.spellings = replace(settings, n=(n, n)), False, Trie()
+        n, spellings = len(words), Trie()
+        self.settings, self.whole = replace(settings, n=(n, n)), False
         self.attach(store)
         ids: Ints = np.zeros(len(counts), np.int64)
         for column in words:
-            ids = self.spellings.grow(ids, column, counts, len(vocabulary.spellings))
-        self.variants, self.variant_of_spelling = self.spellings.merged(
-            vocabulary.form_of_spelling, len(vocabulary.forms)
-        )
-        self.grams, self.pools = pool(self.variants, self.matching, self.filter, 1)
+            ids = spellings.grow(ids, column, counts, len(store.vocabulary.spellings))
+        self._pool(spellings, 1)
         self.variant_of_phrase: Ints = self.variant_of_spelling[n].take(ids)

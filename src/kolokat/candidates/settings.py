@@ -71,6 +71,11 @@ class Settings:
         compile_patterns(self.pattern)
 
     @property
+    def noun_phrases(self) -> bool:
+        """Whether the filter is the default one, which also heeds capitals and contexts."""
+        return self.filter == "noun-phrase" and not self.pattern
+
+    @property
     def lengths(self) -> range:
         return range(self.n[0], self.n[1] + 1)
 

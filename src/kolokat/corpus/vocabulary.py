@@ -90,9 +90,7 @@ class Vocabulary:
         """These forms alone, in the same order and without types. They must ascend, and make whole groups."""
 
         def of_forms(table: pl.DataFrame) -> pl.DataFrame:
-            column = table["form"].to_numpy()
-            start, stop = (np.searchsorted(column, forms.astype(column.dtype), side) for side in ("left", "right"))
-            owners, places = ranges(start, stop - start)
+            owners, places = _places_of(forms, table)
             return table[places].with_columns(form=owners.astype(np.int32))
 
         readings = of_forms(self.readings).with_columns(pl.col("lemma_id").rank("dense").cast(pl.Int32) - 1)
@@ -103,6 +101,10 @@ class Vocabulary:
             "readings": lambda: readings,
         }
         return Vocabulary(self.types.clear(), self.profile, lambda: self.lexicon, self._stop_words, saved=saved)
+
+    def spellings_of(self, forms: Ints) -> Ints:
+        """The spellings that their `part` holds."""
+        return _places_of(forms, self.spellings)[1]
 
     def _array(self, name: str, make: Callable[[], Ints]) -> Ints:
         return self._saved[name]().to_series().to_numpy() if name in self._saved else make()
@@ -209,6 +211,13 @@ class Vocabulary:
             pl.when(stop).then(pl.lit("X")).otherwise("tag").alias("tag"),
             pl.when(~stop).then(pl.col("number", "gender", "kind")),
         )
+
+
+def _places_of(forms: Ints, table: pl.DataFrame) -> tuple[Ints, Ints]:
+    """For each line of these forms in a table that is sorted by form: the form's place, and its own."""
+    column = table["form"].to_numpy()
+    start, stop = (np.searchsorted(column, forms.astype(column.dtype), side) for side in ("left", "right"))
+    return ranges(start, stop - start)
 
 
 def _components(form: Ints, lemma: Ints, forms: int, lemmas: int) -> Ints:

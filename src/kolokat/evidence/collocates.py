@@ -85,6 +85,7 @@ class Collocates:
         else:
             settings = Settings(match=search.match, filter="none" if typed.n == 1 else Settings.filter)
             self._hits, self._lemma = typed.row(settings), -1
+        self._forms = [typed.store.vocabulary.form_of_spelling.take(column) for column in self._hits.spellings]
         self.occurs = len(self._hits.positions) > 0
         self._windows = Windows.around(self._tape, self._hits.positions, typed.n, *search.window)
         # What each reading counts as.
@@ -113,7 +114,7 @@ class Collocates:
     @cached_property
     def _node(self) -> tuple[Ints, Relation]:
         """Its form in each place, and the readings of those. A phrase has those of its first noun."""
-        words, columns = self._words, self._hits.forms
+        words, columns = self._words, self._forms
         nouns = [np.mean(words.is_class("N").take(words.likeliest.take(column))) > 0.5 for column in columns]
         forms = columns[np.argmax(nouns)]
         attested = np.flatnonzero(np.bincount(forms))
@@ -173,9 +174,9 @@ class Collocates:
     @cached_property
     def _elsewhere(self) -> Ints:
         """Each form's count outside the node."""
-        places = np.concatenate([self._hits.positions + at for at in range(len(self._hits.forms))])
-        forms = np.concatenate(self._hits.forms)
-        if len(self._hits.forms) > 1:
+        places = np.concatenate([self._hits.positions + at for at in range(len(self._forms))])
+        forms = np.concatenate(self._forms)
+        if len(self._forms) > 1:
             forms = forms.take(np.unique(places, return_index=True)[1])
         return self._words.counts - np.bincount(forms, minlength=len(self._words.counts))
 

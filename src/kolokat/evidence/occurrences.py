@@ -34,13 +34,13 @@ _STEM = 3
 
 @dataclass(frozen=True)
 class Hits:
-    """Ascending positions, and for each word of the phrase its form at each."""
+    """Ascending positions, and for each word of the phrase its spelling at each."""
 
     positions: Ints
-    forms: list[Ints]
+    spellings: list[Ints]
 
     def where(self, kept: Mask) -> "Hits":
-        return Hits(self.positions.compress(kept), [column.compress(kept) for column in self.forms])
+        return Hits(self.positions.compress(kept), [column.compress(kept) for column in self.spellings])
 
 
 class Typed:
@@ -66,8 +66,9 @@ class Typed:
             phrases, groups = Phrases(store, self.phrases.typed), Matching.of(store, settings.match).group_of_form
             kin, [(phrase, words)] = phrases.kin(settings.match), phrases.by_length(np.arange(1), self.n)
             hits = find(self.store, [relatives[np.isin(groups, groups.take(kin.join(word)[1]))] for word in words])
-            sample, ids = distinct(hits.forms)
-            spelt = [store.vocabulary.usual.take(relatives.searchsorted(forms.take(sample))) for forms in hits.forms]
+            sample, ids = distinct(hits.spellings)
+            theirs = self.store.vocabulary.spellings_of(relatives)
+            spelt: list[Ints] = [theirs.searchsorted(column.take(sample)) for column in hits.spellings]
             for stage in dict.fromkeys([settings, replace(settings, filter="none", pattern=())]) if len(ids) else ():
                 extraction = Precounted(store, stage, spelt, np.bincount(ids))
                 for found in rows_in(extraction, phrases, phrase):
@@ -168,7 +169,7 @@ def find(store: Store, wanted: list[Ints]) -> Hits:
     shards = store.executor.map(partial(_find, wanted=types), store.shards)
     found = [[places + base, *words] for base, (places, *words) in zip(Tape.of(store).bases, shards, strict=False)]
     positions, *words = map(np.concatenate, zip([NOWHERE] * (len(wanted) + 1), *found, strict=True))
-    return Hits(positions, [vocabulary.form_of_type.take(column) for column in words])
+    return Hits(positions, [vocabulary.spelling_of_type.take(column) for column in words])
 
 
 def _find(shard: Shard, *, wanted: dict[int, Mask]) -> list[Ints]:

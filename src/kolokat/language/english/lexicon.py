@@ -81,7 +81,12 @@ class EnglishLexicon:
 
         known, rest = self._look_up(rest)
         compounds, rest = _split(rest, _form.str.contains(".-[^-]+$"))
-        return finish(*parts, known, self._compounds(compounds), self._unknown(rest))
+        # "Ins" and "whys" are not to be counted with "in" and "why". "Cans" may be, as "can" is a noun too.
+        taken = closed.filter(_tag == "X", pl.col("kind").ne_missing("aux"))["form"].implode()
+        own = pl.lit(words.cast(pl.String).str.to_lowercase()).gather(pl.col("word"))
+        lemma = pl.when(pl.col("lemma").str.to_lowercase().is_in(taken)).then(own).otherwise("lemma").alias("lemma")
+        known, unknown = known.with_columns(lemma), self._unknown(rest).with_columns(lemma)
+        return finish(*parts, known, self._compounds(compounds), unknown)
 
     def inflect(self, readings: pl.DataFrame) -> pl.Series:
         """Nouns and adjectives only: a verb's form is not fixed by these features."""

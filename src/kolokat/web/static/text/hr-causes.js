@@ -46,7 +46,6 @@ export default {
   "has several cells ({}), and no header": "ima više ćelija ($1); dodajte redak s naslovima, npr. „naziv” i „definicija”",
   "a {} file is no table": "datoteka $1 nije tablica; spremite je kao XLSX, CSV ili običan tekst",
   "XML, but not TBX": "to je XML, ali nije TBX; izvezite nazive kao TBX, XLSX ili CSV",
-  "not well-formed XML": "XML nije ispravan; ponovno izvezite bazu naziva",
   "has terms in {}, but none in {};": "ima nazive na jezicima $1, ali ne i na jeziku projekta ($2)",
 
   // Settings and the review
