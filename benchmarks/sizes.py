@@ -29,24 +29,14 @@ def part_of(folder, words, target):
             break
 
 
-def write_labels(text, gold):
-    call = [KOLOKAT, "extract", text, "--top", str(LABELLED), "--min-freq", "1", "--columns", "term"]
+def write_labels(text, gold, floor):
+    call = [KOLOKAT, "extract", text, "--top", str(LABELLED), "--min-freq", str(floor), "--columns", "term"]
     lines = subprocess.run(call, capture_output=True, check=True, encoding="utf-8").stdout.splitlines()[1:]
     rows = (f"{line.partition(chr(9))[0]}\t{int(place % 4 == 0)}\n" for place, line in enumerate(lines))
     gold.write_text("term\tlabel\n" + "".join(rows), encoding="utf-8")
 
 
-def until_served(text, project):
-    start = time.perf_counter()
-    call = [KOLOKAT, "serve", text, "--no-browser", "--port", "0", "--project", project]
-    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8") as server:
-        next(line for line in server.stdout if "http://" in line)
-        seconds = time.perf_counter() - start
-        server.terminate()
-    return seconds, 0
-
-
-def commands(text, term, gold):
+def commands(text, term, gold, floor):
     work = gold.parent
     options = {
         "extract": [],
@@ -55,15 +45,15 @@ def commands(text, term, gold):
         "collocates": ["--word", term.split()[-1]],
         "segment": [],
         "sample": ["-o", work / "sample.tsv"],
-        "evaluate": ["--gold", gold],
+        "evaluate": ["--gold", gold, "--min-freq", floor],
         "compare": [],
-        "evolve": ["--gold", gold],
+        "evolve": ["--gold", gold, "--min-freq", floor, "-n", 2],
         "index": ["-o", work / "text.kolokat"],
     }
     return {name: measure([KOLOKAT, name, text, *rest], quiet=True) for name, rest in options.items()}
 
 
-def calls(text, term, gold):
+def calls(text, term, gold, floor):
     """Each on a corpus that was just read, so that none gains from another's work."""
     import kolokat
 
@@ -77,9 +67,9 @@ def calls(text, term, gold):
         "segment": lambda corpus: corpus.segment(),
         "join": lambda corpus: corpus.join(),
         "sample": lambda corpus: corpus.sample(),
-        "evaluate": lambda corpus: corpus.evaluate(gold),
+        "evaluate": lambda corpus: corpus.evaluate(gold, min_freq=floor),
         "compare": lambda corpus: corpus.compare(),
-        "evolve": lambda corpus: corpus.evolve(gold),
+        "evolve": lambda corpus: corpus.evolve(gold, min_freq=floor, n=2),
     }
     seconds = {}
     for name, job in jobs.items():
@@ -133,13 +123,16 @@ def main():
             work = Path(name)
             text, gold = work / "text", work / "gold.tsv"
             part_of(options.folder, size, text)
-            write_labels(text, gold)
-            served = until_served(text, work / "project.sqlite")
-            report(f"{size:,} words, commands", commands(text, options.term, gold) | {"serve": served})
-            report(f"{size:,} words, calls", elsewhere(calls, text, options.term, gold))
+            # A small text has too few repeated rows to learn from.
+            job = text, options.term, gold, 1 if size < 10_000 else 2
+            write_labels(text, gold, job[-1])
+            report(f"{size:,} words, commands", commands(*job))
+            report(f"{size:,} words, calls", elsewhere(calls, *job))
             if options.shapes and size == sizes[-1]:
                 jobs = elsewhere(shapes, text, work)
-                report("shapes", {name: measure([KOLOKAT, "extract", *job], quiet=True) for name, job in jobs.items()})
+                report(
+                    "shapes", {name: measure([KOLOKAT, "extract", *each], quiet=True) for name, each in jobs.items()}
+                )
 
 
 if __name__ == "__main__":
