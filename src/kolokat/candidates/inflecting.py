@@ -14,6 +14,8 @@ from kolokat.language.readings import GENDERS, NUMBERS, as_text, has_tag
 
 # A lemma is mostly plural if its sure plurals outnumber its sure singulars by this much.
 _PLURAL_ODDS = 1.5
+# The letters in which a nominative, and any other form, may differ from what the two share; and the fewest shared.
+_NOMINATIVE_ENDING, _ANY_ENDING, STEM = 3, 6, 3
 _MARKS = ("lemma_id", "tag", "number", "gender")
 
 
@@ -129,11 +131,15 @@ class Inflector:
         Analysis leaves out rare readings, such as that of vedro as an adjective, but generation does not.
         """
         folded = self._vocabulary.forms["folded"]
-        stems = words.to_frame("word").select(pl.first().str.head((pl.first().str.len_chars() - 3).clip(3))).to_series()
+        stems = _without(words, _NOMINATIVE_ENDING)
         start, stop = (folded.search_sorted(bound).to_numpy() for bound in (stems, stems + "\U0010ffff"))
         near = np.bincount(start, minlength=len(folded) + 1) - np.bincount(stop, minlength=len(folded) + 1)
+        near = np.cumsum(near)[:-1] > 0
+        # A short stem begins thousands of longer words, whose own stems are in none of these.
+        starts = pl.concat(_without(words, size) for size in range(_NOMINATIVE_ENDING + _ANY_ENDING + 1))
+        near[near] = _without(folded.filter(near), _ANY_ENDING).is_in(starts.implode()).to_numpy()
         lemmas, nouns = self._matching.choices.values, self.noun_bits != 0
-        choices = np.flatnonzero((np.cumsum(near).take(self._forms) > 0) & (nouns | (self.adjective_bits != 0)))
+        choices = np.flatnonzero(near.take(self._forms) & (nouns | (self.adjective_bits != 0)))
         choices = choices.take(np.unique(pack(lemmas.take(choices), nouns.take(choices), 2), return_index=True)[1])
         marks = [bits(number=number, gender=gender) for number in NUMBERS for gender in GENDERS]
         choices, allowed = choices.repeat(len(marks)), np.tile(marks, len(choices))
@@ -155,3 +161,8 @@ class Inflector:
         lemma = pl.when(pl.col("marked"), tag="Nn", number="s").then("lemma")
         joined = asked.join(found, on=_MARKS, how="left", maintain_order="left")
         return joined.select(pl.coalesce(pl.when("invariant").then("like"), "spelling", lemma)).to_series()
+
+
+def _without(words: pl.Series, letters: int) -> pl.Series:
+    word = pl.first()
+    return words.to_frame().select(word.str.head((word.str.len_chars().cast(int) - letters).clip(STEM))).to_series()

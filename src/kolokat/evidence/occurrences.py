@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.inflecting import STEM
 from kolokat.candidates.lookup import Found, rows_in
 from kolokat.candidates.matching import Matching
 from kolokat.candidates.phrases import Phrases
@@ -28,8 +29,6 @@ _PUNCTUATED = "; punctuation ends a phrase, so search for the words on one side 
 # Up to so many types, comparing every token with each is quicker than looking it up.
 _FEW = 16
 _NAMED = 5
-# A generated nominative starts with this many letters of its lemma's forms.
-_STEM = 3
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ class Typed:
         cased, numbered = self.store.kept(_witnesses, lambda: _witnesses(readings))
         forms = [readings["form"].to_numpy().take(own), cased, numbered]
         if len(cased):
-            stems, folded = vocabulary.fold(self.phrases.words).str.head(_STEM), vocabulary.forms["folded"]
+            stems, folded = vocabulary.fold(self.phrases.words).str.head(STEM), vocabulary.forms["folded"]
             start, stop = (folded.search_sorted(at).to_numpy().astype(int) for at in (stems, stems + "\U0010ffff"))
             forms.append(ranges(start, stop - start)[1])
         return np.flatnonzero(_marked(groups.take(np.concatenate(forms)), len(groups)).take(groups))
