@@ -95,7 +95,7 @@ def _shapes(store: Store) -> Ints:
 
 def evidence(store: Store, forms: list[Ints], position: int, grams: Ints, tally: Tally) -> Iterator[tuple[str, Any]]:
     """Each clue's name, and its value for each row."""
-    usage, word = Usage.of(store), forms[position]
+    usage, word, folded = Usage.of(store), forms[position], store.vocabulary.forms["folded"]
     verb, participle = (usage.share(name).take(word).astype(np.float64) for name in ("verb", "participle"))
     odds = np.log((verb + 0.02) / (1.02 - verb))
     yield "odds", odds
@@ -105,7 +105,7 @@ def evidence(store: Store, forms: list[Ints], position: int, grams: Ints, tally:
     yield "scarce-odds", odds * scarce
     yield "verb", verb
     yield "participle", (participle > 0) * 1.0
-    yield "ing", store.vocabulary.forms["folded"].gather(word).str.ends_with("ing").to_numpy() * 1.0
+    yield "ing", store.kept(evidence, lambda: folded.str.ends_with("ing").to_numpy()).take(word) * 1.0
     for name in ("adjective", "name"):
         yield name, usage.share(name).take(word).astype(np.float64)
     plural = usage.share("plural").take(word) > 0

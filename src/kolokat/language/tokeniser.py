@@ -24,7 +24,7 @@ _JOINER = rf"['{APOSTROPHES}{HYPHENS}-][{INVISIBLE}]*"
 # NumPy's, so that each can use the room that the other has freed.
 _HEAP = pa.system_memory_pool()
 # Bytes whose temporaries fit in cache.
-_BLOCK = 1 << 18
+_BLOCK = 1 << 20
 # Common signs beyond ASCII that are never part of a word.
 _SIGNS = "“”„‘–—…"
 _IS_SIGN = np.bincount([ord(sign) for sign in _SIGNS], minlength=0x10000) > 0

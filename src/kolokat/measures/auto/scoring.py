@@ -13,8 +13,8 @@ from kolokat.measures.auto import model
 from kolokat.measures.auto.facts import Facts
 from kolokat.measures.auto.features import FEATURES, Group, value
 
-# Rows whose features fit in cache.
-_BLOCK = 1 << 13
+# In smaller blocks, the threads spend more time passing the GIL than computing.
+_BLOCK = 1 << 15
 # About the size of each gold corpus. From ten times this, a corpus counts as fully large.
 _FITTED_WORDS = 60_000
 # Their features have no natural zero, so they count from a usual row's value.
@@ -84,8 +84,8 @@ def reasons(rows: Rows) -> pl.Series:
 
 
 def _in_blocks(rows: Rows) -> Iterator[dict[Group, Floats]]:
-    blocks = [np.arange(start, min(start + _BLOCK, len(rows))) for start in range(0, len(rows), _BLOCK)]
-    if blocks:
+    blocks = np.split(np.arange(len(rows)), range(_BLOCK // 16 + 1, len(rows), _BLOCK))
+    if len(rows):
         # The first block makes the tables that all share, before the workers would each make their own.
         yield _parts(rows.take(blocks[0]))
         yield from rows.extraction.store.executor.map(lambda places: _parts(rows.take(places)), blocks[1:])
