@@ -179,3 +179,17 @@ def test_the_default_budget_respects_a_container(tmp_path):
     (tmp_path / "own").write_text("0::/some/group\n")
     with patch.object(memory, "_CGROUPS", tmp_path), patch.object(memory, "_OWN_GROUPS", tmp_path / "own"):
         assert memory.default_budget() <= 0.8 * (memory.in_use() + 600_000_000) + 1e7
+
+
+def test_rows_that_differ_only_in_their_readings_keep_their_order(tmp_path):
+    chance, tags = random.Random(1), ["NOUN", "PROPN"]
+    lines = [
+        f"{at}\t{word}\t{word}\t{chance.choice(tags)}\t_\t_\t_\t_\t_\t_\n" + "\n" * (at == 2)
+        for _ in range(300)
+        for at, word in enumerate(chance.sample(["ant", "bee", "cow", "dog", "elk", "fox"], 2), 1)
+    ]
+    (path := tmp_path / "tagged.conllu").write_text("".join(lines), encoding="utf-8")
+    options = {"match": "form", "measure": ["freq", "pmi"], "min_freq": 1}
+    expected = kolokat.read(path, lang="en").extract(**options)
+    with tight(2000, 1000):
+        assert_frame_equal(kolokat.read(path, lang="en").extract(**options), expected, check_exact=True)

@@ -32,3 +32,11 @@ def test_empty_scores_are_explained(caplog):
     assert "holds no phrases" in caplog.text
     corpus.extract(n=(1, 2), measure="pmi")
     assert "'pmi': not defined for n = 1," in caplog.text
+
+
+def test_a_typed_name_is_found_whatever_is_typed_beside_it():
+    corpus = kolokat.read(["Vidi, Damir Grubiša, i Damir Grubiša."], lang="hr")
+    typed = ["Damiru Grubiši", "Damirom Grubišom", "Damira Grubiše", "Damira Grubišu"]
+    together = corpus.score(typed)["freq"].to_list()
+    assert together == [corpus.score([each])["freq"].item() for each in typed]
+    assert together[1] == together[3] == 2

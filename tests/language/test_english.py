@@ -91,3 +91,4 @@ def test_a_plural_is_not_pooled_with_a_stop_word():
         ("thes", "thes"),
         ("cans", "can"),
     ]
+    assert set(kolokat.analyse(["owns", "owned"], lang="en").filter(tag="V")["lemma"]) == {"own"}

@@ -97,6 +97,15 @@ def test_a_repeated_text_counts_each_time(monkeypatch, make):
         read_table((f"t.{make.__name__}", make(500)), columns=["term"])
 
 
+@pytest.mark.parametrize("listed", [False, True])
+def test_a_parquet_files_categories_count_once(monkeypatch, listed):
+    monkeypatch.setattr(unpacking, "FREE", MB)
+    terms = [f"green tea {number}" for number in range(50_000)]
+    term = pl.col("term").cast(pl.Categorical)
+    pl.DataFrame({"term": terms}).select(pl.concat_list(term) if listed else term).write_parquet(stream := io.BytesIO())
+    assert read_table(("t.parquet", stream.getvalue()), columns=["term"])["term"].to_list() == terms
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [

@@ -133,8 +133,8 @@ class Inflector:
         folded = self._vocabulary.forms["folded"]
         stems = _without(words, _NOMINATIVE_ENDING)
         start, stop = (folded.search_sorted(bound).to_numpy() for bound in (stems, stems + "\U0010ffff"))
-        near = np.bincount(start, minlength=len(folded) + 1) - np.bincount(stop, minlength=len(folded) + 1)
-        near = np.cumsum(near)[:-1] > 0
+        steps = np.bincount(start, minlength=len(folded) + 1) - np.bincount(stop, minlength=len(folded) + 1)
+        near = np.cumsum(steps)[:-1] > 0
         # A short stem begins thousands of longer words, whose own stems are in none of these.
         starts = pl.concat(_without(words, size) for size in range(_NOMINATIVE_ENDING + _ANY_ENDING + 1))
         near[near] = _without(folded.filter(near), _ANY_ENDING).is_in(starts.implode()).to_numpy()

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.traits import Traits
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.grouping import Floats, Ints, changes, end_to_end, sort_order
-from kolokat.language.periods import CAPITAL
 from kolokat.language.readings import word_class
 
 # For each length, the tokens at which rows occur in a shard, in order, and the gram at each.
@@ -103,7 +103,7 @@ def kinds_of_types(store: Store) -> Ints:
     def made() -> Ints:
         vocabulary = store.vocabulary
         kinds = kinds_of_forms(store).take(vocabulary.form_of_spelling)
-        capital = vocabulary.spellings["spelling"].str.contains(CAPITAL).to_numpy()
+        capital = Traits.of(store).has_capital
         capital = np.where(
             vocabulary.spellings["opens"], capital[vocabulary.usual][vocabulary.form_of_spelling], capital
         )

@@ -58,7 +58,7 @@ class TableLexicon:
         totals = self.table.unique().group_by("form").agg(pl.sum("weight"))["weight"]
         return totals.is_between(0.99, 1.01).all()
 
-    def analyse(self, words: pl.Series) -> pl.DataFrame:
+    def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
         asked = words.cast(pl.String).to_frame("spelling").with_row_index("word")
         asked = asked.with_columns(folded=self._fold(pl.col("spelling")))
         entries = self.table.with_columns(folded=self._folded_forms)

@@ -58,11 +58,12 @@ def word_class() -> pl.Expr:
 
 
 class Lexicon(Protocol):
-    def analyse(self, words: pl.Series) -> pl.DataFrame:
+    def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
         """Every reading of each word: `word` (UInt32, its place in `words`), READING, and `weight` (Float32).
 
         The words are normalised, but keep their capitals. Each gets at least one reading. A word's weights
-        say how likely each of its readings is, and sum to 1.
+        say how likely each of its readings is, and sum to 1. The words may bear out each other's guesses, as those
+        of one corpus do, unless they are to be read `apart`.
         """
         ...
 

@@ -27,6 +27,7 @@ log = logging.getLogger("kolokat")
 
 # No measure has this name: it is no formula.
 _SORTER = " score"
+_FORMS = " forms"
 # What describing and sorting take at their height, and the rows that always fit.
 _BYTES_A_CELL = 150
 FEW_ROWS = 50_000
@@ -89,12 +90,15 @@ def _rank_round(
         extraction.documents  # noqa: B018 (a pass of its own, before the workers describe the rows)
     store.executor.progress("Describing", 0, 0)
     speller, ties = Speller(extraction), _ties(store, settings)
-    names = list(dict.fromkeys([*ties, *columns]))
+    names = [name for name in dict.fromkeys([*ties, *columns]) if name != _FORMS]
 
     def describe(rows: Rows, found: list[Floats], places: Ints) -> pl.DataFrame:
         rows, found = rows.take(places), [each.take(places) for each in found]
         sorter = pl.Series(_SORTER, found[0]).fill_nan(-np.inf)
-        return Describer(rows, speller).table(names).with_columns(*score_columns(measures, found), sorter)
+        table = Describer(rows, speller).table(names).with_columns(*score_columns(measures, found), sorter)
+        if _FORMS in ties:
+            return table.with_columns(pl.concat_str(map(pl.Series, rows.forms), separator=" ").alias(_FORMS))
+        return table
 
     def run(share: int, shares: int) -> pl.DataFrame:
         pieces = [
@@ -115,8 +119,10 @@ def _rank_round(
 
 def _ties(store: Store, settings: Settings) -> list[str]:
     """Where a form has one reading for all its places, no two rows have the same term."""
-    ambiguous = settings.match == "lemma" or (store.vocabulary.forms["reading"] != "").any()
-    return ["freq", "term", *(["lemmas", "pattern"] if ambiguous else [])]
+    if (store.vocabulary.forms["reading"] != "").any():
+        # Readings may differ in what no column shows, as a name does from a noun.
+        return ["freq", "term", "lemmas", "pattern", _FORMS]
+    return ["freq", "term", *(["lemmas", "pattern"] if settings.match == "lemma" else [])]
 
 
 def _sorted(table: pl.DataFrame, ties: list[str]) -> pl.DataFrame:

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import polars.selectors as cs
@@ -106,6 +107,15 @@ def load(source: str | os.PathLike[str] | tuple[str, bytes], name: str) -> tuple
     return data, Path(name.lower().removesuffix(".gz")).suffix
 
 
+def _uncoded(field: Any) -> Any:
+    """An Arrow field with values in place of categories, as each batch would bring the whole list of those."""
+    import pyarrow as pa
+
+    if pa.types.is_list(field.type) or pa.types.is_large_list(field.type):
+        return field.with_type(pa.large_list(_uncoded(field.type.value_field)))
+    return field.with_type(field.type.value_type) if pa.types.is_dictionary(field.type) else field
+
+
 def _read_parquet(data: bytes, name: str) -> pl.DataFrame:
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -115,12 +125,12 @@ def _read_parquet(data: bytes, name: str) -> pl.DataFrame:
         # On a damaged file, Polars' own reader may print a Rust panic.
         file = pq.ParquetFile(pa.BufferReader(data))
         check_cells(name, file.metadata.num_rows * file.metadata.num_columns, len(data))
-        batches = []
+        batches, schema = [], pa.schema(map(_uncoded, file.schema_arrow))
         # The file states its sizes with each repeated value counted once, so only reading tells.
         for batch in file.iter_batches(_PARQUET_ROWS, use_threads=False):
-            budget.spend(batch.get_total_buffer_size())
-            batches.append(batch)
-        table = pa.Table.from_batches(batches, file.schema_arrow)
+            batches.append(batch.cast(schema))
+            budget.spend(batches[-1].get_total_buffer_size())
+        table = pa.Table.from_batches(batches, schema)
         table.validate(full=True)
         return pl.DataFrame(dict(zip(table.column_names, table.columns, strict=True)))
     except (pa.ArrowException, pl.exceptions.PolarsError, OSError, ValueError) as error:

@@ -73,7 +73,7 @@ class CroatianLexicon:
         share = (pl.col("prior") / pl.col("prior").sum().over("cell")).cast(pl.Float32)
         self._readings = readings.select("cell", *_MARKS, share=share)
 
-    def analyse(self, words: pl.Series) -> pl.DataFrame:
+    def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
         spellings = words.cast(pl.String).to_frame("spelling").select(latin(_spelling)).with_row_index("word")
         looked_up = shaped(spellings).with_columns(
             key=_rest.str.to_lowercase(),
@@ -84,7 +84,7 @@ class CroatianLexicon:
         known = self._known(looked_up)
         best = known.group_by("word").agg(best=_weight.max(), named=_proper.any(), titular=pl.col("titular").any())
         looked_up = looked_up.join(best, on="word", how="left", maintain_order="left")
-        guessed = pl.concat([self._guessed(looked_up), self._acronyms(looked_up)])
+        guessed = pl.concat([self._guessed(looked_up, apart=apart), self._acronyms(looked_up)])
 
         heads = pl.lit(looked_up["head"]).gather(_word)
         matches = pl.concat([known.select(_MATCH), guessed]).with_columns(lemma=heads + _lemma)
@@ -118,7 +118,7 @@ class CroatianLexicon:
         shared = matches["word"].is_duplicated()
         return pl.concat([matches.filter(~shared), _plausible(matches.filter(shared))])
 
-    def _guessed(self, words: pl.DataFrame) -> pl.DataFrame:
+    def _guessed(self, words: pl.DataFrame, *, apart: bool) -> pl.DataFrame:
         """Matches by the longest known suffix: as a name, as a common word, or both."""
         best, upper = pl.col("best"), pl.col("upper")
         every = words.filter(_capital)["rest"]
@@ -143,6 +143,8 @@ class CroatianLexicon:
             .select(*_MATCH, "proper", "rest", "prior", "lemma_ending")
             .collect()
         )
+        if apart:
+            return guesses.select(_MATCH)
         return pl.concat([guesses.filter(~_proper).select(_MATCH), _borne_out(guesses.filter(_proper), every)])
 
     def _acronyms(self, words: pl.DataFrame) -> pl.DataFrame:

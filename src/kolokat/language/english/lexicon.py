@@ -54,7 +54,7 @@ class EnglishLexicon:
         # `plain` and `capital` weigh a reading by the word's first letter; what `capital` leaves is a name's.
         self._table = pl.read_parquet(_HERE / "readings.parquet").with_columns(lemma=pl.coalesce("lemma", "form"))
 
-    def analyse(self, words: pl.Series) -> pl.DataFrame:
+    def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
         rest = words.cast(pl.String).to_frame("spelling").with_row_index("word")
         rest = rest.with_columns(form=_spelling.str.to_lowercase())
         closed = closed_words()
@@ -84,7 +84,8 @@ class EnglishLexicon:
         # "Ins" and "whys" are not to be counted with "in" and "why". "Cans" may be, as "can" is a noun too.
         taken = closed.filter(_tag == "X", pl.col("kind").ne_missing("aux"))["form"].implode()
         own = pl.lit(words.cast(pl.String).str.to_lowercase()).gather(pl.col("word"))
-        lemma = pl.when(pl.col("lemma").str.to_lowercase().is_in(taken)).then(own).otherwise("lemma").alias("lemma")
+        clashes = pl.col("lemma").str.to_lowercase().is_in(taken) & _tag.is_in(["N", "F"])
+        lemma = pl.when(clashes).then(own).otherwise("lemma").alias("lemma")
         known, unknown = known.with_columns(lemma), self._unknown(rest).with_columns(lemma)
         return finish(*parts, known, self._compounds(compounds), unknown)
 

@@ -17,7 +17,7 @@ _UNKNOWN_SHARE = 0.1
 class NoLexicon:
     """Each word is its own lemma."""
 
-    def analyse(self, words: pl.Series) -> pl.DataFrame:
+    def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
         frame = words.cast(pl.String).str.to_lowercase().to_frame("lemma").with_row_index("word")
         return finish(frame.with_columns(tag=pl.lit("F")))
 
@@ -37,7 +37,7 @@ class GeneralLexicon(NoLexicon):
     adverbs: str | None = None
     capitalises_nouns: bool = False
 
-    def analyse(self, words: pl.Series) -> pl.DataFrame:
+    def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
         spelling, form = pl.col("spelling"), pl.col("form")
         frame = words.cast(pl.String).to_frame("spelling").with_row_index("word").with_columns(form=self.fold(spelling))
         closed = frame.join(self.closed, on="form", maintain_order="left_right")
