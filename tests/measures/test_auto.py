@@ -117,3 +117,14 @@ def test_score_gives_a_listed_row_its_auto():
     corpus = read(ARTICLE)
     scored = corpus.score(["wind turbines", "no such thing"], measure="auto", columns="term,why,acronym")
     assert scored["auto"].to_list() == [corpus.extract().filter(pl.col("term") == "wind turbine")["auto"].item(), None]
+
+
+def test_one_documents_key_term_does_not_sink_as_it_gets_more_frequent():
+    chance = random.Random(0)
+    others = [chance.choice(FRAMES).format("heat pump") for _ in range(30)]
+
+    def score(times):
+        key = " ".join(chance.choice(FRAMES).format("zinc anode") for _ in range(times))
+        return read(*others, key).extract().filter(term="zinc anode")["auto"].item()
+
+    assert score(1000) > score(50)

@@ -3,6 +3,7 @@ from readers.made_files import blocks, column, documents, docx, epub, odt, pdf, 
 
 from kolokat.errors import InputError
 from kolokat.readers.hyphens import rejoin
+from kolokat.readers.pages import Line, split_row
 
 
 def test_markdown(tmp_path):
@@ -199,3 +200,11 @@ def test_real_files(shared, name, present, absent):
 def test_real_unreadable_files(shared, name, cause):
     with pytest.raises(InputError, match=rf"\.pdf: .*{cause}"):
         documents(shared / f"data/formats/pdf/{name}.pdf")
+
+
+def test_a_loose_line_stays_whole_though_one_letter_overhangs():
+    lefts = [0, 38.8, 76.7, 115.5]
+    words = [
+        Line(text, left, left + 30, 0, 10) for text, left in zip(["kod", "suda", "javnog", "ureda"], lefts, strict=True)
+    ]
+    assert [line.text for line in split_row(words)] == ["kod suda javnog ureda"]

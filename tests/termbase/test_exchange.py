@@ -116,3 +116,8 @@ def test_an_export_of_absent_terms_imports(tmp_path):
     absent = project(tmp_path / "absent", Edit("red wine", ["red wine"], {"label": "yes"}, 0))
     export_terms(absent, tmp_path / "terms.tbx")
     assert import_terms(project(tmp_path / "new"), tmp_path / "terms.tbx").new == 1
+
+
+def test_an_import_names_the_columns_that_it_does_not_take(reviewed):
+    glossary = b"Naziv;Engleski;Izvor;freq\nupravni spor;administrative dispute;;3\n"
+    assert import_terms(reviewed, ("a.csv", glossary)) == Imported(1, 0, 0, ("Engleski",))

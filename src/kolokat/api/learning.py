@@ -88,7 +88,7 @@ def _read_decisions(source: Source, lang: str) -> pl.DataFrame:
     if isinstance(source, str | os.PathLike) and (Path(source).is_dir() or Path(source).suffix.lower() == ".sqlite"):
         with closing(Termbase(source)) as termbase:
             return termbase.decisions().select("accepted", variants="spellings")
-    table = read_list(source, lang).drop_nulls("label")
+    table = read_list(source, lang)[0].drop_nulls("label")
     return table.select(pl.col("label").is_in(ACCEPTED).alias("accepted"), "variants")
 
 

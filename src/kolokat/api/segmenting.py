@@ -14,10 +14,11 @@ from kolokat.candidates.settings import PoolingOptions, Settings, check_top
 from kolokat.errors import UsageError, check_choice
 from kolokat.measures.joining import Joiner, Part, Writer, as_texts, as_tokens, as_utf8, check_delimiter
 from kolokat.measures.segmentation import DEFAULT_THRESHOLD, Units, check_threshold
+from kolokat.tables.frames import Frame
 
 log = logging.getLogger("kolokat")
 
-Terms = StrPath | Iterable[str] | pl.DataFrame
+Terms = StrPath | Iterable[str] | Frame
 
 
 class UnitOptions(PoolingOptions, total=False):

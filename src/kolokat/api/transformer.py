@@ -23,6 +23,7 @@ from kolokat.measures.joining import as_texts, check_delimiter
 from kolokat.measures.phrase_model import PhraseModel
 from kolokat.measures.segmentation import DEFAULT_THRESHOLD
 from kolokat.readers.memory import column_of, kind_of
+from kolokat.tables.frames import Frame
 
 
 class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
@@ -43,7 +44,7 @@ class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         pattern: str | Sequence[str] | None = None,
         terms: Terms | None = None,
         delimiter: str = "_",
-        lexicon: StrPath | pl.DataFrame | None = None,
+        lexicon: StrPath | Frame | None = None,
         stop_words: StrPath | Iterable[str] = (),
         line_breaks: bool = False,
         column: str | None = None,

@@ -84,6 +84,8 @@ def import_(file: str, folder: str | None, rejected: bool) -> None:
     found = import_terms(_project(folder), file, rejected=rejected)
     blank = f"; left out for an empty label: {found.blank:,}" * bool(found.blank)
     say(f"{file}: new terms: {found.new:,}; decided before: {found.known:,}{blank}")
+    if found.unread:
+        say(f"{file}: these columns were not taken: {', '.join(found.unread)}; to keep one, head it 'note'")
 
 
 COMMANDS = [serve, export, import_]

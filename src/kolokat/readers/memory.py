@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from itertools import chain, groupby
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,8 @@ def kind_of(name: str, item: Any) -> object:
         return id(item.vocab)
     if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
         return list
-    raise UsageError(f"documents: item {name} is a {type(item).__name__}; {_ALLOWED}")
+    remedy = "turn the numbers into strings first" if isinstance(item, Number) else _ALLOWED
+    raise UsageError(f"documents: item {name} is of type {type(item).__name__}; {remedy}")
 
 
 def _from_lists(items: list[Any]) -> pl.DataFrame:

@@ -48,7 +48,8 @@ def split_row(words: list[Line]) -> list[Line]:
     size = median(word.size for word in words)
     gaps = [max(right.left - left.right, left.left - right.right) / size for left, right in pairwise(words)]
     narrowest = sorted(gaps)[:2]
-    usual = narrowest[0] if len(narrowest) == 2 and narrowest[1] < 1.1 * narrowest[0] else 0
+    # A letter that overhangs, such as j, narrows the gap before it.
+    usual = narrowest[0] if len(narrowest) == 2 and narrowest[1] < 1.1 * narrowest[0] + 0.1 else 0
     cuts = [0]
     for place, gap in enumerate(gaps):
         # A justified line may be loose, but evenly so, and somewhat looser after punctuation.

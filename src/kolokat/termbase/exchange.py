@@ -29,16 +29,20 @@ HEADINGS = {
 
 @dataclass(frozen=True)
 class Imported:
-    """How many of a list's terms were `new`, were `known` and keep their decision, or had a `blank` label."""
+    """How many of a list's terms were `new`, were `known` and keep their decision, or had a `blank` label.
+
+    `unread` names its columns that a termbase has no place for.
+    """
 
     new: int
     known: int
     blank: int
+    unread: tuple[str, ...] = ()
 
 
 def import_list(termbase: Termbase, source: Source, *, rejected: bool, token: str | None = None) -> Imported:
     name, lang = source_name(source), termbase.lang
-    table = read_list(source, lang, unlabelled=NONE if rejected else YES)
+    table, unread = read_list(source, lang, unlabelled=NONE if rejected else YES)
     if not 0 < len(table) <= MAX_TERMS:
         raise InputError(f"{name}: holds {len(table):,} terms; give a list of 1 to {MAX_TERMS:,}, one a row")
     labelled = table.drop_nulls("label")
@@ -51,14 +55,17 @@ def import_list(termbase: Termbase, source: Source, *, rejected: bool, token: st
     keys, decided = set(folded(labelled["term"].to_list(), lang)), termbase.variants().drop_nulls("label")
     known = keys & {*decided["folded"], *folded(decided["term"].to_list(), lang)}
     termbase.edit(edits, token=token)
-    return Imported(len(keys - known), len(known), len(table) - len(labelled))
+    return Imported(len(keys - known), len(known), len(table) - len(labelled), unread)
 
 
-def read_list(source: Source, lang: str, *, unlabelled: str = YES) -> pl.DataFrame:
-    """The columns of HEADINGS; `variants` is a list that ends with the term. A bare list is all `unlabelled`."""
-    name, term = source_name(source), pl.col("term")
+def read_list(source: Source, lang: str, *, unlabelled: str = YES) -> tuple[pl.DataFrame, tuple[str, ...]]:
+    """The columns of HEADINGS, and the names of the others.
+
+    `variants` is a list that ends with the term. A bare list is all `unlabelled`.
+    """
+    name, term, (table, unread) = source_name(source), pl.col("term"), _read(source, lang)
     # A cell may be broken into lines to fit its column.
-    table = _read(source, lang).filter(key_of(term) != "").with_columns(term.str.replace_all(r"\s+", " "))
+    table = table.filter(key_of(term) != "").with_columns(term.str.replace_all(r"\s+", " "))
     # A termbase holds accepted terms, with a class or without.
     bare = "label" not in table.columns or Path(name).suffix.lower() in (".tbx", ".xml")
     table = table.with_columns(pl.lit(None, pl.String).alias(each) for each in HEADINGS if each not in table.columns)
@@ -69,10 +76,10 @@ def read_list(source: Source, lang: str, *, unlabelled: str = YES) -> pl.DataFra
     return table.with_columns(
         label=pl.col("label").fill_null(unlabelled) if bare else "label",
         variants=pl.concat_list(listed.list.filter(pl.element() != ""), term),
-    )
+    ), unread
 
 
-def _read(source: Source, lang: str) -> pl.DataFrame:
+def _read(source: Source, lang: str) -> tuple[pl.DataFrame, tuple[str, ...]]:
     table = read_table(
         source,
         optional=[heading for headings in HEADINGS.values() for heading in headings],
@@ -83,14 +90,15 @@ def _read(source: Source, lang: str) -> pl.DataFrame:
     found = {column: [each for each in headings if each in table.columns] for column, headings in HEADINGS.items()}
     if not found["term"]:
         if table.is_empty():
-            return pl.DataFrame(schema={ROW: pl.Int64, "term": pl.String})
+            return pl.DataFrame(schema={ROW: pl.Int64, "term": pl.String}), ()
         shown = ", ".join(repr(column[:30]) for column in table.drop(ROW).columns[:8])
         raise InputError(f"{source_name(source)}: no 'term' column, only {shown}; head the terms 'term' or 'naziv'")
     chosen = {column: headings[0] for column, headings in found.items() if headings}
+    # An export's frequencies are counted anew, and may all be 0 or 1. TBX names each term's language.
+    others = table.drop(*chosen.values(), "freq", "lang", strict=False)
     if "label" not in chosen:
-        # An export's frequencies may all be 0 or 1.
-        refuse_stray_labels(table.drop(*chosen.values(), "freq", strict=False), source_name(source))
-    return table.select(ROW, **chosen)
+        refuse_stray_labels(others, source_name(source))
+    return table.select(ROW, **chosen), tuple(column.name for column in others.drop(ROW) if column.count())
 
 
 def export_list(termbase: Termbase, which: str, *, tbx: bool) -> pl.DataFrame:

@@ -69,13 +69,22 @@ BLENDS = {
     ),
 }
 # In any blend, so that boilerplate and the phrases of one document among many do not lead.
-GUARDS = Blend(features={"confinement": -2.5, "boilerplate": -6})
+GUARDS = Blend(features={"boilerplate": -6})
+_CONFINEMENT = 2.5
+# Such a phrase may be its document's key term, so it is not buried either: below about the score of the 200th row it
+# loses only this share of the rest. That score is 0 at so many words, grows with each power of ten, and has a cap.
+_BELOW_LANDING, _LANDING_WORDS, _LANDING_RISE = 0.2, 60_000, 3
+_HIGHEST_LANDING = {None: 6, "terms": 1}
 
 
 def scores(rows: Rows) -> Floats:
+    return np.concatenate([np.empty(0), *(_total(rows, parts) for parts in _in_blocks(rows))])
+
+
+def _total(rows: Rows, parts: dict[Group, Floats]) -> Floats:
     blend = BLENDS[rows.extraction.settings.prefer][0]
     bias = sum(weight * model.shipped()[name].bias for name, weight in blend.models.items())
-    return np.concatenate([np.empty(0), *(sum(parts.values(), bias) for parts in _in_blocks(rows))])
+    return np.asarray(sum(parts.values(), bias))
 
 
 def reasons(rows: Rows) -> pl.Series:
@@ -105,6 +114,11 @@ def _parts(rows: Rows) -> dict[Group, Floats]:
             curve = model.shipped()["dictionary"].curves.get(name)
             centre = curve.centre if curve and FEATURES[name].group in _UNBOUNDED else 0
             parts[FEATURES[name].group] += share * weight * (feature(name) - centre)
+    penalty = _CONFINEMENT * feature("confinement")
+    if (highest := _HIGHEST_LANDING.get(rows.extraction.settings.prefer)) is not None:
+        landing = min(_LANDING_RISE * np.log10(max(vocabulary.total, 1) / _LANDING_WORDS), highest)
+        penalty -= (1 - _BELOW_LANDING) * np.maximum(penalty - np.maximum(_total(rows, parts) - landing, 0), 0)
+    parts[FEATURES["confinement"].group] -= penalty
     return parts
 
 

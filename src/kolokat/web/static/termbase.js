@@ -52,7 +52,9 @@ export function termbasePage() {
       const found = await request("PUT", address("/api/import", query), file);
       state.imported = true;
       const undo = button(t("import.undo"), () => whileBusy(undo, () => takeBack(query.token)), ".plain");
-      fill(outcome, t("import.done", found), found.blank > 0 && ` ${t("import.blank", found)}`, " ", undo);
+      const blank = found.blank > 0 && ` ${t("import.blank", found)}`;
+      const unread = found.unread.length > 0 && ` ${t("import.unread", { columns: found.unread.join(", ") })}`;
+      fill(outcome, t("import.done", found), blank, unread, " ", undo);
     } catch (error) {
       fill(outcome, h("span.problem", error.message));
     }

@@ -224,6 +224,7 @@ export default {
   "import.undo": "Undo the import",
   "import.undone": "The import is undone.",
   "import.blank": "Left out for an empty label: {blank}.",
+  "import.unread": "These columns were not taken: {columns}. To keep one, head it “note”.",
 
   "study.new": "A new study…",
   "study.about":

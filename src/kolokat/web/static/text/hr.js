@@ -224,6 +224,7 @@ export default {
   "import.undo": "Poništi uvoz",
   "import.undone": "Uvoz je poništen.",
   "import.blank": "Izostavljeno zbog prazne oznake: {blank}.",
+  "import.unread": "Ovi stupci nisu preuzeti: {columns}. Stupac koji želite zadržati nazovite „napomena”.",
 
   "study.new": "Novo istraživanje…",
   "study.about":
