@@ -285,8 +285,10 @@ def test_an_import_is_undone_and_an_entry_opened(server, client, visit):
     client.edit(client.row("wind turbine"), label="term")
     page = reviewing(visit, server.link)
     page.get_by_role("link", name="Termbase").click()
-    page.set_input_files("input[name=list]", {"name": "old.txt", "mimeType": "text/plain", "buffer": b"peat bog\n"})
+    glossary = b"term,<b>source\npeat bog,a book\n"
+    page.set_input_files("input[name=list]", {"name": "old.csv", "mimeType": "text/csv", "buffer": glossary})
     expect(page.locator(".entry")).to_have_text(["peat bog", "wind turbine"])
+    expect(page.get_by_text("These columns were not taken: <b>source.")).to_be_visible()
     page.get_by_role("button", name="Undo the import").click()
     expect(page.locator(".entry")).to_have_count(1)
     expect(page.get_by_text("The import is undone")).to_be_visible()
