@@ -70,13 +70,23 @@ def xlsx(rows):
     return stream.getvalue()
 
 
+def ods_cell(text):
+    return f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
+
+
+def ods_row(cells, times=1):
+    return f'<table:table-row table:number-rows-repeated="{times}">{cells}</table:table-row>'
+
+
 def ods(rows):
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell></table:table-row>'
-    body = f'<table:table-row>{cell.format("term")}<table:table-row table:number-rows-repeated="{rows}">'
+    return ods_book(ods_row(ods_cell("term")) + ods_row(ods_cell("t" * 30_000), rows))
+
+
+def ods_book(body):
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         book.writestr("META-INF/manifest.xml", "<manifest/>")
-        book.writestr("content.xml", f'<table:table table:name="A">{body}{cell.format("t" * 30_000)}</table:table>')
+        book.writestr("content.xml", f'<table:table table:name="A">{body}</table:table>')
     return stream.getvalue()
 
 
@@ -95,6 +105,14 @@ def test_a_repeated_text_counts_each_time(monkeypatch, make):
     assert len(read_table((f"t.{make.__name__}", make(20)), columns=["term"])) == 20
     with pytest.raises(InputError, match="over 100 times its size"):
         read_table((f"t.{make.__name__}", make(500)), columns=["term"])
+
+
+def test_a_stray_value_in_an_ods_file_is_refused_but_empty_cells_are_not():
+    blanks = '<table:table-cell table:number-columns-repeated="1000"/>'
+    body = ods_row(ods_cell("term") + blanks) + ods_row(ods_cell("tea") + blanks) + ods_row(blanks, 1_000_000)
+    assert read_table(("t.ods", ods_book(body)), columns=["term"])["term"].to_list() == ["tea"]
+    with pytest.raises(InputError, match="spans 1,001,003,003 cells"):
+        read_table(("t.ods", ods_book(body + ods_row(blanks + ods_cell("x")))), columns=["term"])
 
 
 @pytest.mark.parametrize("listed", [False, True])

@@ -32,6 +32,7 @@ _CELL = rf"<{_TAG}c\s[^<>]*[^/<>]>(?:<{_TAG}v>\d+)?"
 _SHARED = rf"(?s)<{_TAG}si(?:\s*/|.*?</{_TAG}si)>"
 # ODS: the start of a row, or a cell with a value and any text.
 _ROW_OR_VALUE = r"(?s)<table:table-row[^<>]*>|<table:table-cell[^<>]*value-type[^<>]*?(?:/>|>.*?</table:table-cell>)"
+_ODS_TAG = r"<table:(?:table|table-row|(?:covered-)?table-cell)(?:\s[^<>]*)?/?>"
 
 
 def read_workbook(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
@@ -85,6 +86,7 @@ def _check_workbook(data: bytes, name: str) -> None:
         xml = pl.Series([take(name, archive.open(part)).decode(errors="replace")])
         if part == "content.xml":
             budget.spend(_repeated_bytes(xml))
+            check_cells(name, _ods_area(xml), len(data))
         elif "sharedstrings" in part.lower():
             shared = xml.str.extract_all(_SHARED).explode().str.len_bytes()
         else:
@@ -97,10 +99,28 @@ def _check_workbook(data: bytes, name: str) -> None:
 def _repeated_bytes(xml: pl.Series) -> int:
     """What the cells of an ODS file would take if each repeat were written out."""
     found = xml.str.extract_all(_ROW_OR_VALUE).explode()
-    times = found.str.extract(r"""^[^>]*-repeated=["'](\d+)""").cast(pl.Float64).fill_null(1).clip(0, 2**32)
-    is_row = found.str.starts_with("<table:table-row")
+    times, is_row = _times(found), found.str.starts_with("<table:table-row")
     rows = times.set(~is_row, None).forward_fill()
     return int((found.str.len_bytes() * times * rows).filter(~is_row).sum())
+
+
+def _ods_area(xml: pl.Series) -> int:
+    """The largest rectangle from a sheet's corner that its values need."""
+    found = xml.str.extract_all(_ODS_TAG).explode()
+    tag, times = pl.col("tag"), pl.col("times")
+    is_sheet, is_row = tag.str.contains(r"^<table:table[\s>]"), tag.str.starts_with("<table:table-row")
+    reach = pl.DataFrame({"tag": found, "times": _times(found)}).select(
+        sheet=is_sheet.cum_sum(),
+        height=(times * is_row).cum_sum().over(is_sheet.cum_sum()),
+        width=(times * ~(is_row | is_sheet)).cum_sum().over(is_row.cum_sum()),
+        filled=tag.str.contains("value-type", literal=True),
+    )
+    areas = reach.filter("filled").group_by("sheet").agg(area=pl.max("height") * pl.max("width"))["area"]
+    return int(cast(float, areas.max() or 0))
+
+
+def _times(tags: pl.Series) -> pl.Series:
+    return tags.str.extract(r"""^[^>]*-repeated=["'](\d+)""").cast(pl.Float64).fill_null(1).clip(0, 2**32)
 
 
 def _area(cells: pl.Series) -> int:
