@@ -6,7 +6,6 @@ import polars as pl
 from kolokat.candidates.traits import Traits
 from kolokat.corpus.store import Store
 from kolokat.grouping import Ints, Mask, end_to_end, sum_by
-from kolokat.language.periods import CAPITAL
 
 # An ordinary word in capitals is no acronym if it has this many letters.
 _LONG = 5
@@ -21,11 +20,11 @@ class Capitals:
         spellings, spelling = vocabulary.spellings, pl.col("spelling")
         tests = spellings.select(
             "opens",
-            capital=spelling.str.contains(CAPITAL),
             upper=spelling.str.contains(r"^\P{Ll}+$"),
             letters=spelling.str.len_chars(),
         )
-        self._opens, capital, upper, letters = (column.to_numpy() for column in tests)
+        self._opens, upper, letters = (column.to_numpy() for column in tests)
+        capital = vocabulary.has_capital
         self._upper: Mask = capital & upper
         usual = vocabulary.usual.take(vocabulary.form_of_spelling)
         ordinary = self._common = np.zeros(len(spellings), np.bool_)

@@ -131,8 +131,7 @@ class Inflector:
         Analysis leaves out rare readings, such as that of vedro as an adjective, but generation does not.
         """
         folded = self._vocabulary.forms["folded"]
-        stems = _without(words, _NOMINATIVE_ENDING)
-        start, stop = (folded.search_sorted(bound).to_numpy() for bound in (stems, stems + "\U0010ffff"))
+        start, stop = self._vocabulary.forms_starting(_without(words, _NOMINATIVE_ENDING))
         steps = np.bincount(start, minlength=len(folded) + 1) - np.bincount(stop, minlength=len(folded) + 1)
         near = np.cumsum(steps)[:-1] > 0
         # A short stem begins thousands of longer words, whose own stems are in none of these.

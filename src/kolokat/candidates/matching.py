@@ -88,10 +88,7 @@ class Matching:
     @cached_property
     def items_of_type(self) -> Relation:
         """The items that an occurrence of each type counts for."""
-        forms = self.vocabulary.form_of_type
-        words = np.flatnonzero(forms >= 0)
-        owners, items = self.counts_for.join(forms.take(words))
-        return Relation.of(words.take(owners), items, len(forms))
+        return self.vocabulary.by_type(self.counts_for)
 
 
 def _number_sets(form: Ints, lemma: Ints) -> Ints:

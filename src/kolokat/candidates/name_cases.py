@@ -62,7 +62,7 @@ class NameCases:
         )
         owners, ids = extraction.spellings_of_variant[n].join(variants.variant.take(some))
         titled = np.logical_and.reduce(
-            [self._traits.has_capital.take(each) for each in extraction.spellings.symbols(n, ids)]
+            [self._vocabulary.has_capital.take(each) for each in extraction.spellings.symbols(n, ids)]
         )
         return some.compress(np.bincount(owners, ~titled, len(some)) == 0)
 

@@ -101,10 +101,10 @@ def _sorts(store: Store) -> dict[str, Mask]:
         found[among] = vocabulary.spellings["spelling"].filter(among).str.contains(pattern).to_numpy()
         return found
 
-    stop, titled = (usage.share("stop") > 0).take(forms), spelt(r"^.\p{Ll}", traits.has_capital)
+    stop, titled = (usage.share("stop") > 0).take(forms), spelt(r"^.\p{Ll}", vocabulary.has_capital)
     content = ~stop & (usage.share("adverb") < _ADVERB).take(forms)
     sometimes = sum_by(forms, counts * (titled & ~opens), len(folded)) / vocabulary.forms["count"].to_numpy()
-    name = spelt("^.[^.]", traits.has_capital & traits.capital.take(forms) & content)
+    name = spelt("^.[^.]", vocabulary.has_capital & traits.capital.take(forms) & content)
     namesake = titled & ~name & (content & (sometimes >= _CAPITALISED).take(forms) | listed(profile.namesakes))
     # Only a language with `labelled` nouns spells a letter as a stop word.
     noun, letters = mostly("noun"), bool(profile.labelled)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.traits import Traits
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
@@ -103,7 +102,7 @@ def kinds_of_types(store: Store) -> Ints:
     def made() -> Ints:
         vocabulary = store.vocabulary
         kinds = kinds_of_forms(store).take(vocabulary.form_of_spelling)
-        capital = Traits.of(store).has_capital
+        capital = vocabulary.has_capital
         capital = np.where(
             vocabulary.spellings["opens"], capital[vocabulary.usual][vocabulary.form_of_spelling], capital
         )

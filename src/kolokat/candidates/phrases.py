@@ -52,7 +52,7 @@ class Phrases:
 
     def _with_spaced_tokens(self, pieces: pl.DataFrame) -> pl.DataFrame:
         """Join the pieces that spell a token with spaces in it, the longest first, and drop the space after each."""
-        known, vocabulary = self.store.vocabulary.forms["folded"], self.store.vocabulary
+        vocabulary = self.store.vocabulary
         bare, texts = pieces.with_columns(pl.col("word").str.strip_chars_end()), pieces["word"]
         phrase, words = pieces["phrase"].to_numpy(), bare["word"].clone()
         is_first = end_to_end(pieces["phrase"].is_first_distinct().to_numpy(), True)
@@ -60,8 +60,7 @@ class Phrases:
         starts: Ints = np.arange(len(pieces))
         width = 1
         while True:
-            folded = vocabulary.fold(texts)
-            begins_form = (known.search_sorted(folded) < known.search_sorted(folded + "\U0010ffff")).to_numpy()
+            begins_form = np.less(*vocabulary.forms_starting(vocabulary.fold(texts)))
             kept = np.flatnonzero(begins_form & ~is_first.take(starts + width))
             if not len(kept):
                 break

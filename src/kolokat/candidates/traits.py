@@ -12,7 +12,6 @@ from kolokat.corpus.store import Store
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.grouping import Ints, Mask, factorise, pack
 from kolokat.language.agreement import bits
-from kolokat.language.periods import CAPITAL
 from kolokat.language.readings import CASES, CLASSES, as_text, word_class
 
 _MARKS = ("tag", "number", "gender", "kind", "governs")
@@ -70,11 +69,6 @@ class Traits:
         return rare
 
     @cached_property
-    def has_capital(self) -> Mask:
-        """For each spelling."""
-        return self.vocabulary.spellings["spelling"].str.contains(CAPITAL).to_numpy()
-
-    @cached_property
     def unknown(self) -> Mask:
         """For each form, as are those below."""
         unknown = np.zeros(len(self.vocabulary.forms), np.bool_)
@@ -88,7 +82,7 @@ class Traits:
     @cached_property
     def capital(self) -> Mask:
         """At a sentence start, only an unknown word's capital counts."""
-        return self.has_capital.take(self.vocabulary.usual) & (~self.only_opens | self.unknown)
+        return self.vocabulary.has_capital.take(self.vocabulary.usual) & (~self.only_opens | self.unknown)
 
     @cached_property
     def acronym(self) -> Mask:

@@ -206,7 +206,7 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
         title += f", {head['missed']:,} missed" * bool(head["missed"])
         shown = part[[name for name in columns if part[name].count()]]
         # A narrow terminal loses whole columns, as a shortened figure is of no use.
-        room = (shutil.get_terminal_size().columns) - min(26, max(map(len, ["measure", *part["measure"]])))
+        room = shutil.get_terminal_size().columns - min(26, max(map(len, ["measure", *part["measure"]])))
         for name in [*at[::-1], "f_beta", "recall", "precision"]:
             if sum(max(len(column), 6) + 2 for column in shown.columns[1:]) > room:
                 shown = shown.drop(name, strict=False)

@@ -69,7 +69,10 @@ class Output:
 
 
 def sparing_inputs(command: Any) -> Callable[..., Any]:
-    """Refuse to run a command whose output is a file that it also reads, or another of its outputs."""
+    """Refuse to run a command whose output is a file that it also reads, or another of its outputs.
+
+    Wildcards in its inputs are expanded first, as they may stand for that file.
+    """
 
     def checked(**values: Any) -> Any:
         for name in values.keys() & _LISTED:

@@ -4,16 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from kolokat.corpus.shard import Shard
 from kolokat.grouping import Ints, end_to_end, factorise, gather, pack
 from kolokat.language.periods import CAPITAL, settle
 from kolokat.language.profile import Profile
-from kolokat.language.readings import READING
+from kolokat.language.readings import CODED, READING
 from kolokat.language.separators import End, ending
-from kolokat.language.tagsets import MARKS
-from kolokat.language.tokeniser import WORD_START, Coded, Tokenised, tokenise
+from kolokat.language.tokeniser import WORD_START, Coded, Tokenised, join_runs, tokenise
 
 # Parts a word from the fields of its reading; no word holds it.
 FIELD = "\0"
@@ -92,7 +90,7 @@ def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Int
     if "tag" in table.columns:
         lemmas = Coded.of(table["lemma"].cast(pl.String).fill_null(""))
         keys = factorise(pack(keys, lemmas.ids, len(lemmas.strings)))[1]
-        for mark, values in MARKS.items():
+        for mark, values in CODED.items():
             codes = (table[mark].cast(values).to_physical() + 1).fill_null(0).to_numpy()
             keys = pack(keys, codes, len(values.categories) + 1)
         spelt = pl.concat_str(plain, pl.col(READING).cast(pl.String).fill_null(""), separator=FIELD)
@@ -105,7 +103,7 @@ def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Int
     words = Coded(words.ids.take(ids), words.strings)
 
     gaps = table.select(pl.when(pl.Series(is_word)).then("after").otherwise(pl.col("form") + pl.col("after")))
-    separators = Coded.of(_joined(gaps.to_series(), firsts))
+    separators = Coded.of(join_runs(gaps.to_series(), end_to_end(firsts, len(gaps))))
     ends = separators.strings.to_frame().select(ending(pl.first(), line_breaks=line_breaks)).to_series().to_numpy()
     # An empty token is a gap in the input, which no phrase spans.
     least = np.where(table["ends_sentence"].to_numpy(), np.uint8(End.SENTENCE), ~is_word * np.uint8(End.SEGMENT))
@@ -115,11 +113,3 @@ def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Int
     starts = np.searchsorted(documents, np.arange(documents[0], documents[-1] + 1))
     ends = np.maximum(ends.take(separators.ids), least.astype(np.uint8))
     return Tokenised(words, separators, starts), ends
-
-
-def _joined(strings: pl.Series, firsts: Ints) -> pa.Array:
-    """Each run of strings as one. They lie end to end already, so only offsets are dropped."""
-    array = strings.to_arrow().cast(pa.large_string())
-    _, offsets, data = array.buffers()
-    kept = np.frombuffer(offsets, np.int64)[array.offset :].take(end_to_end(firsts, len(array)))
-    return pa.Array.from_buffers(pa.large_string(), len(firsts), [None, pa.py_buffer(kept), data])

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.drafting import FIELD
-from kolokat.grouping import Ints, Relation, best_by, changes, end_to_end, factorise, pack, ranges, sum_by
+from kolokat.grouping import Ints, Mask, Relation, best_by, changes, end_to_end, factorise, pack, ranges, sum_by
 from kolokat.language.folding import normalise
+from kolokat.language.periods import CAPITAL
 from kolokat.language.profile import Profile
 from kolokat.language.readings import CLASSES, CODED, READING, Lexicon, word_class
 
@@ -116,6 +117,23 @@ class Vocabulary:
     @cached_property
     def form_of_type(self) -> Ints:
         return end_to_end(self.form_of_spelling, -1).astype(np.int32).take(self.spelling_of_type)
+
+    def by_type(self, of_form: Relation) -> Relation:
+        """Each type with the values of its form. The empty word has none."""
+        words = np.flatnonzero(self.form_of_type >= 0)
+        owners, values = of_form.join(self.form_of_type.take(words))
+        return Relation.of(words.take(owners), values, len(self.types))
+
+    def forms_starting(self, stems: pl.Series) -> tuple[Ints, Ints]:
+        """For each folded stem, where the forms that begin with it start and stop."""
+        bounds = stems, stems + "\U0010ffff"
+        start, stop = (self.forms["folded"].search_sorted(bound).to_numpy().astype(np.int64) for bound in bounds)
+        return start, stop
+
+    @cached_property
+    def has_capital(self) -> Mask:
+        """For each spelling."""
+        return self.spellings["spelling"].str.contains(CAPITAL).to_numpy()
 
     @cached_property
     def usual(self) -> Ints:

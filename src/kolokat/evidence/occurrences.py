@@ -89,8 +89,7 @@ class Typed:
         cased, numbered = self.store.kept(_witnesses, lambda: _witnesses(readings))
         forms = [readings["form"].to_numpy().take(own), cased, numbered]
         if len(cased):
-            stems, folded = vocabulary.fold(self.phrases.words).str.head(STEM), vocabulary.forms["folded"]
-            start, stop = (folded.search_sorted(at).to_numpy().astype(int) for at in (stems, stems + "\U0010ffff"))
+            start, stop = vocabulary.forms_starting(vocabulary.fold(self.phrases.words).str.head(STEM))
             forms.append(ranges(start, stop - start)[1])
         return np.flatnonzero(_marked(groups.take(np.concatenate(forms)), len(groups)).take(groups))
 

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.store import Store
 from kolokat.grouping import Ints, changes, end_to_end, gather, ranges, sort_order, tally
 from kolokat.language.separators import End
+from kolokat.language.tokeniser import join_runs
 
 Result = TypeVar("Result")
 
@@ -160,8 +160,4 @@ def _text(shard: Shard, places: Ints, halves: Ints, lengths: Ints, *, words: pl.
 
 
 def _joined(strings: pl.Series, counts: Ints) -> pl.Series:
-    """Join runs of strings. In Arrow's oldest layout they lie end to end, so it is enough to drop offsets."""
-    array = strings.to_arrow(compat_level=pl.CompatLevel.oldest())
-    _, offsets, data = array.buffers()
-    kept = np.frombuffer(offsets, np.int64).take(end_to_end(0, np.cumsum(counts)) + array.offset)
-    return pl.Series(pa.Array.from_buffers(pa.large_string(), len(counts), [None, pa.py_buffer(kept), data]))
+    return pl.Series(join_runs(strings, end_to_end(0, np.cumsum(counts))))

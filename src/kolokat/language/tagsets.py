@@ -11,7 +11,7 @@ import polars as pl
 
 from kolokat.errors import InputError
 from kolokat.grouping import factorise, pack
-from kolokat.language.readings import CASES, GENDERS, KINDS, NUMBERS, READING, TAGS
+from kolokat.language.readings import CASES, CODED, GENDERS, NUMBERS, READING, TAGS
 from kolokat.language.tokeniser import Coded
 
 
@@ -24,13 +24,6 @@ class _Marks(NamedTuple):
     degree: str | None = None
     kind: str | None = None
     governs: str | None = None
-
-
-# The columns of a reading beside its lemma, at a byte a value.
-MARKS = {
-    name: pl.Enum(list(values))
-    for name, values in zip(_Marks._fields, (TAGS, NUMBERS, GENDERS, "cs", KINDS, CASES), strict=True)
-}
 
 
 def _table(groups: Mapping[str, _Marks]) -> dict[str, _Marks]:
@@ -199,7 +192,7 @@ def to_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.D
 
 
 def coded_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.DataFrame:
-    """As `to_readings`, with the types of MARKS."""
+    """As `to_readings`, with the types of CODED."""
     lemma, given = frame["lemma"].cast(pl.String), frame["tag"].cast(pl.String)
     tags = Coded.of(given.fill_null(""))
     ids, distinct = tags.ids, tags.strings.to_frame("tag").with_columns(features=pl.lit(""))
@@ -215,9 +208,9 @@ def coded_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> p
             f"{name}: the tag {strange[0]!r} is not known; use {', '.join(TAGS)}, "
             "or UD, MULTEXT-East or Penn tags throughout"
         )
-    known = pl.DataFrame([m or _UNKNOWN for m in marks], schema=MARKS, orient="row")
+    known = pl.DataFrame([m or _UNKNOWN for m in marks], schema=CODED, orient="row")
     readings = known[ids].with_columns(pl.when(given.is_not_null()).then("tag"), lemma=lemma)
     if tagset == "Penn":  # it has no tag for auxiliaries
         auxiliary = (pl.col("tag") == "V") & pl.col("lemma").is_in(["be", "have", "do"])
-        readings = readings.with_columns(kind=pl.when(auxiliary).then(pl.lit("aux", MARKS["kind"])).otherwise("kind"))
+        readings = readings.with_columns(kind=pl.when(auxiliary).then(pl.lit("aux", CODED["kind"])).otherwise("kind"))
     return readings.select(READING)

@@ -79,6 +79,13 @@ def tokenise(texts: list[bytes | memoryview], profile: Profile) -> Tokenised:
     )
 
 
+def join_runs(strings: pl.Series, borders: Ints) -> pa.Array:
+    """The strings from each border to the next as one. Arrow lays them end to end, so only offsets are dropped."""
+    array = strings.to_arrow(compat_level=pl.CompatLevel.oldest())
+    _, offsets, data = array.buffers()
+    return _cut(data, np.frombuffer(offsets, np.int64)[array.offset :].take(borders))
+
+
 def _encoded(strings: pa.Array) -> pa.Array:
     return pc.dictionary_encode(strings, memory_pool=_HEAP)
 

@@ -134,10 +134,7 @@ class Joiner:
 
 
 def _by_type(store: Store, symbols: Ints, forms: Ints) -> Relation:
-    vocabulary = store.vocabulary
-    # The empty word's -1 takes the last entry, which is empty.
-    by_form = Relation.of(forms, symbols, len(vocabulary.forms) + 1)
-    return Relation.of(*by_form.join(vocabulary.form_of_type), len(vocabulary.types))
+    return store.vocabulary.by_type(Relation.of(forms, symbols, len(store.vocabulary.forms)))
 
 
 def as_utf8(tokens: Tokenised, glue: Mask, delimiter: str) -> list[bytes]:

@@ -1,6 +1,5 @@
 """How often rows occur in a reference corpus."""
 
-import numpy as np
 import polars as pl
 
 from kolokat.candidates.matching import Matching
@@ -38,6 +37,4 @@ def _items_of_types(reference: Store, matching: Matching) -> Relation:
     if matching.match == "overlap":
         owners, sharing = ours.forms_of_lemma.join(items)
         forms, items = forms.take(owners), matching.choices.values.take(sharing)
-    words = np.flatnonzero(theirs.form_of_type >= 0)
-    owners, items = Relation.of_distinct(forms, items, len(theirs.forms)).join(theirs.form_of_type.take(words))
-    return Relation.of(words.take(owners), items, len(theirs.types))
+    return theirs.by_type(Relation.of_distinct(forms, items, len(theirs.forms)))

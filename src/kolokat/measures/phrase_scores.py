@@ -33,9 +33,7 @@ class RowlessCounts:
         self._occurs = ~phrases.broken.take(members) & (match == "overlap")
         vocabulary = phrases.store.vocabulary
         owners, forms = phrases.kin(match).pairs()
-        types = np.flatnonzero(vocabulary.form_of_type >= 0)
-        kept, found = Relation.of(forms, owners, len(vocabulary.forms)).join(vocabulary.form_of_type.take(types))
-        self._words_of_type = Relation.of(types.take(kept), found, len(vocabulary.types))
+        self._words_of_type = vocabulary.by_type(Relation.of(forms, owners, len(vocabulary.forms)))
         self._counts: dict[Positions, Floats] = {(): np.full(len(self), float(vocabulary.total))}
         if not self._occurs.any():
             self._counts[tuple(range(self.n))] = np.zeros(len(self))

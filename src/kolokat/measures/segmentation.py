@@ -20,7 +20,6 @@ from kolokat.corpus.store import Store
 from kolokat.counting.keytable import KeyTable
 from kolokat.errors import UsageError
 from kolokat.grouping import Floats, Ints, Mask, Relation, end_to_end, pack, sum_by
-from kolokat.language.periods import CAPITAL
 from kolokat.measures.measure import resolve
 from kolokat.measures.row_counts import score_rows
 from kolokat.measures.stretches import MAX_WORDS, cut, distinct, longest_first, select, stretches
@@ -155,7 +154,7 @@ class Units:
         vocabulary, words, firsts = self._vocabulary, self.spellings.values.copy(), self.spellings.starts[:-1]
         spelling, opens = vocabulary.spellings["spelling"], vocabulary.spellings["opens"].to_numpy()
         # A capital that opens a sentence says nothing, unless the next word has one too.
-        vouched = spelling.gather(words.take(firsts + 1)).str.contains(CAPITAL).to_numpy()
+        vouched = vocabulary.has_capital.take(words.take(firsts + 1))
         doubtful = firsts.compress(opens.take(words.take(firsts)) & ~vouched)
         words[doubtful] = vocabulary.usual.take(self.forms.values.take(doubtful))
         lists = pa.LargeListArray.from_arrays(

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from kolokat.language.readings import READING
-from kolokat.language.tagsets import MARKS, coded_readings
+from kolokat.language.readings import CODED, READING
+from kolokat.language.tagsets import coded_readings
 from kolokat.readers.document import Tokens
 from kolokat.readers.format import File
 from kolokat.readers.pieces import Pieces
@@ -116,5 +116,5 @@ def _assemble(file: File, tokens: pl.DataFrame, earlier: _Earlier) -> Tokens:
 def annotate(tokens: pl.DataFrame, *, name: str) -> pl.DataFrame:
     """The READING columns for `form`, `lemma`, `tag` and `features`. A lemma without a tag is kept, as F."""
     readings = coded_readings(tokens.select("tag", "features", lemma=pl.coalesce("lemma", "form")), name=name)
-    untagged = pl.when(tokens["lemma"].is_not_null()).then(pl.lit("F", MARKS["tag"]))
+    untagged = pl.when(tokens["lemma"].is_not_null()).then(pl.lit("F", CODED["tag"]))
     return readings.with_columns(pl.col("tag").fill_null(untagged)).select(READING)

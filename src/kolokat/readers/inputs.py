@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import TypeVar
 
-from kolokat.errors import InputError
+from kolokat.errors import InputError, several
 from kolokat.executor import cores
 from kolokat.readers.document import Document, Text, Tokens
 from kolokat.readers.format import FOREIGN, Options, by_suffix
@@ -151,7 +151,7 @@ def _report(passed_over: Counter[str]) -> None:
     if foreign:
         log.warning("passed over files in formats that cannot be read (%s); save them as DOCX or PDF", tally(foreign))
     if others := passed_over - foreign:
-        files = "1 file" if others.total() == 1 else f"{others.total():,} files"
+        files = several(others.total(), "file")
         tables = any(by_suffix().get(suffix) is by_suffix().get(".csv") for suffix in others)
         hint = "; to read a table, name its text column with --column" if tables else ""
         log.info("passed over %s of no text type (%s)%s", files, tally(others), hint)

@@ -101,9 +101,9 @@ class Facts:
             return np.bincount(owners, counts * marked, len(self.rows)).astype(np.float64)
 
         away = ~self.store.vocabulary.spellings["opens"].to_numpy().take(spellings[0])
-        usual = self.at(0, words.capital_share)
+        usual, has_capital = self.at(0, words.capital_share), self.store.vocabulary.has_capital
         return {
-            "first": (total(away & words.traits.has_capital.take(spellings[0])) + 0.2 * usual) / (total(away) + 0.2),
-            "last": total(words.traits.has_capital.take(spellings[-1])) / self.freq,
+            "first": (total(away & has_capital.take(spellings[0])) + 0.2 * usual) / (total(away) + 0.2),
+            "last": total(has_capital.take(spellings[-1])) / self.freq,
             "upper": total(reduce(np.logical_or, (words.upper.take(each) for each in spellings))) / self.freq,
         }

@@ -72,8 +72,8 @@ BLENDS = {
 GUARDS = Blend(features={"boilerplate": -6})
 _CONFINEMENT = 2.5
 # Such a phrase may be its document's key term, so it is not buried either: below about the score of the 200th row it
-# loses only this share of the rest. That score is 0 at so many words, grows with each power of ten, and has a cap.
-_BELOW_LANDING, _LANDING_WORDS, _LANDING_RISE = 0.2, 60_000, 3
+# loses only this share of the rest. That score is 0 at _FITTED_WORDS, grows with each power of ten, and has a cap.
+_BELOW_LANDING, _LANDING_RISE = 0.2, 3
 _HIGHEST_LANDING = {None: 6, "terms": 1}
 
 
@@ -104,7 +104,8 @@ def _parts(rows: Rows) -> dict[Group, Floats]:
     """What each group adds to the bias."""
     feature, vocabulary = cache(partial(value, facts=Facts(rows))), rows.extraction.store.vocabulary
     always, when_large = BLENDS[rows.extraction.settings.prefer]
-    large = float(np.clip(np.log10(max(vocabulary.total, 1) / _FITTED_WORDS), 0, 1))
+    powers = np.log10(max(vocabulary.total, 1) / _FITTED_WORDS)
+    large = float(np.clip(powers, 0, 1))
     parts = {group: np.zeros(len(rows)) for group in Group}
     for blend, share in [(always, 1), (GUARDS, 1), *[(when_large, large)] * (large > 0)]:
         for kind, weight in blend.models.items():
@@ -116,7 +117,7 @@ def _parts(rows: Rows) -> dict[Group, Floats]:
             parts[FEATURES[name].group] += share * weight * (feature(name) - centre)
     penalty = _CONFINEMENT * feature("confinement")
     if (highest := _HIGHEST_LANDING.get(rows.extraction.settings.prefer)) is not None:
-        landing = min(_LANDING_RISE * np.log10(max(vocabulary.total, 1) / _LANDING_WORDS), highest)
+        landing = min(_LANDING_RISE * powers, highest)
         penalty -= (1 - _BELOW_LANDING) * np.maximum(penalty - np.maximum(_total(rows, parts) - landing, 0), 0)
     parts[FEATURES["confinement"].group] -= penalty
     return parts

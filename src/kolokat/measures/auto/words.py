@@ -80,9 +80,10 @@ class Words:
         forms, weights = adjectives["form"].to_numpy(), adjectives["weight"].to_numpy()
         counts = vocabulary.forms["count"].to_numpy().take(forms) * weights
         graded = np.bincount(lemmas, counts * adjectives["degree"].is_not_null().to_numpy())
-        used = np.minimum(50 * graded / (np.bincount(lemmas, counts) + 1), 1)
+        totals = np.bincount(lemmas, counts)
+        used = np.minimum(50 * graded / (totals + 1), 1)
         # Half of all lemmas occur once, and are not worth asking about.
-        repeated, known = np.flatnonzero(np.bincount(lemmas, counts) > 1), np.zeros(len(used))
+        repeated, known = np.flatnonzero(totals > 1), np.zeros(len(used))
         firsts = np.unique(lemmas, return_index=True)[1]
         for start in range(0, len(repeated), _LEMMAS_AT_ONCE):
             block = repeated[start : start + _LEMMAS_AT_ONCE]
@@ -130,7 +131,10 @@ class Words:
         """Away from sentence starts. The lexicon decides for a form that stands only there."""
         spellings, size = self._vocabulary.spellings, len(self._folded)
         counts, forms = spellings["count"].to_numpy() * ~spellings["opens"].to_numpy(), spellings["form"].to_numpy()
-        capitals, every = (np.bincount(forms, weights, size) for weights in (counts * self.traits.has_capital, counts))
+        capitals, every = (
+            np.bincount(forms, counts * self._vocabulary.has_capital, size),
+            np.bincount(forms, counts, size),
+        )
         return (capitals + 0.2 * self.usage.share("name")) / (every + 0.2)
 
     def _compounding(self, column: str) -> Floats:
