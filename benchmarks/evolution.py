@@ -27,8 +27,8 @@ from kolokat.evaluation.labelled import from_corpus, from_counts
 from kolokat.evolution.classic import Classic, Judge, MaxF1, leaves
 from kolokat.evolution.operators import Breeder
 from kolokat.evolution.preparation import examples_of
-from kolokat.executor import Executor
 from kolokat.measures.tree import OPERATORS
+from kolokat.runtime.executor import Executor
 
 ITEMS = 1000
 
@@ -161,8 +161,8 @@ def speed(table, seeds):
 def labelled_in(path, lengths):
     if not path.is_dir():
         return from_counts(path)
-    store = kolokat.read(path / "texts")._store
-    return from_corpus(store, Settings.of(n=lengths, min_freq=1), path / "terms.txt")
+    view = kolokat.read(path / "texts")._view
+    return from_corpus(view, Settings.of(n=lengths, min_freq=1), path / "terms.txt")
 
 
 def shuffled(labelled, seed):

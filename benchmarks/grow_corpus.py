@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.building import build
-from kolokat.executor import Executor
 from kolokat.language.registry import profile
 from kolokat.readers import inputs
+from kolokat.runtime.executor import Executor
 
 
 def grow(folder, out, times):

@@ -17,8 +17,8 @@ import polars as pl
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 import kolokat
-from kolokat.measures.auto import model
-from kolokat.termbase.learning import MEASURES, Learner
+from kolokat.ranking import model
+from kolokat.ranking.learning import MEASURES, Learner
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "scripts"))
 from fit_auto import GoldSet, fit_both, fold, forms

@@ -14,9 +14,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from kolokat.api.count_tables import score_table
 from kolokat.measures.contingency import subsets
 from kolokat.measures.printer import to_text
-from kolokat.measures.table import CountTable, score_table
+from kolokat.measures.table import CountTable
 from kolokat.measures.tree import count
 
 WORDS = 28_000_000
@@ -37,12 +38,12 @@ def make_table(rows, n, rng):
     """Zipfian words, and a joint count from a few below to far above what chance gives."""
     words = np.exp(rng.uniform(math.log(5), math.log(WORDS / 16), (n, rows))).astype(np.int64)
     strength = rng.lognormal(0, 1, rows)
-    floor = (5 / rng.random(rows) ** 0.8).astype(np.int64)
+    min_count = (5 / rng.random(rows) ** 0.8).astype(np.int64)
     counts = {(): np.full(rows, WORDS)}
     for subset in subsets(n)[1:]:
         chance = WORDS * np.prod(words[list(subset)] / WORDS, axis=0)
         parts = [counts[tuple(i for i in subset if i != left_out)] for left_out in subset]
-        joint = np.minimum.reduce([floor + (chance * strength).astype(np.int64), *parts])
+        joint = np.minimum.reduce([min_count + (chance * strength).astype(np.int64), *parts])
         counts[subset] = words[subset[0]] if len(subset) == 1 else joint
     columns = {to_text(count(*subset)): values for subset, values in counts.items()}
     return pl.DataFrame(columns).with_columns(

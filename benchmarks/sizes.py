@@ -29,14 +29,14 @@ def part_of(folder, words, target):
             break
 
 
-def write_labels(text, gold, floor):
-    call = [KOLOKAT, "extract", text, "--top", str(LABELLED), "--min-freq", str(floor), "--columns", "term"]
+def write_labels(text, gold, min_count):
+    call = [KOLOKAT, "extract", text, "--top", str(LABELLED), "--min-freq", str(min_count), "--columns", "term"]
     lines = subprocess.run(call, capture_output=True, check=True, encoding="utf-8").stdout.splitlines()[1:]
     rows = (f"{line.partition(chr(9))[0]}\t{int(place % 4 == 0)}\n" for place, line in enumerate(lines))
     gold.write_text("term\tlabel\n" + "".join(rows), encoding="utf-8")
 
 
-def commands(text, term, gold, floor):
+def commands(text, term, gold, min_count):
     work = gold.parent
     options = {
         "extract": [],
@@ -45,15 +45,15 @@ def commands(text, term, gold, floor):
         "collocates": ["--word", term.split()[-1]],
         "segment": [],
         "sample": ["-o", work / "sample.tsv"],
-        "evaluate": ["--gold", gold, "--min-freq", floor],
+        "evaluate": ["--gold", gold, "--min-freq", min_count],
         "compare": [],
-        "evolve": ["--gold", gold, "--min-freq", floor, "-n", 2],
+        "evolve": ["--gold", gold, "--min-freq", min_count, "-n", 2],
         "index": ["-o", work / "text.kolokat"],
     }
     return {name: measure([KOLOKAT, name, text, *rest], quiet=True) for name, rest in options.items()}
 
 
-def calls(text, term, gold, floor):
+def calls(text, term, gold, min_count):
     """Each on a corpus that was just read, so that none gains from another's work."""
     import kolokat
 
@@ -67,9 +67,9 @@ def calls(text, term, gold, floor):
         "segment": lambda corpus: corpus.segment(),
         "join": lambda corpus: corpus.join(),
         "sample": lambda corpus: corpus.sample(),
-        "evaluate": lambda corpus: corpus.evaluate(gold, min_freq=floor),
+        "evaluate": lambda corpus: corpus.evaluate(gold, min_freq=min_count),
         "compare": lambda corpus: corpus.compare(),
-        "evolve": lambda corpus: corpus.evolve(gold, min_freq=floor, n=2),
+        "evolve": lambda corpus: corpus.evolve(gold, min_freq=min_count, n=2),
     }
     seconds = {}
     for name, job in jobs.items():

@@ -19,9 +19,9 @@ import polars as pl
 from sklearn.linear_model import LogisticRegression
 
 import kolokat
-from kolokat.measures.auto import model
-from kolokat.measures.auto.features import FEATURES, NAMES, Group
-from kolokat.measures.auto.model import KINDS, TILTS, Curve, Model
+from kolokat.ranking import model
+from kolokat.ranking.features import FEATURES, NAMES, Group
+from kolokat.ranking.model import KINDS, TILTS, Curve, Model
 
 CUTS = (100, 200, 300, 400, 500)
 # The inverse strength of the penalty on the weights.

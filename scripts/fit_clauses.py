@@ -45,17 +45,17 @@ def tagged(model: str, folder: Path) -> pl.DataFrame:
 
 def examples(model: str, folder: Path) -> dict[str, list[pl.DataFrame]]:
     """For each case: the evidence on each suspect word, and whether it is mostly a verb there."""
-    store, tokens, found = kolokat.read(folder, lang="en")._store, tagged(model, folder), defaultdict(list)
+    view, tokens, found = kolokat.read(folder, lang="en")._view, tagged(model, folder), defaultdict(list)
     # As patterns, the filter drops no clauses.
-    extraction = Extraction(store, Settings(n=(2, 5), min_freq=1, pattern=ENGLISH.noun_phrase, keep_nested=True))
+    extraction = Extraction(view, Settings(n=(2, 5), min_freq=1, pattern=ENGLISH.noun_phrase, keep_nested=True))
     for n in extraction.settings.lengths:
         rows, words = Rows.listed(extraction, n), [f"word{at}" for at in range(n)]
         shifted = tokens.select(pl.all().shift(-at).name.suffix(str(at)) for at in range(n))
-        spelt = pl.DataFrame([store.vocabulary.forms["folded"].gather(forms) for forms in rows.forms], schema=words)
+        spelt = pl.DataFrame([view.vocabulary.forms["folded"].gather(forms) for forms in rows.forms], schema=words)
         verbs = spelt.join(shifted.group_by(words).mean(), on=words, how="left", maintain_order="left")
-        for case, at, places in clauses.suspects(store, rows.forms):
+        for case, at, places in clauses.suspects(view, rows.forms):
             some = rows.take(places)
-            table = pl.DataFrame(dict(clauses.evidence(store, some.forms, at, some.gram, extraction.neighbours[n])))
+            table = pl.DataFrame(dict(clauses.evidence(view, some.forms, at, some.gram, extraction.neighbours[n])))
             label = verbs[f"verb{at}"].gather(places) > 0.5
             keys = {"collection": pl.lit(folder.name), "n": n, "row": some.gram, "freq": some.freq}
             found[case].append(table.with_columns(**keys, label=label).drop_nulls())

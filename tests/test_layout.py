@@ -8,8 +8,11 @@ import pytest
 import kolokat
 
 ROOT = Path(__file__).resolve().parents[1]
-# Each may import only from those before it. Modules at the top level stand before all.
-ORDER = "tables language readers corpus counting candidates measures evidence evaluation evolution termbase api web cli"
+# Each may import only from those before it.
+ORDER = """
+    version messages errors runtime tables language readers corpus counting patterns candidates measures
+    ranking pipeline evidence segmentation evaluation evolution termbase api web cli
+"""
 
 
 def imported(path):
@@ -22,14 +25,14 @@ def imported(path):
 
 def test_imports_go_one_way():
     rank, source = {name: place for place, name in enumerate(ORDER.split())}, ROOT / "src" / "kolokat"
-    assert {path.parent.name for path in source.glob("*/__init__.py")} == set(rank)
+    assert {path.stem for path in source.glob("[a-z]*") if path.name != "py.typed"} == set(rank)
     wrong = [
         (str(path.relative_to(source)), name)
         for path in source.rglob("*.py")
         if path not in (source / "__init__.py", source / "__main__.py")
         for name in imported(path)
         if name.startswith("kolokat.")
-        and rank.get(name.split(".")[1], -1) > rank.get(path.relative_to(source).parts[0], -1)
+        and rank.get(name.split(".")[1], -1) > rank[path.relative_to(source).parts[0].removesuffix(".py")]
     ]
     assert not wrong
 

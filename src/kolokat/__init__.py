@@ -9,6 +9,7 @@ from kolokat.version import __version__
 if TYPE_CHECKING:
     from kolokat.api.analysing import analyse as analyse
     from kolokat.api.corpus import Corpus as Corpus
+    from kolokat.api.count_tables import score_table as score_table
     from kolokat.api.evaluating import agree as agree
     from kolokat.api.evaluating import compare_table as compare_table
     from kolokat.api.evaluating import evaluate_table as evaluate_table
@@ -24,9 +25,8 @@ if TYPE_CHECKING:
     from kolokat.evaluation.sampling import write_sample as write_sample
     from kolokat.evaluation.scoring import Evaluation as Evaluation
     from kolokat.evolution.outcome import Evolution as Evolution
-    from kolokat.measures.registry import catalogue as catalogue
-    from kolokat.measures.registry import register as register
-    from kolokat.measures.table import score_table as score_table
+    from kolokat.ranking.registry import catalogue as catalogue
+    from kolokat.ranking.registry import register as register
     from kolokat.tables.write import write_table as write_table
     from kolokat.termbase.database import Termbase as Termbase
 
@@ -40,7 +40,7 @@ _HOMES = {
     "Termbase": "termbase.database",
     "agree": "api.evaluating",
     "analyse": "api.analysing",
-    "catalogue": "measures.registry",
+    "catalogue": "ranking.registry",
     "choose_annotators": "evaluation.agreement",
     "compare_table": "api.evaluating",
     "evaluate_table": "api.evaluating",
@@ -49,8 +49,8 @@ _HOMES = {
     "import_terms": "api.termbase",
     "index": "api.reading",
     "read": "api.reading",
-    "register": "measures.registry",
-    "score_table": "measures.table",
+    "register": "ranking.registry",
+    "score_table": "api.count_tables",
     "write_report": "evaluation.report",
     "write_sample": "evaluation.sampling",
     "write_table": "tables.write",

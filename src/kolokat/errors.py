@@ -1,16 +1,23 @@
-"""The two ways in which a request can be wrong. Each message is one line with the cause and the remedy."""
+"""The errors that users can put right. Each message is one line with the cause and the remedy."""
 
 from collections.abc import Collection
 from difflib import get_close_matches
 from numbers import Integral, Real
+from typing import Any
+
+from kolokat.messages import Message
 
 _LARGEST = 2**63 - 1
 
 
 class KolokatError(Exception):
-    """Something that the user can put right."""
+    """Something that the user can put right. `message` holds its `code` and `values`."""
 
     status = 1
+
+    def __init__(self, code: str | Message = "", /, **values: Any) -> None:
+        self.message = code if isinstance(code, Message) else Message(str(code), **values)
+        super().__init__(self.message.text())
 
 
 class InputError(KolokatError):
@@ -26,17 +33,19 @@ class UsageError(KolokatError, ValueError):
 def check_choice(argument: str, value: str, allowed: Collection[str]) -> None:
     """Refuse a value outside `allowed`, naming the nearest one."""
     if value not in allowed:
-        near = get_close_matches(str(value).lower(), allowed, n=1)
-        hint = f"did you mean {near[0]!r}? " if near else ""
-        raise UsageError(f"{argument}: {value!r} is not known; {hint}choose from {', '.join(allowed)}")
+        if near := get_close_matches(str(value).lower(), allowed, n=1):
+            raise UsageError(
+                "options.misspelt-choice", argument=argument, value=value, nearest=near[0], allowed=[*allowed]
+            )
+        raise UsageError("options.unknown-choice", argument=argument, value=value, allowed=[*allowed])
 
 
 def check_range(argument: str, value: float, least: float, most: float = _LARGEST, *, whole: bool = True) -> None:
-    kind: type = Integral if whole else Real
-    if not isinstance(value, kind) or not least <= value <= most:
-        wanted = "a whole number" if whole else "a number"
-        span = f"from {least:,} to {most:,}" if most < _LARGEST else f"of {least:,} or more"
-        raise UsageError(f"{argument.replace('_', '-')}: got {value!r}; give {wanted} {span}")
+    if not isinstance(value, Integral if whole else Real) or not least <= value <= most:
+        argument, kind = argument.replace("_", "-"), Message("options.whole-number" if whole else "options.number")
+        if most < _LARGEST:
+            raise UsageError("options.out-of-range", argument=argument, value=value, kind=kind, least=least, most=most)
+        raise UsageError("options.too-small", argument=argument, value=value, kind=kind, least=least)
 
 
 def several(count: int, noun: str) -> str:

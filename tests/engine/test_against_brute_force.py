@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
-from kolokat import grouping
 from kolokat.corpus import building
 from kolokat.counting import merging, ngrams
+from kolokat.runtime import arrays
 
 
 def key_of(row, match):
@@ -33,15 +33,17 @@ def expected_rows(world, corpus, match, lengths):
 
 
 @given(worlds, matches, st.integers(1, 4), st.integers(1, 60), st.integers(1, 3))
-def test_rows(world, match, floor, shard_bytes, workers):
+def test_rows(world, match, min_count, shard_bytes, workers):
     with (
         patch.object(building, "SHARD_BYTES", shard_bytes),
         patch.object(merging, "PARTITION_KEYS", 4),
         patch.object(ngrams, "BLOCK", 3),
     ):
         corpus = world.read(workers=workers)
-        table = corpus.extract(n=(1, 4), match=match, min_freq=floor, keep_nested=True, **world.filter)
-    expected = {key: found for key, found in expected_rows(world, corpus, match, (1, 4)).items() if len(found) >= floor}
+        table = corpus.extract(n=(1, 4), match=match, min_freq=min_count, keep_nested=True, **world.filter)
+    expected = {
+        key: found for key, found in expected_rows(world, corpus, match, (1, 4)).items() if len(found) >= min_count
+    }
     assert corpus.words == world.total
     assert sorted(key_of(row, match) for row in table.to_dicts()) == sorted(expected)
     for row in table.to_dicts():
@@ -54,8 +56,8 @@ def test_rows(world, match, floor, shard_bytes, workers):
 
 
 @given(worlds, matches, st.integers(1, 3))
-def test_pattern_column_is_a_reading_that_passes(world, match, floor):
-    for row in world.read().extract(match=match, min_freq=floor, keep_nested=True, **world.filter).to_dicts():
+def test_pattern_column_is_a_reading_that_passes(world, match, min_count):
+    for row in world.read().extract(match=match, min_freq=min_count, keep_nested=True, **world.filter).to_dicts():
         readings = list(zip(row["lemmas"].lower().split(), row["pattern"].split(), strict=True))
         lexicon = {str(position): {reading} for position, reading in enumerate(readings)}
         assert type(world)([], lexicon, world.pattern).passes(list(lexicon))
@@ -63,7 +65,7 @@ def test_pattern_column_is_a_reading_that_passes(world, match, floor):
 
 
 @given(worlds, matches, st.integers(1, 11))
-def test_nested_fragments(world, match, floor):
+def test_nested_fragments(world, match, min_count):
     world.documents += [world.documents[0][:1]] * 8
     corpus = world.read()
     rows = expected_rows(world, corpus, match, (2, 4))
@@ -77,13 +79,13 @@ def test_nested_fragments(world, match, floor):
             for start in range(len(host) - len(key) + 1)
         )
 
-    table = corpus.extract(n=(2, 3), match=match, min_freq=floor, **world.filter)
-    expected = [key for key in rows if len(key) <= 3 and len(rows[key]) >= floor and not hidden(key)]
+    table = corpus.extract(n=(2, 3), match=match, min_freq=min_count, **world.filter)
+    expected = [key for key in rows if len(key) <= 3 and len(rows[key]) >= min_count and not hidden(key)]
     assert sorted(key_of(row, match) for row in table.to_dicts()) == sorted(expected)
 
 
 @given(worlds, matches, st.integers(2, 5), st.integers(1, 2), st.integers(1, 60))
-def test_counts_of_every_subset(world, match, n, floor, shard_bytes):
+def test_counts_of_every_subset(world, match, n, min_count, shard_bytes):
     subsets = {
         f"f({''.join('abcde'[position] for position in subset)})": subset
         for size in range(1, n)
@@ -92,7 +94,7 @@ def test_counts_of_every_subset(world, match, n, floor, shard_bytes):
     with patch.object(building, "SHARD_BYTES", shard_bytes):
         corpus = world.read()
     measures = ["pmi", "T", *subsets]
-    table = corpus.extract(n=n, match=match, min_freq=floor, keep_nested=True, measure=measures, **world.filter)
+    table = corpus.extract(n=n, match=match, min_freq=min_count, keep_nested=True, measure=measures, **world.filter)
     for row in table.head(8).to_dicts():
         counts = {name: world.count(match, key_of(row, match), subset) for name, subset in subsets.items()}
         assert {name: row[name] for name in subsets} == counts
@@ -120,7 +122,7 @@ def test_order_shards_workers_and_key_width_change_nothing(world, match, shard_b
     options = {"match": match, "min_freq": 1, "keep_nested": True, "measure": "pmi", **world.filter}
     expected = world.read(workers=1).extract(**options)
     world.documents.reverse()
-    with patch.object(building, "SHARD_BYTES", shard_bytes), patch.object(grouping, "KEY_BITS", 8):
+    with patch.object(building, "SHARD_BYTES", shard_bytes), patch.object(arrays, "KEY_BITS", 8):
         corpus = world.read(workers=3)
         assert_frame_equal(corpus.extract(**options), expected, check_exact=True)
         assert_frame_equal(corpus.extract(top=top, **options), expected.head(top), check_exact=True)

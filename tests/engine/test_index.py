@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import kolokat
-from kolokat.corpus import building, indexing, opening
+from kolokat.corpus import building, index_reader, index_writer
 from kolokat.readers.document import Text
 
 TEXTS = {
@@ -67,11 +67,11 @@ def test_the_lexicon_and_stop_words_are_stored_and_can_be_replaced(folder, place
 
 
 def test_another_version_works_out_the_readings_anew(folder, place):
-    with patch.object(indexing, "__version__", "0.0"):
+    with patch.object(index_writer, "__version__", "0.0"):
         kolokat.index(folder, output=place, lang="en")
     for path in (place / "data").glob("readings-*"):
         path.write_bytes(bytes(path.stat().st_size))
-    assert opening.__version__ != "0.0"
+    assert index_reader.__version__ != "0.0"
     assert_same(kolokat.read(place), kolokat.read(folder, lang="en"))
 
 
@@ -102,7 +102,7 @@ def test_a_document_in_pieces_is_known_by_all_of_them(place, end, added):
 
 
 def test_a_rebuilt_index_asks_to_be_opened_again(folder, place, monkeypatch):
-    monkeypatch.setattr(opening, "_CHECKED_AT_ONCE", 0)
+    monkeypatch.setattr(index_reader, "_CHECKED_AT_ONCE", 0)
     corpus = kolokat.index(folder, output=place, lang="en")
     kolokat.index(texts=["red wine"], output=place, lang="en")
     with pytest.raises(kolokat.InputError, match="open it again"):
@@ -138,7 +138,7 @@ def test_a_killed_run_leaves_the_old_index_and_is_resumed(folder, place, caplog)
     )
     assert subprocess.run([sys.executable, "-c", script, folder, place]).returncode == 9
     assert_same(kolokat.read(place), old)
-    with patch.object(indexing, "draft", side_effect=AssertionError("made again")), caplog.at_level("INFO"):
+    with patch.object(index_writer, "draft", side_effect=AssertionError("made again")), caplog.at_level("INFO"):
         assert_same(kolokat.index(folder, output=place, lang="en"), kolokat.read(folder, lang="en"))
     listed = json.loads((place / "manifest.json").read_text())["sizes"]
     assert {path.name for path in place.rglob("*")} == {"data", "manifest.json", *listed}

@@ -15,14 +15,13 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import kolokat
-from kolokat import grouping, memory
-from kolokat.candidates import rounds
+from kolokat import pipeline
+from kolokat.candidates import partitions
 from kolokat.corpus import building
 from kolokat.counting.trie import Trie
-from kolokat.executor import Executor
 from kolokat.language.registry import profile
-from kolokat.measures import ranking
-from kolokat.tables import runs
+from kolokat.runtime import arrays, memory, sorted_runs
+from kolokat.runtime.executor import Executor
 
 MEASURES = ["log-likelihood", "c-value", "T", "g5(pmi)"]
 
@@ -31,13 +30,13 @@ MEASURES = ["log-likelihood", "c-value", "T", "g5(pmi)"]
 def tight(room, shard_bytes=30):
     with ExitStack() as patches:
         for owner, name, value in [
-            (rounds, "SMALL", 0),
+            (partitions, "SMALL", 0),
             (Executor, "room", lambda self, wanted: room),
-            (ranking, "FEW_ROWS", room // 100),
+            (pipeline, "FEW_ROWS", room // 100),
             (building, "SHARD_BYTES", shard_bytes),
             (building, "ALWAYS_HELD", 0),
             (building, "HELD_SHARE", 0),
-            (runs, "BLOCK_ROWS", max(2, room // 200)),
+            (sorted_runs, "BLOCK_ROWS", max(2, room // 200)),
             (memory, "release", lambda: None),
         ]:
             patches.enter_context(patch.object(owner, name, value))
@@ -45,8 +44,15 @@ def tight(room, shard_bytes=30):
 
 
 @given(worlds, matches, st.integers(1, 2), st.booleans(), st.sampled_from([None, 3]), st.sampled_from([100, 2000]))
-def test_rounds_give_the_same_table(world, match, floor, keep_nested, top, room):
-    options = {"n": (1, 3), "match": match, "min_freq": floor, "keep_nested": keep_nested, "top": top, **world.filter}
+def test_rounds_give_the_same_table(world, match, min_count, keep_nested, top, room):
+    options = {
+        "n": (1, 3),
+        "match": match,
+        "min_freq": min_count,
+        "keep_nested": keep_nested,
+        "top": top,
+        **world.filter,
+    }
     expected = world.read().extract(measure=MEASURES, **options)
     with tight(room, 100):
         assert_frame_equal(world.read().extract(measure=MEASURES, **options), expected, check_exact=True)
@@ -99,8 +105,8 @@ def test_files_are_the_same_and_nothing_is_left(folder, tmp_path, suffix):
 
 def test_the_next_run_removes_what_a_killed_one_left(tmp_path):
     script = (
-        "import os, sys; from kolokat.places import Scratch; from kolokat.tables.atomic import atomic_write\n"
-        "scratch = Scratch(sys.argv[1]); (scratch.path / 'shard').touch()\n"
+        "import os, sys; from kolokat.runtime.paths import TempFolder; from kolokat.tables.atomic import atomic_write\n"
+        "scratch = TempFolder(sys.argv[1]); (scratch.path / 'shard').touch()\n"
         "with atomic_write(sys.argv[1] + '/out.tsv'): os._exit(9)"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path])
@@ -127,7 +133,7 @@ def test_a_cluster_gives_the_same_file_though_a_worker_is_killed(folder, tmp_pat
             place = tmp_path / "x.kolokat"
             kolokat.index(folder, output=place, lang="en", scheduler=cluster.scheduler_address)
             assert written(kolokat.read(place), tmp_path / "out.tsv") == expected
-            with patch.object(rounds, "Extraction", side_effect=AssertionError("counted on the client")):
+            with patch.object(partitions, "Extraction", side_effect=AssertionError("counted on the client")):
                 corpus = kolokat.read(folder, lang="en", scheduler=client, progress=kill_one)
                 assert written(corpus, tmp_path / "out.tsv") == expected
             assert workers[0].wait(10)
@@ -144,7 +150,7 @@ def test_keys_past_32_bits():
     trie, ids = Trie.of(columns, size)
     assert np.array_equal(trie.symbols(8, ids), columns)
     assert trie[8].count.take(ids).tolist() == [2, 1, 2]
-    keys, sums = grouping.tally(np.array([2**62, 1, 2**62]), np.array([2**32 - 1] * 3, np.uint32))
+    keys, sums = arrays.tally(np.array([2**62, 1, 2**62]), np.array([2**32 - 1] * 3, np.uint32))
     assert (keys.tolist(), sums.tolist()) == ([1, 2**62], [2**32 - 1, 2**33 - 2])
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from kolokat.corpus import building
 from kolokat.errors import InputError
-from kolokat.executor import Executor
 from kolokat.language.registry import profile
 from kolokat.readers.document import Text
+from kolokat.runtime.executor import Executor
 
 
 def tokens(texts, lang="none", line_breaks=False):

@@ -12,7 +12,8 @@ from lxml import html
 from kolokat.api.evaluating import agree, evaluate_table
 from kolokat.cli.main import run
 from kolokat.evaluation.report import write_report
-from kolokat.measures.measure import Measure, resolve
+from kolokat.measures.measure import Measure
+from kolokat.ranking.resolve import resolve
 from kolokat.tables.read import read_table
 
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import kolokat
-from kolokat.corpus import building
-from kolokat.evidence import concordance, occurrences, tape
+from kolokat.corpus import building, token_index
+from kolokat.evidence import concordance, occurrences
 
 COLUMNS = ["document", "start", "end", "left", "match", "right"]
 pieces = ["tea", "Tea", "green", "čaj", "a", "zz", "𝒳y", "cafe\u0301"]
@@ -33,10 +33,10 @@ def tidy(text):
 
 @settings(max_examples=40)
 @given(worlds, matches, st.integers(1, 60), st.integers(1, 3), st.sampled_from([0, 16]))
-def test_lines_are_the_rows_occurrences(world, match, shard_bytes, floor, few):
+def test_lines_are_the_rows_occurrences(world, match, shard_bytes, min_count, few):
     with patch.object(building, "SHARD_BYTES", shard_bytes):
         corpus = world.read(workers=1)
-    options = {"n": (1, 3), "match": match, "min_freq": floor, "keep_nested": True, **world.filter}
+    options = {"n": (1, 3), "match": match, "min_freq": min_count, "keep_nested": True, **world.filter}
     rows = corpus.extract(measure="freq", **options)
     for row in rows.gather_every(len(rows) // 6 + 1).to_dicts():
         with patch.object(occurrences, "_FEW", few):
@@ -78,7 +78,7 @@ def test_tagged_input_has_a_concordance_for_each_row(tmp_path_factory, sentences
 @given(st.lists(texts, min_size=1, max_size=4), st.integers(1, 40), st.integers(0, 30), st.sampled_from([0, 4096]))
 def test_offsets_and_contexts_fit_the_text(documents, shard_bytes, width, skip):
     corpus = read(documents, shard_bytes)
-    with patch.object(tape, "_SKIP", skip), patch.object(concordance, "_BLOCK_WORDS", 50):
+    with patch.object(token_index, "_SKIP", skip), patch.object(concordance, "_BLOCK_WORDS", 50):
         lines = corpus.concordance("tea", width=width, match="form", filter="none")
     expected = [
         (name, found.start(), found.end(), tidy(text[: found.start()]).lstrip(), tidy(text[found.end() :]).rstrip())

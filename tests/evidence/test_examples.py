@@ -87,7 +87,7 @@ def test_text_without_sentence_ends_is_cut():
 def test_every_row_gets_examples_whatever_the_shards(world, match, shard_bytes, k):
     def found(size):
         with patch.object(building, "SHARD_BYTES", size):
-            extraction = Extraction(world.read()._store, Settings.of(match=match, min_freq=1, **world.filter))
+            extraction = Extraction(world.read()._view, Settings.of(match=match, min_freq=1, **world.filter))
         lengths = [Rows.listed(extraction, n) for n in (3, 2)]
         lengths = [rows.take(np.arange(len(rows))[::-2]) for rows in lengths]
         return pl.concat(

@@ -98,7 +98,7 @@ def test_variants_stay_in_one_fold():
     nouns = ["car", "house", "tree", "book", "river", "table", "garden", "window", "horse", "letter"]
     corpus = kolokat.read([" ".join(f"red {x}. red {x}s. big {x}. big {x}s." for x in nouns)], lang="en")
     settings = Settings.of(n=2, min_freq=1, match="form")
-    labelled = from_corpus(corpus._store, settings, [f"red {x}{end}" for x in nouns for end in ("", "s")])
+    labelled = from_corpus(corpus._view, settings, [f"red {x}{end}" for x in nouns for end in ("", "s")])
     (split,) = plan()[0]._splits(labelled)
     assert len(set(zip(labelled.lengths[0].terms.str.strip_suffix("s"), split.fold, strict=True))) == 20
 

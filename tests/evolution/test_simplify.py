@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from kolokat.evolution.sums import write_sum
 from kolokat.evolution.terms import opposite
-from kolokat.measures.measure import from_formula
 from kolokat.measures.printer import to_text
 from kolokat.measures.simplify import ONE, ZERO, simplify
 from kolokat.measures.tree import apply, count, if_tag, number, product, subtrees
+from kolokat.ranking.resolve import from_formula
 
 EXAMPLES = examples()
 EXAMPLES.tags[0, "A"] = np.arange(len(EXAMPLES)) % 3 == 0

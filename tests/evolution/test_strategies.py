@@ -16,9 +16,9 @@ from kolokat.evolution.pareto import Pareto
 from kolokat.evolution.preparation import deal
 from kolokat.evolution.weights import Regression
 from kolokat.measures import tree as tree_module
-from kolokat.measures.measure import from_formula
 from kolokat.measures.printer import to_text
 from kolokat.measures.tree import count, number
+from kolokat.ranking.resolve import from_formula
 
 EXAMPLES = examples()
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 import kolokat
-from kolokat.candidates.patterns import compile_patterns
 from kolokat.errors import UsageError
 from kolokat.language.readings import KINDS, READING, TAGS
 from kolokat.language.registry import languages, profile
+from kolokat.patterns.parser import compile_patterns
 
 
 def test_every_simplemma_language_is_served():

@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from kolokat.measures.measure import resolve, score
+from kolokat.measures.measure import score
+from kolokat.ranking.resolve import resolve
 
 
 class Given:

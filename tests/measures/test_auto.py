@@ -9,8 +9,8 @@ from polars.testing import assert_frame_equal
 
 import kolokat
 from kolokat.errors import UsageError
-from kolokat.measures.auto import model, scoring
-from kolokat.measures.auto.features import NAMES, feature_catalogue
+from kolokat.ranking import auto, model
+from kolokat.ranking.features import NAMES, feature_catalogue
 
 ARTICLE = """A wind turbine converts wind into power. The rotor blades of a wind turbine turn a shaft, and the same
 time is needed to stop them. Maria Jensen designed the wind turbine in Denmark. At the same time, Maria Jensen tested
@@ -92,7 +92,7 @@ def test_features_are_listed_apart_and_the_models_use_no_others():
 @pytest.mark.parametrize("lang", ["en", "hr", "none"])
 @pytest.mark.parametrize("match", ["lemma", "form", "overlap"])
 def test_every_row_gets_finite_scores(lang, match, monkeypatch):
-    monkeypatch.setattr(scoring, "_FITTED_WORDS", 10)
+    monkeypatch.setattr(auto, "_FITTED_WORDS", 10)
     options = {"n": (1, 8), "min_freq": 1, "filter": "none", "keep_nested": True, "match": match}
     table = read(ARTICLE + " x-1 very very very", lang=lang).extract(measure=["auto", *NAMES], **options)
     assert len(table) > 100
@@ -109,7 +109,7 @@ def test_a_score_does_not_depend_on_the_other_rows(world):
     corpus, options = world.read(), {"min_freq": 1, "keep_nested": True, **world.filter}
     together = corpus.extract(**options)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scoring, "_BLOCK", 3)
+        patch.setattr(auto, "_BLOCK", 3)
         assert_frame_equal(corpus.extract(**options), together, check_exact=True)
 
 

@@ -7,10 +7,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import kolokat
-from kolokat.candidates import rounds
+from kolokat.candidates import partitions
 from kolokat.corpus import building
-from kolokat.executor import Executor
-from kolokat.measures.auto.features import NAMES
+from kolokat.ranking.features import NAMES
+from kolokat.runtime.executor import Executor
 
 NEWS = """Oil prices rose sharply in May. Food prices rose again. The red rose is a flower. She picked a red rose.
 Firms cut costs. They cut costs to survive. The study shows that it works. This study shows a gain.
@@ -115,7 +115,7 @@ def test_shards_and_rounds_change_nothing():
     assert expected["spellings"].list.len().sum() > 0
     with (
         patch.object(building, "SHARD_BYTES", 300),
-        patch.object(rounds, "SMALL", 0),
+        patch.object(partitions, "SMALL", 0),
         patch.object(Executor, "room", lambda self, wanted: 20_000),
     ):
         found = read(*texts).extract(measure=["auto", *NAMES], explain=True)

@@ -11,11 +11,12 @@ from kolokat.errors import InputError, UsageError
 from kolokat.language.readings import TAGS
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.evaluator import Evaluator
-from kolokat.measures.measure import from_formula, resolve, score
+from kolokat.measures.measure import score
 from kolokat.measures.parser import BINARY, MAX_DEPTH
 from kolokat.measures.printer import to_latex, to_text
-from kolokat.measures.registry import catalogue, register
 from kolokat.measures.tree import FUNCTIONS, PATTERNS, N, Node, T, apply, count, if_tag, named, number, probability
+from kolokat.ranking.registry import catalogue, register
+from kolokat.ranking.resolve import from_formula, resolve
 
 PAIR = pair(4, 20, 10, 1000)
 

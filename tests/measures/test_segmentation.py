@@ -27,7 +27,7 @@ def dice_of_pairs(world, match):
     }
 
 
-def brute_segments(world, match, threshold, floor=1):
+def brute_segments(world, match, threshold, min_count=1):
     """For each document and segment, its stretches of joined words."""
     pairs, documents = dice_of_pairs(world, match), []
     for document in world.documents:
@@ -36,7 +36,7 @@ def brute_segments(world, match, threshold, floor=1):
             units = [segment[:1]]
             for before, word in pairwise(segment):
                 freq, dice = pairs[before.lower(), word.lower()]
-                units[-1].append(word) if dice > threshold and freq >= floor else units.append([word])
+                units[-1].append(word) if dice > threshold and freq >= min_count else units.append([word])
             documents[-1].append(units)
     return documents
 
@@ -66,18 +66,18 @@ def test_units_and_joined_text_follow_the_definition(match, world, threshold):
 
 
 @given(worlds, thresholds, st.integers(1, 3))
-def test_a_filter_keeps_the_longest_parts_that_pass(world, threshold, floor):
+def test_a_filter_keeps_the_longest_parts_that_pass(world, threshold, min_count):
     expected = Counter()
-    for unit, count in arising(brute_segments(world, "form", threshold, floor)).items():
+    for unit, count in arising(brute_segments(world, "form", threshold, min_count)).items():
         words = unit.split()
         free = set(range(len(words)))
         for n, start in product(range(len(words), 1, -1), range(len(words))):
             if free >= (span := set(range(start, start + n))) and world.passes(words[start : start + n]):
                 free -= span
                 expected[" ".join(words[start : start + n])] += count
-    table = world.read().segment(match="form", threshold=threshold, min_freq=floor, **world.filter)
+    table = world.read().segment(match="form", threshold=threshold, min_freq=min_count, **world.filter)
     assert {term.lower(): freq for term, freq in rows(table).items()} == {
-        u: f for u, f in expected.items() if f >= floor
+        u: f for u, f in expected.items() if f >= min_count
     }
 
 

@@ -3,8 +3,9 @@ import math
 import polars as pl
 import pytest
 
+from kolokat.api.count_tables import score_table
 from kolokat.errors import InputError
-from kolokat.measures.table import CountTable, score_table
+from kolokat.measures.table import CountTable
 
 MIXED = """term,label,f(abc),f(ab),f(bc),f(a),f(b),f(c),N,tags
 rule of law,1,4,6,5,20,100,8,1000,Nn|V X Ng

@@ -14,7 +14,8 @@ from nltk.metrics import association as nltk
 from scipy import stats
 
 from kolokat.measures.builtin import MEASURES
-from kolokat.measures.measure import needs, resolve, score
+from kolokat.measures.measure import needs, score
+from kolokat.ranking.resolve import resolve
 
 # The reference table's names, as our formulas.
 REFERENCE = {

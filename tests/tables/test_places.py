@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from kolokat.api.text_files import write_documents
-from kolokat.places import portable_name
+from kolokat.runtime.paths import portable_name
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from kolokat.termbase.learning import MEASURES, Learner
+from kolokat.ranking.learning import MEASURES, Learner
 
 MODIFIERS = ["red", "old", "big", "solar", "tidal", "quick", "wooden", "empty", "hidden", "northern"]
 HEADS = ["turbine", "turbines-x", "blade", "house", "road", "year", "friend", "table", "song", "lake", "coat", "wish"]

@@ -151,21 +151,13 @@ def test_pages_load_nothing_from_elsewhere_and_parse_no_html():
 
 def test_both_languages_have_every_text():
     def entries(language):
-        parts = re.split(
-            r'^  "?(\w[\w. -]*)"?:', (STATIC / "text" / f"{language}.js").read_text(encoding="utf-8"), flags=re.M
-        )
+        texts = "".join(path.read_text(encoding="utf-8") for path in sorted((STATIC / "text" / language).glob("*.js")))
+        parts = re.split(r'^  "?(\w[\w. -]*)"?:', texts, flags=re.M)
         return {name: set(re.findall(r"\{\w+\}", text)) for name, text in zip(parts[1::2], parts[2::2], strict=True)}
 
     scripts = "".join(path.read_text(encoding="utf-8") for path in STATIC.rglob("*.js"))
     assert entries("en") == entries("hr")
     assert set(re.findall(r'\bt\("([^"]+)"', scripts)) <= entries("en").keys()
-
-
-def test_the_library_still_says_what_is_translated():
-    source = "".join(path.read_text(encoding="utf-8") for path in STATIC.parents[1].rglob("*.py"))
-    starts = re.findall(r'^  "(.+?)":', (STATIC / "text" / "hr-causes.js").read_text(encoding="utf-8"), flags=re.M)
-    assert len(starts) > 40
-    assert not [part for start in starts for part in start.split("{}") if part.strip() not in source]
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from dataclasses import asdict
 from typing import Any, Unpack
 
 from kolokat.candidates.settings import RowOptions, Settings
-from kolokat.corpus.store import Store
+from kolokat.corpus.view import CorpusView
 from kolokat.language.profile import Profile
-from kolokat.measures.ranking import Measures, resolve_all
+from kolokat.ranking.resolve import Measures, resolve_all
 from kolokat.tables.frames import Frame, as_polars, as_strings
 
 log = logging.getLogger("kolokat")
@@ -18,31 +18,31 @@ StrPath = str | os.PathLike[str]
 
 
 class CorpusBase:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, view: CorpusView) -> None:
+        self._view = view
 
     @property
     def lang(self) -> str:
         """The language's code, or `none`."""
-        return self._store.vocabulary.profile.code
+        return self._view.vocabulary.profile.code
 
     @property
     def documents(self) -> list[str]:
         """The documents' names."""
-        return list(self._store.documents)
+        return list(self._view.documents)
 
     @property
     def words(self) -> int:
         """N, the number of words."""
-        return self._store.vocabulary.total
+        return self._view.vocabulary.total
 
     def signature(self, measure: Measures = (), **options: Unpack[RowOptions]) -> dict[str, Any]:
         """All the settings behind a result, defaults too, as `kolokat.write_table` records them."""
         chosen = {"measure": [each.name for each in resolve_all(measure)]} if measure else {}
-        return self._store.settings | {"words": self.words} | asdict(Settings.of(**options)) | chosen
+        return self._view.settings | {"words": self.words} | asdict(Settings.of(**options)) | chosen
 
     def __repr__(self) -> str:
-        return f"<Corpus: {self.words:,} words in {len(self._store.documents):,} documents, lang={self.lang!r}>"
+        return f"<Corpus: {self.words:,} words in {len(self._view.documents):,} documents, lang={self.lang!r}>"
 
 
 def word_list(source: StrPath | Frame | Iterable[str], profile: Profile, argument: str = "terms") -> list[str]:

@@ -19,11 +19,11 @@ from kolokat.evaluation.labels import COLLOCATIONS, Target
 from kolokat.evaluation.metrics import ROUNDS
 from kolokat.evaluation.sampling import MAX_EXAMPLES, draw
 from kolokat.evaluation.scoring import AT, Evaluation, Plan, evaluation_of
-from kolokat.executor import Executor
 from kolokat.measures.measure import Measure
-from kolokat.measures.ranking import Measures, resolve_all
-from kolokat.measures.row_counts import score_rows
 from kolokat.measures.table import CountTable
+from kolokat.ranking.resolve import Measures, resolve_all
+from kolokat.ranking.row_counts import score_rows
+from kolokat.runtime.executor import Executor
 from kolokat.tables.read import Source
 
 log = logging.getLogger("kolokat")
@@ -46,7 +46,7 @@ class Evaluating(CorpusBase):
         check_range("size", size, 1)
         check_range("examples", examples, 0, MAX_EXAMPLES)
         check_range("seed", seed, 0)
-        return draw(Extraction(self._store, settings), size=size, examples=examples, seed=seed)
+        return draw(Extraction(self._view, settings), size=size, examples=examples, seed=seed)
 
     def evaluate(
         self,
@@ -70,8 +70,8 @@ class Evaluating(CorpusBase):
         """
         settings, measures, target = Settings.of(**options), _measures(measure), Target.of(classes, others)
         plan = Plan(at=_cuts(at), cut=cut, threshold=threshold, beta=beta, rounds=rounds, seed=seed)
-        labelled = _accounted(from_corpus(self._store, settings, gold, target))
-        return evaluation_of(labelled, measures, plan, self._store.executor, self.signature(**options))
+        labelled = _accounted(from_corpus(self._view, settings, gold, target))
+        return evaluation_of(labelled, measures, plan, self._view.executor, self.signature(**options))
 
     def compare(
         self,
@@ -88,8 +88,8 @@ class Evaluating(CorpusBase):
         From `high_tau` on, one of a pair is `redundant`: the one with the lower AP on `gold`, or else the later one.
         """
         settings, measures, target = Settings.of(**options), _pairs(measure, high_tau), Target.of(classes, others)
-        labelled = None if gold is None else _accounted(from_corpus(self._store, settings, gold, target))
-        extraction, tables = (labelled and labelled.extraction) or Extraction(self._store, settings), []
+        labelled = None if gold is None else _accounted(from_corpus(self._view, settings, gold, target))
+        extraction, tables = (labelled and labelled.extraction) or Extraction(self._view, settings), []
         lengths = [Rows.listed(extraction, n) for n in settings.lengths]
         if not any(lengths):
             log.warning("no rows: %s", extraction.why_empty())
@@ -97,7 +97,7 @@ class Evaluating(CorpusBase):
             chosen = measures_for(rows.n, measures) if len(rows) else []
             scores = by_name(chosen, score_rows(chosen, [rows])[0])
             ap = None if labelled is None else precisions(labelled, rows.n, chosen)
-            tables.append(between_measures(rows.n, scores, ap, high_tau, self._store.executor))
+            tables.append(between_measures(rows.n, scores, ap, high_tau, self._view.executor))
         if labelled is not None:
             labelled_items = f"{sum(map(len, labelled.lengths)):,}"
             log.info("items and tau are of all listed rows; ap_a and ap_b, of the %s gold items", labelled_items)
@@ -118,11 +118,11 @@ class Evaluating(CorpusBase):
         """
         settings, measures, target = Settings.of(**options), _measures(measure), Target.of(classes, others)
         sides = (settings, comparison.raw_settings(settings))
-        labelled = [] if gold is None else [from_corpus(self._store, side, gold, target) for side in sides]
+        labelled = [] if gold is None else [from_corpus(self._view, side, gold, target) for side in sides]
         for name, each in zip(("prepared", "raw"), labelled, strict=False):
             log.info("%s: %s", name, each.account())
         found = [each.extraction for each in labelled if each.extraction]
-        prepared, raw = found or [Extraction(self._store, side) for side in sides]
+        prepared, raw = found or [Extraction(self._view, side) for side in sides]
         table = comparison.between_preparations(prepared, raw, measures, labelled)
         if labelled:
             log.info("items and tau are of the forms that both sides list; each AP is of that side's gold items")

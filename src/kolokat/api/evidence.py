@@ -9,13 +9,13 @@ import polars as pl
 
 from kolokat.api.base import CorpusBase
 from kolokat.candidates.settings import RowOptions, Settings, check_top
+from kolokat.corpus.token_index import TokenIndex
 from kolokat.errors import check_choice, check_range
 from kolokat.evidence.collocates import Collocates, Search, check_measures
 from kolokat.evidence.concordance import MAX_WIDTH, SORTS, example_lines, lines, page
 from kolokat.evidence.examples import check_examples
-from kolokat.evidence.occurrences import Typed
-from kolokat.evidence.tape import Tape
-from kolokat.measures.ranking import Measures, resolve_all
+from kolokat.evidence.occurrences import PhraseQuery
+from kolokat.ranking.resolve import Measures, resolve_all
 
 log = logging.getLogger("kolokat")
 
@@ -49,7 +49,7 @@ class Evidence(CorpusBase):
         check_examples(examples or 0)
         check_range("width", width, 0, MAX_WIDTH)
         check_range("offset", offset, 0, 2**62)
-        typed, tape = Typed(self._store, term, "term"), Tape.of(self._store)
+        typed, token_index = PhraseQuery(self._view, term, "term"), TokenIndex.of(self._view)
         # Settings that list no single words give one no row, and the default filter would hide its verb forms.
         chosen = 1 in settings.lengths or "filter" in options or settings.pattern or lemmas or row is not None
         if typed.n == 1 and settings.match == "lemma" and not chosen:
@@ -57,9 +57,13 @@ class Evidence(CorpusBase):
         else:
             positions = typed.row(settings, lemmas=lemmas, row=row).positions
         if examples is None:
-            return lines(tape, page(tape, positions, typed.n, sort=sort, offset=offset, top=top), typed.n, width)
-        positions, table = example_lines(tape, positions, typed.n, examples)
-        wanted = page(tape, np.sort(positions) if sort else positions, typed.n, sort=sort, offset=offset, top=top)
+            return lines(
+                token_index, page(token_index, positions, typed.n, sort=sort, offset=offset, top=top), typed.n, width
+            )
+        positions, table = example_lines(token_index, positions, typed.n, examples)
+        wanted = page(
+            token_index, np.sort(positions) if sort else positions, typed.n, sort=sort, offset=offset, top=top
+        )
         order = np.argsort(positions)
         return table[order.take(np.searchsorted(positions, wanted, sorter=order))]
 
@@ -92,7 +96,7 @@ class Evidence(CorpusBase):
         measures = resolve_all(measure)
         check_measures(measures)
         check_top(top)
-        typed = Typed(self._store, word, "word")
+        typed = PhraseQuery(self._view, word, "word")
         collocates = Collocates(typed, search)
         table = collocates.table(measures, top=top, grouped=grouped)
         if collocates.occurs and table.is_empty() and top != 0:

@@ -12,8 +12,8 @@ from kolokat.evaluation.labelled import Labelled, from_corpus, from_counts
 from kolokat.evaluation.labels import COLLOCATIONS, Target
 from kolokat.evolution.outcome import Evolution
 from kolokat.evolution.study import Study, strategy_of
-from kolokat.executor import Executor, Progress
-from kolokat.measures.ranking import Measures, resolve_all
+from kolokat.ranking.resolve import Measures, resolve_all
+from kolokat.runtime.executor import Executor, Progress
 from kolokat.tables.read import Source
 
 log = logging.getLogger("kolokat")
@@ -52,8 +52,8 @@ class Evolving(CorpusBase):
         """
         rows = cast(RowOptions, {name: value for name, value in options.items() if name in RowOptions.__annotations__})
         own = cast(EvolveOptions, {name: value for name, value in options.items() if name not in rows})
-        settings, (study, target), executor = Settings.of(**rows), plan(**own), self._store.executor
-        labelled = from_corpus(self._store, settings, gold, target)
+        settings, (study, target), executor = Settings.of(**rows), plan(**own), self._view.executor
+        labelled = from_corpus(self._view, settings, gold, target)
         executor = Executor(executor.workers, own.get("progress") or executor.progress)
         return _run(study, labelled, executor, own, self.signature(**rows))
 

@@ -12,8 +12,9 @@ from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import MAX_LENGTH, RowOptions, Settings, check_top
 from kolokat.measures.measure import Measure
-from kolokat.measures.phrase_scores import score_phrases
-from kolokat.measures.ranking import DEFAULT_MEASURE, EXPLAINING, Measures, check_auto, extract, resolve_all
+from kolokat.pipeline import EXPLAINING, check_auto, extract
+from kolokat.ranking.phrase_scores import score_phrases
+from kolokat.ranking.resolve import DEFAULT_MEASURE, Measures, resolve_all
 from kolokat.tables.frames import Frame
 
 log = logging.getLogger("kolokat")
@@ -66,8 +67,8 @@ class Extracting(CorpusBase):
         if learn_from is not None:
             from kolokat.api.learning import learned_batches
 
-            return learned_batches(self._store, settings, measures, columns, top, learn_from)
-        return extract(self._store, settings, measures, columns, top)
+            return learned_batches(self._view, settings, measures, columns, top, learn_from)
+        return extract(self._view, settings, measures, columns, top)
 
     def score(
         self,
@@ -83,7 +84,7 @@ class Extracting(CorpusBase):
         rare and whatever the filter; one that does not occur has a `freq` of 0.
         """
         settings, measures, columns = Settings.of(**options), resolve_all(measure), check_columns(columns)
-        phrases = Phrases(self._store, word_list(terms, self._store.vocabulary.profile))
+        phrases = Phrases(self._view, word_list(terms, self._view.vocabulary.profile))
         if not len(phrases):
             name = os.fspath(terms) if isinstance(terms, str | os.PathLike) else "terms"
             log.warning("no rows: %s holds no phrases; list them, one a row", name)

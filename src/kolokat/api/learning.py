@@ -11,18 +11,19 @@ import polars as pl
 
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import Settings
-from kolokat.corpus.store import Store
+from kolokat.corpus.view import CorpusView
 from kolokat.evaluation.labels import as_source
-from kolokat.measures.measure import Measure
-from kolokat.measures.phrase_scores import score_phrases
-from kolokat.measures.ranking import extract, headers, resolve_all
-from kolokat.places import Scratch, disk_errors
+from kolokat.measures.measure import Measure, headers
+from kolokat.pipeline import extract
+from kolokat.ranking.learning import MEASURES, Learner
+from kolokat.ranking.phrase_scores import score_phrases
+from kolokat.ranking.resolve import resolve_all
+from kolokat.runtime.paths import TempFolder, disk_errors
+from kolokat.runtime.sorted_runs import merge_runs, save_run
 from kolokat.tables.read import Source, source_name
-from kolokat.tables.runs import merge_runs, save_run
 from kolokat.termbase.database import ACCEPTED, Termbase
 from kolokat.termbase.exchange import read_list
 from kolokat.termbase.keys import fold, row_keys, row_verdicts
-from kolokat.termbase.learning import MEASURES, Learner
 
 log = logging.getLogger("kolokat")
 
@@ -35,7 +36,7 @@ Pieces = Callable[[], Iterable[pl.DataFrame]]
 
 
 def learned_batches(
-    store: Store,
+    view: CorpusView,
     settings: Settings,
     measures: Sequence[Measure],
     columns: Sequence[str],
@@ -44,16 +45,16 @@ def learned_batches(
 ) -> Iterator[pl.DataFrame]:
     """The rows that have no decision, in the order of the column `learned`, in pieces."""
     source = as_source(learn_from)
-    decisions = _read_decisions(source, store.vocabulary.profile.code)
+    decisions = _read_decisions(source, view.vocabulary.profile.code)
     needed = list(dict.fromkeys([*columns, "term", "lemmas", "pattern", "variants"]))
     scored = {measure.name: measure for measure in (*resolve_all(MEASURES), *measures)}
     shown = list(dict.fromkeys([*columns, LEARNED, *headers(measures, ())]))
 
     def ranked() -> Iterator[pl.DataFrame]:
-        with closing(Scratch(store.executor.temp_dir)) as scratch:
-            pieces = _set_aside(extract(store, settings, list(scored.values()), needed, None), scratch.path)
-            store.executor.progress("Learning", 0, 0)
-            matched = _matched(store, settings, decisions, pieces)
+        with closing(TempFolder(view.executor.temp_dir)) as scratch:
+            pieces = _set_aside(extract(view, settings, list(scored.values()), needed, None), scratch.path)
+            view.executor.progress("Learning", 0, 0)
+            matched = _matched(view, settings, decisions, pieces)
             _account(source_name(source), len(decisions), matched["accepted"])
             rows = matched["row"].to_numpy()
             learned, runs = Learner(pieces).scores(rows, matched["accepted"].to_numpy()), []
@@ -92,9 +93,9 @@ def _read_decisions(source: Source, lang: str) -> pl.DataFrame:
     return table.select(pl.col("label").is_in(ACCEPTED).alias("accepted"), "variants")
 
 
-def _matched(store: Store, settings: Settings, decisions: pl.DataFrame, pieces: Pieces) -> pl.DataFrame:
+def _matched(view: CorpusView, settings: Settings, decisions: pl.DataFrame, pieces: Pieces) -> pl.DataFrame:
     """`row` and `accepted`. As in the workbench, an inflection that the corpus lacks finds its row too."""
-    lang = store.vocabulary.profile.code
+    lang = view.vocabulary.profile.code
     # Rows under `overlap` share their variants, so each stands for its term alone.
     variants = pl.concat_list("term") if settings.match == "overlap" else pl.col("variants")
 
@@ -110,7 +111,7 @@ def _matched(store: Store, settings: Settings, decisions: pl.DataFrame, pieces: 
     found = match(decisions.with_row_index("decision"))
     lone = found.filter(pl.col("row").is_null().all().over("decision")).unique("decision")
     if settings.match == "lemma" and len(lone):
-        phrases = Phrases(store, lone["variants"].list.first().to_list())
+        phrases = Phrases(view, lone["variants"].list.first().to_list())
         inflected = score_phrases(phrases, settings, resolve_all("freq"), ["variants"])["variants"]
         found = pl.concat([found, match(lone.select("decision", "accepted", inflected).drop_nulls())])
     return row_verdicts(found)

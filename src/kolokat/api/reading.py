@@ -12,17 +12,17 @@ from kolokat.api.base import StrPath, stop_list
 from kolokat.api.corpus import Corpus
 from kolokat.api.sources import Reader, language_of, paths_or_texts
 from kolokat.corpus.building import build
-from kolokat.corpus.indexing import Recipe, write_index
+from kolokat.corpus.index_reader import IndexReader
+from kolokat.corpus.index_writer import Recipe, write_index
 from kolokat.corpus.manifest import SUFFIX, is_index, read_manifest
-from kolokat.corpus.opening import Opener
-from kolokat.corpus.store import Store
-from kolokat.corpus.vocabulary import BYTES_A_TYPE, Vocabulary
+from kolokat.corpus.view import CorpusView
+from kolokat.corpus.vocabulary import BYTES_PER_TYPE, Vocabulary
 from kolokat.errors import InputError, UsageError, check_choice
-from kolokat.executor import Executor, Progress
 from kolokat.language import registry
 from kolokat.language.lexicon_file import TableLexicon, load_lexicon
-from kolokat.places import Scratch, is_url, sweep
 from kolokat.readers import inputs
+from kolokat.runtime.executor import Executor, Progress
+from kolokat.runtime.paths import TempFolder, is_url, sweep
 from kolokat.tables.frames import Frame
 
 
@@ -65,53 +65,53 @@ def read(
     paths that are read in the same way, for the measure `keyness`.
     """
     executor = _executor(options)
-    store = _store(*paths_or_texts(sources, texts), executor, options)
+    view = _view(*paths_or_texts(sources, texts), executor, options)
     if reference is None:
-        return Corpus(store)
+        return Corpus(view)
     if isinstance(reference, Corpus):
-        other = reference._store
+        other = reference._view
     else:
         paths = [reference] if isinstance(reference, str | os.PathLike) else reference
-        alike: ReadOptions = {"lang": store.vocabulary.profile.code, "encoding": None}
+        alike: ReadOptions = {"lang": view.vocabulary.profile.code, "encoding": None}
         if any(map(is_index, paths)):
             alike |= {"line_breaks": False, "tagger": None}
-        other = _store(paths, None, executor, options | alike)
-    return Corpus(_with_reference(store, other))
+        other = _view(paths, None, executor, options | alike)
+    return Corpus(_with_reference(view, other))
 
 
-def _with_reference(store: Store, other: Store) -> Store:
-    ours, theirs = store.vocabulary.profile, other.vocabulary.profile
+def _with_reference(view: CorpusView, other: CorpusView) -> CorpusView:
+    ours, theirs = view.vocabulary.profile, other.vocabulary.profile
     if theirs.code != ours.code:
         raise UsageError(f"reference: its language is {theirs.code}, not {ours.code}; read both in one language")
     if not other.vocabulary.total:
         raise InputError("reference: it holds no words; name a corpus to compare with")
-    if not store.executor.cluster:
-        return replace(store, reference=other)
-    if not isinstance(store.opener, Opener) or not isinstance(other.opener, Opener):
+    if not view.executor.cluster:
+        return replace(view, reference=other)
+    if not isinstance(view.opener, IndexReader) or not isinstance(other.opener, IndexReader):
         raise UsageError("reference: a cluster cannot see a corpus in memory; give its paths, or an index")
-    opener = replace(store.opener, reference=replace(other.opener, executor=store.executor))
-    return replace(store, reference=other, opener=opener)
+    opener = replace(view.opener, reference=replace(other.opener, executor=view.executor))
+    return replace(view, reference=other, opener=opener)
 
 
-def _store(paths: Sequence[StrPath], texts: Any, executor: Executor, options: ReadOptions) -> Store:
+def _view(paths: Sequence[StrPath], texts: Any, executor: Executor, options: ReadOptions) -> CorpusView:
     if indexes := [path for path in paths if is_index(path)]:
         if len(paths) > 1:
             raise UsageError(f"{indexes[0]}: an index is read alone; add documents to it with 'kolokat index --add'")
         return _opener(_absolute(indexes[0]), executor, options).open()
     reader, recipe = _prepare(paths, texts, options)
     if executor.cluster:
-        scratch = Scratch(executor.temp_dir)
+        scratch = TempFolder(executor.temp_dir)
         place = str(scratch.path / f"corpus{SUFFIX}")
         manifest = write_index(place, reader.portions(executor), recipe, executor)
-        return Opener(place, manifest, executor).open(scratch)
+        return IndexReader(place, manifest, executor).open(scratch)
     profile = registry.profile(recipe.lang)
     contents = build(reader(executor), profile, executor, line_breaks=recipe.line_breaks, size=reader.size)
-    executor.make_room(len(contents.types) * BYTES_A_TYPE)
+    executor.make_room(len(contents.types) * BYTES_PER_TYPE)
     lexicon = profile.lexicon if recipe.lexicon is None else partial(TableLexicon, recipe.lexicon, profile)
     contents = replace(contents, types=contents.shelve(contents.types))
     vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words, shelve=contents.shelve)
     settings = {"lang": recipe.lang, "line_breaks": recipe.line_breaks, "tagger": recipe.tagger}
-    return Store(contents.documents, vocabulary, contents.shards, executor, settings)
+    return CorpusView(contents.documents, vocabulary, contents.shards, executor, settings)
 
 
 def index(
@@ -140,7 +140,7 @@ def index(
     if earlier and not isinstance(texts, Mapping):
         reader = reader.numbered(len(earlier.file("documents").frame()))
     manifest = write_index(place, reader.portions(executor), recipe, executor, earlier=earlier)
-    return Corpus(Opener(place, manifest, executor).open())
+    return Corpus(IndexReader(place, manifest, executor).open())
 
 
 def _executor(options: ReadOptions) -> Executor:
@@ -196,7 +196,7 @@ def _own_words(lang: str, options: ReadOptions) -> tuple[pl.DataFrame | None, li
     )
 
 
-def _opener(place: str, executor: Executor, options: ReadOptions) -> Opener:
+def _opener(place: str, executor: Executor, options: ReadOptions) -> IndexReader:
     manifest, lang = read_manifest(place), options.get("lang")
     for name, asked, made in (
         ("lang", lang and registry.profile(lang).code, manifest.lang),
@@ -206,4 +206,4 @@ def _opener(place: str, executor: Executor, options: ReadOptions) -> Opener:
         if asked and asked != made:
             how = f"with --{name} {made}" if made else f"without --{name}"
             raise UsageError(f"{place}: was made {how}; leave the option out, or index the documents again with it")
-    return Opener(place, manifest, executor, *_own_words(manifest.lang, options))
+    return IndexReader(place, manifest, executor, *_own_words(manifest.lang, options))

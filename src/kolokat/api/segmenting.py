@@ -12,8 +12,8 @@ from kolokat.api.text_files import check_text_output, write_documents
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import PoolingOptions, Settings, check_top
 from kolokat.errors import UsageError, check_choice
-from kolokat.measures.joining import Joiner, Part, Writer, as_texts, as_tokens, as_utf8, check_delimiter
-from kolokat.measures.segmentation import DEFAULT_THRESHOLD, Units, check_threshold
+from kolokat.segmentation.joining import Joiner, Part, Writer, as_texts, as_tokens, as_utf8, check_delimiter
+from kolokat.segmentation.units import DEFAULT_THRESHOLD, Units, check_threshold
 from kolokat.tables.frames import Frame
 
 log = logging.getLogger("kolokat")
@@ -59,13 +59,13 @@ class Segmenting(CorpusBase):
 
         `terms`, a list, file or frame, are joined in their place. Where phrases overlap, the longest wins.
         """
-        return as_texts(self._joined(as_utf8, terms, delimiter, options), len(self._store.documents))
+        return as_texts(self._joined(as_utf8, terms, delimiter, options), len(self._view.documents))
 
     def join_tokens(
         self, terms: Terms | None = None, *, delimiter: str = "_", **options: Unpack[UnitOptions]
     ) -> list[list[str]]:
         """As `join`, but each document is a list of its words, joined phrases and punctuation."""
-        documents: list[list[str]] = [[] for _ in self._store.documents]
+        documents: list[list[str]] = [[] for _ in self._view.documents]
         for document, part in self._joined(as_tokens, terms, delimiter, options):
             if documents[document]:
                 documents[document] += part
@@ -82,12 +82,12 @@ class Segmenting(CorpusBase):
         **options: Unpack[UnitOptions],
     ) -> None:
         """As `join`, but to a stream, a file, or a new or empty folder, which gets a file for each document."""
-        check_text_output(target, [*self._store.documents, *([terms] if isinstance(terms, str | os.PathLike) else [])])
-        write_documents(self._joined(as_utf8, terms, delimiter, options), self._store.documents, target)
+        check_text_output(target, [*self._view.documents, *([terms] if isinstance(terms, str | os.PathLike) else [])])
+        write_documents(self._joined(as_utf8, terms, delimiter, options), self._view.documents, target)
 
     def _units(self, **options: Unpack[UnitOptions]) -> Units:
         settings, threshold = unit_settings(**options)
-        units = Units(self._store, settings, threshold)
+        units = Units(self._view, settings, threshold)
         if not len(units.spellings.lengths):
             log.warning("no units: %s", units.why_empty())
         return units
@@ -96,12 +96,12 @@ class Segmenting(CorpusBase):
         self, writer: Writer[Part], terms: Terms | None, delimiter: str, options: UnitOptions
     ) -> Iterator[tuple[int, Part]]:
         check_joining(terms, delimiter, **options)
-        store = self._store
+        view = self._view
         if terms is None:
-            joiner = Joiner.of_forms(store, self._units(**options).forms)
+            joiner = Joiner.of_forms(view, self._units(**options).forms)
         else:
             joiner = Joiner.of_terms(self._terms(terms), options.get("match", Settings.match))
-        return joiner.write(store, writer, delimiter)
+        return joiner.write(view, writer, delimiter)
 
     def _terms(self, terms: Terms) -> Phrases:
-        return Phrases(self._store, word_list(terms, self._store.vocabulary.profile))
+        return Phrases(self._view, word_list(terms, self._view.vocabulary.profile))

@@ -10,14 +10,14 @@ from typing import Any
 import polars as pl
 
 from kolokat.api.base import StrPath
-from kolokat.corpus.indexing import Portion
+from kolokat.corpus.index_writer import Portion
 from kolokat.errors import UsageError
-from kolokat.executor import Executor
 from kolokat.language import registry
 from kolokat.language.profile import Profile
 from kolokat.readers import inputs
 from kolokat.readers.document import Document, Text
 from kolokat.readers.sources import Sources
+from kolokat.runtime.executor import Executor
 
 log = logging.getLogger("kolokat")
 

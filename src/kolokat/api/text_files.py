@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from kolokat.api.base import StrPath
 from kolokat.errors import UsageError
-from kolokat.places import disk_errors, portable_name
+from kolokat.runtime.paths import disk_errors, portable_name
 from kolokat.tables.atomic import atomic_write, check_writable
 from kolokat.tables.write import EXTENSIONS
 

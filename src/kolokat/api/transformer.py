@@ -18,11 +18,11 @@ from kolokat.api.segmenting import Terms, check_joining, unit_settings
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.building import SHARD_BYTES
 from kolokat.errors import UsageError
-from kolokat.executor import Executor
-from kolokat.measures.joining import as_texts, check_delimiter
-from kolokat.measures.phrase_model import PhraseModel
-from kolokat.measures.segmentation import DEFAULT_THRESHOLD
 from kolokat.readers.memory import column_of, kind_of
+from kolokat.runtime.executor import Executor
+from kolokat.segmentation.joining import as_texts, check_delimiter
+from kolokat.segmentation.phrase_model import PhraseModel
+from kolokat.segmentation.units import DEFAULT_THRESHOLD
 from kolokat.tables.frames import Frame
 
 
@@ -78,7 +78,7 @@ class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         )
         if self.terms is None:
             units = corpus._units(**options)
-            self.model_ = PhraseModel.of_units(corpus._store, units, unit_settings(**options)[0])
+            self.model_ = PhraseModel.of_units(corpus._view, units, unit_settings(**options)[0])
             self.phrases_ = units.table()
         else:
             terms = corpus._terms(self.terms)
@@ -109,12 +109,12 @@ class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
         """As `fit` and then `transform`, but the documents are read once."""
         X = self._chosen(list(X) if isinstance(X, Iterator) else X)
         documents = _documents(X)
-        store = self._learn(documents)._store
+        view = self._learn(documents)._view
         # Reading keeps neither a token list's objects nor a byte-order mark.
         if any(isinstance(each, list) or (isinstance(each, str) and each.startswith("\ufeff")) for each in documents):
             return self.transform(X)
         # The strings were tokenised for learning, which is most of the work of joining them.
-        texts = as_texts(self.model_.join_corpus(store, self.delimiter), len(documents))
+        texts = as_texts(self.model_.join_corpus(view, self.delimiter), len(documents))
         return _like(
             X, [text if isinstance(given, str) else given for given, text in zip(documents, texts, strict=True)]
         )

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.traits import Traits
-from kolokat.corpus.store import Store
-from kolokat.grouping import Ints, Mask, end_to_end, sum_by
+from kolokat.corpus.traits import Traits
+from kolokat.corpus.view import CorpusView
+from kolokat.runtime.arrays import Ints, Mask, concat, sum_by
 
 # An ordinary word in capitals is no acronym if it has this many letters.
 _LONG = 5
@@ -14,9 +14,9 @@ _LONG = 5
 class Capitals:
     """Arrays have an entry for each of the vocabulary's spellings."""
 
-    def __init__(self, store: Store, *, cited: bool) -> None:
+    def __init__(self, view: CorpusView, *, cited: bool) -> None:
         """Only a `cited` word may be written in small letters where the corpus never has it so."""
-        vocabulary = store.vocabulary
+        vocabulary = view.vocabulary
         spellings, spelling = vocabulary.spellings, pl.col("spelling")
         tests = spellings.select(
             "opens",
@@ -29,7 +29,7 @@ class Capitals:
         usual = vocabulary.usual.take(vocabulary.form_of_spelling)
         ordinary = self._common = np.zeros(len(spellings), np.bool_)
         if cited:
-            ordinary, self._common = _ordinary(Traits.of(store), capital, self._opens)
+            ordinary, self._common = _ordinary(Traits.of(view), capital, self._opens)
         # Headings and emphasis put words in capitals.
         self._shouts = self._upper & (letters > 1) & (~self._upper.take(usual) | (ordinary & (letters >= _LONG)))
 
@@ -42,11 +42,11 @@ class Capitals:
         # The spellings, and after them the small ones that the corpus lacks. `capital` covers both.
         self.table = pl.concat([spellings["spelling"], spellings["spelling"].gather(lowered).str.to_lowercase()])
         self.table = self.table.rechunk()
-        self.capital: Mask = end_to_end(capital, np.zeros(len(lowered), np.bool_))
+        self.capital: Mask = concat(capital, np.zeros(len(lowered), np.bool_))
 
     @classmethod
-    def of(cls, store: Store, *, cited: bool) -> "Capitals":
-        return store.kept((cls, cited), lambda: cls(store, cited=cited))
+    def of(cls, view: CorpusView, *, cited: bool) -> "Capitals":
+        return view.kept((cls, cited), lambda: cls(view, cited=cited))
 
     def trust(self, words: list[Ints]) -> Ints:
         """Less for a phrase that opens a sentence, heading or list item, and least for one in capitals."""

@@ -10,13 +10,13 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.filters import START, filter_for
 from kolokat.candidates.inflecting import Inflector
 from kolokat.candidates.name_cases import NameCases
 from kolokat.candidates.rows import Rows
-from kolokat.candidates.traits import whole_cases
-from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
+from kolokat.corpus.traits import whole_cases
 from kolokat.language.agreement import ANY, bits
+from kolokat.patterns.filters import START, filter_for
+from kolokat.runtime.arrays import Ints, Mask, argmax_by, factorise, pack, sum_by
 
 _NOMINATIVE, _GENITIVE = bits(case="n"), bits(case="g")
 _SINGULAR, _PLURAL = bits(number="s"), bits(number="p")
@@ -47,7 +47,7 @@ class Citation:
 
     def folded(self) -> list[pl.Series]:
         """The words of the terms, as matching compares them."""
-        vocabulary = self.rows.extraction.store.vocabulary
+        vocabulary = self.rows.extraction.view.vocabulary
         words = [vocabulary.forms["folded"].gather(forms) for forms in self.rows.forms]
         for position, forms in enumerate(self.generated):
             words[position] = vocabulary.fold(forms).fill_null(words[position])
@@ -57,19 +57,19 @@ class Citation:
 def cite(rows: Rows) -> Citation:
     if rows.extraction.settings.match != "lemma" or not len(rows):
         return Citation(rows)
-    inflector = Inflector.of(rows.extraction.store)
+    inflector = Inflector.of(rows.extraction.view)
     return _Declined(rows, inflector).citation() if inflector.has_cases else _undeclined(rows, inflector)
 
 
 def _undeclined(rows: Rows, inflector: Inflector) -> Citation:
     """The most frequent variant, leaning to one whose words are spelt as their lemmas."""
     several = np.flatnonzero(rows.extraction.pools[rows.n].variants_of_gram.lengths.take(rows.gram) > 1)
-    owners, variants, counts = rows.take(several).each_variant()
+    parent_ids, variants, counts = rows.take(several).each_variant()
     plain = np.sum([inflector.is_lemma.take(choices) for choices in variants.choices], axis=0)
     if not inflector.has_numbers:
-        counts = counts * np.where(plain == plain.take(best_by(owners, plain)).take(owners), _PLAIN_ODDS, 1)
+        counts = counts * np.where(plain == plain.take(argmax_by(parent_ids, plain)).take(parent_ids), _PLAIN_ODDS, 1)
     shown = rows.variant.copy()
-    shown[several] = variants.variant.take(best_by(owners, counts, plain))
+    shown[several] = variants.variant.take(argmax_by(parent_ids, counts, plain))
     return Citation(Rows(rows.extraction, rows.n, rows.gram, shown))
 
 
@@ -96,7 +96,7 @@ class _Declined:
     def _find_opening(self) -> tuple[list[Mask], list[Mask]]:
         """The words before the tail, and those of them that inflect. The language's patterns say what is apposed."""
         size = len(self._owners)
-        grammar = filter_for(self._rows.extraction.store, "lemma", "noun-phrase", ())
+        grammar = filter_for(self._rows.extraction.view, "lemma", "noun-phrase", ())
         assert grammar is not None
         states: Ints = np.full(size, START)
         inside, headed = np.ones(size, np.bool_), np.zeros(size, np.bool_)
@@ -161,13 +161,13 @@ class _Declined:
         for forms, opening in zip(self._variants.forms[1:], self._opening[1:], strict=True):
             tails = factorise(pack(tails, np.where(opening, 0, forms + 1), int(forms.max()) + 2))[1]
         counts = sum_by(tails, self._counts, len(tails)).take(tails)
-        return counts >= counts.take(best_by(self._owners, counts)).take(self._owners) * _USUAL_TAIL
+        return counts >= counts.take(argmax_by(self._owners, counts)).take(self._owners) * _USUAL_TAIL
 
     def citation(self) -> Citation:
-        rows, inflector, owners = self._rows, self._inflector, self._owners
+        rows, inflector, parent_ids = self._rows, self._inflector, self._owners
         fits = self._head & self._number
         usual, attested = self._has_usual_tail(), fits & _NOMINATIVE != 0
-        named = NameCases.of(rows.extraction.store).nominative(self._variants, self._counts)
+        named = NameCases.of(rows.extraction.view).nominative(self._variants, self._counts)
         # A name's lemmas are often guessed wrongly, so a variant that looks like its nominative is trusted more.
         plain = self._row_sum(self._counts * (named > 0.5)) > 0
         inflected = (named < _INFLECTED) & np.logical_and.reduce([inflector.is_unknown.take(c) for c in self._choices])
@@ -175,12 +175,14 @@ class _Declined:
         counts = self._counts * np.where(plain, named**_SURER, 1)
         if not inflector.has_numbers:
             counts = counts * np.where(attested & inflector.is_lemma.take(self._head_choice), _LEMMA_ODDS, 1)
-        best = best_by(owners, usual & attested, usual, fits != 0, self._head != 0, counts)
+        best = argmax_by(parent_ids, usual & attested, usual, fits != 0, self._head != 0, counts)
         inflects = [mask.take(best) for mask in self._inflects]
         wanted = ~attested.take(best) & (self._head.take(best) != 0)
         generated, made = self._generate(best, [mask & wanted for mask in inflects])
         # Where a word cannot be made, any nominative will do, or else the most frequent variant.
-        other = best_by(owners, attested, (self._head & _NOMINATIVE != 0) & (self._head & ~_NOMINATIVE == 0), counts)
+        other = argmax_by(
+            parent_ids, attested, (self._head & _NOMINATIVE != 0) & (self._head & ~_NOMINATIVE == 0), counts
+        )
         made &= wanted
         best = np.where(made | attested.take(best), best, other)
         cited = made | attested.take(best)

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates.citation import Citation, cite
-from kolokat.candidates.links import acronyms, other_spellings
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.spelling import Speller
+from kolokat.candidates.spelling_variants import acronyms, other_spellings
 from kolokat.errors import check_choice
 
 
@@ -60,17 +60,17 @@ class Describer:
         return _joined(tags)
 
     def variants(self) -> pl.Series:
-        owners, variants, counts = self.rows.each_variant()
-        text = self._speller.text(self.rows.n, variants.variant.take(np.lexsort((-counts, owners))))
-        table = pl.DataFrame({"row": owners, "text": text}).set_sorted("row")
+        parent_ids, variants, counts = self.rows.each_variant()
+        text = self._speller.text(self.rows.n, variants.variant.take(np.lexsort((-counts, parent_ids))))
+        table = pl.DataFrame({"row": parent_ids, "text": text}).set_sorted("row")
         lists = table.group_by("row", maintain_order=True).agg("text")["text"]
         # A tagger may read the same words in two ways.
-        tagged = (self._extraction.store.vocabulary.forms["reading"] != "").any()
+        tagged = (self._extraction.view.vocabulary.forms["reading"] != "").any()
         return lists.list.unique(maintain_order=True) if tagged else lists
 
     def _marks(self, column: str) -> list[pl.Series]:
         """One column of the readings of each word of the terms."""
-        values = self._extraction.store.vocabulary.readings[column]
+        values = self._extraction.view.vocabulary.readings[column]
         return [values.gather(places).cast(pl.String) for places in self._citation.rows.readings]
 
 

@@ -7,24 +7,24 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from kolokat import memory
 from kolokat.candidates import clauses
-from kolokat.candidates.filters import filter_for
-from kolokat.candidates.matching import Matching
 from kolokat.candidates.names import Names
-from kolokat.candidates.neighbours import Occurrences, Tally, count_documents, count_neighbours
-from kolokat.candidates.nesting import Hosts, Nesting, floor_for_hosts
+from kolokat.candidates.neighbours import ContextCounts, Occurrences, count_documents, count_neighbours
+from kolokat.candidates.nesting import ContainingPhrases, Nesting, min_count_of_containing
 from kolokat.candidates.pooling import pool
 from kolokat.candidates.settings import Settings
+from kolokat.corpus.matching import Matching
 from kolokat.corpus.shard import Shard
-from kolokat.corpus.store import Store
+from kolokat.corpus.view import CorpusView
 from kolokat.counting.ngrams import Alphabet, Counted, count_ngrams
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Ints, Mask, Relation, sum_by, tally
+from kolokat.patterns.filters import filter_for
+from kolokat.runtime import memory
+from kolokat.runtime.arrays import Ints, Mask, Ragged, sum_by, tally
 
 Result = TypeVar("Result")
 
-_NOT_SET_ASIDE = ("store", "matching", "filter", "_finder")
+_NOT_SET_ASIDE = ("view", "matching", "filter", "_finder")
 
 
 class Extraction:
@@ -32,7 +32,7 @@ class Extraction:
 
     def __init__(
         self,
-        store: Store,
+        view: CorpusView,
         settings: Settings,
         *,
         only: Trie | None = None,
@@ -46,65 +46,65 @@ class Extraction:
         """
         self.settings, self.whole = settings, only is None
         self._starts, self.complete = starts, starts is None
-        self.attach(store)
-        vocabulary = store.vocabulary
-        floor = settings.min_freq if settings.keep_nested else floor_for_hosts(settings.min_freq)
-        guide = self.filter.guide if self.filter else None
-        if guide and settings.noun_phrases:
-            guide = Names.of(store).widen(guide, self.matching)
+        self.attach(view)
+        vocabulary = view.vocabulary
+        min_count = settings.min_freq if settings.keep_nested else min_count_of_containing(settings.min_freq)
+        prefilter = self.filter.prefilter if self.filter else None
+        if prefilter and settings.noun_phrases:
+            prefilter = Names.of(view).widen(prefilter, self.matching)
         self.counted = count_ngrams(
-            store.shards,
+            view.shards,
             vocabulary.types["count"].to_numpy(),
-            Alphabet(vocabulary.spelling_of_type, self.matching.group_of_spelling, guide, starts),
-            store.executor,
+            Alphabet(vocabulary.spelling_of_type, self.matching.group_of_spelling, prefilter, starts),
+            view.executor,
             longest=settings.n[1] + (not settings.keep_nested),
-            floor=floor,
+            min_count=min_count,
             only=only,
             room=room,
         )
-        if self.whole and len(store.shards) > 1:
+        if self.whole and len(view.shards) > 1:
             memory.release()
-        store.executor.progress("Pooling", 0, 0)
-        self._pool(self.counted.trie, floor)
-        if self.whole and settings.noun_phrases and clauses.has_model(store):
+        view.executor.progress("Pooling", 0, 0)
+        self._pool(self.counted.trie, min_count)
+        if self.whole and settings.noun_phrases and clauses.has_model(view):
             self._drop_clauses()
 
-    def _pool(self, spellings: Trie, floor: int) -> None:
-        vocabulary, self.spellings, named = self.store.vocabulary, spellings, None
+    def _pool(self, spellings: Trie, min_count: int) -> None:
+        vocabulary, self.spellings, named = self.view.vocabulary, spellings, None
         self.variants, self.variant_of_spelling = spellings.merged(vocabulary.form_of_spelling, len(vocabulary.forms))
         if self.settings.noun_phrases:
-            named = Names.of(self.store).among(spellings, self.variants, self.variant_of_spelling)
-        self.grams, self.pools = pool(self.variants, self.matching, self.filter, floor, named)
+            named = Names.of(self.view).among(spellings, self.variants, self.variant_of_spelling)
+        self.grams, self.pools = pool(self.variants, self.matching, self.filter, min_count, named)
 
     def _drop_clauses(self) -> None:
         """Also among the hosts, so that a clause hides no noun phrase."""
         tallies = self._count_neighbours(self._finder_of(range(self.settings.n[0], max(self.pools) + 1)))
         for n in tallies.keys() - {1}:
             forms = self.variants.symbols(n, self.pools[n].variant)
-            self.pools[n] = clauses.without_clauses(self.store, self.pools[n], forms, tallies[n])
+            self.pools[n] = clauses.without_clauses(self.view, self.pools[n], forms, tallies[n])
         self.neighbours = {n: tallies[n] for n in self.settings.lengths}
 
-    def attach(self, store: Store, *, hosts: Callable[[], Iterable[Hosts]] | None = None) -> None:
+    def attach(self, view: CorpusView, *, hosts: Callable[[], Iterable[ContainingPhrases]] | None = None) -> None:
         """Give it its corpus, also after it was set aside on disk."""
         settings, self._hosts = self.settings, hosts
-        self.store, self.matching = store, Matching.of(store, settings.match)
-        self.filter = filter_for(store, settings.match, settings.filter, settings.pattern)
+        self.view, self.matching = view, Matching.of(view, settings.match)
+        self.filter = filter_for(view, settings.match, settings.filter, settings.pattern)
 
     def __getstate__(self) -> dict[str, Any]:
         """Without its corpus, and without what is quickly made again."""
         state = {name: value for name, value in vars(self).items() if name not in _NOT_SET_ASIDE}
         return state | {"pools": {n: replace(each) for n, each in self.pools.items()}}
 
-    def hosts(self) -> Iterator[Hosts]:
+    def hosts(self) -> Iterator[ContainingPhrases]:
         """Its rows, as what shorter ones may stand inside."""
-        return (Hosts.of(self.variants, pool) for n, pool in self.pools.items() if n > self.settings.n[0])
+        return (ContainingPhrases.of(self.variants, pool) for n, pool in self.pools.items() if n > self.settings.n[0])
 
     @cached_property
     def nesting(self) -> Nesting:
         """Rows that were looked up one by one have no hosts."""
         hosts = self._hosts() if self._hosts else self.hosts() if self.whole else ()
         pools = {n: self.pools[n] for n in self.settings.lengths}
-        return Nesting(self.variants, pools, hosts, floor=self.settings.min_freq)
+        return Nesting(self.variants, pools, hosts, min_count=self.settings.min_freq)
 
     def listed(self, n: int) -> Mask:
         """Which of a pool's rows the settings list."""
@@ -116,12 +116,12 @@ class Extraction:
             listed &= self.documents[n] >= settings.min_docs
         listed = listed.take(pool.gram)
         if n == 1 and self._starts is not None:
-            listed &= self._starts.take(self.store.vocabulary.usual.take(self.variants[1].last.take(pool.variant)))
+            listed &= self._starts.take(self.view.vocabulary.usual.take(self.variants[1].last.take(pool.variant)))
         return listed
 
     def why_empty(self) -> str:
         """The cause and remedy, where no row is listed."""
-        settings, words = self.settings, self.store.vocabulary.total
+        settings, words = self.settings, self.view.vocabulary.total
         if words < settings.n[0]:
             return f"the input holds {('no words', 'one word')[words] if words < 2 else f'only {words} words'}"
         if any((self.pools[n].freq.take(self.pools[n].gram) >= settings.min_freq).any() for n in settings.lengths):
@@ -138,7 +138,7 @@ class Extraction:
 
     def recount(self, kernel: Callable[[Shard, Occurrences], Result], stage: str) -> Iterator[Result]:
         """A pass over the shards in which the kernel sees where the rows occur."""
-        return self.store.executor.map(partial(self._finder, kernel), self.store.shards, stage=stage)
+        return self.view.executor.map(partial(self._finder, kernel), self.view.shards, stage=stage)
 
     @cached_property
     def _finder(self) -> "_Finder":
@@ -148,7 +148,7 @@ class Extraction:
         grams = {}
         for n in lengths:
             spellings, found = self.pools[n].grams_of_variant.join(self.variant_of_spelling[n])
-            grams[n] = Relation.of(spellings, found, len(self.spellings[n]))
+            grams[n] = Ragged.of(spellings, found, len(self.spellings[n]))
         for n in range(2, lengths.stop):
             self.spellings[n].table  # noqa: B018 (built once, before the workers share it)
         return _Finder(self.counted, grams)
@@ -162,28 +162,28 @@ class Extraction:
         return {n: sum_by(self.neighbours[n].grams, self.neighbours[n].documents, size) for n, size in sizes.items()}
 
     @cached_property
-    def spellings_of_variant(self) -> dict[int, Relation]:
+    def spellings_of_variant(self) -> dict[int, Ragged]:
         went = {n: self.variant_of_spelling[n] for n in self.settings.lengths}
-        return {n: Relation.of(each, np.arange(len(each)), len(self.variants[n])) for n, each in went.items()}
+        return {n: Ragged.of(each, np.arange(len(each)), len(self.variants[n])) for n, each in went.items()}
 
     @cached_property
-    def neighbours(self) -> dict[int, Tally]:
+    def neighbours(self) -> dict[int, ContextCounts]:
         """For each length, what stands beside the rows."""
         return self._count_neighbours(self._finder)
 
-    def _count_neighbours(self, finder: "_Finder") -> dict[int, Tally]:
+    def _count_neighbours(self, finder: "_Finder") -> dict[int, ContextCounts]:
         def recount(kernel: Callable[[Shard, Occurrences], Result], stage: str) -> Iterator[Result]:
-            return self.store.executor.map(partial(finder, kernel), self.store.shards, stage=stage)
+            return self.view.executor.map(partial(finder, kernel), self.view.shards, stage=stage)
 
         pools = [self.pools[n] for n in finder.grams_of_spelling]
         most = max(int(pool.freq.max(initial=0)) for pool in pools)
-        return count_neighbours(self.store, recount, {pool.n: tally(pool.gram)[0] for pool in pools}, most)
+        return count_neighbours(self.view, recount, {pool.n: tally(pool.gram)[0] for pool in pools}, most)
 
 
 @dataclass(frozen=True)
 class _Finder:
     counted: Counted
-    grams_of_spelling: dict[int, Relation]
+    grams_of_spelling: dict[int, Ragged]
 
     def __call__(self, kernel: Callable[[Shard, Occurrences], Result], shard: Shard) -> Result:
         return kernel(shard, self._occurrences(shard))
@@ -191,5 +191,5 @@ class _Finder:
     def _occurrences(self, shard: Shard) -> Occurrences:
         for n, (places, ids) in self.counted.walk(shard, min(self.grams_of_spelling), max(self.grams_of_spelling)):
             if n in self.grams_of_spelling:
-                owners, grams = self.grams_of_spelling[n].join(ids)
-                yield n, places.take(owners).astype(np.intp, copy=False), grams
+                parent_ids, grams = self.grams_of_spelling[n].join(ids)
+                yield n, places.take(parent_ids).astype(np.intp, copy=False), grams

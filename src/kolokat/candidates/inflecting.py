@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.matching import Matching
-from kolokat.candidates.traits import Traits
-from kolokat.corpus.store import Store
-from kolokat.grouping import Ints, Mask, best_by, factorise, pack, sum_by
+from kolokat.corpus.matching import Matching
+from kolokat.corpus.traits import Traits
+from kolokat.corpus.view import CorpusView
 from kolokat.language.agreement import agreement, bits
 from kolokat.language.readings import GENDERS, NUMBERS, as_text, has_tag
+from kolokat.runtime.arrays import Ints, Mask, argmax_by, factorise, pack, sum_by
 
 # A lemma is mostly plural if its sure plurals outnumber its sure singulars by this much.
 _PLURAL_ODDS = 1.5
@@ -29,8 +29,8 @@ class Inflector:
         self.has_numbers = bool(self._test(pl.col("number").is_not_null()).any())
 
     @classmethod
-    def of(cls, store: Store) -> "Inflector":
-        return store.kept((cls,), lambda: cls(Matching.of(store, "lemma"), Traits.of(store)))
+    def of(cls, view: CorpusView) -> "Inflector":
+        return view.kept((cls,), lambda: cls(Matching.of(view, "lemma"), Traits.of(view)))
 
     def _test(self, test: pl.Expr) -> Mask:
         """For each reading."""
@@ -105,9 +105,9 @@ class Inflector:
         gender = np.argmax([allowed & bits(gender=gender) != 0 for gender in GENDERS], axis=0)
         keys, which = factorise(pack(choices, gender * 4 + plural * 2 + nouns, 12))
         choices, gender, plural, nouns = keys // 12, keys % 12 // 4, keys & 2 != 0, keys & 1 != 0
-        owners, options = self._matching.readings.join(choices)
-        of_class = np.where(nouns.take(owners), self.nouns.take(options), self.adjectives.take(options))
-        readings = as_text(self._readings[options.take(best_by(owners, of_class))])
+        parent_ids, options = self._matching.readings.join(choices)
+        of_class = np.where(nouns.take(parent_ids), self.nouns.take(options), self.adjectives.take(options))
+        readings = as_text(self._readings[options.take(argmax_by(parent_ids, of_class))])
         # A noun has its own gender, which its number may change: dijete, djeca.
         asked = readings.select(
             "lemma",

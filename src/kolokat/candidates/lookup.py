@@ -6,12 +6,12 @@ import numpy as np
 
 from kolokat.candidates.citation import cite
 from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.matching import Matching
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import MAX_LENGTH, Settings
+from kolokat.corpus.matching import Matching
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Ints, Mask, Relation, best_by, end_to_end, pack, tally
+from kolokat.runtime.arrays import Ints, Mask, Ragged, argmax_by, concat, pack, tally
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Found:
 
     def commonest(self) -> "Found":
         """One row for each phrase: the one that is shown as it, or else the most frequent."""
-        return self.take(best_by(self.phrases, self.is_term, self.rows.freq))
+        return self.take(argmax_by(self.phrases, self.is_term, self.rows.freq))
 
 
 def look_up(phrases: Phrases, settings: Settings, within: Extraction | None = None) -> list[Found]:
@@ -41,8 +41,8 @@ def look_up(phrases: Phrases, settings: Settings, within: Extraction | None = No
             continue
         if isinstance(stage, Settings):
             lengths = phrases.lengths.take(missing)
-            only = _with_parts(group_sequences(phrases, missing, settings.match), len(phrases.store.vocabulary.forms))
-            stage = Extraction(phrases.store, replace(stage, n=(int(lengths.min()), int(lengths.max()))), only=only)
+            only = _with_parts(group_sequences(phrases, missing, settings.match), len(phrases.view.vocabulary.forms))
+            stage = Extraction(phrases.view, replace(stage, n=(int(lengths.min()), int(lengths.max()))), only=only)
         found += rows_in(stage, phrases, missing)
         missing = np.setdiff1d(missing, np.concatenate([missing[:0], *(each.phrases for each in found)]))
     return found
@@ -58,22 +58,24 @@ def rows_in(extraction: Extraction, phrases: Phrases, chosen: Ints) -> list[Foun
         n = len(words)
         if n < extraction.settings.n[0]:
             continue
-        owners, keys = extraction.variants.find_any(words, phrases.forms)
+        parent_ids, keys = extraction.variants.find_any(words, phrases.forms)
         if extraction.settings.match == "lemma":
-            each = _by_lemmas(extraction, phrases, words, owners, keys)
+            each = _by_lemmas(extraction, phrases, words, parent_ids, keys)
         else:
-            each = _listed(extraction, n, extraction.pools[n].variant, owners, keys)
+            each = _listed(extraction, n, extraction.pools[n].variant, parent_ids, keys)
         if len(each.rows):
             found.append(replace(each, phrases=members.take(each.phrases)))
     return found
 
 
-def _listed(extraction: Extraction, n: int, row_keys: Ints, owners: Ints, keys: Ints) -> Found:
+def _listed(extraction: Extraction, n: int, row_keys: Ints, parent_ids: Ints, keys: Ints) -> Found:
     """The rows that have these keys, each once for an owner."""
     pool, places = extraction.pools[n], np.searchsorted(row_keys, keys)
-    hits = end_to_end(row_keys, -1).take(places) == keys
-    owners, places = np.divmod(tally(pack(owners[hits], places[hits], len(row_keys)))[0], max(len(row_keys), 1))
-    return Found(owners, Rows(extraction, n, pool.gram, pool.variant).take(places), np.zeros(len(owners), np.bool_))
+    hits = concat(row_keys, -1).take(places) == keys
+    parent_ids, places = np.divmod(tally(pack(parent_ids[hits], places[hits], len(row_keys)))[0], max(len(row_keys), 1))
+    return Found(
+        parent_ids, Rows(extraction, n, pool.gram, pool.variant).take(places), np.zeros(len(parent_ids), np.bool_)
+    )
 
 
 def _by_lemmas(extraction: Extraction, phrases: Phrases, words: list[Ints], attested: Ints, variants: Ints) -> Found:
@@ -81,31 +83,29 @@ def _by_lemmas(extraction: Extraction, phrases: Phrases, words: list[Ints], atte
     n, pool = len(words), extraction.pools[len(words)]
     pooled, own = pool.grams_of_variant.join(variants)
     others, grams = extraction.grams.find_any(words, phrases.citable)
-    found = _listed(extraction, n, pool.gram, end_to_end(attested[pooled], others), end_to_end(own, grams))
-    size, typed = len(pool.freq), phrases.store.vocabulary.fold(phrases.words)
+    found = _listed(extraction, n, pool.gram, concat(attested[pooled], others), concat(own, grams))
+    size, typed = len(pool.freq), phrases.view.vocabulary.fold(phrases.words)
     is_variant = np.isin(pack(found.phrases, found.rows.gram, size), pack(attested[pooled], own, size))
     # Only a phrase that is not simply the variant of one row needs its rows' terms.
     open_ = np.flatnonzero(np.isin(found.phrases, found.phrases[~is_variant]))
     shown = zip(cite(found.rows.take(open_)).folded(), words, strict=True)
     same = [(word == typed.gather(column.take(found.phrases[open_]))).to_numpy() for word, column in shown]
     found.is_term[open_] = np.logical_and.reduce(same)
-    settled = np.isin(found.phrases, end_to_end(attested, found.phrases[found.is_term]))
+    settled = np.isin(found.phrases, concat(attested, found.phrases[found.is_term]))
     return found.take(np.flatnonzero(is_variant | found.is_term | ~settled))
 
 
 def group_sequences(phrases: Phrases, chosen: Ints, match: str) -> list[list[Ints]]:
     """For each length, the sequences of groups that hold all occurrences of the phrases' rows."""
     words, forms = phrases.kin(match).pairs()
-    groups = Relation.of_distinct(
-        words, Matching.of(phrases.store, match).group_of_form.take(forms), len(phrases.words)
-    )
+    groups = Ragged.of_distinct(words, Matching.of(phrases.view, match).group_of_form.take(forms), len(phrases.words))
     lengths = []
     for members, columns in phrases.by_length(chosen, MAX_LENGTH):
-        owners: Ints = np.arange(len(members))
+        parent_ids: Ints = np.arange(len(members))
         sequences = list[Ints]()
         for column in columns:
-            kept, last = groups.join(column.take(owners))
-            owners, sequences = owners.take(kept), [*(earlier.take(kept) for earlier in sequences), last]
+            kept, last = groups.join(column.take(parent_ids))
+            parent_ids, sequences = parent_ids.take(kept), [*(earlier.take(kept) for earlier in sequences), last]
         lengths.append(sequences)
     return lengths
 

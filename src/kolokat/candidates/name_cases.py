@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates.rows import Rows
-from kolokat.candidates.traits import Traits
-from kolokat.corpus.store import Store
-from kolokat.grouping import Floats, Ints
+from kolokat.corpus.traits import Traits
+from kolokat.corpus.view import CorpusView
 from kolokat.language.readings import CASES
+from kolokat.runtime.arrays import Floats, Ints
 
 # What a word's readings are summed by. After these come the other cases.
 _NOMINATIVE, _WOMANS, _LAST, _OBLIQUE = range(4)
@@ -37,8 +37,8 @@ class NameCases:
         )
 
     @classmethod
-    def of(cls, store: Store) -> "NameCases":
-        return store.kept(cls, lambda: cls(Traits.of(store)))
+    def of(cls, view: CorpusView) -> "NameCases":
+        return view.kept(cls, lambda: cls(Traits.of(view)))
 
     def nominative(self, variants: Rows, counts: Ints) -> Floats:
         """The chance for each of `Rows.each_variant`; NaN for one that is not spelt as a name of several words."""
@@ -60,18 +60,18 @@ class NameCases:
         some = np.flatnonzero(
             np.logical_or.reduce([self._traits.capital.take(forms) for forms in variants.forms]) & (n > 1)
         )
-        owners, ids = extraction.spellings_of_variant[n].join(variants.variant.take(some))
+        parent_ids, ids = extraction.spellings_of_variant[n].join(variants.variant.take(some))
         titled = np.logical_and.reduce(
             [self._vocabulary.has_capital.take(each) for each in extraction.spellings.symbols(n, ids)]
         )
-        return some.compress(np.bincount(owners, ~titled, len(some)) == 0)
+        return some.compress(np.bincount(parent_ids, ~titled, len(some)) == 0)
 
     def _sums(self, forms: Ints) -> Floats:
         vocabulary = self._vocabulary
-        owners, places = vocabulary.readings_of_form.join(forms)
+        parent_ids, places = vocabulary.readings_of_form.join(forms)
         weights = vocabulary.readings["weight"].to_numpy().take(places)
         lemmas = vocabulary.readings["lemma_id"].to_numpy().take(places)
-        seen = self._attested.take(lemmas) | ~self._traits.unknown.take(forms).take(owners)
+        seen = self._attested.take(lemmas) | ~self._traits.unknown.take(forms).take(parent_ids)
         case, nominative, name = (each.take(places) for each in (self._case, self._nominative, self._name))
         oblique = weights * ((case >= 0) & ~nominative)
         alone = oblique * (case != CASES.index("v")) * np.where(seen, 1, _UNSEEN_ALONE)
@@ -83,5 +83,5 @@ class NameCases:
         )
         sums = np.zeros((len(forms), _SUMS))
         for cell, part in parts:
-            np.add.at(sums.reshape(-1), owners * _SUMS + cell, part)
+            np.add.at(sums.reshape(-1), parent_ids * _SUMS + cell, part)
         return sums

@@ -7,14 +7,14 @@ from itertools import zip_longest
 
 import numpy as np
 
-from kolokat.candidates.matching import Matching
-from kolokat.candidates.patterns import compile_patterns
-from kolokat.candidates.traits import Traits
 from kolokat.candidates.usage import Usage
-from kolokat.corpus.store import Store
-from kolokat.counting.guide import ROLES, Guide
+from kolokat.corpus.matching import Matching
+from kolokat.corpus.traits import Traits
+from kolokat.corpus.view import CorpusView
+from kolokat.counting.prefilter import ROLES, Prefilter
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Ints, Mask, sum_by
+from kolokat.patterns.parser import compile_patterns
+from kolokat.runtime.arrays import Ints, Mask, sum_by
 
 # Each quoted word is one of the sorts of spelling that `_sorts` defines.
 _AUTOMATON = compile_patterns(
@@ -34,47 +34,48 @@ _ADVERB = 0.95
 class Names:
     """Arrays have an entry for each of the vocabulary's spellings."""
 
-    def __init__(self, store: Store) -> None:
-        spellings, sorts = store.vocabulary.spellings, _sorts(store)
+    def __init__(self, view: CorpusView) -> None:
+        spellings, sorts = view.vocabulary.spellings, _sorts(view)
         roles = np.zeros(len(spellings), np.uint32)
-        for atom, each in enumerate(_AUTOMATON.atoms):
-            roles |= sorts[each.word or ""] * np.uint32(1 << atom)
+        for token_test, each in enumerate(_AUTOMATON.token_tests):
+            roles |= sorts[each.word or ""] * np.uint32(1 << token_test)
         first, last, *follow = (
-            sum(1 << atom for atom in atoms) for atoms in (_AUTOMATON.first, _AUTOMATON.last, *_AUTOMATON.follow)
+            sum(1 << token_test for token_test in token_tests)
+            for token_tests in (_AUTOMATON.first, _AUTOMATON.last, *_AUTOMATON.follow)
         )
-        self._guide = Guide(roles.astype(np.uint64), first, last, follow)
+        self._prefilter = Prefilter(roles.astype(np.uint64), first, last, follow)
         self._doubtful = spellings["opens"].to_numpy() & ~sorts["name"] & ~sorts["labelled"] & ~sorts["modifier"]
         self._counts = spellings["count"].to_numpy() * ~sorts["letter"]
 
     @classmethod
-    def of(cls, store: Store) -> "Names":
-        return store.kept(cls, lambda: cls(store))
+    def of(cls, view: CorpusView) -> "Names":
+        return view.kept(cls, lambda: cls(view))
 
-    def widen(self, guide: Guide, matching: Matching) -> Guide:
+    def widen(self, prefilter: Prefilter, matching: Matching) -> Prefilter:
         """A filter's guide that lets these phrases be counted too, in all their spellings."""
-        own = self._guide
+        own = self._prefilter
         # Where there are too few roles left, sharing some only lets more be counted.
-        start = min(len(guide.follow), ROLES - len(own.follow))
+        start = min(len(prefilter.follow), ROLES - len(own.follow))
         of_form = np.zeros(len(matching.group_of_form), np.uint64)
         np.bitwise_or.at(of_form, matching.vocabulary.form_of_spelling, own.roles << np.uint64(start))
-        follow = zip_longest(guide.follow, [0] * start + [roles << start for roles in own.follow], fillvalue=0)
-        return Guide(
-            guide.roles | matching.counted_as(of_form.repeat(matching.choices.lengths)),
-            guide.first | own.first << start,
-            guide.last | own.last << start,
+        follow = zip_longest(prefilter.follow, [0] * start + [roles << start for roles in own.follow], fillvalue=0)
+        return Prefilter(
+            prefilter.roles | matching.counted_as(of_form.repeat(matching.choices.lengths)),
+            prefilter.first | own.first << start,
+            prefilter.last | own.last << start,
             [theirs | ours for theirs, ours in follow],
         )
 
     def among(self, spellings: Trie, variants: Trie, variant_of_spelling: dict[int, Ints]) -> dict[int, Mask]:
         """For each length, the variants that are mostly spelt as such a phrase, and not just where sentences open."""
-        guide, named = self._guide, {}
-        expected = np.array([guide.first], np.uint64)
+        prefilter, named = self._prefilter, {}
+        expected = np.array([prefilter.first], np.uint64)
         for n, level in spellings.items():
-            taken = expected.take(level.prefix) & guide.roles.take(level.last)
+            taken = expected.take(level.prefix) & prefilter.roles.take(level.last)
             alive = np.flatnonzero(taken)
             expected = np.zeros(len(level), np.uint64)
-            expected[alive] = guide.after(taken.take(alive), words_left=len(guide.follow))
-            ids = alive.compress(taken.take(alive) & np.uint64(guide.last) != 0)
+            expected[alive] = prefilter.after(taken.take(alive), words_left=len(prefilter.follow))
+            ids = alive.compress(taken.take(alive) & np.uint64(prefilter.last) != 0)
             words, went, totals = spellings.symbols(n, ids), variant_of_spelling[n].take(ids), variants[n].count
             rarest = np.minimum.reduce([self._counts.take(column) for column in words])
             counts, sure = level.count.take(ids), ~self._doubtful.take(words[0])
@@ -85,8 +86,8 @@ class Names:
         return named
 
 
-def _sorts(store: Store) -> dict[str, Mask]:
-    vocabulary, usage, traits = store.vocabulary, Usage.of(store), Traits.of(store)
+def _sorts(view: CorpusView) -> dict[str, Mask]:
+    vocabulary, usage, traits = view.vocabulary, Usage.of(view), Traits.of(view)
     profile, forms, folded = vocabulary.profile, vocabulary.form_of_spelling, vocabulary.forms["folded"]
     opens, counts = (column.to_numpy() for column in vocabulary.spellings["opens", "count"])
 

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.shard import Shard
-from kolokat.corpus.store import Store
+from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import Vocabulary
-from kolokat.grouping import Floats, Ints, changes, end_to_end, sort_order
 from kolokat.language.readings import word_class
+from kolokat.runtime.arrays import Floats, Ints, concat, run_starts, sort_order
 
 # For each length, the tokens at which rows occur in a shard, in order, and the gram at each.
 Occurrences = Iterator[tuple[int, Ints, Ints]]
@@ -25,7 +25,7 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 _BITS = 64
 
 
-class Beside(IntEnum):
+class Neighbour(IntEnum):
     """What a neighbour is, by its likeliest reading."""
 
     EDGE = 0
@@ -48,12 +48,12 @@ class Beside(IntEnum):
 
 
 @dataclass(frozen=True)
-class Tally:
+class ContextCounts:
     """For the rows of one length, in the order of their grams."""
 
     grams: Ints
     documents: Ints
-    # A line for each row, with a count for each kind of `Beside`.
+    # A line for each row, with a count for each kind of `Neighbour`.
     left: Ints
     right: Ints
     # For the word before, the word after, and two words on both sides: a bit is set by each one's hash.
@@ -78,15 +78,17 @@ def count_documents(recount: Recount, sizes: Mapping[int, int]) -> dict[int, Int
     return {n: spread.documents for n, spread in spreads.items()}
 
 
-def count_neighbours(store: Store, recount: Recount, grams: Mapping[int, Ints], most: int) -> dict[int, Tally]:
+def count_neighbours(
+    view: CorpusView, recount: Recount, grams: Mapping[int, Ints], most: int
+) -> dict[int, ContextCounts]:
     """`grams` ascend, and none occurs more than `most` times."""
     spreads = {n: _Spread(len(each)) for n, each in grams.items()}
     tallies = {}
     for n, each in grams.items():
-        left, right = np.zeros((2, len(each), len(Beside)), np.min_scalar_type(most))
-        tallies[n] = Tally(each, spreads[n].documents, left, right, np.zeros((3, len(each)), np.uint64))
-    forms = store.vocabulary.form_of_type
-    for found in recount(partial(_neighbours_in, forms=forms, kinds=kinds_of_types(store)), "Counting neighbours"):
+        left, right = np.zeros((2, len(each), len(Neighbour)), np.min_scalar_type(most))
+        tallies[n] = ContextCounts(each, spreads[n].documents, left, right, np.zeros((3, len(each)), np.uint64))
+    forms = view.vocabulary.form_of_type
+    for found in recount(partial(_neighbours_in, forms=forms, kinds=kinds_of_types(view)), "Counting neighbours"):
         for n, (each, documents, sides, seen) in found.items():
             tally = tallies[n]
             places = tally.places(each)
@@ -98,45 +100,45 @@ def count_neighbours(store: Store, recount: Recount, grams: Mapping[int, Ints], 
     return tallies
 
 
-def kinds_of_types(store: Store) -> Ints:
+def kinds_of_types(view: CorpusView) -> Ints:
     def made() -> Ints:
-        vocabulary = store.vocabulary
-        kinds = kinds_of_forms(store).take(vocabulary.form_of_spelling)
+        vocabulary = view.vocabulary
+        kinds = kinds_of_forms(view).take(vocabulary.form_of_spelling)
         capital = vocabulary.has_capital
         capital = np.where(
             vocabulary.spellings["opens"], capital[vocabulary.usual][vocabulary.form_of_spelling], capital
         )
-        kinds[capital & (kinds >= Beside.ADJECTIVE)] = Beside.CAPITAL
-        return end_to_end(kinds, np.uint8(Beside.EDGE)).take(vocabulary.spelling_of_type)
+        kinds[capital & (kinds >= Neighbour.ADJECTIVE)] = Neighbour.CAPITAL
+        return concat(kinds, np.uint8(Neighbour.EDGE)).take(vocabulary.spelling_of_type)
 
-    return store.kept(kinds_of_types, made)
+    return view.kept(kinds_of_types, made)
 
 
-def kinds_of_forms(store: Store) -> Ints:
-    return store.kept(kinds_of_forms, lambda: _kinds_of_forms(store.vocabulary))
+def kinds_of_forms(view: CorpusView) -> Ints:
+    return view.kept(kinds_of_forms, lambda: _kinds_of_forms(view.vocabulary))
 
 
 def _kinds_of_forms(vocabulary: Vocabulary) -> Ints:
     tag, kind = word_class(), pl.col("kind")
     by_kind = {
-        "det": Beside.ARTICLE,
-        "prep": Beside.PREPOSITION,
-        "conj": Beside.CONJUNCTION,
-        "num": Beside.NUMBER,
-        "aux": Beside.AUXILIARY,
-        "possessive": Beside.ADJECTIVE,
+        "det": Neighbour.ARTICLE,
+        "prep": Neighbour.PREPOSITION,
+        "conj": Neighbour.CONJUNCTION,
+        "num": Neighbour.NUMBER,
+        "aux": Neighbour.AUXILIARY,
+        "possessive": Neighbour.ADJECTIVE,
     }
-    by_tag = {"X": Beside.STOP_WORD, "R": Beside.ADVERB, "V": Beside.VERB, "A": Beside.ADJECTIVE}
+    by_tag = {"X": Neighbour.STOP_WORD, "R": Neighbour.ADVERB, "V": Neighbour.VERB, "A": Neighbour.ADJECTIVE}
     each = pl.coalesce(
         column.replace_strict({name: int(code) for name, code in codes.items()}, default=None, return_dtype=pl.UInt8)
         for column, codes in ((kind, by_kind), (tag, by_tag))
     )
     readings = vocabulary.readings
     forms = readings["form"].to_numpy()
-    kinds = readings.select(each.fill_null(Beside.NOUN.value)).to_series().to_numpy().compress(changes(forms))
+    kinds = readings.select(each.fill_null(Neighbour.NOUN.value)).to_series().to_numpy().compress(run_starts(forms))
     # English "to" is a preposition too, but says more as the mark of an infinitive.
-    kinds[readings.filter(kind == "part")["form"].to_numpy()] = Beside.PARTICLE
-    kinds[vocabulary.forms["folded"].is_in(list(vocabulary.profile.genitives)).to_numpy()] = Beside.GENITIVE
+    kinds[readings.filter(kind == "part")["form"].to_numpy()] = Neighbour.PARTICLE
+    kinds[vocabulary.forms["folded"].is_in(list(vocabulary.profile.genitives)).to_numpy()] = Neighbour.GENITIVE
     return kinds
 
 
@@ -156,11 +158,11 @@ class _Runs:
 
     def __init__(self, shard: Shard, places: Ints, grams: Ints) -> None:
         grams, self.order = sort_order(grams)
-        self.first = changes(grams)
+        self.first = run_starts(grams)
         self.starts = np.flatnonzero(self.first)
         self.grams = grams.take(self.starts)
         documents = shard.documents(places).take(self.order)
-        counts = np.add.reduceat(self.first | changes(documents), self.starts, dtype=np.int64)
+        counts = np.add.reduceat(self.first | run_starts(documents), self.starts, dtype=np.int64)
         # Each gram's number of documents, first document and last.
         self.documents = counts, documents.take(self.starts), documents.take(np.roll(self.starts, -1) - 1)
 
@@ -190,11 +192,11 @@ def _neighbours_in(shard: Shard, occurrences: Occurrences, *, forms: Ints, kinds
             continue
         runs, lasts = _Runs(shard, places, grams), places + (n - 1)
         (left, before, wide_left), (right, after, wide_right) = outwards(places, -1), outwards(lasts, 1)
-        right[bracket.take(shard.separator_ids.take(lasts))] = Beside.BRACKET
-        lines, size = (np.cumsum(runs.first) - 1) * len(Beside), len(runs.grams) * len(Beside)
+        right[bracket.take(shard.separator_ids.take(lasts))] = Neighbour.BRACKET
+        lines, size = (np.cumsum(runs.first) - 1) * len(Neighbour), len(runs.grams) * len(Neighbour)
         narrowest = np.min_scalar_type(len(places))
         sides = [
-            np.bincount(lines + side.take(runs.order), minlength=size).astype(narrowest).reshape(-1, len(Beside))
+            np.bincount(lines + side.take(runs.order), minlength=size).astype(narrowest).reshape(-1, len(Neighbour))
             for side in (left, right)
         ]
         window = mixed(mixed(wide_left)) + wide_right + np.uint64(1)

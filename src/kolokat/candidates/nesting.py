@@ -7,14 +7,14 @@ import numpy as np
 
 from kolokat.candidates.pooling import Pool
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Floats, Ints, Mask, changes, pack, tally
+from kolokat.runtime.arrays import Floats, Ints, Mask, pack, run_starts, tally
 
 # A fragment has at least this many tenths of its occurrences inside one longer phrase.
 TENTHS = 9
 
 
 @dataclass(frozen=True)
-class Hosts:
+class ContainingPhrases:
     """Rows of one length, as the variants that count for them. They may come from another extraction."""
 
     # For each variant: its forms, a column a position; its count; and its row's gram and `freq`.
@@ -24,7 +24,7 @@ class Hosts:
     freq: Ints
 
     @classmethod
-    def of(cls, variants: Trie, pool: Pool) -> "Hosts":
+    def of(cls, variants: Trie, pool: Pool) -> "ContainingPhrases":
         members, grams = pool.members
         return cls(
             variants.symbols(pool.n, members), variants[pool.n].count.take(members), grams, pool.freq.take(grams)
@@ -34,11 +34,13 @@ class Hosts:
 class Nesting:
     """For each length, what the hosts say of each gram."""
 
-    def __init__(self, variants: Trie, pools: dict[int, Pool], hosts: Iterable[Hosts], *, floor: int) -> None:
-        """`pools` are those of the listed lengths, and `floor` the frequency that a listed row needs."""
+    def __init__(
+        self, variants: Trie, pools: dict[int, Pool], hosts: Iterable[ContainingPhrases], *, min_count: int
+    ) -> None:
+        """`pools` are those of the listed lengths, and `min_count` the frequency that a listed row needs."""
         # The most occurrences that it has at one place in one longer row.
         self.inside = {n: np.zeros(len(pool.freq), np.int64) for n, pool in pools.items()}
-        self._pools, self._floor = pools, floor
+        self._pools, self._min_count = pools, min_count
         self._host_sums = {n: np.zeros((2, len(pool.freq)), np.int64) for n, pool in pools.items()}
         self._first = np.full(variants[1].alphabet, -1, np.int32)
         self._first[variants[1].last] = np.arange(len(variants[1]))
@@ -53,7 +55,7 @@ class Nesting:
         total, hosts = self._host_sums[n]
         return total / np.maximum(hosts, 1)
 
-    def _add(self, variants: Trie, hosts: Hosts) -> None:
+    def _add(self, variants: Trie, hosts: ContainingPhrases) -> None:
         length, longest = len(hosts.forms), max(self._pools)
         pairs: dict[int, list[Ints]] = {n: [] for n in self._pools if n < length}
         for start in range(length):
@@ -64,22 +66,22 @@ class Nesting:
                     ids = variants[n].find(ids, hosts.forms[start + n - 1].take(members))
                 members, ids = members.compress(ids >= 0), ids.compress(ids >= 0)
                 if n in pairs:
-                    owners, inner = self._pools[n].grams_of_variant.join(ids)
-                    owners, size = members.take(owners), len(self.inside[n])
-                    keys, counts = tally(pack(hosts.gram.take(owners), inner, size), hosts.count.take(owners))
+                    parent_ids, inner = self._pools[n].grams_of_variant.join(ids)
+                    parent_ids, size = members.take(parent_ids), len(self.inside[n])
+                    keys, counts = tally(pack(hosts.gram.take(parent_ids), inner, size), hosts.count.take(parent_ids))
                     np.maximum.at(self.inside[n], keys % max(size, 1), counts)
                     pairs[n].append(keys)
         if length > longest:
             return
         freq = np.zeros(int(hosts.gram.max(initial=0)) + 1, np.int64)
-        freq[hosts.gram] = hosts.freq * (hosts.freq >= self._floor)
+        freq[hosts.gram] = hosts.freq * (hosts.freq >= self._min_count)
         for n, found in pairs.items():
             keys = np.sort(np.concatenate(found))
-            outer, inner = np.divmod(keys.compress(changes(keys)), max(len(self.inside[n]), 1))
+            outer, inner = np.divmod(keys.compress(run_starts(keys)), max(len(self.inside[n]), 1))
             np.add.at(self._host_sums[n][0], inner, freq.take(outer))
             np.add.at(self._host_sums[n][1], inner, np.minimum(freq.take(outer), 1))
 
 
-def floor_for_hosts(floor: int) -> int:
-    """The least frequency with which a phrase can hide a row that reaches `floor`."""
-    return -(-floor * TENTHS // 10)
+def min_count_of_containing(min_count: int) -> int:
+    """The least frequency with which a phrase can hide a row that reaches `min_count`."""
+    return -(-min_count * TENTHS // 10)

@@ -8,23 +8,23 @@ import polars as pl
 
 from kolokat.candidates.inflecting import Inflector
 from kolokat.corpus.building import build
-from kolokat.corpus.store import Store
-from kolokat.executor import Executor
-from kolokat.grouping import Ints, Relation, end_to_end, ranges
+from kolokat.corpus.view import CorpusView
 from kolokat.language.folding import normalise
 from kolokat.language.readings import as_text
-from kolokat.language.tokeniser import Coded
+from kolokat.language.tokeniser import Categorical
 from kolokat.readers.document import Text
+from kolokat.runtime.arrays import Ints, Ragged, concat, expand_ranges
+from kolokat.runtime.executor import Executor
 
 
 class Phrases:
     """`words` holds the distinct words of all phrases, and the relations are by places in it."""
 
-    def __init__(self, store: Store, typed: Iterable[str]) -> None:
-        self.store, self.typed = store, pl.Series("term", list(typed), pl.String).fill_null("")
+    def __init__(self, view: CorpusView, typed: Iterable[str]) -> None:
+        self.view, self.typed = view, pl.Series("term", list(typed), pl.String).fill_null("")
         table = self._words()
-        coded = Coded.of(table.select(normalise(pl.col("word"))).to_series())
-        self.words, self._words_of = coded.strings, Relation.of(table["phrase"].to_numpy(), coded.ids, len(self))
+        coded = Categorical.of(table.select(normalise(pl.col("word"))).to_series())
+        self.words, self._words_of = coded.strings, Ragged.of(table["phrase"].to_numpy(), coded.ids, len(self))
         self.lengths = self._words_of.lengths
         # Punctuation inside a phrase ends a segment, so such a phrase occurs nowhere.
         self.broken = np.zeros(len(self), np.bool_)
@@ -37,7 +37,7 @@ class Phrases:
 
     def _words(self) -> pl.DataFrame:
         """Words that the corpus has are taken as typed, since its tokens may be the input's own."""
-        vocabulary = self.store.vocabulary
+        vocabulary = self.view.vocabulary
         pieces = self.typed.str.extract_all(r"\S+\s*").to_frame("word").with_row_index("phrase").explode("word")
         pieces = self._with_spaced_tokens(pieces.drop_nulls()).with_columns(ends=False)
         unknown = pieces.filter(self._forms_of(pieces["word"]).lengths == 0)["phrase"].unique().sort()
@@ -52,10 +52,10 @@ class Phrases:
 
     def _with_spaced_tokens(self, pieces: pl.DataFrame) -> pl.DataFrame:
         """Join the pieces that spell a token with spaces in it, the longest first, and drop the space after each."""
-        vocabulary = self.store.vocabulary
+        vocabulary = self.view.vocabulary
         bare, texts = pieces.with_columns(pl.col("word").str.strip_chars_end()), pieces["word"]
         phrase, words = pieces["phrase"].to_numpy(), bare["word"].clone()
-        is_first = end_to_end(pieces["phrase"].is_first_distinct().to_numpy(), True)
+        is_first = concat(pieces["phrase"].is_first_distinct().to_numpy(), True)
         reach: Ints = np.arange(1, len(pieces) + 1)
         starts: Ints = np.arange(len(pieces))
         width = 1
@@ -86,23 +86,23 @@ class Phrases:
             starts = starts[~is_first.take(starts)]
         return bare.with_columns(word=words).filter(chosen)
 
-    def _forms_of(self, words: pl.Series) -> Relation:
-        known, folded = self.store.vocabulary.forms["folded"], self.store.vocabulary.fold(words)
+    def _forms_of(self, words: pl.Series) -> Ragged:
+        known, folded = self.view.vocabulary.forms["folded"], self.view.vocabulary.fold(words)
         start, stop = (known.search_sorted(folded, side).to_numpy().astype(np.int64) for side in ("left", "right"))
-        return Relation.of(*ranges(start, stop - start), len(words))
+        return Ragged.of(*expand_ranges(start, stop - start), len(words))
 
     @cached_property
-    def forms(self) -> Relation:
+    def forms(self) -> Ragged:
         """The corpus's forms that are written so: at most one, unless it is tagged."""
         return self._forms_of(self.words)
 
     @cached_property
     def readings(self) -> pl.DataFrame:
         """`word`, `tag` and `lemma_id`: the corpus's readings, or the lexicon's for a word that it lacks."""
-        vocabulary = self.store.vocabulary
+        vocabulary = self.view.vocabulary
         words, forms = self.forms.pairs()
-        owners, places = vocabulary.readings_of_form.join(forms)
-        readings = as_text(vocabulary.readings["tag", "lemma_id"][places]).with_columns(word=words.take(owners))
+        parent_ids, places = vocabulary.readings_of_form.join(forms)
+        readings = as_text(vocabulary.readings["tag", "lemma_id"][places]).with_columns(word=words.take(parent_ids))
         unknown = np.flatnonzero(self.forms.lengths == 0)
         if not len(unknown):
             return readings
@@ -114,27 +114,27 @@ class Phrases:
         return pl.concat([readings, found.select("tag", lemma_id=lemmas, word=unknown.take(found["word"].to_numpy()))])
 
     @cached_property
-    def lemmas(self) -> Relation:
+    def lemmas(self) -> Ragged:
         pairs = self.readings.select("word", "lemma_id").drop_nulls().unique().sort("word", "lemma_id")
-        return Relation.of(pairs["word"].to_numpy(), pairs["lemma_id"].to_numpy(), len(self.words))
+        return Ragged.of(pairs["word"].to_numpy(), pairs["lemma_id"].to_numpy(), len(self.words))
 
     @cached_property
-    def citable(self) -> Relation:
+    def citable(self) -> Ragged:
         """The words' lemmas, and any others whose citation forms may hold them."""
-        inflector = Inflector.of(self.store)
+        inflector = Inflector.of(self.view)
         if not inflector.has_cases:
             return self.lemmas
-        pairs = zip(self.lemmas.pairs(), inflector.citable(self.store.vocabulary.fold(self.words)), strict=True)
+        pairs = zip(self.lemmas.pairs(), inflector.citable(self.view.vocabulary.fold(self.words)), strict=True)
         words, lemmas = map(np.concatenate, pairs)
-        return Relation.of_distinct(words, lemmas, len(self.words))
+        return Ragged.of_distinct(words, lemmas, len(self.words))
 
-    def kin(self, match: str) -> Relation:
+    def kin(self, match: str) -> Ragged:
         """The forms that count as each word: those written so, or those that share a lemma with it."""
         if match == "form":
             return self.forms
         words, lemmas = (self.citable if match == "lemma" else self.lemmas).pairs()
-        owners, forms = self.store.vocabulary.forms_of_lemma.join(lemmas)
-        return Relation.of_distinct(words.take(owners), forms, len(self.words))
+        parent_ids, forms = self.view.vocabulary.forms_of_lemma.join(lemmas)
+        return Ragged.of_distinct(words.take(parent_ids), forms, len(self.words))
 
     def by_length(self, phrases: Ints, longest: int) -> Iterator[tuple[Ints, list[Ints]]]:
         """For each length up to `longest`: those of the phrases that have it, and their words, a column a position."""

@@ -10,11 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from kolokat.candidates.filters import START, Filter
-from kolokat.candidates.matching import Matching
+from kolokat.corpus.matching import Matching
 from kolokat.counting.trie import Level, Trie
 from kolokat.errors import InputError
-from kolokat.grouping import Ints, Mask, Relation, best_by, factorise, narrow, pack, sort_order, sum_by
+from kolokat.patterns.filters import START, Filter
+from kolokat.runtime.arrays import Ints, Mask, Ragged, argmax_by, factorise, narrow, pack, sort_order, sum_by
 
 # The lemma sequences that one variant may have on average, once they pass the second number in all.
 MAX_AMBIGUITY, MAX_LINKS = 100, 20_000_000
@@ -35,12 +35,12 @@ class Pool:
     variants: int
 
     @cached_property
-    def grams_of_variant(self) -> Relation:
-        return Relation.of(*self.members, self.variants)
+    def grams_of_variant(self) -> Ragged:
+        return Ragged.of(*self.members, self.variants)
 
     @cached_property
-    def variants_of_gram(self) -> Relation:
-        return Relation.of(*self.members[::-1], len(self.freq))
+    def variants_of_gram(self) -> Ragged:
+        return Ragged.of(*self.members[::-1], len(self.freq))
 
 
 @dataclass(frozen=True)
@@ -55,21 +55,21 @@ class _Links:
 
 
 def pool(
-    variants: Trie, matching: Matching, filter_: Filter | None, floor: int, named: dict[int, Mask] | None
+    variants: Trie, matching: Matching, filter_: Filter | None, min_count: int, named: dict[int, Mask] | None
 ) -> tuple[Trie, dict[int, Pool]]:
     """The grams with their counts, and the rows that reach the floor and pass the filter, or are `named` variants."""
     if matching.match == "lemma":
-        return _pool_lemmas(variants, matching, filter_, floor, named)
+        return _pool_lemmas(variants, matching, filter_, min_count, named)
     grams, pools = variants, {}
     links: list[_Links] = []
     if matching.match == "overlap":
         grams, own = variants.merged(matching.choices.values, matching.alphabet)
-        links = _link(variants, matching, grams, floor)
+        links = _link(variants, matching, grams, min_count)
     for (n, level), passes in zip(variants.items(), _passing(filter_, list(variants.values())), strict=True):
         freq = grams[n].count
         if named:
             passes |= named[n]
-        rows: Ints = np.flatnonzero(passes & ((freq.take(own[n]) if links else freq) >= floor))
+        rows: Ints = np.flatnonzero(passes & ((freq.take(own[n]) if links else freq) >= min_count))
         gram, members = rows, (rows, rows)
         if links:
             gram, link = own[n].take(rows), links[n - 1]
@@ -80,10 +80,10 @@ def pool(
 
 
 def _pool_lemmas(
-    variants: Trie, matching: Matching, filter_: Filter | None, floor: int, named: dict[int, Mask] | None
+    variants: Trie, matching: Matching, filter_: Filter | None, min_count: int, named: dict[int, Mask] | None
 ) -> tuple[Trie, dict[int, Pool]]:
     grams, pools, weight = Trie(), {}, np.ones(1)
-    links = _link(variants, matching, grams, floor)
+    links = _link(variants, matching, grams, min_count)
     for n, (link, passes) in enumerate(zip(links, _passing(filter_, links), strict=True), 1):
         counts, size = variants[n].count, len(grams[n])
         weight = weight.take(link.prefix) * matching.weights.take(link.last)
@@ -95,25 +95,25 @@ def _pool_lemmas(
             failing[ids] = ~filter_.passes(variants.symbols(n, ids))
             passes |= failing.take(link.variant)
         variant, gram = link.variant.compress(passes), link.gram.compress(passes)
-        best = best_by(variant, grams[n].count.take(gram), likely.take(gram))
+        best = argmax_by(variant, grams[n].count.take(gram), likely.take(gram))
         variant, gram = variant.take(best), gram.take(best)
         freq = sum_by(gram, counts.take(variant), size)
-        frequent = freq.take(gram) >= floor
+        frequent = freq.take(gram) >= min_count
         members = variant, gram = variant.compress(frequent), gram.compress(frequent)
         gram, order = sort_order(gram)
         variant = variant.take(order)
-        lead = best_by(gram, counts.take(variant))
+        lead = argmax_by(gram, counts.take(variant))
         members = narrow(members[0], len(counts)), narrow(members[1], size)
         pools[n] = Pool(n, gram.take(lead), variant.take(lead), freq, members, len(counts))
     return grams, pools
 
 
-def _link(variants: Trie, matching: Matching, grams: Trie, floor: int) -> list[_Links]:
+def _link(variants: Trie, matching: Matching, grams: Trie, min_count: int) -> list[_Links]:
     """Count the grams that reach the floor: those that `grams` holds, or if it is empty, all."""
     links: list[_Links] = []
     attested = bool(grams)
     shorter_gram: Ints = np.zeros(1, np.int64)
-    shorter = Relation.of(shorter_gram, shorter_gram, 1)
+    shorter = Ragged.of(shorter_gram, shorter_gram, 1)
     for n, level in variants.items():
         ways = shorter.lengths.take(level.prefix) @ matching.counts_for.lengths.take(level.last)
         if ways > max(MAX_LINKS, MAX_AMBIGUITY * len(level)):
@@ -122,8 +122,8 @@ def _link(variants: Trie, matching: Matching, grams: Trie, floor: int) -> list[_
                 "ask for shorter n-grams, raise --min-freq, or use --match form"
             )
         variant, prefix = shorter.places(level.prefix)
-        owners, last = matching.counts_for.places(level.last.take(variant))
-        variant, prefix = variant.take(owners), prefix.take(owners)
+        parent_ids, last = matching.counts_for.places(level.last.take(variant))
+        variant, prefix = variant.take(parent_ids), prefix.take(parent_ids)
         keys = pack(shorter_gram.take(prefix), matching.counts_for.values.take(last), matching.alphabet)
         counts = level.count.take(variant)
         if attested:
@@ -131,18 +131,18 @@ def _link(variants: Trie, matching: Matching, grams: Trie, floor: int) -> list[_
             totals = sum_by(gram, counts, len(grams[n]) + 1)
             totals[-1] = 0
             grams[n] = replace(grams[n], count=totals[:-1], shorter=grams.get(n - 1))
-            frequent = totals >= floor
+            frequent = totals >= min_count
         else:
             keys, gram = factorise(keys)
             totals = sum_by(gram, counts, len(keys))
-            frequent = totals >= floor
+            frequent = totals >= min_count
             grams[n] = Level.of(keys.compress(frequent), totals.compress(frequent), matching.alphabet, grams.get(n - 1))
         kept = np.flatnonzero(frequent.take(gram))
         shorter_gram = gram.take(kept) if attested else (np.cumsum(frequent) - 1).take(gram.take(kept))
         size = max(int(ways), len(level), len(matching.counts_for.values), len(shorter.values), len(grams[n]))
         columns = variant.take(kept), shorter_gram, prefix.take(kept), last.take(kept)
         links.append(_Links(*(narrow(column, size) for column in columns)))
-        shorter = Relation.of(links[-1].variant, kept, len(level))
+        shorter = Ragged.of(links[-1].variant, kept, len(level))
     return links
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.filters import START
-from kolokat.grouping import Ints, best_by
+from kolokat.patterns.filters import START
+from kolokat.runtime.arrays import Ints, argmax_by
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,9 @@ class Rows:
 
     def each_variant(self) -> tuple[Ints, "Rows", Ints]:
         """A row once for each of its variants, with that variant: the row's place, the copies, and their counts."""
-        owners, variants = self.variants()
+        parent_ids, variants = self.variants()
         counts = self.extraction.variants[self.n].count.take(variants)
-        return owners, Rows(self.extraction, self.n, self.gram.take(owners), variants), counts
+        return parent_ids, Rows(self.extraction, self.n, self.gram.take(parent_ids), variants), counts
 
     @cached_property
     def readings(self) -> list[Ints]:
@@ -68,10 +68,10 @@ class Rows:
         states: Ints = np.full(len(self), START)
         for position, choices in enumerate(self.choices):
             open_ = np.flatnonzero(readings.lengths.take(choices) > 1)
-            owners, options = readings.join(choices.take(open_))
-            rows = open_.take(owners)
+            parent_ids, options = readings.join(choices.take(open_))
+            rows = open_.take(parent_ids)
             after = filter_.step(states.take(rows), filter_.reading_shapes.take(options))
             fits = filter_.accepts(after, [later.take(rows) for later in shapes[position + 1 :]])
-            chosen[position][open_] = options.take(best_by(owners, fits))
+            chosen[position][open_] = options.take(argmax_by(parent_ids, fits))
             states = filter_.step(states, filter_.reading_shapes.take(chosen[position]))
         return chosen

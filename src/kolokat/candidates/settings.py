@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, Unpack
 
-from kolokat.candidates.filters import FILTERS
-from kolokat.candidates.matching import MATCHES
-from kolokat.candidates.patterns import compile_patterns
+from kolokat.corpus.matching import MATCHES
 from kolokat.errors import UsageError, check_choice
+from kolokat.patterns.filters import FILTERS
+from kolokat.patterns.parser import compile_patterns
 
 MAX_LENGTH = 8
 PREFERENCES = ("terms", "names", "phrases")

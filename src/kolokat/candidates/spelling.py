@@ -7,13 +7,13 @@ from kolokat.candidates.capitals import Capitals
 from kolokat.candidates.citation import Citation
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.rows import Rows
-from kolokat.grouping import Ints, best_by, factorise, pack, sum_by
+from kolokat.runtime.arrays import Ints, argmax_by, factorise, pack, sum_by
 
 
 class Speller:
     def __init__(self, extraction: Extraction) -> None:
-        self._extraction, self._vocabulary = extraction, extraction.store.vocabulary
-        self._case = Capitals.of(extraction.store, cited=extraction.settings.match == "lemma")
+        self._extraction, self._vocabulary = extraction, extraction.view.vocabulary
+        self._case = Capitals.of(extraction.view, cited=extraction.settings.match == "lemma")
         self.table = self._case.table
 
     def words(self, n: int, variants: Ints) -> list[Ints]:
@@ -21,10 +21,12 @@ class Speller:
         spellings, trie = self._extraction.spellings_of_variant[n], self._extraction.spellings
         chosen = spellings.values.take(spellings.starts.take(variants))
         several = np.flatnonzero(spellings.lengths.take(variants) > 1)
-        owners, ids = spellings.join(variants.take(several))
+        parent_ids, ids = spellings.join(variants.take(several))
         words = trie.symbols(n, ids)
         lower = -sum(self._case.capital.take(column).view(np.int8) for column in words)
-        chosen[several] = ids.take(best_by(owners, self._case.trust(words), trie[n].count.take(ids), np.asarray(lower)))
+        chosen[several] = ids.take(
+            argmax_by(parent_ids, self._case.trust(words), trie[n].count.take(ids), np.asarray(lower))
+        )
         return self._case.settled(trie.symbols(n, chosen))
 
     def term(self, citation: Citation) -> list[pl.Series]:
@@ -48,18 +50,18 @@ class Speller:
     def _spelt(self, n: int, variants: Ints) -> tuple[Ints, list[Ints], Ints]:
         """Every way in which the variants are spelt: the variant's place, the words, and the count."""
         extraction = self._extraction
-        owners, ids = extraction.spellings_of_variant[n].join(variants)
-        return owners, extraction.spellings.symbols(n, ids), extraction.spellings[n].count.take(ids)
+        parent_ids, ids = extraction.spellings_of_variant[n].join(variants)
+        return parent_ids, extraction.spellings.symbols(n, ids), extraction.spellings[n].count.take(ids)
 
     def _models(self, rows: Rows) -> list[Ints]:
         """For each row, a spelling with the capitals that its most trusted occurrences mostly have."""
         rows_of, variants = rows.variants()
-        owners, words, counts = self._spelt(rows.n, variants)
-        owners, trust = rows_of.take(owners), self._case.trust(words)
-        counts = counts * (trust == trust.take(best_by(owners, trust)).take(owners))
+        parent_ids, words, counts = self._spelt(rows.n, variants)
+        parent_ids, trust = rows_of.take(parent_ids), self._case.trust(words)
+        counts = counts * (trust == trust.take(argmax_by(parent_ids, trust)).take(parent_ids))
         capitals = sum(self._case.capital.take(column) * (1 << place) for place, column in enumerate(words))
-        ways = factorise(pack(owners, np.asarray(capitals), 1 << rows.n))[1]
-        best = best_by(owners, sum_by(ways, counts, len(ways)).take(ways), -np.asarray(capitals), counts)
+        ways = factorise(pack(parent_ids, np.asarray(capitals), 1 << rows.n))[1]
+        best = argmax_by(parent_ids, sum_by(ways, counts, len(ways)).take(ways), -np.asarray(capitals), counts)
         return self._case.settled([column.take(best) for column in words])
 
     def _cased_like(self, words: pl.Series, models: pl.Series) -> pl.Series:

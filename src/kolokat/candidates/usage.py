@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.neighbours import Beside, kinds_of_types, mixed
+from kolokat.candidates.neighbours import Neighbour, kinds_of_types, mixed
 from kolokat.corpus.shard import Shard
-from kolokat.corpus.store import Store
-from kolokat.grouping import Floats, Ints, changes, end_to_end, factorise, pack
+from kolokat.corpus.view import CorpusView
 from kolokat.language.readings import word_class
+from kolokat.runtime.arrays import Floats, Ints, concat, factorise, pack, run_starts
 
-NOMINAL = (Beside.ADJECTIVE, Beside.NOUN, Beside.CAPITAL)
+NOMINAL = (Neighbour.ADJECTIVE, Neighbour.NOUN, Neighbour.CAPITAL)
 # Rarer lemmas, which are most of a vocabulary, say too little to be worth their memory.
 _FLOOR = 3
 # Of the HyperLogLog sketch that counts a lemma's distinct partners.
@@ -40,17 +40,17 @@ _CLASSES = {
 class Usage:
     """Answers have an entry a form. A form counts with all that have the same likeliest lemma."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, view: CorpusView) -> None:
         # The store keeps this object, and must be freed without waiting for the collector of cycles.
-        self._vocabulary, self._shards, self._executor = store.vocabulary, store.shards, store.executor
-        self._kinds = kinds_of_types(store)
-        self._form = store.vocabulary.readings["form"].to_numpy()
-        self._lemma = store.vocabulary.readings["lemma_id"].to_numpy().compress(changes(self._form))
+        self._vocabulary, self._shards, self._executor = view.vocabulary, view.shards, view.executor
+        self._kinds = kinds_of_types(view)
+        self._form = view.vocabulary.readings["form"].to_numpy()
+        self._lemma = view.vocabulary.readings["lemma_id"].to_numpy().compress(run_starts(self._form))
         self._shares: dict[str, Floats] = {}
 
     @classmethod
-    def of(cls, store: Store) -> "Usage":
-        return store.kept(cls, lambda: cls(store))
+    def of(cls, view: CorpusView) -> "Usage":
+        return view.kept(cls, lambda: cls(view))
 
     def share(self, name: str) -> Floats:
         """How likely the form is to have a reading of this class, before any context is seen."""
@@ -66,7 +66,7 @@ class Usage:
     def count(self) -> Floats:
         return self.pooled(self._vocabulary.forms["count"].to_numpy())
 
-    def rate(self, forms: Ints, side: int, *kinds: Beside) -> Floats:
+    def rate(self, forms: Ints, side: int, *kinds: Neighbour) -> Floats:
         """The share of these forms' occurrences that have such a neighbour on the left (0) or right (1)."""
         slots = self._slots.take(forms)
         found = sum(self._counted[0][side, kind].take(slots).astype(np.float64) for kind in kinds)
@@ -79,14 +79,14 @@ class Usage:
     @cached_property
     def _slots(self) -> Ints:
         """0 for a rare lemma."""
-        return factorise(end_to_end(0, (self._lemma + 1) * (self.count >= _FLOOR)))[1][1:]
+        return factorise(concat(0, (self._lemma + 1) * (self.count >= _FLOOR)))[1][1:]
 
     @cached_property
     def _counted(self) -> tuple[Ints, Floats]:
         size, forms = int(self._slots.max(initial=0)) + 1, self._vocabulary.form_of_type
-        counts = np.zeros((2, size, len(Beside)), np.min_scalar_type(self._vocabulary.total))
+        counts = np.zeros((2, size, len(Neighbour)), np.min_scalar_type(self._vocabulary.total))
         registers = np.zeros((2, size * _REGISTERS), np.uint8)
-        slots, lemmas = (end_to_end(each, 0).take(forms) for each in (self._slots, self._lemma))
+        slots, lemmas = (concat(each, 0).take(forms) for each in (self._slots, self._lemma))
         kernel = partial(_count_shard, slots=slots, lemmas=lemmas, kinds=self._kinds)
         for present, sides in self._executor.map(kernel, self._shards, stage="Counting words' neighbours"):
             for side, (found, places, ranks) in enumerate(sides):
@@ -100,7 +100,7 @@ def _count_shard(shard: Shard, *, slots: Ints, lemmas: Ints, kinds: Ints) -> tup
     types = shard.type_ids.astype(np.intp)
     slots, hashes = slots.take(shard.types), mixed(lemmas.take(shard.types).astype(np.uint64) + np.uint64(1))
     present, local = factorise(slots)
-    lines, kind = (local.astype(np.intp) * len(Beside)).take(types), kinds.take(shard.types).take(types)
+    lines, kind = (local.astype(np.intp) * len(Neighbour)).take(types), kinds.take(shard.types).take(types)
     joined, nominal = shard.joined(), kind >= min(NOMINAL).value
     # The last token ends a segment, so nothing comes round from the other end.
     beside = np.roll(kind * joined, 1), np.roll(kind, -1) * joined
@@ -110,7 +110,7 @@ def _count_shard(shard: Shard, *, slots: Ints, lemmas: Ints, kinds: Ints) -> tup
     rank = np.bitwise_count(hashes ^ (hashes - np.uint64(1)))
     sides = []
     for neighbours, words, partners in zip(beside, (seconds, firsts), (firsts, seconds), strict=True):
-        counts = np.bincount(lines + neighbours, minlength=len(present) * len(Beside)).reshape(-1, len(Beside))
+        counts = np.bincount(lines + neighbours, minlength=len(present) * len(Neighbour)).reshape(-1, len(Neighbour))
         places = pack(slots.take(words), register.take(partners), _REGISTERS)
         sides.append((counts.astype(np.min_scalar_type(len(shard))), places, rank.take(partners)))
     return present, sides

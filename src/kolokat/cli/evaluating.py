@@ -269,7 +269,7 @@ def _checked(options: Mapping[str, Any], measures: tuple[str, ...]) -> dict[str,
     """The options that were given, checked before a corpus is read."""
     from kolokat.evaluation.labels import Target
     from kolokat.evaluation.scoring import Plan
-    from kolokat.measures.ranking import resolve_all
+    from kolokat.ranking.resolve import resolve_all
 
     given = those_given(options)
     Target.of(**{name: given[name] for name in ("classes", "others") if name in given})

@@ -101,7 +101,7 @@ def collocates(
     from kolokat.api.evidence import COLLOCATE_MEASURE
     from kolokat.candidates.settings import Settings
     from kolokat.evidence.collocates import Search, check_measures
-    from kolokat.measures.ranking import resolve_all
+    from kolokat.ranking.resolve import resolve_all
 
     chosen, search = resolve_all(measures or COLLOCATE_MEASURE), Search(**_given(options))
     check_measures(chosen)

@@ -59,7 +59,8 @@ def extract(
     the default, auto, puts likely terms and names first.
     """
     from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
-    from kolokat.measures.ranking import DEFAULT_MEASURE, check_auto, resolve_all
+    from kolokat.pipeline import check_auto
+    from kolokat.ranking.resolve import DEFAULT_MEASURE, resolve_all
 
     chosen = resolve_all(measures or ("keyness" if reference else DEFAULT_MEASURE))
     # On a terminal the reasons need the room.
@@ -112,10 +113,10 @@ def score(
 
     Every phrase gets a line, whatever the filter and --min-freq; one that does not occur has frequency 0.
     """
+    from kolokat.api.count_tables import score_table
     from kolokat.api.extracting import SCORE_MEASURES
     from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
-    from kolokat.measures.ranking import resolve_all
-    from kolokat.measures.table import score_table
+    from kolokat.ranking.resolve import resolve_all
 
     if (terms is None) == (counts is None) or (counts is not None and (source.inputs or rows or reference)):
         raise click.UsageError("Give INPUT with --terms FILE, or --counts FILE with no corpus and no row options.")
@@ -136,8 +137,8 @@ def score(
 @click.option("--features", is_flag=True, help="List the features of auto instead, which formulas can name too.")
 def list_measures(features: bool) -> None:
     """List the measures, with their formulas and when each helps."""
-    from kolokat.measures.auto.features import feature_catalogue
-    from kolokat.measures.registry import catalogue
+    from kolokat.ranking.features import feature_catalogue
+    from kolokat.ranking.registry import catalogue
 
     table = feature_catalogue() if features else catalogue()
     if not Output().on_terminal:

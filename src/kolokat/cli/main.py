@@ -14,7 +14,7 @@ from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting, 
 from kolokat.cli.output import sparing_inputs
 from kolokat.cli.terminal import Notes, say
 from kolokat.errors import KolokatError
-from kolokat.memory import reuse_freed
+from kolokat.runtime.memory import reuse_freed
 from kolokat.version import __version__
 
 

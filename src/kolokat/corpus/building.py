@@ -8,17 +8,17 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.drafting import FIELD, Batch, Draft, draft
-from kolokat.corpus.files import File, Placed, Shards, draft_row
+from kolokat.corpus.arrow_files import File, ShardRef, Shards, draft_row
 from kolokat.corpus.shard import Shard
+from kolokat.corpus.shard_builder import FIELD, Batch, LocalShard, draft
 from kolokat.errors import InputError
-from kolokat.executor import Executor
-from kolokat.grouping import Ints, end_to_end, narrow, pack
 from kolokat.language.periods import LONGEST_END, next_sure_end
 from kolokat.language.profile import Profile
-from kolokat.language.tokeniser import Coded
-from kolokat.places import Scratch
+from kolokat.language.tokeniser import Categorical
 from kolokat.readers.document import Document, Text, Tokens
+from kolokat.runtime.arrays import Ints, concat, narrow, pack
+from kolokat.runtime.executor import Executor
+from kolokat.runtime.paths import TempFolder
 
 SHARD_BYTES = 1 << 23
 # Shards may fill this part of the memory budget; the rest go to disk.
@@ -40,7 +40,7 @@ class Contents:
     types: pl.DataFrame
     shards: Shards
     # Where the shards that did not fit in memory are.
-    scratch: Scratch | None
+    scratch: TempFolder | None
 
     def shelve(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame itself or, if memory is short, one mapped from disk."""
@@ -62,14 +62,14 @@ def build(
         source: Shard | File = made.shard
         held += made.shard.type_ids.nbytes + made.shard.separator_ids.nbytes + made.shard.ends.nbytes
         if held > ALWAYS_HELD and held > executor.budget * HELD_SHARE:
-            scratch = scratch or Scratch(executor.temp_dir)
+            scratch = scratch or TempFolder(executor.temp_dir)
             source = File.write(scratch.path, "shard", draft_row(made), durable=False)
         merger.add(made, source, first_document, continues=continues)
     types, placed = merger.finish()
     return Contents(names, types, Shards(placed, keep=scratch is None, owner=scratch), scratch)
 
 
-def _draft_in_place(batch: Batch, *, profile: Profile, line_breaks: bool) -> tuple[Draft, int, bool]:
+def _draft_in_place(batch: Batch, *, profile: Profile, line_breaks: bool) -> tuple[LocalShard, int, bool]:
     return draft(batch, profile=profile, line_breaks=line_breaks), batch.first_document, batch.continues
 
 
@@ -85,7 +85,7 @@ class Merger:
         self._places: list[tuple[Shard | File, int, int]] = []
         self._reached = 0
 
-    def add(self, made: Draft, source: Shard | File, first_document: int, *, continues: bool) -> None:
+    def add(self, made: LocalShard, source: Shard | File, first_document: int, *, continues: bool) -> None:
         offset = self._reached if continues else 0
         self._reached = made.tail + (offset if len(made.shard.document_starts) == 1 else 0)
         self._places.append((source, first_document, offset))
@@ -95,7 +95,7 @@ class Merger:
 
     def _merge(self) -> None:
         start = len(self._words)
-        coded = Coded.of(pl.concat([self._words, *(words for words, _, _ in self._waiting)]))
+        coded = Categorical.of(pl.concat([self._words, *(words for words, _, _ in self._waiting)]))
         self._words = coded.strings
         self._counts = np.pad(self._counts, (0, 2 * len(self._words) - len(self._counts)))
         for words, types, counts in self._waiting:
@@ -105,14 +105,14 @@ class Merger:
             start += len(words)
         self._waiting.clear()
 
-    def finish(self) -> tuple[pl.DataFrame, list[Placed]]:
+    def finish(self) -> tuple[pl.DataFrame, list[ShardRef]]:
         self._merge()
         used = np.flatnonzero(self._counts)
         ids = narrow(np.cumsum(self._counts > 0) - 1, len(used))
         fields = self._words.gather(used >> 1).str.splitn(FIELD, 2).struct.rename_fields(["raw", "reading"])
         types = fields.struct.unnest().fill_null("").with_columns(opens=used & 1 == 1, count=self._counts.take(used))
         return types, [
-            Placed(source, ids.take(keys, out=keys), *place)
+            ShardRef(source, ids.take(keys, out=keys), *place)
             for keys, (source, *place) in zip(self._keys, self._places, strict=True)
         ]
 
@@ -166,7 +166,7 @@ def _token_batches(tokens: Tokens, first_document: int) -> Iterator[Batch]:
     table = tokens.table
     documents = table["document"].to_numpy()
     stops = np.flatnonzero(table["ends_sentence"].to_numpy()[:-1] | (documents[1:] != documents[:-1])) + 1
-    stops, start = end_to_end(stops, len(table)), 0
+    stops, start = concat(stops, len(table)), 0
     while start < len(table):
         place = int(np.searchsorted(stops, start + SHARD_BYTES // _BYTES_A_TOKEN + 1))
         stop = int(stops[min(place, len(stops) - 1)])

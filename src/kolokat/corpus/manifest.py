@@ -7,9 +7,9 @@ from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from kolokat.corpus.files import MANIFEST, NAME, whole_file
+from kolokat.corpus.arrow_files import MANIFEST, NAME, whole_file
 from kolokat.errors import InputError
-from kolokat.places import as_path, is_url
+from kolokat.runtime.paths import as_path, is_url
 
 FORMAT = 1
 SUFFIX = ".kolokat"

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kolokat.grouping import Ints, Mask, Value, gather
 from kolokat.language.separators import End
+from kolokat.runtime.arrays import Ints, Mask, Value, gather
 
 
 @dataclass(frozen=True)

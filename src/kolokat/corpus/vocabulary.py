@@ -6,18 +6,29 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.drafting import FIELD
-from kolokat.grouping import Ints, Mask, Relation, best_by, changes, end_to_end, factorise, pack, ranges, sum_by
+from kolokat.corpus.shard_builder import FIELD
 from kolokat.language.folding import normalise
 from kolokat.language.periods import CAPITAL
 from kolokat.language.profile import Profile
 from kolokat.language.readings import CLASSES, CODED, READING, Lexicon, word_class
+from kolokat.runtime.arrays import (
+    Ints,
+    Mask,
+    Ragged,
+    argmax_by,
+    concat,
+    expand_ranges,
+    factorise,
+    pack,
+    run_starts,
+    sum_by,
+)
 
 # The tables that depend on the lexicon and the stop words, and all that an index stores so as to answer at once.
 ANALYSED = ("readings", "senses", "likeliest", "groups")
 DERIVED = ("type_spellings", "spellings", "forms", "usual", *ANALYSED)
 # What gathering the types takes at its height.
-BYTES_A_TYPE = 400
+BYTES_PER_TYPE = 400
 # A lexicon's temporaries are several times its answer.
 _FORMS_AT_ONCE = 100_000
 
@@ -68,8 +79,8 @@ class Vocabulary:
         ids, counts = words["id"].to_numpy(), words["count"].to_numpy()
         of_type = np.full(len(self.types), -1, np.int32)
         of_type[words["type"].to_numpy()] = ids
-        spellings = words.filter(changes(ids))
-        forms = spellings.filter(changes(spellings["form"].to_numpy()))
+        spellings = words.filter(run_starts(ids))
+        forms = spellings.filter(run_starts(spellings["form"].to_numpy()))
         return [
             pl.DataFrame({"spelling": of_type}),
             spellings.select("spelling", "opens", "form", count=sum_by(ids, counts, len(spellings))),
@@ -91,8 +102,8 @@ class Vocabulary:
         """These forms alone, in the same order and without types. They must ascend, and make whole groups."""
 
         def of_forms(table: pl.DataFrame) -> pl.DataFrame:
-            owners, places = _places_of(forms, table)
-            return table[places].with_columns(form=owners.astype(np.int32))
+            parent_ids, places = _places_of(forms, table)
+            return table[places].with_columns(form=parent_ids.astype(np.int32))
 
         readings = of_forms(self.readings).with_columns(pl.col("lemma_id").rank("dense").cast(pl.Int32) - 1)
         saved: dict[str, Callable[[], pl.DataFrame]] = {
@@ -116,13 +127,13 @@ class Vocabulary:
 
     @cached_property
     def form_of_type(self) -> Ints:
-        return end_to_end(self.form_of_spelling, -1).astype(np.int32).take(self.spelling_of_type)
+        return concat(self.form_of_spelling, -1).astype(np.int32).take(self.spelling_of_type)
 
-    def by_type(self, of_form: Relation) -> Relation:
+    def by_type(self, of_form: Ragged) -> Ragged:
         """Each type with the values of its form. The empty word has none."""
         words = np.flatnonzero(self.form_of_type >= 0)
-        owners, values = of_form.join(self.form_of_type.take(words))
-        return Relation.of(words.take(owners), values, len(self.types))
+        parent_ids, values = of_form.join(self.form_of_type.take(words))
+        return Ragged.of(words.take(parent_ids), values, len(self.types))
 
     def forms_starting(self, stems: pl.Series) -> tuple[Ints, Ints]:
         """For each folded stem, where the forms that begin with it start and stop."""
@@ -139,7 +150,7 @@ class Vocabulary:
     def usual(self) -> Ints:
         """Each form's most frequent spelling away from a sentence start. Of equals, the one with fewest capitals."""
         away, count = ~self.spellings["opens"].to_numpy(), self.spellings["count"].to_numpy()
-        return self._array("usual", lambda: best_by(self.form_of_spelling, away, count, np.arange(len(count))))
+        return self._array("usual", lambda: argmax_by(self.form_of_spelling, away, count, np.arange(len(count))))
 
     @cached_property
     def readings(self) -> pl.DataFrame:
@@ -174,15 +185,15 @@ class Vocabulary:
         return readings.with_columns(key=self.lemma_key()).cast(pl.Schema(CODED))
 
     @cached_property
-    def readings_of_form(self) -> Relation:
+    def readings_of_form(self) -> Ragged:
         """Places in `readings`. Every form has one at least."""
-        starts = np.flatnonzero(end_to_end(changes(self.readings["form"].to_numpy()), True))
-        return Relation(starts, np.arange(len(self.readings)))
+        starts = np.flatnonzero(concat(run_starts(self.readings["form"].to_numpy()), True))
+        return Ragged(starts, np.arange(len(self.readings)))
 
     @cached_property
-    def forms_of_lemma(self) -> Relation:
+    def forms_of_lemma(self) -> Ragged:
         lemmas, forms = (column.to_numpy() for column in self.readings["lemma_id", "form"])
-        return Relation.of_distinct(lemmas, forms, int(lemmas.max(initial=0)) + 1)
+        return Ragged.of_distinct(lemmas, forms, int(lemmas.max(initial=0)) + 1)
 
     @cached_property
     def senses(self) -> pl.DataFrame:
@@ -200,7 +211,7 @@ class Vocabulary:
     def likeliest(self) -> Ints:
         """For each form, a reading of its weightiest sense."""
         forms = self.readings["form"].to_numpy()
-        return self._array("likeliest", lambda: best_by(forms, self.senses["weight"].to_numpy()))
+        return self._array("likeliest", lambda: argmax_by(forms, self.senses["weight"].to_numpy()))
 
     @cached_property
     def group_of_form(self) -> Ints:
@@ -235,7 +246,7 @@ def _places_of(forms: Ints, table: pl.DataFrame) -> tuple[Ints, Ints]:
     """For each line of these forms in a table that is sorted by form: the form's place, and its own."""
     column = table["form"].to_numpy()
     start, stop = (np.searchsorted(column, forms.astype(column.dtype), side) for side in ("left", "right"))
-    return ranges(start, stop - start)
+    return expand_ranges(start, stop - start)
 
 
 def _components(form: Ints, lemma: Ints, forms: int, lemmas: int) -> Ints:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kolokat.grouping import Ints, end_to_end, narrow
+from kolokat.runtime.arrays import Ints, concat, narrow
 
 _GOLDEN = 0x9E3779B97F4A7C15
 _BLOCK = 1 << 15
@@ -22,7 +22,7 @@ class KeyTable:
         bits = max(8, (3 * len(keys)).bit_length())
         self._shift, self._spread = np.uint64(64 - bits), np.uint64(pow(_GOLDEN, depth, 1 << 64))
         # Entries count from 1, and 0 is an empty slot.
-        self._keys = end_to_end(~_SIGN, keys)
+        self._keys = concat(~_SIGN, keys)
         self._slots = narrow(np.zeros(1 << bits, np.int32), len(self._keys))
         entries, slots = np.arange(1, len(self._keys), dtype=self._slots.dtype), self._slot(self._keys[1:])
         self._slots[slots] = entries
@@ -32,7 +32,7 @@ class KeyTable:
         losers = np.flatnonzero(winners != entries)
         # The sign of a stored key says whether others lost to it, which spares a look-up of its own.
         self._keys[winners.take(losers)] |= _SIGN
-        self._losers = end_to_end(losers, -1).astype(self._slots.dtype)
+        self._losers = concat(losers, -1).astype(self._slots.dtype)
         self._overflow = KeyTable(keys.take(losers), depth=depth + 1) if len(losers) else None
 
     def find(self, keys: Ints) -> Ints:

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from kolokat.executor import Executor
-from kolokat.grouping import Ints, changes, narrow, pack, ranges, run_sums, sort_order
+from kolokat.runtime.arrays import Ints, expand_ranges, narrow, pack, run_starts, run_sums, sort_order
+from kolokat.runtime.executor import Executor
 
 # Keys in one partition: few enough to stay in cache.
 PARTITION_KEYS = 1 << 18
@@ -18,7 +18,7 @@ Kept = tuple[Ints, Ints, Ints]
 
 
 def merge(
-    runs: list[Run], groups: Ints, group_of_symbol: Ints, floor: int, executor: Executor, *, room: int | None
+    runs: list[Run], groups: Ints, group_of_symbol: Ints, min_count: int, executor: Executor, *, room: int | None
 ) -> tuple[Kept, list[Ints]] | None:
     """The kept keys and, for each run, its keys' places among them, or -1. None if more than `room` are kept.
 
@@ -33,7 +33,7 @@ def merge(
     borders = np.unique(np.searchsorted(groups, groups.take(prefixes))) * size
     cuts = [[0, *np.searchsorted(keys, borders).tolist(), len(keys)] for keys, _ in runs]
     spans = [[slice(*span) for span in each] for each in zip(*map(pairwise, cuts), strict=True)]
-    kernel = partial(_merge_partition, runs=runs, groups=groups, group_of_symbol=group_of_symbol, floor=floor)
+    kernel = partial(_merge_partition, runs=runs, groups=groups, group_of_symbol=group_of_symbol, min_count=min_count)
     places = [narrow(np.empty(len(keys), np.int32), len(sample) * step) for keys, _ in runs]
     merged: list[Kept] = [(none, none, none)]
     total = 0
@@ -47,30 +47,32 @@ def merge(
             return None
     runs.clear()
     keys, counts, group_keys = (np.concatenate(column) for column in zip(*merged, strict=True))
-    return (keys, counts, narrow(np.cumsum(changes(group_keys)) - 1, len(keys))), places
+    return (keys, counts, narrow(np.cumsum(run_starts(group_keys)) - 1, len(keys))), places
 
 
 def _merge_partition(
-    spans: list[slice], *, runs: list[Run], groups: Ints, group_of_symbol: Ints, floor: int
+    spans: list[slice], *, runs: list[Run], groups: Ints, group_of_symbol: Ints, min_count: int
 ) -> tuple[Kept, Ints]:
     size = len(group_of_symbol)
     keys, counts = (np.concatenate([run[side][span] for run, span in zip(runs, spans, strict=True)]) for side in (0, 1))
     keys, order = sort_order(keys)
-    first = changes(keys)
+    first = run_starts(keys)
     starts = np.flatnonzero(first)
     keys, counts = keys.take(starts), run_sums(counts.take(order), starts)
     prefix = keys // size
-    kept, group_keys = prune(counts, pack(groups.take(prefix), group_of_symbol.take(keys - prefix * size), size), floor)
+    kept, group_keys = prune(
+        counts, pack(groups.take(prefix), group_of_symbol.take(keys - prefix * size), size), min_count
+    )
     places, went = np.full(len(keys) + 1, -1), np.empty(len(order), np.int64)
     places[1:][kept] = np.arange(len(kept))
     went[order] = places.take(np.cumsum(first))
     return (keys.take(kept), counts.take(kept), group_keys), went
 
 
-def prune(counts: Ints, group_keys: Ints, floor: int) -> tuple[Ints, Ints]:
+def prune(counts: Ints, group_keys: Ints, min_count: int) -> tuple[Ints, Ints]:
     """The places of the entries whose group reaches the floor, in the order of the groups; and their groups."""
     group_keys, order = sort_order(group_keys)
-    starts = np.flatnonzero(changes(group_keys))
-    frequent = np.flatnonzero(run_sums(counts.take(order), starts) >= floor)
-    kept = ranges(starts.take(frequent), np.diff(starts, append=len(counts)).take(frequent))[1]
+    starts = np.flatnonzero(run_starts(group_keys))
+    frequent = np.flatnonzero(run_sums(counts.take(order), starts) >= min_count)
+    kept = expand_ranges(starts.take(frequent), np.diff(starts, append=len(counts)).take(frequent))[1]
     return order.take(kept), group_keys.take(kept)

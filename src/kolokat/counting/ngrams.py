@@ -11,11 +11,11 @@ from functools import partial
 import numpy as np
 
 from kolokat.corpus.shard import Shard
-from kolokat.counting.guide import Guide
 from kolokat.counting.merging import Run, merge, prune
+from kolokat.counting.prefilter import Prefilter
 from kolokat.counting.trie import Level, Trie
-from kolokat.executor import Executor
-from kolokat.grouping import Ints, Mask, changes, end_to_end, narrow, pack, sort_pairs, tally
+from kolokat.runtime.arrays import Ints, Mask, concat, narrow, pack, run_starts, sort_pairs, tally
+from kolokat.runtime.executor import Executor
 
 # The tokens of a shard at which kept n-grams of one length start, in order, and their ids.
 Hits = tuple[Ints, Ints]
@@ -39,7 +39,7 @@ class Alphabet:
     symbol_of_type: Ints
     group_of_symbol: Ints
     # Which n-grams are worth counting; without it, all.
-    guide: Guide | None = None
+    prefilter: Prefilter | None = None
     # The symbols that n-grams longer than one may start with, a group at a time; without it, all.
     starts: Mask | None = None
 
@@ -54,7 +54,7 @@ class Counted:
     start_of_type: Ints
     # Whether every part of a kept n-gram is kept too. Otherwise only its prefixes and single symbols are.
     closed: bool
-    guide: Guide | None
+    prefilter: Prefilter | None
     # For each length, the roles that the symbol after each n-gram may have.
     expected: dict[int, Ints] = field(default_factory=dict)
 
@@ -81,7 +81,7 @@ class Counted:
         if n > len(shard):
             return
         symbols = self.symbol_of_type.take(shard.types)
-        wanted = np.where(symbols >= 0, self.guide.roles.take(symbols), 0) if self.guide else symbols >= 0
+        wanted = np.where(symbols >= 0, self.prefilter.roles.take(symbols), 0) if self.prefilter else symbols >= 0
         for places, ids in self._starts(shard, self.closed) if shorter is None else _blocks(shorter, self.closed):
             places = places.astype(np.intp, copy=False)
             # What is left without the first symbol must have been kept as well. Blocks overlap to tell that.
@@ -93,7 +93,7 @@ class Counted:
             following = shard.type_ids[n - 1 :].take(places).astype(np.intp)
             if not self.closed:
                 fits = wanted.take(following)
-                kept = np.flatnonzero(fits & self.expected[n - 1].take(ids) != 0 if self.guide else fits)
+                kept = np.flatnonzero(fits & self.expected[n - 1].take(ids) != 0 if self.prefilter else fits)
                 places, ids, following = places.take(kept), ids.take(kept), following.take(kept)
             yield places, ids, following
 
@@ -118,7 +118,7 @@ def count_ngrams(
     executor: Executor,
     *,
     longest: int,
-    floor: int,
+    min_count: int,
     only: Trie | None = None,
     room: int | None = None,
 ) -> Counted:
@@ -126,28 +126,28 @@ def count_ngrams(
 
     Raises TooMany as soon as more than `room` n-grams longer than one are kept.
     """
-    size, guide = len(alphabet.group_of_symbol), alphabet.guide
+    size, prefilter = len(alphabet.group_of_symbol), alphabet.prefilter
     trie, wanted = Trie(), np.zeros(1, np.int64)
-    expected: dict[int, Ints] = {0: np.array([guide.first], np.uint64)} if guide else {}
+    expected: dict[int, Ints] = {0: np.array([prefilter.first], np.uint64)} if prefilter else {}
 
     def add(keys: Ints, counts: Ints, groups: Ints, ids: Sequence[Ints] = ()) -> Ints:
         nonlocal wanted
         n = len(trie) + 1
         if only is not None:
             found = only[n].find(wanted.take(keys // size), alphabet.group_of_symbol.take(keys % size))
-            renumbered = end_to_end(np.where(found >= 0, np.cumsum(found >= 0) - 1, -1), -1)
+            renumbered = concat(np.where(found >= 0, np.cumsum(found >= 0) - 1, -1), -1)
             for each in ids:
                 each[:] = renumbered.take(each)
             keys, counts, groups, wanted = (column.compress(found >= 0) for column in (keys, counts, groups, found))
         trie[n] = level = Level.of(keys, counts, size, trie.get(n - 1))
-        if guide and n < longest:
-            taken = expected[n - 1].take(level.prefix) & guide.roles.take(level.last)
-            expected[n] = guide.after(taken, words_left=longest - n)
+        if prefilter and n < longest:
+            taken = expected[n - 1].take(level.prefix) & prefilter.roles.take(level.last)
+            expected[n] = prefilter.after(taken, words_left=longest - n)
         return groups
 
     used = np.flatnonzero(alphabet.symbol_of_type >= 0)
     keys, counts = tally(alphabet.symbol_of_type.take(used), type_counts.take(used))
-    kept, groups = prune(counts, alphabet.group_of_symbol.take(keys), floor)
+    kept, groups = prune(counts, alphabet.group_of_symbol.take(keys), min_count)
     groups = add(keys.take(kept), counts.take(kept), groups)
     counted = _after_unigrams(trie, alphabet, expected)
     earlier: list[_Sorted | None] = [None] * len(shards)
@@ -161,7 +161,7 @@ def count_ngrams(
                 runs.append(run)
                 places += [(where, run[1])] * (n < longest)
         left = None if room is None else room - sum(map(len, trie.values())) + len(trie[1])
-        merged = merge(runs, groups, alphabet.group_of_symbol, floor, executor, room=left)
+        merged = merge(runs, groups, alphabet.group_of_symbol, min_count, executor, room=left)
         if merged is None:
             raise TooMany(min(0.6, (n - 1.5) / longest))
         groups = add(*merged[0], merged[1])
@@ -171,16 +171,16 @@ def count_ngrams(
 
 
 def _after_unigrams(trie: Trie, alphabet: Alphabet, expected: dict[int, Ints]) -> Counted:
-    symbols, guide = trie[1].last, alphabet.guide
+    symbols, prefilter = trie[1].last, alphabet.prefilter
     unigram, start = np.full((2, len(alphabet.group_of_symbol) + 1), -1, np.int32)
     unigram[symbols] = start[symbols] = np.arange(len(symbols))
-    if guide:
-        start[:-1][guide.roles & np.uint64(guide.first) == 0] = -1
+    if prefilter:
+        start[:-1][prefilter.roles & np.uint64(prefilter.first) == 0] = -1
     if alphabet.starts is not None:
         start[:-1][~alphabet.starts] = -1
     symbol_of_type = np.where(unigram.take(alphabet.symbol_of_type) >= 0, alphabet.symbol_of_type, -1)
-    closed = guide is None and alphabet.starts is None
-    return Counted(trie, symbol_of_type, start.take(alphabet.symbol_of_type), closed, guide, expected)
+    closed = prefilter is None and alphabet.starts is None
+    return Counted(trie, symbol_of_type, start.take(alphabet.symbol_of_type), closed, prefilter, expected)
 
 
 def _count_shard(shard: Shard, shorter: _Sorted | None, *, counted: Counted, n: int) -> tuple[Run, Ints]:
@@ -193,7 +193,7 @@ def _count_shard(shard: Shard, shorter: _Sorted | None, *, counted: Counted, n: 
     keys, places = (np.concatenate(column) for column in zip(*blocks, strict=True))
     del blocks
     keys, places = sort_pairs(keys, places, len(shard))
-    starts = np.flatnonzero(changes(keys))
+    starts = np.flatnonzero(run_starts(keys))
     keys, counts = keys.take(starts), np.diff(starts, append=len(keys))
     prefixes = keys // types
     keys -= prefixes * types

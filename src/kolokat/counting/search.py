@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from kolokat.corpus.shard import Shard
-from kolokat.corpus.store import Store
+from kolokat.corpus.view import CorpusView
 from kolokat.counting.trie import Trie
-from kolokat.grouping import Floats, Ints, Mask, Relation, tally
+from kolokat.runtime.arrays import Floats, Ints, Mask, Ragged, tally
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,11 @@ class Query:
     trie: Trie
     offsets: tuple[int, ...]
     # For each offset, the symbols of each type that some sequence has there.
-    symbols: list[Relation]
+    symbols: list[Ragged]
     wanted: list[Mask]
 
     @classmethod
-    def of(
-        cls, columns: list[Ints], offsets: tuple[int, ...], symbols: Relation, alphabet: int
-    ) -> tuple["Query", Ints]:
+    def of(cls, columns: list[Ints], offsets: tuple[int, ...], symbols: Ragged, alphabet: int) -> tuple["Query", Ints]:
         """The query for the sequences that the columns spell, and each one's id in it. `symbols` is by type."""
         trie, ids = Trie.of(columns, alphabet)
         types, values = symbols.pairs()
@@ -35,7 +33,7 @@ class Query:
             # The first symbol is looked up here, once a type.
             code[level.last] = np.arange(len(level)) if n == 1 else level.last
             kept = code.take(values) >= 0
-            relations.append(Relation.of(types[kept], code.take(values[kept]), len(symbols.lengths)))
+            relations.append(Ragged.of(types[kept], code.take(values[kept]), len(symbols.lengths)))
         return cls(trie, offsets, relations, [relation.lengths > 0 for relation in relations]), ids
 
     def find(self, shard: Shard) -> tuple[Ints, Ints]:
@@ -48,26 +46,26 @@ class Query:
             possible &= shard.look_up(wanted)[offset : offset + room]
         places = np.flatnonzero(possible)
         for n, (offset, relation) in enumerate(zip(self.offsets, self.symbols, strict=True), 1):
-            local = Relation.of(*relation.join(shard.types), len(shard.types))
-            owners, symbols = local.join(shard.type_ids[offset:].take(places))
+            local = Ragged.of(*relation.join(shard.types), len(shard.types))
+            parent_ids, symbols = local.join(shard.type_ids[offset:].take(places))
             if n == 1:
-                places, ids = places.take(owners), symbols
+                places, ids = places.take(parent_ids), symbols
             else:
-                ids = self.trie[n].find(ids.take(owners), symbols)
+                ids = self.trie[n].find(ids.take(parent_ids), symbols)
                 hits = np.flatnonzero(ids >= 0)
-                places, ids = places.take(owners.take(hits)), ids.take(hits)
+                places, ids = places.take(parent_ids.take(hits)), ids.take(hits)
         return places, ids
 
 
 def count_sequences(
-    store: Store, columns: list[Ints], offsets: tuple[int, ...], symbols: Relation, alphabet: int
+    view: CorpusView, columns: list[Ints], offsets: tuple[int, ...], symbols: Ragged, alphabet: int
 ) -> Floats:
     """How often each of the sequences occurs. The arguments are those of `Query.of`."""
     if not len(columns[0]):
         return np.empty(0)
     query, asked = Query.of(columns, offsets, symbols, alphabet)
     totals = np.zeros(len(query.trie[len(offsets)]))
-    for ids, counts in store.executor.map(partial(_count_shard, query=query), store.shards, stage="Counting parts"):
+    for ids, counts in view.executor.map(partial(_count_shard, query=query), view.shards, stage="Counting parts"):
         totals[ids] += counts
     return totals.take(asked)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kolokat.counting.keytable import KeyTable
-from kolokat.grouping import Ints, Relation, factorise, narrow, pack, sum_by
+from kolokat.runtime.arrays import Ints, Ragged, factorise, narrow, pack, sum_by
 
 
 @dataclass(frozen=True)
@@ -85,15 +85,15 @@ class Trie(dict[int, Level]):
             ids = self[length].prefix.take(ids)
         return columns[::-1]
 
-    def find_any(self, columns: list[Ints], symbols: Relation) -> tuple[Ints, Ints]:
+    def find_any(self, columns: list[Ints], symbols: Ragged) -> tuple[Ints, Ints]:
         """The n-grams that sequences spell, where each entry may stand for several symbols: sequences, and ids."""
-        owners = np.arange(len(columns[0]))
-        ids: Ints = np.zeros_like(owners)
+        parent_ids = np.arange(len(columns[0]))
+        ids: Ints = np.zeros_like(parent_ids)
         for n, column in enumerate(columns, 1):
-            kept, last = symbols.join(column.take(owners))
+            kept, last = symbols.join(column.take(parent_ids))
             ids = self[n].find(ids.take(kept), last)
-            owners, ids = owners.take(kept).compress(ids >= 0), ids.compress(ids >= 0)
-        return owners, ids
+            parent_ids, ids = parent_ids.take(kept).compress(ids >= 0), ids.compress(ids >= 0)
+        return parent_ids, ids
 
     def part(self, n: int, ids: Ints, start: int, stop: int) -> Ints:
         """The ids of the stretches from `start` to before `stop`."""

@@ -15,10 +15,10 @@ from kolokat.errors import UsageError
 from kolokat.evaluation.labelled import Labelled, measures_for
 from kolokat.evaluation.metrics import average_precision
 from kolokat.evaluation.tau import kendall_tau, ranks_of
-from kolokat.executor import Executor
-from kolokat.grouping import Floats, Ints
 from kolokat.measures.measure import Measure, score
-from kolokat.measures.row_counts import RowCounts
+from kolokat.ranking.row_counts import RowCounts
+from kolokat.runtime.arrays import Floats, Ints
+from kolokat.runtime.executor import Executor
 
 HIGH_TAU = 0.9
 _PAIRS = {"n": pl.Int64, "a": pl.String, "b": pl.String, "items": pl.Int64, "tau": pl.Float64}
@@ -77,7 +77,7 @@ def between_preparations(
             continue
         places = _shared_forms(*sides)
         scores = [score(chosen, RowCounts(rows.take(at))) for rows, at in zip(sides, places, strict=True)]
-        taus = prepared.store.executor.map(
+        taus = prepared.view.executor.map(
             lambda a, b: kendall_tau(ranks_of(a), ranks_of(b)), *scores, stage="Comparing"
         )
         aps = [precisions(labelled, n, chosen) for labelled in gold]
@@ -93,10 +93,10 @@ def _shared_forms(prepared: Rows, raw: Rows) -> tuple[Ints, Ints]:
     tables = []
     for side, rows in (("prepared", prepared), ("raw", raw)):
         pooled = rows.extraction.settings.match == "lemma"
-        owners, variants = rows.variants() if pooled else (np.arange(len(rows)), rows.variant)
+        parent_ids, variants = rows.variants() if pooled else (np.arange(len(rows)), rows.variant)
         forms = rows.extraction.variants.symbols(rows.n, variants)
         tables.append(
-            pl.DataFrame({side: owners} | {str(k): column.astype(np.int64) for k, column in enumerate(forms)})
+            pl.DataFrame({side: parent_ids} | {str(k): column.astype(np.int64) for k, column in enumerate(forms)})
         )
     joined = tables[0].join(tables[1], on=tables[0].columns[1:], maintain_order="left")
     return joined["prepared"].to_numpy(), joined["raw"].to_numpy()

@@ -12,20 +12,21 @@ import polars.selectors as cs
 from kolokat.candidates.columns import Describer
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.lookup import look_up, rows_in
-from kolokat.candidates.matching import Matching
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import Settings
 from kolokat.candidates.spelling import Speller
-from kolokat.corpus.store import Store
+from kolokat.corpus.matching import Matching
+from kolokat.corpus.view import CorpusView
 from kolokat.errors import InputError, several
 from kolokat.evaluation.labels import NONE, YES, Target, as_source, checked, key_of, read_labels, some_rows
-from kolokat.grouping import Floats, Ints, Mask, factorise, pack
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.counts import Counts
-from kolokat.measures.measure import Measure, resolve, score
-from kolokat.measures.row_counts import RowCounts
+from kolokat.measures.measure import Measure, score
 from kolokat.measures.table import CountTable, TableCounts
+from kolokat.ranking.resolve import resolve
+from kolokat.ranking.row_counts import RowCounts
+from kolokat.runtime.arrays import Floats, Ints, Mask, factorise, pack
 from kolokat.tables.read import ROW, Source, source_name
 
 log = logging.getLogger("kolokat")
@@ -160,7 +161,7 @@ def from_counts(source: Source | CountTable, target: Target = Target()) -> Label
 
 
 def from_corpus(
-    store: Store,
+    view: CorpusView,
     settings: Settings,
     gold: Source | Sequence[str],
     target: Target = Target(),  # noqa: B008 (frozen)
@@ -170,13 +171,13 @@ def from_corpus(
     An entry whose row is not listed is never scored, whatever its label, but a positive one counts as missed.
     """
     name = source_name(as_source(gold))
-    entries = read_labels(gold, store.vocabulary.profile)
+    entries = read_labels(gold, view.vocabulary.profile)
     if "label" not in entries.columns:
         entries = entries.with_columns(label=pl.lit(YES))
     closed = not entries["label"].has_nulls() and not (entries["label"] == NONE).any()
     entries = _judged(entries, target)
     _check_labels(entries, name, target)
-    extraction = Extraction(store, settings)
+    extraction = Extraction(view, settings)
     listed = {n: Rows.listed(extraction, n) for n in settings.lengths}
     entries = _located(entries, extraction, listed)
 
@@ -215,8 +216,8 @@ def _check_labels(entries: pl.DataFrame, name: str, target: Target) -> None:
 
 def _located(entries: pl.DataFrame, extraction: Extraction, listed: dict[int, Rows]) -> pl.DataFrame:
     """Adds each entry's `n`, its `place` among the listed rows or a `reason`, and a `twin` id for missed rows."""
-    store, settings = extraction.store, extraction.settings
-    phrases = Phrases(store, entries["term"])
+    view, settings = extraction.view, extraction.settings
+    phrases = Phrases(view, entries["term"])
     place = np.full(len(phrases), -1)
     for found in rows_in(extraction, phrases, np.arange(len(phrases))):
         keys = _identity(listed[found.rows.n])
@@ -227,7 +228,7 @@ def _located(entries: pl.DataFrame, extraction: Extraction, listed: dict[int, Ro
     reason = np.where(place >= 0, "", np.where(asked, "absent", "length"))
     twin = -1 - np.arange(len(phrases))
     lost = np.flatnonzero(reason == "absent")
-    for stage, found in enumerate(look_up(Phrases(store, entries["term"].gather(lost)), settings)):
+    for stage, found in enumerate(look_up(Phrases(view, entries["term"].gather(lost)), settings)):
         best = found.commonest()
         at, rows = lost.take(best.phrases), best.rows
         used = rows.extraction.settings
@@ -270,7 +271,7 @@ def _items(rows: Rows, entries: pl.DataFrame, missed: pl.Series, *, closed: bool
 def _groups(rows: Rows) -> Ints:
     if rows.extraction.settings.match == "lemma" or not len(rows):
         return np.arange(len(rows))
-    linked = Matching.of(rows.extraction.store, "lemma").group_of_form
+    linked = Matching.of(rows.extraction.view, "lemma").group_of_form
     ids: Ints = np.zeros(len(rows), np.int64)
     for forms in rows.forms:
         ids = factorise(pack(ids, linked.take(forms), len(linked)))[1]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kolokat.grouping import Floats, Ints, Mask
+from kolokat.runtime.arrays import Floats, Ints, Mask
 
 ROUNDS, MAX_ROUNDS = 1000, 10_000
 # More groups than this are dealt at random into so many lots, which keeps the variance and bounds the work.

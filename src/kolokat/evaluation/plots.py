@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from kolokat.evaluation.metrics import Curve, hits_at
 from kolokat.evaluation.page import printable
 from kolokat.evaluation.scoring import BELOW_BEST
-from kolokat.grouping import Floats, Mask, end_to_end
+from kolokat.runtime.arrays import Floats, Mask, concat
 
 Arguments = ParamSpec("Arguments")
 
@@ -70,7 +70,7 @@ def precision_recall(scores: Mapping[str, Floats], positive: Mask, missed: int) 
         curve = Curve.of(found, positive)
         at = np.unique(np.linspace(0, len(curve.hits) - 1, _POINTS).round().astype(np.int64))
         recall, precision = curve.hits[at] / (curve.hits[-1] + missed), curve.hits[at] / curve.taken[at]
-        curves[name] = end_to_end(0, recall), end_to_end(precision[0], precision)
+        curves[name] = concat(0, recall), concat(precision[0], precision)
     figure, axes = _curves(curves, float(positive.mean()), drawstyle="steps-pre")
     axes.set(xlabel="Recall of all gold positives" if missed else "Recall", ylabel="Precision")
     axes.set_xlim(0, positive.sum() / (positive.sum() + missed))

@@ -13,7 +13,7 @@ from kolokat.evaluation.comparison import HIGH_TAU, between_measures
 from kolokat.evaluation.labelled import MISSES, REASONS
 from kolokat.evaluation.page import Page, check_report
 from kolokat.evaluation.scoring import ALL_LENGTHS, LEVEL, Evaluation, Scored, finding
-from kolokat.executor import Executor
+from kolokat.runtime.executor import Executor
 
 CURVES, MOST_LISTED, MOST_CORRELATED = 5, 5000, 20_000
 

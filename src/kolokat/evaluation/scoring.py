@@ -14,9 +14,9 @@ from kolokat.errors import UsageError, check_range
 from kolokat.evaluation.labelled import Labelled, measures_for
 from kolokat.evaluation.labels import LABELS, YES
 from kolokat.evaluation.metrics import MAX_ROUNDS, ROUNDS, Bootstrap, Curve, f_beta, hits_at, interval, p_value
-from kolokat.executor import Executor
-from kolokat.grouping import Floats, Ints, Mask
 from kolokat.measures.measure import Measure
+from kolokat.runtime.arrays import Floats, Ints, Mask
+from kolokat.runtime.executor import Executor
 
 log = logging.getLogger("kolokat")
 

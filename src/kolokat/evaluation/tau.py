@@ -6,7 +6,7 @@ SciPy ranks both sides anew for each pair. Here each is ranked once, and a pair 
 import numpy as np
 from numpy.typing import NDArray
 
-from kolokat.grouping import Floats, Ints
+from kolokat.runtime.arrays import Floats, Ints
 
 Ranks = NDArray[np.uint32]
 

@@ -8,19 +8,18 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.patterns import compile_patterns
 from kolokat.candidates.settings import Settings
-from kolokat.corpus.store import Store
+from kolokat.corpus.token_index import EMPTY, TokenIndex
+from kolokat.corpus.view import CorpusView
 from kolokat.errors import UsageError, check_choice
-from kolokat.evidence.occurrences import Hits, Typed
-from kolokat.evidence.tape import NOWHERE, Tape
+from kolokat.evidence.occurrences import Hits, PhraseQuery
 from kolokat.evidence.windows import Pairs, Windows, distinct, in_pattern, in_window
 from kolokat.evidence.words import PLAUSIBLE, Words, written_alike
-from kolokat.grouping import Floats, Ints, Mask, Relation, best_by, factorise, pack, sum_by, tally
 from kolokat.language.readings import CLASSES
-from kolokat.measures.measure import Measure, needs, score
-from kolokat.measures.ranking import headers, score_columns
-from kolokat.measures.row_counts import Positions, distinct_ngrams, forms_with_tag
+from kolokat.measures.measure import Measure, headers, needs, score, score_columns
+from kolokat.patterns.parser import compile_patterns
+from kolokat.ranking.row_counts import Positions, distinct_ngrams, forms_with_tag
+from kolokat.runtime.arrays import Floats, Ints, Mask, Ragged, argmax_by, factorise, pack, sum_by, tally
 
 MAX_WINDOW = 25
 COLUMNS = ("collocate", "pattern", "freq", "position", "phrase")
@@ -57,7 +56,7 @@ def check_measures(measures: Sequence[Measure]) -> None:
 class _Counts:
     """The `Counts` of a table over words: `a` is standing by the node, and `b` is being the collocate."""
 
-    store: Store
+    view: CorpusView
     counts: dict[Positions, Floats]
     forms: tuple[Ints, Ints]
     n = 2
@@ -69,27 +68,27 @@ class _Counts:
         return self.counts[positions]
 
     def has_tag(self, position: int, tag: str) -> Mask:
-        return forms_with_tag(self.store, tag).take(self.forms[position])
+        return forms_with_tag(self.view, tag).take(self.forms[position])
 
     def feature(self, name: str) -> Floats:
-        return np.full(len(self), float(distinct_ngrams(self.store, 2)))
+        return np.full(len(self), float(distinct_ngrams(self.view, 2)))
 
 
 class Collocates:
-    def __init__(self, typed: Typed, search: Search) -> None:
-        self._store, self._search = typed.store, search
-        self._tape, self._words = Tape.of(typed.store), Words.of(typed.store)
+    def __init__(self, typed: PhraseQuery, search: Search) -> None:
+        self._view, self._search = typed.view, search
+        self._token_index, self._words = TokenIndex.of(typed.view), Words.of(typed.view)
         self._hits: Hits
         if typed.n == 1 and search.match == "lemma":
             self._hits, self._lemma = typed.inflections()
         else:
             settings = Settings(match=search.match, filter="none" if typed.n == 1 else Settings.filter)
             self._hits, self._lemma = typed.row(settings), -1
-        self._forms = [typed.store.vocabulary.form_of_spelling.take(column) for column in self._hits.spellings]
+        self._forms = [typed.view.vocabulary.form_of_spelling.take(column) for column in self._hits.spellings]
         self.occurs = len(self._hits.positions) > 0
-        self._windows = Windows.around(self._tape, self._hits.positions, typed.n, *search.window)
+        self._windows = Windows.around(self._token_index, self._hits.positions, typed.n, *search.window)
         # What each reading counts as.
-        self._item = self._words.lemma if search.match == "lemma" else written_alike(typed.store).take(self._words.form)
+        self._item = self._words.lemma if search.match == "lemma" else written_alike(typed.view).take(self._words.form)
 
     def table(self, measures: Sequence[Measure], *, top: int | None, grouped: bool) -> pl.DataFrame:
         """The `top` best, by score or else in groups that follow their best scores."""
@@ -97,7 +96,8 @@ class Collocates:
         if not self.occurs:
             return pl.DataFrame(schema=dict.fromkeys(headers(measures, COLUMNS), pl.Float64) | schema)
         searches = {
-            pattern: in_pattern(self._tape, self._windows, *self._node, pattern) for pattern in self._search.pattern
+            pattern: in_pattern(self._token_index, self._windows, *self._node, pattern)
+            for pattern in self._search.pattern
         } or {"": in_window(self._windows, self._words)}
         table = pl.concat(self._rows(pattern, found, measures) for pattern, found in searches.items())
         table = table.sort("best", "freq", "collocate", "pattern", descending=[True, True, False, False])[:top]
@@ -112,18 +112,18 @@ class Collocates:
         return table[headers(measures, COLUMNS)]
 
     @cached_property
-    def _node(self) -> tuple[Ints, Relation]:
+    def _node(self) -> tuple[Ints, Ragged]:
         """Its form in each place, and the readings of those. A phrase has those of its first noun."""
         words, columns = self._words, self._forms
         nouns = [np.mean(words.is_class("N").take(words.likeliest.take(column))) > 0.5 for column in columns]
         forms = columns[np.argmax(nouns)]
         attested = np.flatnonzero(np.bincount(forms))
-        owners, readings = words.vocabulary.readings_of_form.join(attested)
+        parent_ids, readings = words.vocabulary.readings_of_form.join(attested)
         fits = (words.lemma.take(readings) == self._lemma) | (self._lemma < 0)
-        owners, readings = owners.compress(fits), readings.compress(fits)
+        parent_ids, readings = parent_ids.compress(fits), readings.compress(fits)
         weights = words.weight.take(readings)
-        kept = weights >= PLAUSIBLE * weights.take(best_by(owners, weights)).take(owners)
-        return forms, Relation.of(attested.take(owners.compress(kept)), readings.compress(kept), len(words.counts))
+        kept = weights >= PLAUSIBLE * weights.take(argmax_by(parent_ids, weights)).take(parent_ids)
+        return forms, Ragged.of(attested.take(parent_ids.compress(kept)), readings.compress(kept), len(words.counts))
 
     def _rows(self, pattern: str, found: list[Pairs], measures: Sequence[Measure]) -> pl.DataFrame:
         words, size = self._words, len(self._item)
@@ -153,7 +153,7 @@ class Collocates:
         node_forms, node_readings = self._node
         node = np.bincount(node_forms).argmax()
         table = _Counts(
-            self._store,
+            self._view,
             {positions: np.full(len(items), figure, np.float64) for positions, figure in figures.items()},
             (np.full(len(items), node), words.form.take(reading)),
         )
@@ -182,7 +182,7 @@ class Collocates:
 
     def _names(self, readings: Ints) -> pl.Series:
         """Lemmas, but a form where that tells more: "better" is not listed as a second "good"."""
-        vocabulary = self._store.vocabulary
+        vocabulary = self._view.vocabulary
         forms = vocabulary.spellings["spelling"].gather(vocabulary.usual.take(self._words.form.take(readings)))
         if self._search.match == "form":
             return forms
@@ -191,30 +191,30 @@ class Collocates:
 
     def _phrases(self, found: list[Pairs], rows: pl.DataFrame) -> pl.Series:
         """The commonest wording from each collocate to the node, at its commonest position."""
-        vocabulary, windows = self._store.vocabulary, self._windows
+        vocabulary, windows = self._view.vocabulary, self._windows
         items, positions = rows["item"].to_numpy(), rows["position"].to_numpy()
         opens, spelling = vocabulary.spellings["opens"].to_numpy(), vocabulary.spellings["spelling"]
         row_of_item: Ints = np.full(len(self._item), -1, np.int32)
-        order, texts = [NOWHERE], []
+        order, texts = [EMPTY], []
         for pairs in found:
             if not len(here := np.flatnonzero(positions == pairs.step)):
                 continue
             row_of_item[items.take(here)] = here
-            owners = row_of_item.take(self._item.take(pairs.readings))
+            parent_ids = row_of_item.take(self._item.take(pairs.readings))
             row_of_item[items.take(here)] = -1
-            hits, owners = pairs.hits.compress(owners >= 0), owners.compress(owners >= 0)
+            hits, parent_ids = pairs.hits.compress(parent_ids >= 0), parent_ids.compress(parent_ids >= 0)
             stretch = [*windows.left[: max(-pairs.step, 0)][::-1], *windows.node, *windows.right[: max(pairs.step, 0)]]
             columns = [column.take(hits) for column in stretch]
             usual = vocabulary.usual.take(vocabulary.form_of_spelling.take(columns[0]))
             columns[0] = np.where(opens.take(columns[0]), usual, columns[0])
-            sample, ids = distinct([owners, *columns])
-            best = sample.take(best_by(owners.take(sample), np.bincount(ids)))
+            sample, ids = distinct([parent_ids, *columns])
+            best = sample.take(argmax_by(parent_ids.take(sample), np.bincount(ids)))
             texts.append(
                 pl.select(pl.concat_str([spelling.gather(c.take(best)) for c in columns], separator=" "))
                 .to_series()
                 .alias("")
             )
-            order.append(owners.take(best))
+            order.append(parent_ids.take(best))
         text = pl.concat(texts).gather(np.argsort(np.concatenate(order)))
         return text.str.replace_all("' ", "'", literal=True) if vocabulary.profile.elisions else text
 
@@ -223,4 +223,4 @@ def _commonest(rows: Ints, values: Ints, counts: Ints) -> Ints:
     """For each row, the value with the highest summed count; of equals, the lowest."""
     size = int(values.max(initial=0)) + 1
     keys, sums = tally(pack(rows, values, size), counts)
-    return keys.take(best_by(keys // size, sums)) % size
+    return keys.take(argmax_by(keys // size, sums)) % size

@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
+from kolokat.corpus.token_index import TokenIndex, tidy
 from kolokat.evidence.examples import choose
-from kolokat.evidence.tape import Tape, tidy
-from kolokat.grouping import Ints, factorise
 from kolokat.language.folding import alphabetical
+from kolokat.runtime.arrays import Ints, factorise
 
 SORTS = ("position", "left", "right")
 MAX_WIDTH = 2000
@@ -16,39 +16,41 @@ SORT_DEPTH = 8
 _BLOCK_WORDS = 1 << 20
 
 
-def page(tape: Tape, positions: Ints, n: int, *, sort: str | None, offset: int, top: int | None) -> Ints:
+def page(token_index: TokenIndex, positions: Ints, n: int, *, sort: str | None, offset: int, top: int | None) -> Ints:
     """The positions of the lines asked for, in their order."""
     stop = len(positions) if top is None else min(offset + top, len(positions))
     if sort in (None, "position") or offset >= stop:
         return positions[offset:stop]
     steps = range(-1, -SORT_DEPTH - 1, -1) if sort == "left" else range(n, n + SORT_DEPTH)
     # The nearest word tells which lines can be on the page, and only those are read further.
-    [nearest] = _sort_keys(tape, positions, steps[:1])
+    [nearest] = _sort_keys(token_index, positions, steps[:1])
     low, high = np.partition(nearest, [offset, stop - 1])[[offset, stop - 1]]
     before = np.count_nonzero(nearest < low)
     positions = positions.compress((nearest >= low) & (nearest <= high))
-    return positions.take(np.lexsort(_sort_keys(tape, positions, steps)[::-1])[offset - before : stop - before])
+    return positions.take(np.lexsort(_sort_keys(token_index, positions, steps)[::-1])[offset - before : stop - before])
 
 
-def lines(tape: Tape, positions: Ints, n: int, width: int) -> pl.DataFrame:
+def lines(token_index: TokenIndex, positions: Ints, n: int, width: int) -> pl.DataFrame:
     """Contexts hold the whole words that fit in `width` characters."""
     # A word and what follows it take two characters or more.
     reach = width // 2 + 2
     blocks = np.array_split(positions, len(positions) * (2 * reach + n) // _BLOCK_WORDS + 1)
-    return _located(tape, positions, n, pl.concat(_contexts(tape, block, n, reach, width) for block in blocks))
+    return _located(
+        token_index, positions, n, pl.concat(_contexts(token_index, block, n, reach, width) for block in blocks)
+    )
 
 
-def example_lines(tape: Tape, positions: Ints, n: int, k: int) -> tuple[Ints, pl.DataFrame]:
+def example_lines(token_index: TokenIndex, positions: Ints, n: int, k: int) -> tuple[Ints, pl.DataFrame]:
     """Lines whose contexts are the rest of their sentence, the best first, and their positions."""
-    chosen, table = choose(tape, np.zeros_like(positions), positions, np.full(len(positions), n), k)
-    return positions.take(chosen), _located(tape, positions.take(chosen), n, table)
+    chosen, table = choose(token_index, np.zeros_like(positions), positions, np.full(len(positions), n), k)
+    return positions.take(chosen), _located(token_index, positions.take(chosen), n, table)
 
 
-def _contexts(tape: Tape, positions: Ints, n: int, reach: int, width: int) -> pl.DataFrame:
-    (_, opens, closes), numbers = tape.documents(positions), tape.numbers(positions)
-    first = np.maximum(tape.positions(numbers - reach), opens)
-    last = np.minimum(tape.positions(numbers + n + reach), closes)
-    texts = tape.text(2 * first, 2 * positions, 2 * (positions + n) - 1, 2 * last)
+def _contexts(token_index: TokenIndex, positions: Ints, n: int, reach: int, width: int) -> pl.DataFrame:
+    (_, opens, closes), numbers = token_index.documents(positions), token_index.numbers(positions)
+    first = np.maximum(token_index.positions(numbers - reach), opens)
+    last = np.minimum(token_index.positions(numbers + n + reach), closes)
+    texts = token_index.text(2 * first, 2 * positions, 2 * (positions + n) - 1, 2 * last)
     table = pl.DataFrame(dict(zip(("left", "match", "right"), texts, strict=True))).select(tidy(pl.all()))
     left, right = pl.col("left").str.strip_chars_start(), pl.col("right").str.strip_chars_end()
     cut_left = left.str.tail(width + 1).str.replace(r"^(?:\S* |.)", "")
@@ -63,20 +65,22 @@ def _contexts(tape: Tape, positions: Ints, n: int, reach: int, width: int) -> pl
     )
 
 
-def _located(tape: Tape, positions: Ints, n: int, table: pl.DataFrame) -> pl.DataFrame:
-    names = tape.store.kept("document names", lambda: pl.Series(tape.store.documents, dtype=pl.String))
-    start, end = tape.offsets(positions, n)
-    return pl.DataFrame({"document": names.gather(tape.documents(positions)[0]), "start": start, "end": end}).hstack(
-        table
-    )
+def _located(token_index: TokenIndex, positions: Ints, n: int, table: pl.DataFrame) -> pl.DataFrame:
+    names = token_index.view.kept("document names", lambda: pl.Series(token_index.view.documents, dtype=pl.String))
+    start, end = token_index.offsets(positions, n)
+    return pl.DataFrame(
+        {"document": names.gather(token_index.documents(positions)[0]), "start": start, "end": end}
+    ).hstack(table)
 
 
-def _sort_keys(tape: Tape, positions: Ints, steps: range) -> Ints:
+def _sort_keys(token_index: TokenIndex, positions: Ints, steps: range) -> Ints:
     """For each step, the alphabetical rank of the word so far from each position; -1 outside its document."""
-    _, opens, closes = tape.documents(positions)
-    reached = tape.positions(tape.numbers(positions) + np.array(steps)[:, None])
+    _, opens, closes = token_index.documents(positions)
+    reached = token_index.positions(token_index.numbers(positions) + np.array(steps)[:, None])
     inside, keys = (reached >= opens) & (reached < closes), np.full(reached.shape, -1)
-    met, which = factorise(tape.forms(reached[inside]))
-    words = tape.store.vocabulary.forms["folded"].gather(met).to_frame().select(alphabetical(pl.first())).to_series()
+    met, which = factorise(token_index.forms(reached[inside]))
+    words = (
+        token_index.view.vocabulary.forms["folded"].gather(met).to_frame().select(alphabetical(pl.first())).to_series()
+    )
     keys[inside] = words.rank("dense").to_numpy().take(which)
     return keys

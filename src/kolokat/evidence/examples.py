@@ -9,11 +9,22 @@ import polars as pl
 from kolokat.candidates.neighbours import Occurrences
 from kolokat.candidates.rows import Rows
 from kolokat.corpus.shard import Shard
+from kolokat.corpus.token_index import EMPTY, TokenIndex
 from kolokat.errors import UsageError
 from kolokat.evidence.sentences import sentences, spans
-from kolokat.evidence.tape import NOWHERE, Tape
 from kolokat.evidence.words import Words, written_alike
-from kolokat.grouping import Floats, Ints, Mask, Relation, best_by, changes, factorise, pack, ranges, tally
+from kolokat.runtime.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Ragged,
+    argmax_by,
+    expand_ranges,
+    factorise,
+    pack,
+    run_starts,
+    tally,
+)
 
 MAX_EXAMPLES = 1000
 # The words of a good example, beside the phrase itself.
@@ -45,37 +56,42 @@ def examples_for(lengths: Sequence[Rows], k: int) -> list[pl.Series]:
     check_examples(k)
     if not lengths:
         return []
-    tape, bases = Tape.of(lengths[0].extraction.store), np.cumsum([0, *map(len, lengths)])
+    token_index, bases = TokenIndex.of(lengths[0].extraction.view), np.cumsum([0, *map(len, lengths)])
     n = np.repeat([rows.n for rows in lengths], np.diff(bases))
-    limit, found = _allowance(k, len(n)), [(NOWHERE, NOWHERE)]
+    limit, found = _allowance(k, len(n)), [(EMPTY, EMPTY)]
     for extraction in dict.fromkeys(rows.extraction for rows in lengths if len(rows) and k):
         wanted = [
-            (rows.n, Relation.of(rows.gram, base + np.arange(len(rows)), len(extraction.pools[rows.n].freq)))
+            (rows.n, Ragged.of(rows.gram, base + np.arange(len(rows)), len(extraction.pools[rows.n].freq)))
             for rows, base in zip(lengths, bases, strict=False)
             if rows.extraction is extraction
         ]
         shards = extraction.recount(partial(_places, wanted=wanted), "Finding examples")
-        for base, (owners, places) in zip(tape.bases, shards, strict=False):
-            kept = _shortlist(tape, owners, base + places, n.take(owners), limit)
-            found.append((owners.take(kept), base + places.take(kept)))
-    owners, positions = map(np.concatenate, zip(*found, strict=True))
-    chosen, table = choose(tape, owners, positions, n.take(owners), k)
-    lists = table.with_columns(row=owners.take(chosen)).group_by("row").agg("example")
+        for base, (parent_ids, places) in zip(token_index.bases, shards, strict=False):
+            kept = _shortlist(token_index, parent_ids, base + places, n.take(parent_ids), limit)
+            found.append((parent_ids.take(kept), base + places.take(kept)))
+    parent_ids, positions = map(np.concatenate, zip(*found, strict=True))
+    chosen, table = choose(token_index, parent_ids, positions, n.take(parent_ids), k)
+    lists = table.with_columns(row=parent_ids.take(chosen)).group_by("row").agg("example")
     every = pl.DataFrame({"row": np.arange(len(n))}).join(lists, on="row", how="left", maintain_order="left")
     examples = every["example"].fill_null([]).alias("examples")
     return [examples.slice(base, len(rows)) for rows, base in zip(lengths, bases.tolist(), strict=False)]
 
 
-def choose(tape: Tape, owners: Ints, positions: Ints, lengths: Ints, k: int) -> tuple[Ints, pl.DataFrame]:
+def choose(
+    token_index: TokenIndex, parent_ids: Ints, positions: Ints, lengths: Ints, k: int
+) -> tuple[Ints, pl.DataFrame]:
     """Each owner's `k` best occurrences, by owner and then best first: their places, and their sentences."""
-    read = _shortlist(tape, owners, positions, lengths, _allowance(k, len(tally(owners)[0])))
-    owners, positions, lengths = owners.take(read), positions.take(read), lengths.take(read)
-    table = sentences(tape, positions, lengths)
-    starts, stops = spans(tape, positions, lengths)
-    members, numbers = ranges(starts, stops - starts)
-    forms, distance = tape.forms(tape.positions(numbers)), numbers - tape.numbers(positions).take(members)
+    read = _shortlist(token_index, parent_ids, positions, lengths, _allowance(k, len(tally(parent_ids)[0])))
+    parent_ids, positions, lengths = parent_ids.take(read), positions.take(read), lengths.take(read)
+    table = sentences(token_index, positions, lengths)
+    starts, stops = spans(token_index, positions, lengths)
+    members, numbers = expand_ranges(starts, stops - starts)
+    forms, distance = (
+        token_index.forms(token_index.positions(numbers)),
+        numbers - token_index.numbers(positions).take(members),
+    )
     beside = (distance < 0) | (distance >= lengths.take(members))
-    words = Words.of(tape.store)
+    words = Words.of(token_index.view)
     faults = (
         _text_faults(table) + _word_faults(words, members, forms, beside) + _length_faults(stops - starts - lengths)
     )
@@ -83,32 +99,32 @@ def choose(tape: Tape, owners: Ints, positions: Ints, lengths: Ints, k: int) -> 
     # What examples should not share: their words, their document, and the phrase's wording and neighbours.
     content = beside & ~words.stop(forms)
     near = (distance >= -1) & (distance <= lengths.take(members))
-    alike, each = written_alike(tape.store).take(forms), np.arange(len(read))
+    alike, each = written_alike(token_index.view).take(forms), np.arange(len(read))
     shared = [
-        (6.0, _Traits(owners, members.compress(content), alike.compress(content))),
-        (1.5, _Traits(owners, members.compress(near), alike.compress(near))),
-        (0.7, _Traits(owners, each, tape.documents(positions)[0])),
+        (6.0, _Traits(parent_ids, members.compress(content), alike.compress(content))),
+        (1.5, _Traits(parent_ids, members.compress(near), alike.compress(near))),
+        (0.7, _Traits(parent_ids, each, token_index.documents(positions)[0])),
     ]
     letters = table["example"].str.to_lowercase().str.replace_all(r"\W+", "")
-    repeats = _Traits(owners, each, letters.rank("dense").to_numpy())
-    chosen, open_ = [NOWHERE], each
+    repeats = _Traits(parent_ids, each, letters.rank("dense").to_numpy())
+    chosen, open_ = [EMPTY], each
     while len(open_) and len(chosen) <= k:
         cost = faults + sum(weight * traits.used() for weight, traits in shared)
-        chosen.append(open_.take(best_by(owners.take(open_), -cost.take(open_))))
+        chosen.append(open_.take(argmax_by(parent_ids.take(open_), -cost.take(open_))))
         for traits in (repeats, *(traits for _, traits in shared)):
             traits.use(chosen[-1])
         open_ = np.flatnonzero(repeats.used() == 0)
     places = np.concatenate(chosen)
-    places = places.take(np.argsort(owners.take(places), kind="stable"))
+    places = places.take(np.argsort(parent_ids.take(places), kind="stable"))
     return read.take(places), table[places]
 
 
 class _Traits:
     """Values that sentences have, and which of them their owner's examples have so far."""
 
-    def __init__(self, owners: Ints, members: Ints, values: Ints) -> None:
-        distinct, ids = factorise(pack(owners.take(members), values, int(values.max(initial=0)) + 1))
-        self._members, self._of = members, Relation.of(members, ids, len(owners))
+    def __init__(self, parent_ids: Ints, members: Ints, values: Ints) -> None:
+        distinct, ids = factorise(pack(parent_ids.take(members), values, int(values.max(initial=0)) + 1))
+        self._members, self._of = members, Ragged.of(members, ids, len(parent_ids))
         self._used = np.zeros(len(distinct), np.bool_)
 
     def use(self, chosen: Ints) -> None:
@@ -120,27 +136,27 @@ class _Traits:
         return np.bincount(self._members, self._used.take(self._of.values), len(counts)) / np.maximum(counts, 1)
 
 
-def _places(shard: Shard, occurrences: Occurrences, *, wanted: list[tuple[int, Relation]]) -> tuple[Ints, Ints]:
-    found = [(NOWHERE, NOWHERE)]
+def _places(shard: Shard, occurrences: Occurrences, *, wanted: list[tuple[int, Ragged]]) -> tuple[Ints, Ints]:
+    found = [(EMPTY, EMPTY)]
     for n, places, grams in occurrences:
         joined = (rows.join(grams) for length, rows in wanted if length == n)
-        found += [(owners, places.take(hits)) for hits, owners in joined]
-    owners, places = map(np.concatenate, zip(*found, strict=True))
-    return owners, places
+        found += [(parent_ids, places.take(hits)) for hits, parent_ids in joined]
+    parent_ids, places = map(np.concatenate, zip(*found, strict=True))
+    return parent_ids, places
 
 
 def _allowance(k: int, rows: int) -> int:
     return max(_READ_EACH * k, _READ_IN_ALL // max(rows, 1))
 
 
-def _shortlist(tape: Tape, owners: Ints, positions: Ints, lengths: Ints, limit: int) -> Ints:
+def _shortlist(token_index: TokenIndex, parent_ids: Ints, positions: Ints, lengths: Ints, limit: int) -> Ints:
     """By owner, up to `limit` of its occurrences: those in sentences of the best length, from all over the corpus."""
-    starts, stops = tape.sentences(positions)
-    scatter = (tape.numbers(positions).astype(np.uint64) * _SPREAD >> np.uint64(32)).astype(np.int64)
+    starts, stops = token_index.sentences(positions)
+    scatter = (token_index.numbers(positions).astype(np.uint64) * _SPREAD >> np.uint64(32)).astype(np.int64)
     fault = np.minimum(_length_faults(stops - starts - lengths) * 10, 2**20).astype(np.int64)
-    order = np.lexsort((pack(fault, scatter, 2**32), owners))
-    counts = np.diff(np.flatnonzero(changes(owners.take(order))), append=len(order))
-    return order.take(ranges(np.cumsum(counts) - counts, np.minimum(counts, limit))[1])
+    order = np.lexsort((pack(fault, scatter, 2**32), parent_ids))
+    counts = np.diff(np.flatnonzero(run_starts(parent_ids.take(order))), append=len(order))
+    return order.take(expand_ranges(np.cumsum(counts) - counts, np.minimum(counts, limit))[1])
 
 
 def _length_faults(words: Ints) -> Floats:
@@ -159,4 +175,4 @@ def _word_faults(words: Words, members: Ints, forms: Ints, beside: Mask) -> Floa
     """Rare words, no verb, and a first word that points to the sentence before."""
     rare = beside & (words.counts.take(forms) <= max(1, words.vocabulary.total // 500_000))
     verbs = np.bincount(members, words.verb.take(forms))
-    return 0.4 * np.bincount(members, rare) + 2.0 * (verbs == 0) + words.refers_back.take(forms[changes(members)])
+    return 0.4 * np.bincount(members, rare) + 2.0 * (verbs == 0) + words.refers_back.take(forms[run_starts(members)])

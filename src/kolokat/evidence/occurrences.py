@@ -9,19 +9,19 @@ import polars as pl
 
 from kolokat.candidates.inflecting import STEM
 from kolokat.candidates.lookup import Found, rows_in
-from kolokat.candidates.matching import Matching
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.precounted import Precounted
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import MAX_LENGTH, Settings
+from kolokat.corpus.matching import Matching
 from kolokat.corpus.shard import Shard
-from kolokat.corpus.store import Store
+from kolokat.corpus.token_index import EMPTY, TokenIndex
+from kolokat.corpus.view import CorpusView
 from kolokat.errors import UsageError
-from kolokat.evidence.tape import NOWHERE, Tape
 from kolokat.evidence.windows import distinct
 from kolokat.evidence.words import Words
-from kolokat.grouping import Ints, Mask, gather, ranges
 from kolokat.language.readings import has_tag
+from kolokat.runtime.arrays import Ints, Mask, expand_ranges, gather
 
 log = logging.getLogger("kolokat")
 
@@ -42,14 +42,14 @@ class Hits:
         return Hits(self.positions.compress(kept), [column.compress(kept) for column in self.spellings])
 
 
-class Typed:
+class PhraseQuery:
     """A word or phrase as a user gives it."""
 
-    def __init__(self, store: Store, text: str, argument: str) -> None:
+    def __init__(self, view: CorpusView, text: str, argument: str) -> None:
         if not isinstance(text, str):
             raise UsageError(f"{argument}: got a {type(text).__name__}; give a word or phrase as a string")
         text = text.encode(errors="replace").decode()
-        self.store, self.phrases, self.shown = store, Phrases(store, [text]), repr(text[:80])
+        self.view, self.phrases, self.shown = view, Phrases(view, [text]), repr(text[:80])
         self.n = int(self.phrases.lengths[0])
         if not 1 <= self.n <= MAX_LENGTH:
             raise UsageError(f"{argument}: {self.shown} has {self.n} words; give 1 to {MAX_LENGTH}")
@@ -61,15 +61,15 @@ class Typed:
         # All that is worked out a word, such as the filter, is worked out for the phrase's relatives alone.
         relatives = self._relatives()
         if len(relatives):
-            store = Store([], self.store.vocabulary.part(relatives), [], self.store.executor)
-            phrases, groups = Phrases(store, self.phrases.typed), Matching.of(store, settings.match).group_of_form
+            view = CorpusView([], self.view.vocabulary.part(relatives), [], self.view.executor)
+            phrases, groups = Phrases(view, self.phrases.typed), Matching.of(view, settings.match).group_of_form
             kin, [(phrase, words)] = phrases.kin(settings.match), phrases.by_length(np.arange(1), self.n)
-            hits = find(self.store, [relatives[np.isin(groups, groups.take(kin.join(word)[1]))] for word in words])
+            hits = find(self.view, [relatives[np.isin(groups, groups.take(kin.join(word)[1]))] for word in words])
             sample, ids = distinct(hits.spellings)
-            theirs = self.store.vocabulary.spellings_of(relatives)
+            theirs = self.view.vocabulary.spellings_of(relatives)
             spelt: list[Ints] = [theirs.searchsorted(column.take(sample)) for column in hits.spellings]
             for stage in dict.fromkeys([settings, replace(settings, filter="none", pattern=())]) if len(ids) else ():
-                extraction = Precounted(store, stage, spelt, np.bincount(ids))
+                extraction = Precounted(view, stage, spelt, np.bincount(ids))
                 for found in rows_in(extraction, phrases, phrase):
                     if stage != settings:
                         log.info("%s does not pass the filter, so it was looked up without one", self.shown)
@@ -81,21 +81,21 @@ class Typed:
 
     def _relatives(self) -> Ints:
         """Whole groups of forms, which hold every variant of every row that the phrase can stand for."""
-        vocabulary = self.store.vocabulary
+        vocabulary = self.view.vocabulary
         readings, groups = vocabulary.readings, vocabulary.group_of_form
         own = np.flatnonzero(
             gather(_marked(self.phrases.lemmas.values, len(readings)), readings["lemma_id"].to_numpy())
         )
-        cased, numbered = self.store.kept(_witnesses, lambda: _witnesses(readings))
+        cased, numbered = self.view.kept(_witnesses, lambda: _witnesses(readings))
         forms = [readings["form"].to_numpy().take(own), cased, numbered]
         if len(cased):
             start, stop = vocabulary.forms_starting(vocabulary.fold(self.phrases.words).str.head(STEM))
-            forms.append(ranges(start, stop - start)[1])
+            forms.append(expand_ranges(start, stop - start)[1])
         return np.flatnonzero(_marked(groups.take(np.concatenate(forms)), len(groups)).take(groups))
 
     def inflections(self) -> tuple[Hits, int]:
         """The occurrences of a single word's lemma, in every word class, and that lemma; -1 if there is none."""
-        words, vocabulary = Words.of(self.store), self.store.vocabulary
+        words, vocabulary = Words.of(self.view), self.view.vocabulary
         own = words.plausible_among(np.flatnonzero(np.isin(words.form, self.phrases.forms.values)))
         if not len(own):
             own = np.flatnonzero(np.isin(words.lemma, self.phrases.lemmas.values, kind="table"))
@@ -113,13 +113,13 @@ class Typed:
             log.info("%s is taken as a form of %r; it can also be one of %s", self.shown, best["lemma"], rivals)
         readings_of_lemma = np.flatnonzero(words.lemma == best["lemma_id"])
         plausible = words.plausible_among(readings_of_lemma)
-        return find(self.store, [words.form.take(plausible if len(plausible) else readings_of_lemma)]), best["lemma_id"]
+        return find(self.view, [words.form.take(plausible if len(plausible) else readings_of_lemma)]), best["lemma_id"]
 
     def _pick(self, found: Found, lemmas: str | None, row: int | None) -> Rows:
         if len(found.rows) == 1 and lemmas is None and row in (None, 1):
             return found.rows
         found = found.take(np.argsort(-found.rows.freq, kind="stable"))
-        rows, readings = found.rows, found.rows.extraction.store.vocabulary.readings
+        rows, readings = found.rows, found.rows.extraction.view.vocabulary.readings
         names, tags = (
             [" ".join(words) for words in zip(*map(readings[column].gather, rows.readings), strict=True)]
             for column in ("lemma", "tag")
@@ -143,7 +143,7 @@ class Typed:
 
     def _absent(self, remedy: str) -> Hits:
         log.warning("no rows: %s does not occur%s", self.shown, remedy)
-        return Hits(NOWHERE, [NOWHERE] * self.n)
+        return Hits(EMPTY, [EMPTY] * self.n)
 
 
 def _witnesses(readings: pl.DataFrame) -> list[Ints]:
@@ -158,15 +158,15 @@ def _marked(places: Ints, size: int) -> Mask:
     return marked
 
 
-def find(store: Store, wanted: list[Ints]) -> Hits:
+def find(view: CorpusView, wanted: list[Ints]) -> Hits:
     """The n-grams whose every word is one of the forms wanted at its position."""
-    vocabulary = store.vocabulary
+    vocabulary = view.vocabulary
     counts = vocabulary.forms["count"].to_numpy()
     rarest_first = np.argsort([counts.take(forms).sum() for forms in wanted]).tolist()
     types = {at: _marked(wanted[at], len(counts) + 1).take(vocabulary.form_of_type) for at in rarest_first}
-    shards = store.executor.map(partial(_find, wanted=types), store.shards)
-    found = [[places + base, *words] for base, (places, *words) in zip(Tape.of(store).bases, shards, strict=False)]
-    positions, *words = map(np.concatenate, zip([NOWHERE] * (len(wanted) + 1), *found, strict=True))
+    shards = view.executor.map(partial(_find, wanted=types), view.shards)
+    found = [[places + base, *words] for base, (places, *words) in zip(TokenIndex.of(view).bases, shards, strict=False)]
+    positions, *words = map(np.concatenate, zip([EMPTY] * (len(wanted) + 1), *found, strict=True))
     return Hits(positions, [vocabulary.spelling_of_type.take(column) for column in words])
 
 
@@ -176,7 +176,7 @@ def _find(shard: Shard, *, wanted: dict[int, Mask]) -> list[Ints]:
     (anchor, types), *others = wanted.items()
     local = types.take(shard.types)
     if not (present := np.flatnonzero(local).tolist()):
-        return [NOWHERE] * (n + 1)
+        return [EMPTY] * (n + 1)
     if len(present) > _FEW:
         marked = gather(local, ids)
     else:

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from kolokat.evidence.tape import Tape, tidy
-from kolokat.grouping import Ints
+from kolokat.corpus.token_index import TokenIndex, tidy
+from kolokat.runtime.arrays import Ints
 
 # Words on either side of an occurrence. Text without sentence ends is cut there.
 REACH = 60
@@ -16,25 +16,30 @@ _CLOSING = rf"(?s)^(?:.*{_FINAL})?[^\s(\[„¿¡—–-]*(?:\s+(?:[»”’)\]]|
 _OPENING = r"""(?:(?:[«„“‘(\[]|``)+\s+)?["'“”„‘‚«»‹›(\[¿¡$€£§#_*]*$"""
 
 
-def spans(tape: Tape, positions: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+def spans(token_index: TokenIndex, positions: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     """The numbers of the words at which the sentences start and stop, as far as they are shown."""
-    (starts, stops), numbers = tape.sentences(positions), tape.numbers(positions)
+    (starts, stops), numbers = token_index.sentences(positions), token_index.numbers(positions)
     return np.maximum(starts, numbers - REACH), np.minimum(stops, numbers + lengths + REACH)
 
 
-def sentences(tape: Tape, positions: Ints, lengths: Ints) -> pl.DataFrame:
+def sentences(token_index: TokenIndex, positions: Ints, lengths: Ints) -> pl.DataFrame:
     """`left`, `match` and `right`, which together are the sentence, and `example`, which is it too."""
-    (starts, stops), whole = spans(tape, positions, lengths), tape.sentences(positions)
-    _, opens, closes = tape.documents(positions)
-    previous = np.maximum(2 * tape.positions(starts - 1) + 1, 2 * opens)
-    cuts = 2 * tape.positions(starts), 2 * positions, 2 * (positions + lengths) - 1, 2 * tape.positions(stops - 1) + 1
-    parts = tape.text(previous, *cuts, 2 * np.minimum(tape.positions(stops), closes))
+    (starts, stops), whole = spans(token_index, positions, lengths), token_index.sentences(positions)
+    _, opens, closes = token_index.documents(positions)
+    previous = np.maximum(2 * token_index.positions(starts - 1) + 1, 2 * opens)
+    cuts = (
+        2 * token_index.positions(starts),
+        2 * positions,
+        2 * (positions + lengths) - 1,
+        2 * token_index.positions(stops - 1) + 1,
+    )
+    parts = token_index.text(previous, *cuts, 2 * np.minimum(token_index.positions(stops), closes))
     table = pl.DataFrame(dict(zip(("before", "left", "match", "right", "after"), parts, strict=True)))
     before, after = pl.col("before"), pl.col("after")
     # What closes the sentence before is not this one's.
     follows = pl.lit(pl.Series(previous > 2 * opens)) & ~before.str.contains(_BREAK)
     opening = pl.when(follows).then(before.str.replace(_CLOSING, "")).otherwise(before).str.extract(_OPENING, 0)
-    after = pl.when(pl.Series(tape.positions(stops) >= closes)).then(after + " ").otherwise(after)
+    after = pl.when(pl.Series(token_index.positions(stops) >= closes)).then(after + " ").otherwise(after)
     closing = after.str.replace(_BREAK + ".*", " ").str.extract(_CLOSING, 0).str.strip_chars_end()
     return (
         table.lazy()

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from kolokat.candidates.filters import START, Filter, filter_for
-from kolokat.candidates.patterns import compile_patterns
 from kolokat.corpus.shard import Shard
-from kolokat.evidence.tape import Tape
+from kolokat.corpus.token_index import TokenIndex
 from kolokat.evidence.words import Words
-from kolokat.grouping import Ints, Mask, Relation, best_by, end_to_end, factorise, pack
 from kolokat.language.readings import CLASSES
+from kolokat.patterns.filters import START, Filter, filter_for
+from kolokat.patterns.parser import compile_patterns
+from kolokat.runtime.arrays import Ints, Mask, Ragged, argmax_by, concat, factorise, pack
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,10 @@ class Windows:
     right: Ints
 
     @classmethod
-    def around(cls, tape: Tape, positions: Ints, n: int, left: int, right: int) -> "Windows":
+    def around(cls, token_index: TokenIndex, positions: Ints, n: int, left: int, right: int) -> "Windows":
         """The positions ascend."""
-        spellings = tape.store.vocabulary.spelling_of_type
-        found = tape.visit(partial(_read, n=n, left=left, right=right, spelling_of_type=spellings), positions)[1]
+        spellings = token_index.view.vocabulary.spelling_of_type
+        found = token_index.visit(partial(_read, n=n, left=left, right=right, spelling_of_type=spellings), positions)[1]
         rows = np.concatenate([np.empty((left + n + right, 0), np.int32), *found], axis=1)
         return cls(positions, rows[:left][::-1], rows[left : left + n], rows[left + n :])
 
@@ -43,7 +43,7 @@ class Windows:
     def outside_nodes(self, step: int) -> Mask:
         """Whether the word at this step is in the segment, with no occurrence of the node reached on the way."""
         gaps = np.diff(self.positions) - len(self.node)
-        room = end_to_end(abs(step), gaps) if step < 0 else end_to_end(gaps, step)
+        room = concat(abs(step), gaps) if step < 0 else concat(gaps, step)
         return (self.at(step) >= 0) & (room >= abs(step))
 
 
@@ -63,16 +63,16 @@ def in_window(windows: Windows, words: Words) -> list[Pairs]:
     return _once(windows, [Pairs(step, hits, likeliest.take(windows.at(step).take(hits))) for step, hits in found])
 
 
-def in_pattern(tape: Tape, windows: Windows, nodes: Ints, readings: Relation, pattern: str) -> list[Pairs]:
+def in_pattern(token_index: TokenIndex, windows: Windows, nodes: Ints, readings: Ragged, pattern: str) -> list[Pairs]:
     """The words that match the pattern with the node at its other end, modifiers between them counted or not.
 
     `nodes` holds a form for each occurrence, and `readings` those that it may have as the node.
     """
-    words, filter_ = Words.of(tape.store), filter_for(tape.store, "form", "none", (pattern,))
+    words, filter_ = Words.of(token_index.view), filter_for(token_index.view, "form", "none", (pattern,))
     assert filter_ is not None
     form_of, automaton = words.vocabulary.form_of_spelling, compile_patterns([pattern])
-    loops = any(later <= atom for atom, follow in enumerate(automaton.follow) for later in follow)
-    most = np.inf if loops else len(automaton.atoms) - 2
+    loops = any(later <= token_test for token_test, follow in enumerate(automaton.follow) for later in follow)
+    most = np.inf if loops else len(automaton.token_tests) - 2
     found = []
     for step in windows.steps:
         hits, side = np.flatnonzero(windows.outside_nodes(step)), np.sign(step)
@@ -92,7 +92,7 @@ def in_pattern(tape: Tape, windows: Windows, nodes: Ints, readings: Relation, pa
     return _once(windows, found)
 
 
-def _match(filter_: Filter, words: Words, ends: Sequence[tuple[Ints, Relation]], inner: Ints, parted: Mask) -> Ints:
+def _match(filter_: Filter, words: Words, ends: Sequence[tuple[Ints, Ragged]], inner: Ints, parted: Mask) -> Ints:
     """The likeliest readings of the first and the last word with which each sequence passes, or -1.
 
     `ends` holds those two words' forms and the readings allowed them. In `inner`, -1 is no word. Where a sequence is
@@ -103,19 +103,21 @@ def _match(filter_: Filter, words: Words, ends: Sequence[tuple[Ints, Relation]],
     (firsts, first_readings), (lasts, last_readings) = ends
     inner = inner[inner.max(axis=1) >= 0]
     sample, ids = distinct([firsts * 2 + parted, *(inner + 1), lasts])
-    owners, first = first_readings.join(firsts.take(sample))
+    parent_ids, first = first_readings.join(firsts.take(sample))
     nominal = np.isin(words.word_class.take(first), [CLASSES.index("N"), CLASSES.index("A")])
-    owners, first = (column.compress(~(nominal & parted.take(sample.take(owners)))) for column in (owners, first))
+    parent_ids, first = (
+        column.compress(~(nominal & parted.take(sample.take(parent_ids)))) for column in (parent_ids, first)
+    )
     states = filter_.step(np.full(len(first), START), filter_.reading_shapes.take(first))
     for row in inner:
-        forms = row.take(sample.take(owners))
+        forms = row.take(sample.take(parent_ids))
         present = np.flatnonzero(forms >= 0)
         states[present] = filter_.step(states.take(present), filter_.choice_shapes.take(forms.take(present)))
-    ways, last = last_readings.join(lasts.take(sample.take(owners)))
+    ways, last = last_readings.join(lasts.take(sample.take(parent_ids)))
     passes = filter_.accepts(states.take(ways), [filter_.reading_shapes.take(last)])
-    owners, options = owners.take(ways[passes]), np.stack([first.take(ways[passes]), last[passes]])
-    best, chosen = best_by(owners, words.weight.take(options).prod(axis=0)), np.full((2, len(sample)), -1)
-    chosen[:, owners.take(best)] = options.take(best, axis=1)
+    parent_ids, options = parent_ids.take(ways[passes]), np.stack([first.take(ways[passes]), last[passes]])
+    best, chosen = argmax_by(parent_ids, words.weight.take(options).prod(axis=0)), np.full((2, len(sample)), -1)
+    chosen[:, parent_ids.take(best)] = options.take(best, axis=1)
     return chosen.take(ids, axis=1)
 
 
@@ -137,7 +139,7 @@ def _once(windows: Windows, found: list[Pairs]) -> list[Pairs]:
     for pairs in found:
         step, side = pairs.step, np.sign(pairs.step)
         # The step at which the neighbouring occurrence sees the same word.
-        other = step - side * ((end_to_end(2**40, gaps) if step < 0 else end_to_end(gaps, 2**40)).take(pairs.hits) + 1)
+        other = step - side * ((concat(2**40, gaps) if step < 0 else concat(gaps, 2**40)).take(pairs.hits) + 1)
         close = np.flatnonzero((other >= -len(windows.left)) & (other <= len(windows.right)))
         free = np.ones(len(other), np.bool_)
         free[close] = ~claims[other.take(close), pairs.hits.take(close) + side]

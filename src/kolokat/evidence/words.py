@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from kolokat.corpus.store import Store
+from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import Vocabulary
-from kolokat.grouping import Floats, Ints, Mask, Relation, factorise
 from kolokat.language.readings import CLASSES
+from kolokat.runtime.arrays import Floats, Ints, Mask, Ragged, factorise
 
 # A lemma and word class is plausible for a form with this share of the weight of its likeliest.
 PLAUSIBLE = 0.25
@@ -28,8 +28,8 @@ class Words:
         self.likeliest = vocabulary.likeliest
 
     @classmethod
-    def of(cls, store: Store) -> "Words":
-        return store.kept("words", lambda: cls(store.vocabulary))
+    def of(cls, view: CorpusView) -> "Words":
+        return view.kept("words", lambda: cls(view.vocabulary))
 
     def is_class(self, letter: str) -> Mask:
         return self.word_class == CLASSES.index(letter)
@@ -38,10 +38,10 @@ class Words:
         return self.vocabulary.readings["kind"].is_in(kinds).fill_null(False).to_numpy()
 
     @cached_property
-    def plausible(self) -> Relation:
+    def plausible(self) -> Ragged:
         """Each form's plausible readings."""
         kept = np.flatnonzero(self.weight >= self._least.take(self.form))
-        return Relation(np.searchsorted(kept, self.vocabulary.readings_of_form.starts), kept)
+        return Ragged(np.searchsorted(kept, self.vocabulary.readings_of_form.starts), kept)
 
     def plausible_among(self, readings: Ints) -> Ints:
         return readings.compress(self.weight.take(readings) >= self._least.take(self.form.take(readings)))
@@ -82,6 +82,6 @@ class Words:
         return self.is_kind("det").take(self.likeliest)
 
 
-def written_alike(store: Store) -> Ints:
+def written_alike(view: CorpusView) -> Ints:
     """One number for the forms that differ only in the reading that the input gave them."""
-    return store.kept(written_alike, lambda: store.vocabulary.forms["folded"].rle_id().to_numpy().astype(np.int32))
+    return view.kept(written_alike, lambda: view.vocabulary.forms["folded"].rle_id().to_numpy().astype(np.int32))

@@ -14,9 +14,9 @@ from kolokat.errors import check_range
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.operators import Breeder
 from kolokat.evolution.search import Found
-from kolokat.grouping import Floats
 from kolokat.measures.parser import MAX_DEPTH
 from kolokat.measures.tree import Node, T, count, probability
+from kolokat.runtime.arrays import Floats
 
 # A child above these limits is not born, as it might not be read back.
 _MAX_NODES, _MAX_DEPTH = 400, MAX_DEPTH - 10

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kolokat.evaluation.metrics import average_precision
-from kolokat.grouping import Floats, Ints, Mask
 from kolokat.measures.evaluator import Evaluator
 from kolokat.measures.tree import Node, count, feature
+from kolokat.runtime.arrays import Floats, Ints, Mask
 
 Condition = tuple[int, str]
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from kolokat.measures.measure import Measure, from_formula
+from kolokat.measures.measure import Measure
 from kolokat.measures.printer import to_latex, to_text
 from kolokat.measures.tree import Node
+from kolokat.ranking.resolve import from_formula
 from kolokat.tables.atomic import atomic_write
 from kolokat.version import __version__
 

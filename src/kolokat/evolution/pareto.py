@@ -16,8 +16,8 @@ from kolokat.evolution.smoothing import soft_labels
 from kolokat.evolution.sums import price, write_sum
 from kolokat.evolution.terms import Variation, factors
 from kolokat.evolution.weights import Fit, Regression
-from kolokat.grouping import Floats, end_to_end
 from kolokat.measures.tree import Node
+from kolokat.runtime.arrays import Floats, concat
 
 _BROOD = 40  # new terms in a generation
 _CHILDREN = 4  # of all the ways to use them, so many are fitted
@@ -112,7 +112,7 @@ class _Front:
         best = self._examples.best_measure()
         if not self._options.log_odds or self._column(best) is None:
             return best
-        fit = self._regression.fit(self._matrix([best]), end_to_end(self._empty.fit.weights, 0))
+        fit = self._regression.fit(self._matrix([best]), concat(self._empty.fit.weights, 0))
         return self.tree(_Sum((best,), fit, 0))
 
     def tree(self, member: _Sum) -> Node:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.matching import Matching
+from kolokat.corpus.matching import Matching
 from kolokat.errors import InputError
 from kolokat.evaluation.labelled import Items, measures_for, serves
 from kolokat.evolution.examples import Condition, Examples
-from kolokat.grouping import Ints, Mask
 from kolokat.language.readings import TAGS
 from kolokat.measures.contingency import subsets
 from kolokat.measures.measure import Measure, needs
-from kolokat.measures.row_counts import RowCounts
 from kolokat.measures.tree import POSITIONS, Node, T, count, if_tag, number
+from kolokat.ranking.row_counts import RowCounts
+from kolokat.runtime.arrays import Ints, Mask
 
 # `auto` is itself fitted on labels, so it is neither a leaf nor a rival.
 FITTED = "auto"
@@ -63,7 +63,7 @@ def groups_of(items: Items, position: str | None, name: str) -> Ints:
         return items.group
     if isinstance(items.counts, RowCounts):
         rows = items.counts.rows
-        return Matching.of(rows.extraction.store, "lemma").group_of_form.take(rows.forms[place])
+        return Matching.of(rows.extraction.view, "lemma").group_of_form.take(rows.forms[place])
     words = items.terms.str.to_lowercase().str.extract_all(r"\S+")
     if place == items.n - 1:
         place = -1  # a table's "word" may have a space in it, which leaves the two ends clear

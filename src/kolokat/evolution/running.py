@@ -12,7 +12,7 @@ from typing import Any
 from kolokat.errors import InputError
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.search import Found, Strategy
-from kolokat.executor import Executor
+from kolokat.runtime.executor import Executor
 
 STAGE = "Evolving"
 _POLL_SECONDS = 0.1

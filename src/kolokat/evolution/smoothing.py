@@ -9,7 +9,7 @@ import numpy as np
 
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.weights import Regression
-from kolokat.grouping import Floats
+from kolokat.runtime.arrays import Floats
 
 _LANDMARKS = 150
 _RIDGE = 0.3

@@ -17,9 +17,9 @@ from kolokat.evolution.pareto import Pareto
 from kolokat.evolution.preparation import FITTED, deal, examples_of, groups_of
 from kolokat.evolution.running import Job, run_all
 from kolokat.evolution.validation import Split, judge
-from kolokat.executor import Executor
 from kolokat.measures.measure import Measure
 from kolokat.measures.tree import POSITIONS, named
+from kolokat.runtime.executor import Executor
 
 log = logging.getLogger("kolokat")
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.operators import Path, graft
-from kolokat.grouping import Floats
 from kolokat.measures.evaluator import Evaluator
 from kolokat.measures.simplify import ONE, ZERO
 from kolokat.measures.tree import Node, apply, count, if_tag, number
+from kolokat.runtime.arrays import Floats
 
 _OPEN = frozenset({"+", "-", "*", "min", "max", "abs"})  # the operators whose arguments can be anything
 

@@ -11,10 +11,10 @@ from kolokat.evaluation.metrics import Bootstrap, Curve, average_precision, inte
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.outcome import Estimate, Evolved
 from kolokat.evolution.search import Found
-from kolokat.grouping import Floats, Ints
 from kolokat.measures.printer import to_text
 from kolokat.measures.simplify import simplify
 from kolokat.measures.tree import Node
+from kolokat.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

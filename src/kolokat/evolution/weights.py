@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kolokat.grouping import Floats
+from kolokat.runtime.arrays import Floats
 
 _STEPS = 25
 _SETTLED = 0.05  # in deviance

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kolokat.grouping import Ints, Mask, end_to_end, factorise, gather
 from kolokat.language.folding import normalise
 from kolokat.language.profile import Profile
 from kolokat.language.separators import End, ending
-from kolokat.language.tokeniser import Coded, Tokenised
+from kolokat.language.tokeniser import Categorical, Tokenised
+from kolokat.runtime.arrays import Ints, Mask, concat, factorise, gather
 
 CAPITAL = r"^[\p{Lu}\p{Lt}]"
 _ORDINAL = r"^(?:[0-9]+(?:\.[0-9]+)*|[IVX]{2,})$"
@@ -32,7 +32,7 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
     words, separators = tokens.words, tokens.separators
     end, dotted = _of_separators(separators, ending(_TEXT, line_breaks=line_breaks), _TEXT.str.starts_with("."))
     ends = gather(end, separators.ids)
-    lasts = end_to_end(tokens.starts[1:], len(ends)) - 1
+    lasts = concat(tokens.starts[1:], len(ends)) - 1
     lasts = lasts[lasts >= 0]
     ends[lasts] = np.maximum(ends[lasts], End.SEGMENT)
     has_period = words.strings.str.ends_with(".").to_numpy()
@@ -46,7 +46,7 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
     at, (title, listed, _, initial) = at[may_take], (kind[may_take] for kind in kinds)
     whole, separator = has_period[words.ids[at]], separators.ids[at]
     capital, is_stop = pl.col("spelling").str.contains(CAPITAL), pl.col("folded").is_in(list(profile.stop_words))
-    capitals, stop = _test(words, end_to_end(at - 1, at + 1), profile, capital, is_stop)
+    capitals, stop = _test(words, concat(at - 1, at + 1), profile, capital, is_stop)
     (capital_before, capital_after), stop_after = np.split(capitals, 2), stop[len(at) :]
 
     last = np.isin(at, lasts)
@@ -66,7 +66,7 @@ def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[T
     return Tokenised(_edit(words, moved, _TEXT + "."), _edit(separators, moved, _REST), tokens.starts), ends
 
 
-def _of_separators(separators: Coded, *values: pl.Expr) -> list[NDArray[Any]]:
+def _of_separators(separators: Categorical, *values: pl.Expr) -> list[NDArray[Any]]:
     table = separators.strings.to_frame().select(value.alias(str(number)) for number, value in enumerate(values))
     return [column.to_numpy() for column in table]
 
@@ -83,7 +83,7 @@ def _kinds(profile: Profile) -> list[pl.Expr]:
     ]
 
 
-def _test(words: Coded, places: Ints, profile: Profile, *tests: pl.Expr) -> list[Mask]:
+def _test(words: Categorical, places: Ints, profile: Profile, *tests: pl.Expr) -> list[Mask]:
     """Each test of the `spelling` or `folded` form of the words at these places."""
     distinct, which = factorise(words.ids.take(places, mode="clip"))
     table = words.strings.gather(distinct).to_frame().lazy().select(spelling=normalise(pl.first()))
@@ -92,11 +92,11 @@ def _test(words: Coded, places: Ints, profile: Profile, *tests: pl.Expr) -> list
     return [result.to_numpy().take(which) for result in results]
 
 
-def _edit(column: Coded, places: Ints, change: pl.Expr) -> Coded:
+def _edit(column: Categorical, places: Ints, change: pl.Expr) -> Categorical:
     old, which = factorise(column.ids[places])
     column.ids[places] = len(column.strings) + which
     added = column.strings.gather(old).to_frame().select(change).to_series()
-    return Coded(column.ids, pl.concat([column.strings, added]))
+    return Categorical(column.ids, pl.concat([column.strings, added]))
 
 
 def next_sure_end(text: bytes, start: int, profile: Profile, *, line_breaks: bool) -> int:

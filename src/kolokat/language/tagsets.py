@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from kolokat.errors import InputError
-from kolokat.grouping import factorise, pack
 from kolokat.language.readings import CASES, CODED, GENDERS, NUMBERS, READING, TAGS
-from kolokat.language.tokeniser import Coded
+from kolokat.language.tokeniser import Categorical
+from kolokat.runtime.arrays import factorise, pack
 
 
 class _Marks(NamedTuple):
@@ -194,10 +194,10 @@ def to_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.D
 def coded_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.DataFrame:
     """As `to_readings`, with the types of CODED."""
     lemma, given = frame["lemma"].cast(pl.String), frame["tag"].cast(pl.String)
-    tags = Coded.of(given.fill_null(""))
+    tags = Categorical.of(given.fill_null(""))
     ids, distinct = tags.ids, tags.strings.to_frame("tag").with_columns(features=pl.lit(""))
     if "features" in frame.columns and frame["features"].null_count() < len(frame):
-        features = Coded.of(frame["features"].cast(pl.String).fill_null(""))
+        features = Categorical.of(frame["features"].cast(pl.String).fill_null(""))
         size = len(features.strings)
         keys, ids = factorise(pack(ids, features.ids, size))
         distinct = distinct[keys // size].with_columns(features=features.strings.gather(keys % size))

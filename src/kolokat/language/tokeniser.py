@@ -13,9 +13,9 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kolokat.grouping import Ints, Mask, end_to_end, gather, ranges
 from kolokat.language.folding import APOSTROPHES, HYPHENS, INVISIBLE
 from kolokat.language.profile import Profile
+from kolokat.runtime.arrays import Ints, Mask, concat, expand_ranges, gather
 
 WORD_START = r"[\p{L}\p{N}]"
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}{INVISIBLE}]"
@@ -31,14 +31,14 @@ _IS_SIGN = np.bincount([ord(sign) for sign in _SIGNS], minlength=0x10000) > 0
 
 
 @dataclass(frozen=True)
-class Coded:
+class Categorical:
     """A long column of strings, as places in a short one."""
 
     ids: Ints
     strings: pl.Series
 
     @classmethod
-    def of(cls, strings: pl.Series | pa.Array) -> "Coded":
+    def of(cls, strings: pl.Series | pa.Array) -> "Categorical":
         if isinstance(strings, pl.Series):
             strings = strings.to_arrow(compat_level=pl.CompatLevel.newest())
         coded = _encoded(strings)
@@ -52,8 +52,8 @@ class Tokenised:
     What stands before the first word of a text is a token too, with an empty word.
     """
 
-    words: Coded
-    separators: Coded
+    words: Categorical
+    separators: Categorical
     # The first token of each text.
     starts: Ints
 
@@ -69,12 +69,12 @@ def tokenise(texts: list[bytes | memoryview], profile: Profile) -> Tokenised:
     # Few chunks hold a second token, so those are put in afterwards.
     further = np.diff(firsts) - 1
     long = np.flatnonzero(gather(further > 0, ids))
-    owners, later = ranges(firsts.take(ids.take(long)) + 1, further.take(ids.take(long)))
+    owners, later = expand_ranges(firsts.take(ids.take(long)) + 1, further.take(ids.take(long)))
     after = long.take(owners)
     tokens = np.insert(gather(firsts, ids), after + 1, later)
     return Tokenised(
-        Coded(gather(words.ids, tokens), words.strings),
-        Coded(gather(separators.ids, tokens), separators.strings),
+        Categorical(gather(words.ids, tokens), words.strings),
+        Categorical(gather(separators.ids, tokens), separators.strings),
         starts + np.searchsorted(after, starts),
     )
 
@@ -129,7 +129,7 @@ def _is_letter() -> Mask:
     return np.strings.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))
 
 
-def _pieces(chunks: pa.Array, profile: Profile) -> tuple[Coded, Ints]:
+def _pieces(chunks: pa.Array, profile: Profile) -> tuple[Categorical, Ints]:
     """Each chunk cut into words and separators, and where each chunk's pieces start."""
     starts = np.frombuffer(chunks.buffers()[1], np.int64, len(chunks) + 1)
     cut = np.zeros(starts[-1] + 1, np.bool_)
@@ -145,15 +145,15 @@ def _pieces(chunks: pa.Array, profile: Profile) -> tuple[Coded, Ints]:
     offsets = np.flatnonzero(cut)
     opens = np.zeros(len(cut), np.bool_)
     opens[starts] = True
-    return Coded.of(_cut(chunks.buffers()[2], offsets)), np.flatnonzero(opens.take(offsets))
+    return Categorical.of(_cut(chunks.buffers()[2], offsets)), np.flatnonzero(opens.take(offsets))
 
 
-def _split(chunks: pa.Array, profile: Profile) -> tuple[Coded, Coded, Ints]:
+def _split(chunks: pa.Array, profile: Profile) -> tuple[Categorical, Categorical, Ints]:
     """The words and separators of all chunks, and where each chunk's start."""
     pieces, firsts = _pieces(chunks, profile)
     strings = pl.concat([pl.Series([""]), pieces.strings])
     wordlike = strings.str.contains(f"^{WORD_START}").to_numpy()
-    ids = end_to_end(pieces.ids + 1, 0)
+    ids = concat(pieces.ids + 1, 0)
     is_word = wordlike.take(ids)
     opens = is_word.copy()
     opens[firsts] = True
@@ -161,9 +161,9 @@ def _split(chunks: pa.Array, profile: Profile) -> tuple[Coded, Coded, Ints]:
     words = np.where(is_word, ids, 0).take(tokens)
     separators = np.where(is_word[:-1], np.where(opens[1:], 0, ids[1:]), ids[:-1]).take(tokens)
 
-    def among(ids: Ints, kept: Mask) -> Coded:
+    def among(ids: Ints, kept: Mask) -> Categorical:
         kept[0] = True
-        return Coded((np.cumsum(kept, dtype=np.int32) - 1).take(ids), strings.filter(kept))
+        return Categorical((np.cumsum(kept, dtype=np.int32) - 1).take(ids), strings.filter(kept))
 
     places = np.cumsum(opens, dtype=np.int32) - 1
     return among(words, wordlike.copy()), among(separators, ~wordlike), places.take(firsts)

@@ -1,14 +1,12 @@
 """Every built-in measure, each defined once: its tree, its formula in print, and when it helps."""
 
 import math
-from collections import ChainMap
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
 from kolokat.measures import contingency
-from kolokat.measures.auto.features import FEATURES
 from kolokat.measures.contingency import Floats
 from kolokat.measures.definition import Definition
 from kolokat.measures.fisher import fisher
@@ -29,15 +27,6 @@ from kolokat.measures.tree import (
 )
 
 MEASURES: dict[str, Definition] = {}
-
-
-def _of_feature(name: str) -> Definition:
-    lengths = range(1, MAX_LENGTH + 1)
-    return Definition(name, FEATURES[name].meaning, "", lambda n: feature(name), lengths, takes_pattern=False)
-
-
-# All that a formula can name: also the features of `auto`, which are no rankings in their own right.
-NAMED = ChainMap(MEASURES, {name: _of_feature(name) for name in FEATURES})
 
 Build = TypeVar("Build", bound=Callable[..., Node])
 

@@ -1,8 +1,8 @@
 """Rewriting a formula, for one length of row, into counts, features and arithmetic."""
 
-from kolokat.measures.builtin import NAMED
-from kolokat.measures.patterns import extend
-from kolokat.measures.tree import PATTERNS, Node, number
+from kolokat.measures.builtin import MEASURES
+from kolokat.measures.extensions import extend
+from kolokat.measures.tree import PATTERNS, Node, feature, number
 
 # What a formula becomes where it names a position that the rows lack, or a measure that does not cover them.
 UNDEFINED = Node("undefined")
@@ -31,7 +31,8 @@ def _rewrite(node: Node, n: int, done: dict[tuple[Node, int], Node]) -> Node:
     if node.op == "lengths":
         return _expand(node.args[node.value.index(n)], n, done) if n in node.value else UNDEFINED
     if node.op == "measure":
-        definition = NAMED[node.value]
+        if (definition := MEASURES.get(node.value)) is None:
+            return feature(node.value)
         if n not in definition.lengths:
             return UNDEFINED
         return _expand(definition.build(n, *(node.args or map(number, definition.weights))), n, done)

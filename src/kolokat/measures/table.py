@@ -1,20 +1,19 @@
 """Scoring a ready table of counts, with no corpus."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kolokat.errors import InputError, check_choice
+from kolokat.errors import InputError
 from kolokat.language.readings import TAGS
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.contingency import Floats, subsets
-from kolokat.measures.measure import Measure, Spec, needs, resolve, score
+from kolokat.measures.measure import Measure, needs, score
 from kolokat.measures.printer import to_text
-from kolokat.measures.tree import MAX_LENGTH, count
+from kolokat.measures.tree import MAX_LENGTH, count, named
 from kolokat.tables.frames import Frame, as_polars
 from kolokat.tables.numbers import to_numbers
 from kolokat.tables.read import ROW, Source, read_table, source_name
@@ -124,7 +123,7 @@ class CountTable:
         """The named measures that cover some of these rows, and need nothing that the table lacks."""
         return [
             measure
-            for measure in map(resolve, MEASURES)
+            for measure in (Measure(name, named(name)) for name in MEASURES)
             if any(measure.covers(group.n) for group in self.groups)
             and all(group.serves(measure) for group in self.groups)
         ]
@@ -138,31 +137,6 @@ class CountTable:
             for whole, part in zip(scores, group.score(measures), strict=True):
                 whole[group.places] = part
         return scores
-
-
-def score_table(
-    table: Source, measure: Spec | Iterable[Spec] | None = None, *, columns: str | Sequence[str] | None = None
-) -> pl.DataFrame:
-    """The table in its own order, with `n`, `freq` and a column for each measure; by default all that it can serve.
-
-    `columns`, a list or a string with commas, keeps only those before the measures.
-    """
-    specs = [measure] if isinstance(measure, str | os.PathLike | Measure) else measure
-    chosen = None if specs is None else [resolve(spec) for spec in specs]
-    counts = CountTable(table)
-    by_name = {measure.name: measure for measure in (counts.servable() if chosen is None else chosen)}
-    by_name.pop("freq", None)
-    scores = counts.score(list(by_name.values()))
-    first = [column for column in ("term", "n", "freq") if column in counts.frame.columns]
-    frame = counts.frame[[*first, *(column for column in counts.frame.columns if column not in (*first, ROW))]]
-    if columns is not None:
-        names = [name.strip() for name in (columns.split(",") if isinstance(columns, str) else columns)]
-        for name in names:
-            check_choice("columns", name, frame.columns)
-        frame = frame[list(dict.fromkeys(names))]
-    return frame.with_columns(
-        pl.Series(name, values, nan_to_null=True) for name, values in zip(by_name, scores, strict=True)
-    )
 
 
 def _read(source: Source, columns: Sequence[str]) -> pl.DataFrame:

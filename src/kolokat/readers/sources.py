@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from kolokat.errors import InputError, UsageError
-from kolokat.places import Scratch, as_path, disk_errors, is_local, is_url
 from kolokat.readers import archives
 from kolokat.readers.format import by_suffix, is_hidden, suffix_of
+from kolokat.runtime.paths import TempFolder, as_path, disk_errors, is_local, is_url
 
 StrPath = str | os.PathLike[str]
 
@@ -65,7 +65,7 @@ class Sources:
     # A part of the input may well hold nothing to read.
     whole: bool = True
     # The folders that hold what pipes gave, and last as long as this does.
-    scratch: list[Scratch] = field(default_factory=list)
+    scratch: list[TempFolder] = field(default_factory=list)
 
     @property
     def size(self) -> int:
@@ -92,7 +92,7 @@ def find(inputs: StrPath | Iterable[StrPath], *, temp_dir: StrPath | None = None
     files: dict[str, Source] = {}
     passed_over: dict[str, str] = {}
     folders: set[str] = set()
-    scratch: list[Scratch] = []
+    scratch: list[TempFolder] = []
 
     def add(found: Iterable[tuple[str, Source]]) -> None:
         for key, source in found:
@@ -151,11 +151,11 @@ def nothing_to_read(name: str, passed_over: Counter[str]) -> InputError:
     )
 
 
-def _piped(name: str, pipe: IO[bytes], scratch: list[Scratch], temp_dir: StrPath | None) -> Source:
+def _piped(name: str, pipe: IO[bytes], scratch: list[TempFolder], temp_dir: StrPath | None) -> Source:
     data = pipe.read(PIPE_BYTES)
     if len(data) < PIPE_BYTES:
         return Source(name, name, "", len(data), True, data)
-    scratch.append(Scratch(temp_dir))
+    scratch.append(TempFolder(temp_dir))
     path = scratch[-1].path / "piped"
     with disk_errors(path), path.open("wb") as copy:
         copy.write(data)

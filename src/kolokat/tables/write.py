@@ -12,7 +12,7 @@ import polars as pl
 import polars.selectors as cs
 
 from kolokat.errors import UsageError
-from kolokat.executor import Executor
+from kolokat.runtime.executor import Executor
 from kolokat.tables.atomic import atomic_write, check_writable
 from kolokat.tables.frames import Frame, as_polars
 from kolokat.version import __version__

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates.columns import DEFAULT_COLUMNS
-from kolokat.grouping import Ints, Mask, end_to_end, ranges
+from kolokat.runtime.arrays import Ints, Mask, concat, expand_ranges
 from kolokat.termbase.database import ACCEPTED, FIELDS, TEXTS, Entry, Termbase, combine
 from kolokat.termbase.keys import fold, row_keys, row_verdicts
 
@@ -143,7 +143,7 @@ class Listing:
         indexes = _indexes(pl.concat([self._by_row, keys.select(self._by_row.columns)]))
         with self._lock:
             self.table = pl.concat([self.table, found[new].drop("entry")], how="vertical_relaxed")
-            self.status = end_to_end(self.status, np.zeros(len(new), np.int8))
+            self.status = concat(self.status, np.zeros(len(new), np.int8))
             self._adopted, (self._by_row, self._by_key) = pl.concat([self._adopted, adopted]), indexes
             self._passing.cache_clear()
 
@@ -245,4 +245,4 @@ def _matching(table: pl.DataFrame, values: pl.Series) -> pl.DataFrame:
     """The lines with these values in the column of their name, by which the table is sorted."""
     column = table[values.name]
     start, stop = (column.search_sorted(values, side).to_numpy().astype(np.int64) for side in ("left", "right"))
-    return table[ranges(start, stop - start)[1]]
+    return table[expand_ranges(start, stop - start)[1]]

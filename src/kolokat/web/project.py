@@ -16,9 +16,9 @@ from xxhash import xxh3_64_hexdigest
 
 from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError, UsageError
-from kolokat.places import disk_errors, portable_name, try_lock
 from kolokat.readers.format import FOREIGN, is_hidden, suffix_of
 from kolokat.readers.sources import find, is_wanted, printable
+from kolokat.runtime.paths import disk_errors, portable_name, try_lock
 from kolokat.termbase.database import Termbase
 from kolokat.termbase.storage import FILE_NAME, Storage
 

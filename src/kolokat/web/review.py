@@ -12,10 +12,10 @@ import polars as pl
 
 from kolokat.api.corpus import Corpus
 from kolokat.errors import UsageError
-from kolokat.grouping import Ints
-from kolokat.measures.measure import from_formula
+from kolokat.ranking.learning import Learner
+from kolokat.ranking.resolve import from_formula
+from kolokat.runtime.arrays import Ints
 from kolokat.termbase.database import Termbase
-from kolokat.termbase.learning import Learner
 from kolokat.termbase.listing import Listing
 from kolokat.web.tasks import Task, noting
 

@@ -15,8 +15,8 @@ from kolokat.api.corpus import Corpus
 from kolokat.api.reading import index, read
 from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError, KolokatError
+from kolokat.ranking.learning import MEASURES
 from kolokat.tables.atomic import atomic_write
-from kolokat.termbase.learning import MEASURES
 from kolokat.termbase.studies import Studies
 from kolokat.version import __version__
 from kolokat.web.project import Project

@@ -12,8 +12,8 @@ from starlette.requests import ClientDisconnect
 from kolokat.candidates.settings import Settings
 from kolokat.errors import InputError
 from kolokat.language import registry
-from kolokat.places import disk_errors
 from kolokat.readers.sources import printable
+from kolokat.runtime.paths import disk_errors
 from kolokat.web.guard import MAX_REQUEST, MAX_UPLOAD
 from kolokat.web.routes.base import Bench, Json, Line, Number
 from kolokat.web.workbench import Workbench

@@ -1,0 +1,79 @@
+"""Which documents an index has already: those with the same file name and the same text, by whatever path."""
+
+import pickle
+from collections.abc import Iterable, Iterator, Mapping
+from tempfile import SpooledTemporaryFile, gettempdir
+
+import polars as pl
+from xxhash import xxh3_64
+
+from kolokat.readers.document import Document, Text, Tokens
+from kolokat.runtime.paths import as_path, disk_errors, is_url
+
+# Pieces that wait for the end of their document go to a temporary file beyond this many bytes.
+_HELD_BYTES = 32 << 20
+
+
+class KnownDocuments:
+    def __init__(self, fingerprints: Mapping[str, int]) -> None:
+        self._names = frozenset(fingerprints)
+        self._texts = {(_file_name(name), fingerprint) for name, fingerprint in fingerprints.items()}
+        self._file_names = {file_name for file_name, _ in self._texts}
+
+    def has(self, name: str, fingerprint: int) -> bool:
+        return (_file_name(name), fingerprint) in self._texts
+
+    def others(
+        self, documents: Iterable[Document], fingerprints: dict[str, int], temp_dir: str | None
+    ) -> Iterator[Document]:
+        """The documents that have a new name and are not known. `fingerprints` gains those of all."""
+        folder = gettempdir() if temp_dir is None or is_url(temp_dir) else temp_dir
+        with SpooledTemporaryFile(_HELD_BYTES, dir=folder) as held:
+
+            def release() -> Iterator[Document]:
+                end = held.tell()
+                held.seek(0)
+                while held.tell() < end:
+                    yield from self._new_part(pickle.load(held), fingerprints)
+                held.seek(0)
+
+            digest = xxh3_64()
+            for document in documents:
+                if held.tell() and not document.continues:
+                    yield from release()
+                name = ""
+                for place, (name, text) in enumerate(_texts(document)):
+                    if place or not document.continues:
+                        digest.reset()
+                    digest.update(text)
+                    fingerprints[name] = digest.intdigest() >> 1
+                # Only its last piece tells whether a document under a new path is a known one.
+                if held.tell() or (name not in self._names and _file_name(name) in self._file_names):
+                    with disk_errors(as_path(folder)):
+                        pickle.dump(document, held)
+                else:
+                    yield from self._new_part(document, fingerprints)
+            yield from release()
+
+    def _new_part(self, document: Document, fingerprints: Mapping[str, int]) -> Iterator[Document]:
+        names = [document.name] if isinstance(document, Text) else document.names
+        new = [at for at, name in enumerate(names) if not (name in self._names or self.has(name, fingerprints[name]))]
+        if len(new) == len(names):
+            yield document
+        elif new and isinstance(document, Tokens):
+            table = document.table.filter(pl.col("document").is_in(new))
+            table = table.with_columns(document=pl.Series(new).search_sorted(table["document"]))
+            yield Tokens([names[at] for at in new], table, document.continues and new[0] == 0)
+
+
+def _file_name(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
+def _texts(document: Document) -> list[tuple[str, bytes]]:
+    """Each name with its text. A document's pieces, joined, give the same wherever it was cut."""
+    if isinstance(document, Text):
+        return [(document.name, document.utf8)]
+    joined = document.table.group_by("document").agg((pl.col("form") + "\0").str.join())
+    texts = dict(joined.cast({"form": pl.Binary}).rows())
+    return [(name, texts.get(place, b"")) for place, name in enumerate(document.names)]

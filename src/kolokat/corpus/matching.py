@@ -1,0 +1,97 @@
+"""What makes two words the same, under each way to match."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.view import CorpusView
+from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.runtime.arrays import Floats, Ints, Ragged, factorise, pack
+
+MATCHES = ("lemma", "form", "overlap")
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Frequencies are those of sequences of *items*: lemmas, forms, or under `overlap` sets of lemmas.
+
+    A *choice* is a form taken as one of its items. Only under `lemma` can a form have more than one.
+    """
+
+    match: str
+    vocabulary: Vocabulary
+    # The items of each form; a choice is a place in its `values`.
+    choices: Ragged
+    # The items that an occurrence of each form counts for.
+    counts_for: Ragged
+    alphabet: int
+    # Forms that are linked through shared items have one group.
+    group_of_form: Ints
+
+    @classmethod
+    def of(cls, view: CorpusView, match: str) -> "Matching":
+        return view.kept((cls, match), lambda: cls._made(view.vocabulary, match))
+
+    @classmethod
+    def _made(cls, vocabulary: Vocabulary, match: str) -> "Matching":
+        size = len(vocabulary.forms)
+        forms = np.arange(size)
+        if match == "form":
+            itself = Ragged.of(forms, forms, size)
+            return cls(match, vocabulary, itself, itself, size, forms)
+        lemmas = Ragged.of_distinct(*vocabulary.forms_of_lemma.pairs()[::-1], size)
+        (form, lemma), alphabet = lemmas.pairs(), len(vocabulary.forms_of_lemma.lengths)
+        groups = vocabulary.group_of_form
+        if match == "lemma":
+            return cls(match, vocabulary, lemmas, lemmas, alphabet, groups)
+        sets = _number_sets(form, lemma)
+        count = int(sets.max(initial=0)) + 1
+        parent_ids, reached = Ragged.of_distinct(lemma, sets.take(form), alphabet).join(lemma)
+        overlaps = Ragged.of_distinct(form.take(parent_ids), reached, size)
+        return cls(match, vocabulary, Ragged.of(forms, sets, size), overlaps, count, groups)
+
+    def choice(self, forms: Ints, items: Ints) -> Ints:
+        """The choices that take these forms as these items."""
+        choices = self.choices.starts.take(forms)
+        while len(late := np.flatnonzero(self.choices.values.take(choices) != items)):
+            choices[late] += 1
+        return choices
+
+    def counted_as(self, bits: Ints) -> Ints:
+        """For each spelling, the union of the `bits` of all choices of the items that it counts for."""
+        of_item = np.zeros(self.alphabet, bits.dtype)
+        np.bitwise_or.at(of_item, self.choices.values, bits)
+        of_form = np.bitwise_or.reduceat(of_item.take(self.counts_for.values), self.counts_for.starts[:-1])
+        return of_form.take(self.vocabulary.form_of_spelling)
+
+    @cached_property
+    def group_of_spelling(self) -> Ints:
+        return self.group_of_form.take(self.vocabulary.form_of_spelling)
+
+    @cached_property
+    def readings(self) -> Ragged:
+        """The places of each choice's readings in the vocabulary's table, likeliest first."""
+        if self.match != "lemma":
+            return self.vocabulary.readings_of_form
+        forms, lemmas = (column.to_numpy() for column in self.vocabulary.readings["form", "lemma_id"])
+        choices = factorise(pack(forms, lemmas, self.alphabet))[1]
+        return Ragged.of(choices, np.arange(len(choices)), len(self.choices.values))
+
+    @cached_property
+    def weights(self) -> Floats:
+        """How likely each choice is for its form."""
+        weights = self.vocabulary.readings["weight"].to_numpy().take(self.readings.values)
+        return np.add.reduceat(weights, self.readings.starts[:-1], dtype=np.float64)
+
+    @cached_property
+    def items_of_type(self) -> Ragged:
+        """The items that an occurrence of each type counts for."""
+        return self.vocabulary.by_type(self.counts_for)
+
+
+def _number_sets(form: Ints, lemma: Ints) -> Ints:
+    """One number for all forms with the same lemmas."""
+    sets = pl.DataFrame({"form": form, "lemma": lemma}).group_by("form", maintain_order=True).agg("lemma")
+    return factorise(sets.select(pl.col("form").min().over("lemma")).to_series().to_numpy())[1]

@@ -1,0 +1,115 @@
+"""A batch of text to a shard with a vocabulary of its own."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.shard import Shard
+from kolokat.language.periods import CAPITAL, settle
+from kolokat.language.profile import Profile
+from kolokat.language.readings import CODED, READING
+from kolokat.language.separators import End, ending
+from kolokat.language.tokeniser import WORD_START, Categorical, Tokenised, join_runs, tokenise
+from kolokat.runtime.arrays import Ints, concat, factorise, gather, pack
+
+# Parts a word from the fields of its reading; no word holds it.
+FIELD = "\0"
+
+
+@dataclass
+class Batch:
+    """What makes one shard: texts or a table of tokens."""
+
+    first_document: int
+    # Whether that document began in an earlier batch.
+    continues: bool = False
+    texts: list[bytes | memoryview] = field(default_factory=list)
+    size: int = 0
+    table: pl.DataFrame | None = None
+
+
+@dataclass(frozen=True)
+class LocalShard:
+    """A shard that is not yet part of a corpus. Its `types` count in `words`, twice over: odd ones open a sentence."""
+
+    shard: Shard
+    words: pl.Series
+    # For each of the shard's types.
+    counts: Ints
+    # The code points that it holds of its last document.
+    tail: int
+
+
+def draft(batch: Batch, *, profile: Profile, line_breaks: bool) -> LocalShard:
+    if batch.table is None:
+        tokens, ends = settle(tokenise(batch.texts, profile), profile, line_breaks=line_breaks)
+        tail = int(np.count_nonzero(np.frombuffer(batch.texts[-1], np.int8) >= -64))
+    else:
+        tokens, ends = _supplied(batch.table, line_breaks=line_breaks)
+        last = batch.table.filter(pl.col("document") == pl.col("document").last())
+        tail = sum(int(last[column].str.len_chars().sum()) for column in ("form", "after"))
+    words, separators = tokens.words, tokens.separators
+
+    # Text is cut before a separator, which tells what it ends; supplied tokens are cut after a sentence.
+    fresh = tokens.starts[int(batch.continues and batch.table is None) :]
+    fresh = fresh[fresh < len(ends)]
+    ends[tokens.starts[1:][tokens.starts[1:] > 0] - 1] = End.PARAGRAPH
+    empty = fresh[(words.strings == "").to_numpy()[words.ids[fresh]]]
+    ends[empty] = np.maximum(ends[empty], End.SENTENCE)
+    opening = concat(np.flatnonzero(ends[:-1] >= End.CLAUSE.value) + 1, fresh)
+    ids = np.multiply(words.ids, 2, dtype=np.intp)
+    ids[opening] += words.strings.str.contains(CAPITAL).to_numpy().take(words.ids.take(opening))
+
+    counts = np.bincount(ids)
+    types = np.flatnonzero(counts)
+    shard = Shard(
+        type_ids=gather((np.cumsum(counts > 0) - 1).astype(np.min_scalar_type(len(types))), ids),
+        separator_ids=separators.ids.astype(np.min_scalar_type(len(separators.strings))),
+        ends=ends,
+        types=types,
+        separators=separators.strings,
+        document_starts=tokens.starts,
+        first_document=0,
+        offset=0,
+    )
+    return LocalShard(shard, words.strings, counts.take(types), tail)
+
+
+def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
+    """Tokens without a letter or digit join the separator before them."""
+    forms = Categorical.of(table["form"])
+    is_word = forms.strings.str.contains(WORD_START).to_numpy().take(forms.ids)
+    documents = table["document"].to_numpy()
+    opens = is_word | concat(True, documents[1:] != documents[:-1])
+    firsts = np.flatnonzero(opens)
+
+    # Words are spelt out once for each distinct form and reading.
+    keys = np.where(is_word, forms.ids + 1, 0)
+    word = plain = pl.col("form").str.replace_all(FIELD, "\ufffd", literal=True)
+    if "tag" in table.columns:
+        lemmas = Categorical.of(table["lemma"].cast(pl.String).fill_null(""))
+        keys = factorise(pack(keys, lemmas.ids, len(lemmas.strings)))[1]
+        for mark, values in CODED.items():
+            codes = (table[mark].cast(values).to_physical() + 1).fill_null(0).to_numpy()
+            keys = pack(keys, codes, len(values.categories) + 1)
+        spelt = pl.concat_str(plain, pl.col(READING).cast(pl.String).fill_null(""), separator=FIELD)
+        word = pl.when(pl.col("tag").is_null()).then(plain).otherwise(spelt)
+    keys, ids = factorise(keys.take(firsts))
+    examples = np.empty(len(keys), np.int64)
+    examples[ids] = firsts
+    word = pl.when(pl.Series(is_word.take(examples))).then(word).otherwise(pl.lit(""))
+    words = Categorical.of(table[examples].select(word).to_series())
+    words = Categorical(words.ids.take(ids), words.strings)
+
+    gaps = table.select(pl.when(pl.Series(is_word)).then("after").otherwise(pl.col("form") + pl.col("after")))
+    separators = Categorical.of(join_runs(gaps.to_series(), concat(firsts, len(gaps))))
+    ends = separators.strings.to_frame().select(ending(pl.first(), line_breaks=line_breaks)).to_series().to_numpy()
+    # An empty token is a gap in the input, which no phrase spans.
+    least = np.where(table["ends_sentence"].to_numpy(), np.uint8(End.SENTENCE), ~is_word * np.uint8(End.SEGMENT))
+    least = np.maximum.reduceat(least, firsts)
+    least[-1] = End.SENTENCE
+    documents = documents.take(firsts)
+    starts = np.searchsorted(documents, np.arange(documents[0], documents[-1] + 1))
+    ends = np.maximum(ends.take(separators.ids), least.astype(np.uint8))
+    return Tokenised(words, separators, starts), ends

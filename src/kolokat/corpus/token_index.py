@@ -1,0 +1,163 @@
+"""The shards as one run of tokens, so that what is read around a place may cross their borders."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.view import CorpusView
+from kolokat.language.separators import End
+from kolokat.language.tokeniser import join_runs
+from kolokat.runtime.arrays import Ints, concat, expand_ranges, gather, run_starts, sort_order, tally
+
+Result = TypeVar("Result")
+
+EMPTY: Ints = np.empty(0, np.int64)
+# Measuring this many tokens in vain is quicker than starting a new stretch.
+_SKIP = 1 << 12
+
+
+class TokenIndex:
+    """A *position* counts tokens from the start of the corpus. A *number* counts only those that have a word."""
+
+    def __init__(self, view: CorpusView) -> None:
+        self.view, shards = view, view.shards
+        self.bases: Ints = np.cumsum([0, *map(len, shards)], dtype=np.int64)
+        kernel = partial(_landmarks, spelling_of_type=view.vocabulary.spelling_of_type)
+        found = zip(self.bases, view.executor.map(kernel, shards), strict=False)
+        columns = [(base + starts, documents, base + wordless) for base, (starts, documents, wordless) in found]
+        starts, documents, self._wordless = map(np.concatenate, zip((EMPTY,) * 3, *columns, strict=True))
+        self._documents = documents.compress(run_starts(documents))
+        self._borders = concat(starts.compress(run_starts(documents)), self.bases[-1])
+
+    @classmethod
+    def of(cls, view: CorpusView) -> "TokenIndex":
+        return view.kept("tape", lambda: cls(view))
+
+    def numbers(self, positions: Ints) -> Ints:
+        """The number of the first word at or after each position."""
+        return positions - np.searchsorted(self._wordless, positions)
+
+    def positions(self, numbers: Ints) -> Ints:
+        return numbers + np.searchsorted(self._wordless - np.arange(len(self._wordless)), numbers, side="right")
+
+    def documents(self, positions: Ints) -> tuple[Ints, Ints, Ints]:
+        """Each position's document, and the positions at which that starts and stops."""
+        at = np.searchsorted(self._borders, positions, side="right") - 1
+        return self._documents.take(at), self._borders.take(at), self._borders.take(at + 1)
+
+    def sentences(self, positions: Ints) -> tuple[Ints, Ints]:
+        """The numbers at which each position's sentence starts and stops."""
+        at = np.searchsorted(self._sentence_starts, self.numbers(positions), side="right")
+        return self._sentence_starts.take(at - 1), self._sentence_starts.take(at)
+
+    def forms(self, positions: Ints) -> Ints:
+        order, found = self.visit(partial(_look_up, by_type=self.view.vocabulary.form_of_type), positions)
+        return np.concatenate([EMPTY, *found]).take(order)
+
+    def offsets(self, positions: Ints, n: int) -> tuple[Ints, Ints]:
+        """Where in their documents, in code points, the n-grams at these positions start and end."""
+        order, found = self.visit(partial(_offsets, n=n, word_lengths=self._word_lengths), positions)
+        starts, ends = (np.concatenate(column).take(order) for column in zip((EMPTY,) * 2, *found, strict=True))
+        return starts, ends
+
+    def text(self, *cuts: Ints) -> list[pl.Series]:
+        """The exact text between each cut and the next. Cut 2p is before the word at p, and 2p + 1 after it."""
+        starts, stops = np.concatenate(cuts[:-1]), np.concatenate(cuts[1:])
+        borders = 2 * self.bases
+        first = np.searchsorted(borders, starts, side="right") - 1
+        counts = np.where(stops > starts, np.searchsorted(borders, stops) - first, 0)
+        parent_ids, shards = expand_ranges(first, counts)
+        starts = np.maximum(starts.take(parent_ids), borders.take(shards))
+        lengths = np.minimum(stops.take(parent_ids), borders.take(shards + 1)) - starts
+        words = self.view.vocabulary.types["raw"]
+        order, found = self.visit(partial(_text, words=words), starts >> 1, starts & 1, lengths)
+        text, size = _joined(pl.concat([words.clear(), *found]).gather(order), counts), len(cuts[0])
+        return [text.slice(part * size, size) for part in range(len(cuts) - 1)]
+
+    def visit(self, kernel: Callable[..., Result], positions: Ints, *columns: Ints) -> tuple[Ints, Iterator[Result]]:
+        """Give the kernel each shard that holds positions, their places in it, ascending, and their columns.
+
+        The first result says where each position stands among those of all the calls.
+        """
+        positions, order = sort_order(positions)
+        spans = list(pairwise(np.searchsorted(positions, self.bases).tolist()))
+        held = [(shard, slice(*span)) for shard, span in enumerate(spans) if span[0] < span[1]]
+        results = self.view.executor.map(
+            kernel,
+            [self.view.shards[shard] for shard, _ in held],
+            (positions[span] - self.bases[shard] for shard, span in held),
+            *([column.take(order[span]) for _, span in held] for column in columns),
+        )
+        back = np.empty(len(order), np.int64)
+        back[order] = np.arange(len(order))
+        return back, results
+
+    @cached_property
+    def _sentence_starts(self) -> Ints:
+        ends = zip(self.bases, self.view.executor.map(_sentence_ends, self.view.shards), strict=False)
+        return tally(self.numbers(np.concatenate([self._borders, *(places + (base + 1) for base, places in ends)])))[0]
+
+    @cached_property
+    def _word_lengths(self) -> Ints:
+        return self.view.vocabulary.types["raw"].str.len_chars().to_numpy()
+
+
+def tidy(text: pl.Expr) -> pl.Expr:
+    """Every run of white space as one space."""
+    return text.str.replace_all(r"\s{2,}|[^\S ]", " ")
+
+
+def _landmarks(shard: Shard, *, spelling_of_type: Ints) -> tuple[Ints, Ints, Ints]:
+    """Where its documents start, which they are, and the tokens that have no word."""
+    starts = shard.document_starts.astype(np.int64)
+    firsts = tally(starts[starts < len(shard)])[0]
+    wordless = firsts[_look_up(shard, firsts, by_type=spelling_of_type) < 0]
+    return starts, shard.first_document + np.arange(len(starts)), wordless
+
+
+def _look_up(shard: Shard, places: Ints, *, by_type: Ints) -> Ints:
+    return by_type.take(shard.types.take(shard.type_ids.take(places)))
+
+
+def _sentence_ends(shard: Shard) -> Ints:
+    """A mark with a word on either side of it, as in example.org, would give half a sentence."""
+    places = np.flatnonzero(shard.ends >= End.SENTENCE.value)
+    return places.compress(~shard.separators.is_in([".", "?"]).to_numpy().take(shard.separator_ids.take(places)))
+
+
+def _offsets(shard: Shard, places: Ints, *, n: int, word_lengths: Ints) -> tuple[Ints, Ints]:
+    """Measures only the stretches from the documents' starts to the places."""
+    words, separators = word_lengths.take(shard.types), shard.separators.str.len_chars().to_numpy()
+    documents = shard.documents(places) - shard.first_document
+    starts = shard.document_starts.take(documents)
+    offsets = np.where(documents == 0, shard.offset, 0)
+    for first, last in pairwise([0, *np.flatnonzero(starts[1:] - places[:-1] > _SKIP) + 1, len(places)]):
+        start, stop = starts[first], places[last - 1] + 1
+        lengths = gather(words, shard.type_ids[start:stop])
+        lengths += gather(separators, shard.separator_ids[start:stop])
+        marks = tally(concat(starts[first:last], places[first:last]))[0]
+        sums = np.add.reduceat(lengths, marks - start, dtype=np.int64)
+        reached = np.cumsum(sums) - sums
+        offsets[first:last] += reached.take(np.searchsorted(marks, places[first:last]))
+        offsets[first:last] -= reached.take(np.searchsorted(marks, starts[first:last]))
+    inside = places + np.arange(n)[:, None]
+    spans = words.take(shard.type_ids.take(inside)).sum(axis=0, dtype=np.int64)
+    return offsets, offsets + spans + separators.take(shard.separator_ids.take(inside[:-1])).sum(axis=0, dtype=np.int64)
+
+
+def _text(shard: Shard, places: Ints, halves: Ints, lengths: Ints, *, words: pl.Series) -> pl.Series:
+    """For each place, `lengths` words and separators, from its word or, where `halves` is 1, its separator."""
+    cuts = expand_ranges(2 * places + halves, lengths)[1]
+    tokens = cuts >> 1
+    types, separators = shard.types.take(shard.type_ids.take(tokens)), shard.separator_ids.take(tokens).astype(np.int64)
+    pieces = np.where(cuts & 1, separators + len(words), types)
+    return _joined(pl.concat([words, shard.separators], rechunk=False).gather(pieces), lengths)
+
+
+def _joined(strings: pl.Series, counts: Ints) -> pl.Series:
+    return pl.Series(join_runs(strings, concat(0, np.cumsum(counts))))

@@ -1,1 +1,0 @@
-"""The default ranking: features of rows, and a small model over them."""

@@ -1,0 +1,1 @@
+"""Compile patterns over words' readings, and run them over sequences of words."""

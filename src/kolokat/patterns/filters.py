@@ -1,0 +1,173 @@
+"""Run patterns over many sequences of words at once.
+
+A word is a set of readings, and words that the patterns cannot tell apart share a `shape`. The deterministic
+automaton over shapes is built only as far as the corpus leads into it.
+"""
+
+import threading
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from kolokat.corpus.matching import Matching
+from kolokat.corpus.traits import Traits, whole_cases
+from kolokat.corpus.view import CorpusView
+from kolokat.counting.prefilter import ROLES, Prefilter
+from kolokat.language.agreement import ANY, agreement
+from kolokat.language.readings import has_tag
+from kolokat.patterns.parser import Automaton, TokenTest, compile_patterns
+from kolokat.patterns.token_tests import distinct_readings, fitting
+from kolokat.runtime.arrays import Ints, Mask, Ragged, factorise, pack, run_starts, tally
+
+FILTERS = ("noun-phrase", "no-verbs", "none")
+START, _DEAD = 0, 1
+_BLOCK = 1 << 13
+# Queries on one corpus share their filters, from any thread.
+_NUMBERING = threading.Lock()
+
+
+def filter_for(view: CorpusView, match: str, name: str, patterns: tuple[str, ...]) -> "Filter | None":
+    """None where everything passes. Patterns take the place of the named filter."""
+    named = {"noun-phrase": view.vocabulary.profile.noun_phrase, "no-verbs": ("(N|A|R|X|F)+",), "none": ()}
+    patterns = patterns or named[name]
+    if not patterns:
+        return None
+    return view.kept(
+        (Filter, match, patterns),
+        lambda: Filter(compile_patterns(patterns), Matching.of(view, match), Traits.of(view)),
+    )
+
+
+class _Rows:
+    """Numbers distinct rows of integers as they come."""
+
+    def __init__(self, width: int) -> None:
+        self.rows = np.empty((0, width), np.int64)
+        self._multipliers = np.cumprod(np.full(width, 0x9E3779B97F4A7C15, np.uint64))
+        self._ids: dict[bytes, int] = {}
+
+    def number(self, rows: Ints) -> Ints:
+        # Rows mostly repeat, so a hash finds one that can stand for each, and only those are looked up.
+        hashes = rows.view(np.uint64) @ self._multipliers
+        _, first, hashed = np.unique(hashes, return_index=True, return_inverse=True)
+        twins = first.take(hashed)
+        twins = np.where((rows == rows[twins]).all(axis=1), twins, np.arange(len(rows)))
+        distinct, which = factorise(twins)
+        rows = rows[distinct]
+        with _NUMBERING:
+            ids = np.array([self._ids.setdefault(row.tobytes(), len(self._ids)) for row in rows], np.int32)
+            found, first = np.unique(ids, return_index=True)
+            self.rows = np.concatenate([self.rows, rows[first[found >= len(self.rows)]]])
+        return ids.take(which)
+
+
+class Filter:
+    """A state holds, for each atom, the agreement bits with which the words so far can end on it."""
+
+    def __init__(self, automaton: Automaton, matching: Matching, traits: Traits) -> None:
+        token_tests, self._automaton, self._matching = automaton.token_tests, automaton, matching
+        # The last column is the state before any word.
+        self._leads = [[p for p, follow in enumerate(automaton.follow) if q in follow] for q in range(len(token_tests))]
+        for q in automaton.first:
+            self._leads[q].append(len(token_tests))
+        self._agrees = np.array([token_test.agrees for token_test in token_tests])
+        self._loosely = np.array([token_test.loosely for token_test in token_tests])
+        self._passes_on = np.array([any(token_tests[q].agrees for q in follow) for follow in automaton.follow])
+        self._last = sorted(automaton.last)
+        self._states, self._shapes = _Rows(len(token_tests) + 1), _Rows(len(token_tests))
+        self._states.number(np.array([[0] * len(token_tests) + [start] for start in (ANY, 0)]))
+        # The shape of each of the vocabulary's readings, taken alone.
+        self.reading_shapes = self._shape_readings(token_tests, traits)
+        self.choice_shapes = self._shape_sets(matching.readings)
+
+    def _shape_readings(self, token_tests: list[TokenTest], traits: Traits) -> Ints:
+        distinct, ids = distinct_readings(token_tests, traits)
+        tests = (has_tag(token_test.tag or "") & fitting(token_test) for token_test in token_tests)
+        fits = distinct.select(test.alias(str(q)) for q, test in enumerate(tests)).to_numpy()
+        allowed = distinct.select(agreement()).to_numpy()
+        return self._shapes.number(np.where(self._agrees | self._passes_on, allowed, ANY) * fits).take(ids)
+
+    def _shape_sets(self, readings: Ragged) -> Ints:
+        """The shape of each set of readings. None of the sets is empty."""
+        sets, members = readings.pairs()
+        size = len(self._shapes.rows)
+        sets, singles = np.divmod(tally(pack(sets, self.reading_shapes.take(members), size))[0], max(size, 1))
+        first = run_starts(sets)
+        shapes = singles.compress(first)
+        # Unite one more member of every set at a time, working only on the distinct pairs.
+        while len(sets := sets.compress(~first)):
+            singles, first = singles.compress(~first), run_starts(sets)
+            pairs, which = factorise(pack(shapes.take(sets[first]), singles[first], size))
+            rows = self._shapes.rows
+            shapes[sets[first]] = self._shapes.number(rows[pairs // size] | rows[pairs % size]).take(which)
+        return shapes
+
+    @cached_property
+    def prefilter(self) -> Prefilter:
+        """Over spellings, each with all that it counts for. It ignores agreement, and atoms may share a role."""
+        automaton, matching = self._automaton, self._matching
+
+        # Alternatives for one place, such as prepositions, need only one role.
+        places = [
+            (tuple(leads), frozenset(follow), token_test in automaton.last)
+            for token_test, (leads, follow) in enumerate(zip(self._leads, automaton.follow, strict=True))
+        ]
+        numbers = {place: number % ROLES for number, place in enumerate(dict.fromkeys(places))}
+
+        def roles(token_tests: Iterable[int]) -> int:
+            return sum({1 << numbers[places[token_test]] for token_test in token_tests})
+
+        of_atom = np.array([roles([token_test]) for token_test in range(len(places))], np.uint64)
+        of_shape = np.bitwise_or.reduce((self._shapes.rows != 0) * of_atom, axis=1)
+        follow = [0] * min(ROLES, len(numbers))
+        for place, role in numbers.items():
+            follow[role] |= roles(place[1])
+        return Prefilter(
+            matching.counted_as(of_shape.take(self.choice_shapes)),
+            roles(automaton.first),
+            roles(automaton.last),
+            follow,
+        )
+
+    def passes(self, forms: list[Ints]) -> Mask:
+        """Whether each sequence of forms passes with any of their readings."""
+        readings = self._matching.vocabulary.readings_of_form
+        shapes = [self._shape_sets(Ragged.of(*readings.join(column), len(column))) for column in forms]
+        return self.accepts(np.full(len(forms[0]), START), shapes)
+
+    def usable(self, shapes: Ints) -> Mask:
+        """Whether a word of each shape can stand anywhere in a match."""
+        return self._shapes.rows.any(axis=1).take(shapes)
+
+    def step(self, states: Ints, shapes: Ints) -> Ints:
+        result = np.full(len(states), _DEAD, np.int32)
+        alive = np.flatnonzero(states != _DEAD)
+        size = len(self._shapes.rows)
+        pairs, which = factorise(pack(states.take(alive), shapes.take(alive), size))
+        distinct, state = factorise(pairs // size)
+        offered, shape = self._offered(self._states.rows[distinct]), pairs % size
+        after = np.full(len(pairs), _DEAD, np.int32)
+        for start in range(0, len(pairs), _BLOCK):
+            rows = offered[state[start : start + _BLOCK]] & self._shapes.rows[shape[start : start + _BLOCK]]
+            live = np.flatnonzero(rows.any(axis=1))
+            rows = np.where(self._passes_on, rows[live], (rows[live] != 0) * ANY)
+            after[start + live] = self._states.number(np.pad(rows, ((0, 0), (0, 1))))
+        result[alive] = after.take(which)
+        return result
+
+    def _offered(self, states: Ints) -> Ints:
+        """For each atom, the agreement bits with which a word may take it next."""
+        offered = np.stack([np.bitwise_or.reduce(states[:, leads], axis=1) for leads in self._leads], axis=1)
+        offered[:, self._loosely] = whole_cases(offered[:, self._loosely])
+        return np.where(self._agrees, offered, (offered != 0) * ANY)
+
+    def agreeing(self, states: Ints) -> Mask:
+        """Whether the last word can be one that agrees with the word before it."""
+        return self._states.rows[:, :-1][:, self._agrees].any(axis=1).take(states)
+
+    def accepts(self, states: Ints, rest: Sequence[Ints] = ()) -> Mask:
+        """Whether each state is that of a match, after the words in `rest` have followed."""
+        for shapes in rest:
+            states = self.step(states, shapes)
+        return self._states.rows[:, self._last].any(axis=1).take(states)

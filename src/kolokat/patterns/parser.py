@@ -1,0 +1,222 @@
+"""Patterns: regular expressions over words' readings, compiled to their positions and what may follow each."""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NoReturn
+
+import polars as pl
+
+from kolokat.errors import UsageError
+from kolokat.language.readings import KINDS, TAGS
+
+MAX_WORDS = 1000
+MAX_DEPTH = 50
+# A round looks one word further ahead, and may cost the square of the number of tags.
+_MERGING_ROUNDS = 20
+_QUALIFIER = r":(!?)(\w+|/[^/\s]+/|<[^>\s]+>)"
+_ATOM = rf'([~=]?)("[^"\s]+"|\.|\w+)((?:{_QUALIFIER})*)'
+_TOKEN = re.compile(_ATOM + r"|\{[^}]*\}|\S")
+_REPEAT = re.compile(r"\{\s*(\d{1,2})\s*(?:(,)\s*(\d{1,2})?\s*)?\}")
+_TAGS = {tag.lower(): tag for tag in TAGS}
+# What may follow a colon, and the column of a reading that it tests.
+QUALIFIERS = {kind: ("kind", kind) for kind in KINDS} | {"singular": ("number", "s"), "plural": ("number", "p")}
+# The last three are the names of `Traits`.
+_NAMED = (*QUALIFIERS, "capital", "acronym", "rare")
+
+
+@dataclass(frozen=True)
+class TokenTest:
+    """What one word must be. With neither a tag nor a word, any word will do."""
+
+    tag: str | None = None
+    word: str | None = None
+    # Qualifiers that the reading must have, and must not have. /…/ tests its form, and <…> its lemma.
+    having: tuple[str, ...] = ()
+    lacking: tuple[str, ...] = ()
+    # In case, number and gender, with the word before it.
+    agrees: bool = False
+    # Its agreement is in case alone.
+    loosely: bool = False
+
+
+@dataclass(frozen=True)
+class _Piece:
+    first: frozenset[int] = frozenset()
+    last: frozenset[int] = frozenset()
+    optional: bool = True
+
+
+@dataclass
+class Automaton:
+    """Glushkov's: a state is an atom of the patterns."""
+
+    token_tests: list[TokenTest] = field(default_factory=list)
+    follow: list[set[int]] = field(default_factory=list)
+    first: set[int] = field(default_factory=set)
+    last: set[int] = field(default_factory=set)
+
+
+def compile_patterns(patterns: Sequence[str]) -> Automaton:
+    """The automaton that accepts what any of the patterns does."""
+    automaton = Automaton()
+    for pattern in patterns:
+        piece = _Parser(pattern, automaton).parse()
+        automaton.first |= piece.first
+        automaton.last |= piece.last
+    return _merged(automaton)
+
+
+def _merged(automaton: Automaton) -> Automaton:
+    """Equal atoms with the same future become one, as the filter's work grows with their number."""
+    classes = _numbered((token_test, state in automaton.last) for state, token_test in enumerate(automaton.token_tests))
+    for _ in range(_MERGING_ROUNDS):
+        follow = [frozenset(map(classes.__getitem__, states)) for states in automaton.follow]
+        finer = _numbered(zip(classes, follow, strict=True))
+        if finer == classes:
+            break
+        classes = finer
+    else:
+        return automaton
+    members = dict(zip(classes, range(len(classes)), strict=True)).values()
+    return Automaton(
+        [automaton.token_tests[state] for state in members],
+        [set(follow[state]) for state in members],
+        {classes[state] for state in automaton.first},
+        {classes[state] for state in automaton.last},
+    )
+
+
+def _numbered(keys: Iterable[Hashable]) -> list[int]:
+    numbers: dict[Hashable, int] = {}
+    return [numbers.setdefault(key, len(numbers)) for key in keys]
+
+
+def whole_word(qualifier: str) -> str:
+    """The regular expression of a /…/ or <…> qualifier."""
+    return f"^(?:{qualifier[1:-1]})$"
+
+
+class _Parser:
+    def __init__(self, text: str, automaton: Automaton) -> None:
+        self.text, self.automaton = text, automaton
+        self.tokens = [(found[0], found.start()) for found in _TOKEN.finditer(text)] + [("", len(text))]
+        self.at = 0
+
+    def parse(self) -> _Piece:
+        piece = self._choice(0)
+        if self._next():
+            self._fail("this ) closes nothing", "remove it")
+        return piece
+
+    def _next(self) -> str:
+        return self.tokens[self.at][0]
+
+    def _fail(self, cause: str, remedy: str) -> NoReturn:
+        shown = self.text if len(self.text) <= 80 else self.text[:79] + "…"
+        raise UsageError(f"pattern {shown!r}, character {self.tokens[self.at][1] + 1}: {cause}; {remedy}")
+
+    def _choice(self, depth: int) -> _Piece:
+        if depth > MAX_DEPTH:
+            self._fail(f"brackets nest deeper than {MAX_DEPTH}", "simplify it")
+        piece = self._sequence(depth)
+        while self._next() == "|":
+            self.at += 1
+            other = self._sequence(depth)
+            piece = _Piece(piece.first | other.first, piece.last | other.last, piece.optional or other.optional)
+        return piece
+
+    def _sequence(self, depth: int) -> _Piece:
+        piece = self._repeated(depth)
+        while self._next() not in ("", "|", ")"):
+            piece = self._then(piece, self._repeated(depth))
+        return piece
+
+    def _then(self, left: _Piece, right: _Piece) -> _Piece:
+        for state in left.last:
+            self.automaton.follow[state] |= right.first
+        return _Piece(
+            left.first | right.first if left.optional else left.first,
+            left.last | right.last if right.optional else right.last,
+            left.optional and right.optional,
+        )
+
+    def _repeated(self, depth: int) -> _Piece:
+        start = self.at
+        copy = self._single(depth)
+        operator = self._next()
+        if not operator.startswith(("*", "+", "?", "{")):
+            return copy
+        least, most = self._bounds(operator)
+        piece, copies = _Piece(), most or max(least, 1)
+        for made in range(copies):
+            if made:
+                self.at = start
+                copy = self._single(depth)
+            if most is None and made == copies - 1:
+                self._then(copy, copy)
+            piece = self._then(piece, _Piece(copy.first, copy.last, copy.optional or made >= least))
+        self.at += 1
+        return piece
+
+    def _bounds(self, operator: str) -> tuple[int, int | None]:
+        if operator in ("*", "+", "?"):
+            return int(operator == "+"), 1 if operator == "?" else None
+        if found := _REPEAT.fullmatch(operator):
+            least = int(found[1])
+            most = int(found[3]) if found[3] else None if found[2] else least
+            if most is None or most >= max(least, 1):
+                return least, most
+        self._fail(f"{operator} is no count", "write it as {2}, {1,3} or {2,}")
+
+    def _single(self, depth: int) -> _Piece:
+        if self._next() == "(":
+            self.at += 1
+            piece = self._choice(depth + 1)
+            if self._next() != ")":
+                self._fail("a ( is not closed", "add )")
+        else:
+            state = frozenset([len(self.automaton.token_tests)])
+            self.automaton.token_tests.append(self._token_test(self._next()))
+            self.automaton.follow.append(set())
+            piece = _Piece(state, state, optional=False)
+        self.at += 1
+        return piece
+
+    def _token_test(self, token: str) -> TokenTest:
+        if len(self.automaton.token_tests) >= MAX_WORDS:
+            self._fail(f"the patterns hold more than {MAX_WORDS} tags", "shorten them")
+        found = re.fullmatch(_ATOM, token)
+        sign, name, rest = (found[1], found[2].lower(), found[3]) if found else ("", "", "")
+        quoted = len(name) > 2 and name[0] == name[-1] == '"'
+        if not quoted and name != "." and name not in _TAGS:
+            cause = f"{token!r} is not a tag" if token else "a tag is missing"
+            self._fail(cause, f"write tags with spaces between them, as in 'A+ N', from {' '.join(TAGS)}")
+        qualifiers = [(negated, self._qualifier(text)) for negated, text in re.findall(_QUALIFIER, rest)]
+        return TokenTest(
+            tag=_TAGS.get(name),
+            word=name[1:-1] if quoted else None,
+            having=tuple(qualifier for negated, qualifier in qualifiers if not negated),
+            lacking=tuple(qualifier for negated, qualifier in qualifiers if negated),
+            agrees=bool(sign),
+            loosely=sign == "=",
+        )
+
+    def _qualifier(self, text: str) -> str:
+        if text[0] in "/<":
+            if not _is_regex(whole_word(text)):
+                self._fail(f"{text} is no regular expression", "write it as in /kuna|eura/ or <.*nje>")
+            return text
+        if text.lower() not in _NAMED:
+            self._fail(f"{text!r} is not known", f"after a colon, choose from {', '.join(_NAMED)}")
+        return text.lower()
+
+
+@lru_cache
+def _is_regex(text: str) -> bool:
+    try:
+        pl.Series([""]).str.contains(text)
+    except pl.exceptions.ComputeError:
+        return False
+    return True

@@ -1,0 +1,78 @@
+"""Which readings fit an atom of a pattern."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from kolokat.corpus.traits import Traits
+from kolokat.patterns.parser import QUALIFIERS, TokenTest, whole_word
+from kolokat.runtime.arrays import Ints, Mask, factorise
+
+
+def fitting(token_test: TokenTest) -> pl.Expr:
+    """A test of the table that `distinct_readings` gives, for all but the atom's tag."""
+    tests = [_is(f'"{token_test.word}"') if token_test.word else pl.lit(True)]
+    tests += [_is(name) | _unsorted(name) for name in token_test.having]
+    tests += [~_is(name) for name in token_test.lacking]
+    return pl.all_horizontal(tests)
+
+
+def _column(qualifier: str) -> str:
+    """Polars would take some names for patterns of its own."""
+    return qualifier.encode().hex()
+
+
+def _is(qualifier: str) -> pl.Expr:
+    if qualifier not in QUALIFIERS:
+        return pl.col(_column(qualifier))
+    column, value = QUALIFIERS[qualifier]
+    return pl.col(column).eq_missing(value)
+
+
+def _unsorted(qualifier: str) -> pl.Expr:
+    """A user's lexicon seldom says what kind a stop word is, and must still let one stand inside a phrase."""
+    return (pl.col("tag") == "X") & pl.col("kind").is_null() & (qualifier in ("prep", "conj"))
+
+
+def distinct_readings(token_tests: Sequence[TokenTest], traits: Traits) -> tuple[pl.DataFrame, Ints]:
+    """One reading of each sort that the atoms can tell apart, and the sort of each of the vocabulary's readings."""
+    names = {name for token_test in token_tests for name in token_test.having + token_test.lacking} - QUALIFIERS.keys()
+    names |= {f'"{token_test.word}"' for token_test in token_tests if token_test.word}
+    tests = _word_tests(sorted(names), traits)
+    ids, size = traits.mark_ids.astype(np.int64), len(traits.marks)
+    for test in tests.values():
+        # The readings that pass leave their sorts for new ones. Few pass, so this beats sorting them all.
+        at = np.flatnonzero(test)
+        left, which = factorise(ids.take(at))
+        ids[at] = which + size
+        size += len(left)
+    examples = np.full(size, -1)
+    examples[ids] = np.arange(len(ids))
+    used = examples >= 0
+    examples = examples.compress(used)
+    passed = {_column(name): test.take(examples) for name, test in tests.items()}
+    return traits.marks[traits.mark_ids.take(examples)].with_columns(**passed), (np.cumsum(used) - 1).take(ids)
+
+
+def _word_tests(names: list[str], traits: Traits) -> dict[str, Mask]:
+    """For each test that looks beyond a reading's marks, whether each reading passes it."""
+    vocabulary, word, tests = traits.vocabulary, pl.first(), dict[str, Mask]()
+    forms, lemma_ids = (column.to_numpy() for column in vocabulary.readings["form", "lemma_id"])
+    of_forms = {name: word.str.contains(whole_word(name)) for name in names if name[0] == "/"}
+    of_lemmas = {name: word.str.contains(whole_word(name)) for name in names if name[0] == "<"}
+    quoted = [name for name in names if name[0] == '"']
+    words = vocabulary.fold(pl.Series([name[1:-1] for name in quoted], dtype=pl.String))
+    starts, stops = (vocabulary.forms["folded"].search_sorted(words, side) for side in ("left", "right"))
+    tests |= {name: (forms >= start) & (forms < stop) for name, start, stop in zip(quoted, starts, stops, strict=True)}
+    if of_forms:
+        tests |= _each(of_forms, vocabulary.forms["folded"], forms)
+    if of_lemmas:
+        tests |= _each(of_lemmas, traits.lemmas, lemma_ids)
+    tests |= {name: getattr(traits, name).take(forms) for name in names if name in ("capital", "acronym")}
+    return tests | ({"rare": traits.rare} if "rare" in names else {})
+
+
+def _each(tests: dict[str, pl.Expr], words: pl.Series, ids: Ints) -> dict[str, Mask]:
+    results = words.to_frame().select(test.alias(_column(name)) for name, test in tests.items())
+    return {name: result.to_numpy().take(ids) for name, result in zip(tests, results, strict=True)}

@@ -1,0 +1,1 @@
+"""Rank candidates: their features, the fitted models, and learning from decisions."""

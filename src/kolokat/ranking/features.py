@@ -1,0 +1,269 @@
+"""The features of rows. Each depends on the row and its corpus alone, never on which other rows are scored."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.clauses import verb_chance
+from kolokat.candidates.neighbours import Neighbour, kinds_of_forms
+from kolokat.candidates.usage import NOMINAL
+from kolokat.ranking.facts import Facts
+from kolokat.runtime.arrays import Floats
+
+
+class Group(Enum):
+    """What a feature is about, as an explanation puts it when that speaks for a row, and against it."""
+
+    FREQUENCY = "frequent", "rare"
+    SPREAD = "spread over the documents", "in few documents"
+    COHESION = "its words keep together", "its words mostly occur apart"
+    KEYNESS = "words typical of this corpus", "everyday words"
+    USAGE = "words that form compounds", "words that seldom form compounds"
+    SHAPE = "shaped like a term", "not shaped like a term"
+    CAPITALS = "its capitals fit", "its capitals do not fit"
+    BORDERS = "stands as a unit", "runs on into its neighbours"
+    REPETITION = "varied contexts", "repeated contexts"
+
+
+@dataclass(frozen=True)
+class Feature:
+    group: Group
+    meaning: str
+    compute: Callable[[Facts], Any]
+
+
+FEATURES: dict[str, Feature] = {}
+# On the Zipf scale.
+_RARE = 4.2
+_ENDS = {"first": 0, "last": -1}
+_ROW_NEIGHBOURS: dict[str, tuple[str, tuple[Neighbour, ...]]] = {
+    "edge": ("punctuation", (Neighbour.EDGE,)),
+    "article": ("a determiner", (Neighbour.ARTICLE,)),
+    "preposition": ("a preposition other than 'of'", (Neighbour.PREPOSITION,)),
+    "genitive": ("the language's 'of'", (Neighbour.GENITIVE,)),
+    "particle": ("a particle", (Neighbour.PARTICLE,)),
+    "conjunction": ("'and' or the like", (Neighbour.CONJUNCTION,)),
+    "number": ("a number", (Neighbour.NUMBER,)),
+    "auxiliary": ("an auxiliary", (Neighbour.AUXILIARY,)),
+    "pronoun": ("a pronoun or other stop word", (Neighbour.STOP_WORD,)),
+    "adverb": ("an adverb", (Neighbour.ADVERB,)),
+    "verb": ("a verb", (Neighbour.VERB,)),
+    "adjective": ("an adjective", (Neighbour.ADJECTIVE,)),
+    "noun": ("a noun", (Neighbour.NOUN,)),
+    "capital": ("a capitalised word", (Neighbour.CAPITAL,)),
+    "nominal": ("a noun, adjective or capitalised word", NOMINAL),
+}
+_WORD_NEIGHBOURS: dict[str, tuple[str, tuple[Neighbour, ...]]] = {
+    "edge": ("punctuation", (Neighbour.EDGE,)),
+    "article": ("a determiner", (Neighbour.ARTICLE,)),
+    "preposition": ("a preposition", (Neighbour.PREPOSITION, Neighbour.GENITIVE)),
+    "number": ("a number", (Neighbour.NUMBER,)),
+    "pronoun": ("a pronoun or particle", (Neighbour.PARTICLE, Neighbour.STOP_WORD)),
+    "adverb": ("an adverb or auxiliary", (Neighbour.AUXILIARY, Neighbour.ADVERB)),
+    "noun": ("a noun or adjective", NOMINAL),
+}
+
+
+def value(name: str, facts: Facts) -> Floats:
+    return np.broadcast_to(FEATURES[name].compute(facts), len(facts.rows)).astype(np.float64)
+
+
+def feature_catalogue() -> pl.DataFrame:
+    """Each feature's `name`, `group` and `meaning`."""
+    rows = [(name, feature.group.name.lower(), feature.meaning) for name, feature in FEATURES.items()]
+    return pl.DataFrame(rows, schema=["name", "group", "meaning"], orient="row")
+
+
+def _define(group: Group, **features: tuple[str, Callable[[Facts], Any]]) -> None:
+    FEATURES.update({name.replace("_", "-"): Feature(group, *parts) for name, parts in features.items()})
+
+
+def _confinement(facts: Facts) -> Floats:
+    many = np.clip(np.log(len(facts.view.documents) / 5) / np.log(4), 0, 1)
+    return many * np.maximum(np.log(facts.freq / (4 * facts.documents**1.5)), 0)
+
+
+def _prefix_share(facts: Facts) -> Floats | float:
+    rows, grams = facts.rows, facts.rows.extraction.grams
+    if rows.n <= 2:
+        return 0.0
+    return np.log(facts.freq / grams[rows.n - 1].count.take(grams[rows.n].prefix.take(rows.gram)))
+
+
+def _beside(side: int, kinds: tuple[Neighbour, ...], facts: Facts) -> Floats:
+    return facts.beside(side, *kinds) / (facts.freq + 1)
+
+
+def _word_beside(position: int, side: int, kinds: tuple[Neighbour, ...], facts: Facts) -> Floats:
+    return facts.usage.rate(facts.rows.forms[position], side, *kinds)
+
+
+def _partners(position: int, side: int, facts: Facts) -> Floats:
+    """A ratio of logarithms, as the number of partners grows by a power of the corpus's size."""
+    forms = facts.rows.forms[position]
+    return np.log1p(facts.usage.partners(forms, side)) / np.log(facts.usage.count.take(forms) + 2)
+
+
+def _class_at(position: int, name: str, facts: Facts) -> Floats:
+    return facts.at(position, facts.usage.share(name))
+
+
+def _class_anywhere(name: str, facts: Facts) -> Floats:
+    return facts.most(facts.usage.share(name))
+
+
+_define(Group.FREQUENCY, log_freq=("ln f", lambda x: np.log(x.freq)), scarcity=("1 / f", lambda x: 1 / x.freq))
+_define(
+    Group.SPREAD,
+    log_docs=("ln docs", lambda x: np.log(x.documents)),
+    one_doc=(
+        "1 − 1 / D for a row in just one of D documents",
+        lambda x: (x.documents == 1) * (1 - 1 / len(x.view.documents)),
+    ),
+    confinement=("ln(f / (4 · docs^1.5)) if positive; scaled from 0 at 5 documents to 1 at 20", _confinement),
+)
+_define(
+    Group.COHESION,
+    first_share=("ln(f / f of the first word)", lambda x: x.shares[0]),
+    last_share=("ln(f / f of the last word)", lambda x: x.shares[-1]),
+    best_share=("ln(f / f of the rarest content word)", lambda x: x.extreme(np.maximum, x.shares)),
+    worst_share=("ln(f / f of the commonest content word)", lambda x: x.extreme(np.minimum, x.shares)),
+    mean_share=("the mean of best-share and worst-share", lambda x: x.mean_share),
+    prefix_share=("ln(f / f of all words but the last); 0 for pairs", _prefix_share),
+)
+_define(
+    Group.KEYNESS,
+    first_keyness=("log10 of the first word's rate here over that in general language", lambda x: x.keyness[0]),
+    last_keyness=("the same for the last word", lambda x: x.keyness[-1]),
+    best_keyness=("the highest such value of a content word", lambda x: x.extreme(np.maximum, x.keyness)),
+    worst_keyness=("the lowest such value of a content word", lambda x: x.extreme(np.minimum, x.keyness)),
+    frequent_keyness=("worst-keyness × ln f", lambda x: x.extreme(np.minimum, x.keyness) * np.log(x.freq)),
+    first_defining=(
+        "in English, ln(1 + the first word's count in WordNet's definitions)",
+        lambda x: x.at(0, x.words.defining),
+    ),
+    last_defining=("the same for the last word", lambda x: x.at(-1, x.words.defining)),
+    first_zipf=("log10 of the first word's count in 10⁹ words of general language", lambda x: x.at(0, x.words.zipf)),
+    last_zipf=("the same for the last word", lambda x: x.at(-1, x.words.zipf)),
+)
+_define(
+    Group.SHAPE,
+    word_count=("n", lambda x: x.rows.n),
+    first_letters=("ln of the first word's length", lambda x: np.log(x.at(0, x.words.letters))),
+    last_letters=("ln of the last word's length", lambda x: np.log(x.at(-1, x.words.letters))),
+    short_word=(
+        "1 if an edge word has one or two letters",
+        lambda x: np.minimum(x.at(0, x.words.letters), x.at(-1, x.words.letters)) <= 2,
+    ),
+    first_gradable=(
+        "towards 1 if the first word is a lower-case adjective that has a comparative",
+        lambda x: x.at(0, x.words.gradable) * (1 - x.capitals["first"]),
+    ),
+    first_binding=(
+        "in Croatian, 1 for a lower-case adjective that classifies; below −1 if it describes, or names a portion",
+        lambda x: x.at(0, x.words.binding) * (1 - x.capitals["first"]),
+    ),
+    foreign=(
+        "towards 1 for lower-case words that are all rare in general language, where the lexicon lacks one",
+        lambda x: (x.most(x.usage.share("unknown")) > 0) * (x.most(x.words.zipf) < _RARE) * (1 - x.capitals["last"]),
+    ),
+    has_digit=("1 if a word holds a digit", lambda x: x.most(x.words.digits)),
+    has_hyphen=("1 if a word holds a hyphen", lambda x: x.most(x.words.hyphen)),
+    has_genitive=(
+        "1 if a word is the language's 'of'",
+        lambda x: x.most(kinds_of_forms(x.view) == Neighbour.GENITIVE.value),
+    ),
+    verb_chance=(
+        "in English, how likely the corpus makes it that a word is a verb",
+        lambda x: verb_chance(x.view, x.rows.forms, x.rows.gram, x.tally),
+    ),
+)
+for _class in ("stop", "article", "conjunction", "possessive", "graded"):
+    _noun = {"stop": "stop word", "article": "determiner", "graded": "comparative, superlative or ordinal"}.get(
+        _class, _class
+    )
+    FEATURES[f"has-{_class}"] = Feature(
+        Group.SHAPE, f"the lexicon's highest weight for a word as a {_noun}", partial(_class_anywhere, _class)
+    )
+for _end, _position in _ENDS.items():
+    for _class in ("noun", "adjective", "verb", "unknown", "participle", "plural"):
+        FEATURES[f"{_end}-{_class}"] = Feature(
+            Group.SHAPE, f"the lexicon's weight for the {_end} word as {_class}", partial(_class_at, _position, _class)
+        )
+_define(
+    Group.CAPITALS,
+    first_capital=(
+        "the share of occurrences inside a sentence that start with a capital",
+        lambda x: x.capitals["first"],
+    ),
+    last_capital=("the share whose last word has a capital", lambda x: x.capitals["last"]),
+    both_capitals=("the lower of those two", lambda x: np.minimum(x.capitals["first"], x.capitals["last"])),
+    all_capitals=("the share with a word all in capitals", lambda x: x.capitals["upper"]),
+    first_name=(
+        "how often the first word has a capital anywhere inside a sentence",
+        lambda x: x.at(0, x.words.capital_share),
+    ),
+    doubtful_name=(
+        "where there are cases, towards 1 for a name that is never surely a nominative",
+        lambda x: np.nan_to_num(1 - x.nominative),
+    ),
+    full_name=(
+        "for a name that is, −mean-share × (1 − 1 / f): the parts of a person's name also stand alone",
+        lambda x: np.nan_to_num(x.nominative) * -x.mean_share * (1 - 1 / x.freq),
+    ),
+    last_name=("the same for the last word", lambda x: x.at(-1, x.words.capital_share)),
+)
+_define(
+    Group.REPETITION,
+    boilerplate=("how far same-context is above a half, from 0 to 1", lambda x: np.maximum(2 * x.sameness(2) - 1, 0)),
+    same_context=(
+        "0 if the two words on each side never repeat, and towards 1 if they always do",
+        lambda x: x.sameness(2),
+    ),
+)
+_define(
+    Group.BORDERS,
+    same_left=("0 if the word before never repeats, and towards 1 if it always does", lambda x: x.sameness(0)),
+    same_right=("the same for the word after", lambda x: x.sameness(1)),
+    nested_share=(
+        "the largest share of its occurrences inside one longer row",
+        lambda x: x.rows.extraction.nesting.inside[x.rows.n].take(x.rows.gram) / x.freq,
+    ),
+    right_bracket=(
+        "occurrences with an opening bracket on the right, over f + 1",
+        partial(_beside, 1, (Neighbour.BRACKET,)),
+    ),
+)
+for _side, _where in enumerate(("left", "right")):
+    for _name, (_what, _kinds) in _ROW_NEIGHBOURS.items():
+        FEATURES[f"{_where}-{_name}"] = Feature(
+            Group.BORDERS, f"occurrences with {_what} on the {_where}, over f + 1", partial(_beside, _side, _kinds)
+        )
+_define(
+    Group.USAGE,
+    first_compounding=(
+        "in English, ln of how readily the first word opens a WordNet compound",
+        lambda x: x.at(0, x.words.opens),
+    ),
+    last_compounding=("the same for the last word's closing one", lambda x: x.at(-1, x.words.closes)),
+)
+for _end, _position in _ENDS.items():
+    for _side, _where in enumerate(("after", "before")):
+        FEATURES[f"{_end}-{_where}-many"] = Feature(
+            Group.USAGE,
+            f"how many different nouns and adjectives the {_end} word stands {_where}, as a power of its count",
+            partial(_partners, _position, _side),
+        )
+        for _name, (_what, _kinds) in _WORD_NEIGHBOURS.items():
+            FEATURES[f"{_end}-{_where}-{_name}"] = Feature(
+                Group.USAGE,
+                f"how often the {_end} word stands {_where} {_what}, anywhere in the corpus",
+                partial(_word_beside, _position, _side, _kinds),
+            )
+
+NAMES = tuple(FEATURES)

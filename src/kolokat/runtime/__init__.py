@@ -1,0 +1,1 @@
+"""Threads, the cluster, the memory budget, temporary folders and operations on integer arrays."""

@@ -1,0 +1,107 @@
+"""Folders that hold our own files: local or at a URL, lasting or temporary."""
+
+import atexit
+import gc
+import os
+import re
+import shutil
+import sys
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+from kolokat.errors import InputError
+
+_URL = re.compile(r"[a-z][a-z0-9+]+://")
+_SCRATCH = "kolokat-scratch-"
+_LOCK = "lock"
+# What Windows forbids in a name, drops from its end, or takes for a device.
+_NOT_PORTABLE = re.compile(r'[\x00-\x1f<>:"/\\|?*]|[. ]$|^(?=(?i:con|prn|aux|nul|(?:com|lpt)[0-9¹²³]) *(?:\.|$))')
+
+
+def is_url(place: str | os.PathLike[str]) -> bool:
+    return isinstance(place, str) and bool(_URL.match(place))
+
+
+def as_path(place: str | os.PathLike[str]) -> Path:
+    """A URL gives an object with the methods of a path."""
+    if not is_url(place):
+        return Path(place)
+    try:
+        from upath import UPath
+
+        path = UPath(place)
+        path.fs  # noqa: B018 (loads the protocol's package)
+    except (ImportError, ValueError) as error:
+        raise InputError(
+            f"{place}: a URL needs Kolokat's [cluster] extra and its protocol's package ({error})"
+        ) from None
+    return Path(path.path) if path.protocol == "file" else cast(Path, path)
+
+
+def is_local(path: Any) -> bool:
+    return isinstance(path, Path)
+
+
+def portable_name(name: str) -> str:
+    """A name that a file may have on any system."""
+    return _NOT_PORTABLE.sub("_", name)
+
+
+@contextmanager
+def disk_errors(place: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{place}: cannot be written ({error.strerror or error}); check that the disk has room"
+        ) from error
+
+
+def try_lock(folder: Path) -> Any:
+    """A lock on a local folder that ends with this process, however it dies; None if another holds it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        return FileLock(folder / _LOCK, blocking=False, thread_local=False).acquire().lock
+    except Timeout:
+        return None
+
+
+class TempFolder:
+    """A private folder that is removed with this object. One that a killed run left is removed by `sweep`."""
+
+    def __init__(self, parent: str | os.PathLike[str] | None) -> None:
+        with disk_errors(parent or tempfile.gettempdir()):
+            self.path = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=parent)).absolute()
+            self._remove = weakref.finalize(self, _remove, self.path, try_lock(self.path))
+        if sys.platform == "win32":
+            atexit.register(_remove_unmapped, self.path)
+
+    def close(self) -> None:
+        self._remove()
+
+
+def sweep(parent: str | os.PathLike[str] | None) -> None:
+    for folder in Path(parent or tempfile.gettempdir()).glob(f"{_SCRATCH}*"):
+        # Another user's folder is closed to us.
+        with suppress(OSError):
+            if not folder.is_symlink() and any(folder.iterdir()) and (lock := try_lock(folder)):
+                _remove(folder, lock)
+
+
+def _remove_unmapped(folder: Path) -> None:
+    """Windows deletes no file that is mapped, and the maps may outlive their folder's owner."""
+    if folder.exists():
+        gc.unfreeze()
+        gc.collect()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove(folder: Path, lock: Any) -> None:
+    if lock:
+        lock.release()
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Segment text into multi-word units, and join phrases in running text."""

@@ -1,0 +1,207 @@
+"""Units of any length: stretches of a segment in which every pair of adjacent words has a high Dice."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from numbers import Real
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from kolokat.candidates.columns import Describer
+from kolokat.candidates.extraction import Extraction
+from kolokat.candidates.precounted import Precounted
+from kolokat.candidates.rows import Rows
+from kolokat.candidates.settings import MAX_LENGTH, Settings
+from kolokat.candidates.spelling import Speller
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.view import CorpusView
+from kolokat.counting.keytable import KeyTable
+from kolokat.errors import UsageError
+from kolokat.patterns.filters import START, Filter, filter_for
+from kolokat.ranking.resolve import resolve
+from kolokat.ranking.row_counts import score_rows
+from kolokat.runtime.arrays import Floats, Ints, Mask, Ragged, concat, pack, sum_by
+from kolokat.segmentation.spans import MAX_WORDS, cut, distinct, longest_first, select, spans_of
+
+DEFAULT_THRESHOLD = 0.02
+
+
+def check_threshold(threshold: float) -> None:
+    if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+        raise UsageError(f"threshold: got {threshold!r}; give a Dice value from 0 to 1, such as {DEFAULT_THRESHOLD}")
+
+
+@dataclass(frozen=True)
+class JoinedPairs:
+    """The pairs of forms that are joined, with the Dice and the two items of each one's row."""
+
+    table: KeyTable
+    forms: int
+    dice: Floats
+    items: list[Ints]
+
+    @classmethod
+    def of(cls, view: CorpusView, settings: Settings, threshold: float) -> "JoinedPairs":
+        pairs = Settings(n=(2, 2), min_freq=settings.min_freq, match=settings.match, filter="none", keep_nested=True)
+        rows = Rows.listed(Extraction(view, pairs), 2)
+        [[dice]] = score_rows([resolve("dice")], [rows])
+        strong = np.flatnonzero(dice > threshold)
+        rows, forms = rows.take(strong), len(view.vocabulary.forms)
+        parent_ids, variants = rows.variants() if settings.match == "lemma" else (np.arange(len(rows)), rows.variant)
+        first, second = rows.extraction.variants.symbols(2, variants)
+        items = [column.take(parent_ids) for column in rows.items]
+        return cls(KeyTable(pack(first, second, forms)), forms, dice.take(strong).take(parent_ids), items)
+
+    def find(self, forms: Ints) -> Ints:
+        """The bond between each form and the next, or -1."""
+        return self.table.find(pack(forms[:-1], forms[1:], self.forms))
+
+
+class Units:
+    """The units that reach the floor. Each is spelt in one or more ways, and `spellings` holds the words of those."""
+
+    def __init__(self, view: CorpusView, settings: Settings, threshold: float) -> None:
+        self._vocabulary, self._settings, self._threshold = view.vocabulary, settings, threshold
+        self._view, self.joined_pairs = view, JoinedPairs.of(view, settings, threshold)
+        spellings, counts = _count(view, self.joined_pairs)
+        view.executor.progress("Pooling", 0, 0)
+        if filter_ := filter_for(view, "form", settings.filter, settings.pattern):
+            spellings, counts = _passing(spellings, counts, self._forms(spellings), filter_)
+        rows = distinct(self._items(self._forms(spellings)))[1]
+        kept = np.flatnonzero(sum_by(rows, counts, len(rows)).take(rows) >= settings.min_freq)
+        self.spellings, self._counts, self._rows = select(spellings, kept), counts.take(kept), rows.take(kept)
+
+    def why_empty(self) -> str:
+        """The cause and remedy, where there is no unit."""
+        settings = self._settings
+        if self._vocabulary.total < 2:
+            return "the input holds fewer than two words"
+        remedies = ["a lower --threshold"] * (self._threshold > 0) + ["--min-freq 1"] * (settings.min_freq > 1)
+        cause = f"no pair of words with a Dice above {self._threshold:g} reaches --min-freq {settings.min_freq}"
+        if len(self.joined_pairs.dice):
+            cause = f"no stretch of joined words passes the filter and reaches --min-freq {settings.min_freq}"
+            remedies += ["--filter none"] * bool(settings.pattern or settings.filter != "none")
+        return f"{cause}; try {' or '.join(remedies) or 'more text'}"
+
+    @cached_property
+    def forms(self) -> Ragged:
+        return self._forms(self.spellings)
+
+    @cached_property
+    def items(self) -> Ragged:
+        return self._items(self.forms)
+
+    def _forms(self, spellings: Ragged) -> Ragged:
+        return Ragged(spellings.starts, self._vocabulary.form_of_spelling.take(spellings.values))
+
+    def _items(self, forms: Ragged) -> Ragged:
+        """What pools units: their forms, or under `lemma` the lemmas of their pairs' rows."""
+        if self._settings.match != "lemma" or not len(forms.values):
+            return forms
+        joined_pairs, lasts = concat(self.joined_pairs.find(forms.values), -1), forms.starts[1:] - 1
+        items = self.joined_pairs.items[0].take(joined_pairs)
+        items[lasts] = self.joined_pairs.items[1].take(joined_pairs.take(lasts - 1))
+        return Ragged(forms.starts, items)
+
+    def table(self) -> pl.DataFrame:
+        """`term`, `n`, `freq`, `variants` and `dice`, which is the first variant's weakest; by falling `freq`."""
+        row, cited = self._cited()
+        starts = self.spellings.starts[:-1]
+        dice = concat(self.joined_pairs.dice, np.inf).take(concat(self.joined_pairs.find(self.forms.values), -1))
+        dice[self.spellings.starts[1:] - 1] = np.inf
+        spelt = pl.DataFrame(
+            {
+                "row": row,
+                "term": self._text(),
+                "n": self.spellings.lengths,
+                "freq": self._counts,
+                "opens": self._vocabulary.spellings["opens"].gather(self.spellings.values.take(starts)),
+                "dice": np.minimum.reduceat(dice, starts),
+            }
+        )
+        # Of equals, the spelling with the fewest capitals.
+        variants = (
+            spelt.sort("opens", "freq", "term", "dice", descending=[False, True, True, True])
+            .group_by("row", variant=self._vocabulary.profile.fold(pl.col("term")))
+            .agg(pl.first("term", "n", "dice"), pl.sum("freq"))
+            .sort("freq", "term", "dice", descending=[True, False, False])
+        )
+        rows = variants.group_by("row").agg(pl.first("term", "n", "dice"), pl.sum("freq"), variants="term")
+        rows = rows.join(cited, on="row", how="left").select(
+            pl.coalesce("cited", "term").alias("term"), "n", "freq", "variants", "dice"
+        )
+        return rows.sort("freq", "term", "dice", pl.col("variants").list.join("|"), descending=[True, *[False] * 3])
+
+    def _cited(self) -> tuple[Ints, pl.DataFrame]:
+        """Each spelling's row, and `row` and `cited` for the units that are pooled and cited as `extract` does it."""
+        row, lengths = self._rows.astype(np.int64), self.spellings.lengths
+        tables, free = [pl.DataFrame(schema={"row": pl.Int64, "cited": pl.String})], int(row.max(initial=0)) + 1
+        for n in range(2, MAX_LENGTH + 1) if self._settings.match == "lemma" else ():
+            if not len(units := np.flatnonzero(lengths == n)):
+                continue
+            words = [self.spellings.values.take(self.spellings.starts.take(units) + at) for at in range(n)]
+            extraction = Precounted(self._view, self._settings, words, self._counts.take(units))
+            pool = extraction.pools[n]
+            parent_ids, grams = pool.grams_of_variant.join(extraction.variant_of_phrase)
+            row[units.take(parent_ids)] = grams.astype(np.int64) + free
+            terms = Describer(Rows(extraction, n, pool.gram, pool.variant), Speller(extraction)).term()
+            tables.append(pl.DataFrame({"row": pool.gram.astype(np.int64) + free, "cited": terms}))
+            free += len(pool.freq)
+        return row, pl.concat(tables)
+
+    def _text(self) -> pl.Series:
+        vocabulary, words, firsts = self._vocabulary, self.spellings.values.copy(), self.spellings.starts[:-1]
+        spelling, opens = vocabulary.spellings["spelling"], vocabulary.spellings["opens"].to_numpy()
+        # A capital that opens a sentence says nothing, unless the next word has one too.
+        vouched = vocabulary.has_capital.take(words.take(firsts + 1))
+        doubtful = firsts.compress(opens.take(words.take(firsts)) & ~vouched)
+        words[doubtful] = vocabulary.usual.take(self.forms.values.take(doubtful))
+        lists = pa.LargeListArray.from_arrays(
+            pl.Series(self.spellings.starts).to_arrow(), spelling.gather(words).to_arrow()
+        )
+        text = pl.Series(lists, dtype=pl.List(pl.String)).list.join(" ")
+        return text.str.replace_all("' ", "'", literal=True) if vocabulary.profile.elisions else text
+
+
+def _count(view: CorpusView, joined_pairs: JoinedPairs) -> tuple[Ragged, Ints]:
+    """The distinct stretches of bonded words, as spellings, and how often each arises."""
+    vocabulary, none = view.vocabulary, np.empty(0, np.int32)
+    kernel = partial(
+        _count_shard, joined_pairs=joined_pairs, forms=vocabulary.form_of_type, spellings=vocabulary.spelling_of_type
+    )
+    found = [(none, none, none), *view.executor.map(kernel, view.shards, stage="Segmenting")]
+    lengths, words, counts = (np.concatenate(column) for column in zip(*found, strict=True))
+    return _summed(Ragged(concat(0, np.cumsum(lengths)), words), counts)
+
+
+def _count_shard(shard: Shard, *, joined_pairs: JoinedPairs, forms: Ints, spellings: Ints) -> tuple[Ints, Ints, Ints]:
+    forms = shard.look_up(forms)
+    joins_next: Mask = shard.joined()[:-1] & (np.minimum(forms[:-1], forms[1:]) >= 0) & (joined_pairs.find(forms) >= 0)
+    found, ids = distinct(cut(shard.type_ids, *spans_of(joins_next)))
+    return found.lengths, spellings.take(shard.types).take(found.values), np.bincount(ids)
+
+
+def _summed(sequences: Ragged, counts: Ints) -> tuple[Ragged, Ints]:
+    sequences, ids = distinct(sequences)
+    return sequences, sum_by(ids, counts, len(sequences.lengths))
+
+
+def _passing(spellings: Ragged, counts: Ints, forms: Ragged, filter_: Filter) -> tuple[Ragged, Ints]:
+    """The longest parts of the stretches that pass the filter: "of the United States" leaves "United States"."""
+    shapes = filter_.choice_shapes.take(forms.values)
+    usable = filter_.usable(shapes)
+    goes_on = concat(usable[1:], False)
+    goes_on[forms.starts[1:] - 1] = False
+    matches, places = np.zeros(len(shapes), np.int64), np.flatnonzero(usable & goes_on)
+    states: Ints = np.full(len(places), START)
+    for n in range(1, MAX_WORDS + 1):
+        if not len(places):
+            break
+        states = filter_.step(states, shapes[n - 1 :].take(places))
+        matches[places.compress(filter_.accepts(states))] |= 1 << n
+        longer = goes_on[n - 1 :].take(places)
+        places, states = places.compress(longer), states.compress(longer)
+    starts, lengths = spans_of(longest_first(matches))
+    parent_ids = np.searchsorted(forms.starts, starts, side="right") - 1
+    return _summed(cut(spellings.values, starts, lengths), counts.take(parent_ids))
