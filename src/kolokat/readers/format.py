@@ -1,4 +1,4 @@
-"""What a format is. Every module in `formats/` defines one as `FORMAT`, and is found by being there."""
+"""Define file formats and choose a file's. Each module in `formats/` defines one as `FORMAT`."""
 
 import importlib
 import pkgutil
@@ -9,6 +9,7 @@ from functools import cache
 from itertools import chain
 
 from kolokat.errors import InputError
+from kolokat.messages import Message
 from kolokat.readers import formats
 from kolokat.readers.document import Document
 from kolokat.tables.decoding import to_utf8, to_utf8_blocks
@@ -20,6 +21,10 @@ FOREIGN = (".doc", ".rtf", ".pages", ".wpd", ".ppt", ".pptx", ".odp", ".mobi", "
 
 class NoText(InputError):
     """A file of no text type. That is an error only if the user named it."""
+
+
+class Scanned(InputError):
+    """A document that shows pictures, and has no text of its own."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,11 +46,14 @@ class File:
     # Named by the user, rather than found in a folder or archive.
     named: bool = True
     # For the user. A reader may run in another process, whose log nobody sees.
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Message | str] = field(default_factory=list)
     # Where small files are read as one (see `Format.layout`), the name and first line of each.
     parts: Sequence[tuple[str, int]] = ()
     # Of a file that is streamed (see `Format.streams`), the blocks that follow `data`.
     more: Iterator[bytes] | None = None
+    # Set by the reader: the pages or slides, from 1, that are pictures without text, and how many there are in all.
+    scanned_pages: list[int] = field(default_factory=list)
+    page_count: int = 0
 
     def blocks(self) -> Iterator[bytes]:
         """All of the file as UTF-8, in one block or more."""

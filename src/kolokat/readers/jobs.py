@@ -30,7 +30,7 @@ _WAITING_BYTES = 256 << 20
 class Outcome(NamedTuple):
     suffix: str = ""
     documents: list[Document] | None = None
-    warnings: Iterable[str] = ()
+    warnings: Iterable[object] = ()
     error: InputError | None = None
     passed_over: bool = False
     # Bytes of input that are done with.
