@@ -8,6 +8,9 @@ import polars as pl
 from kolokat.language.folding import lower
 from kolokat.language.readings import Lexicon
 
+# The version of the tokeniser's rule for what a word is. An index keeps the version that it was made with.
+WORD_RULE = 1
+
 
 @dataclass(frozen=True, kw_only=True)
 class Profile:
@@ -42,3 +45,4 @@ class Profile:
     fold: Callable[[pl.Expr], pl.Expr] = lower
     # The legacy encodings that its files come in.
     code_pages: tuple[str, ...] = ()
+    word_rule: int = WORD_RULE

@@ -1,19 +1,44 @@
-"""What a reader gives."""
+"""The documents that readers give: running text, or tokens."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
 
+@dataclass(frozen=True, kw_only=True)
+class Header:
+    """What is known about a document beside its text. The headers of a document's pieces add up."""
+
+    # A language code, where the input states it or it was detected.
+    lang: str | None = None
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    # The segments that are aligned with a translation: each one's offset in the whole document, and its id.
+    segment_ids: Sequence[tuple[int, str]] = ()
+
+
+NO_HEADER = Header()
+
+
 @dataclass(frozen=True)
 class Text:
-    """A document of running text. A blank line parts its blocks and cells."""
+    """A document of running text. A blank line separates its blocks and cells."""
 
     name: str
     # Valid UTF-8 without a byte-order mark. Bytes, as the corpus is built from them without the GIL.
     utf8: bytes
     # A long document may come in pieces, cut between any two characters. All but the first say so.
     continues: bool = False
+    header: Header = NO_HEADER
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name]
+
+    @property
+    def headers(self) -> dict[int, Header]:
+        return {} if self.header is NO_HEADER else {0: self.header}
 
 
 @dataclass(frozen=True)
@@ -22,18 +47,33 @@ class Tokens:
 
     `table` has a row a token, punctuation too, in order. Its columns:
 
-    - `document` (UInt32, ascending): the place of the document's name in `names`
+    - `document` (UInt32, ascending): the index of the document's name in `names`
     - `form`: the token as written
     - `after`: the white space that follows it; forms and these, joined, are the document's text
     - `ends_sentence` (Boolean)
-    - where the input is annotated, the columns of `language.readings.READING`. A token with a null `tag` gets
+    - where the input is tagged, the columns of `language.readings.READING`. A token with a null `tag` gets
       its readings from the lexicon.
+    - where it is parsed, `head` (Int32: the row of the token's head minus its own row; 0 for a root or no head)
+      and `relation`, the dependency label as the input gives it
     """
 
     names: list[str]
     table: pl.DataFrame
     # Whether its first document is the one that came last, and goes on here after a sentence end.
     continues: bool = False
+    # By index in `names`, for the documents that have one.
+    headers: Mapping[int, Header] = field(default_factory=dict)
 
 
 Document = Text | Tokens
+
+
+class LeftOut(NamedTuple):
+    """A file, or part of one, that is not in the corpus. Readers give these between documents."""
+
+    name: str
+    # A short code, such as "copy" or "empty".
+    reason: str
+    # The value that goes with the reason, in no language: the original's name, a language code, page numbers.
+    detail: str | None = None
+    words: int | None = None
