@@ -11,7 +11,7 @@ import pytest
 
 from kolokat import InputError, UsageError
 from kolokat.errors import check_choice
-from kolokat.messages import LANGUAGES, Message, _Formatter
+from kolokat.messages import LANGUAGES, Message, Wording
 
 SOURCE = Path(__file__).resolve().parents[1] / "src" / "kolokat"
 TEMPLATES = {
@@ -70,7 +70,7 @@ def test_every_code_is_used():
     ],
 )
 def test_numbers_and_lists_follow_the_language(language, template, value, text):
-    assert _Formatter(language).format(template, value) == text
+    assert Wording(language).format(template, value) == text
 
 
 def test_an_error_keeps_its_code_and_values_between_processes():

@@ -208,20 +208,6 @@ def test_croatian(server, visit, samples):
     expect(page.get_by_role("button", name="Accept")).to_be_visible()
 
 
-def test_causes_are_croatian_too(server, client, visit):
-    client.upload("slika.pdf", b"%PDF-1.4 nothing")
-    page = visit(f"{server.link}#documents", locale="hr")
-    expect(page.locator(".notice li")).to_have_text(
-        "slika.pdf: datoteka je oštećena ili nije PDF; nabavite ispravnu kopiju"
-    )
-    page.get_by_role("link", name="Baza naziva").click()
-    lines = b"naziv,odluka\nred wine,1\nred wine,0\n"
-    page.set_input_files("input[name=list]", {"name": "a.csv", "mimeType": "text/csv", "buffer": lines})
-    expect(page.locator(".problem")).to_contain_text(
-        "a.csv: redak 3: 'red wine' ima oznaku none, a u retku 2 oznaku yes"
-    )
-
-
 def test_a_study_with_two_annotators(server, visit):
     Client(server.link).upload("many.txt", many_phrases())
     page = visit(server.link)

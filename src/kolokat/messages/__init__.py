@@ -31,9 +31,7 @@ class Message:
         self.code, self.values = code, values
 
     def text(self, language: str = "en") -> str:
-        found = _CODE.fullmatch(self.code)
-        templates = found and _catalogue(found[1]).get(found[2])
-        return _Formatter(language).vformat(templates[language], (), self.values) if templates else self.code
+        return Wording(language).word(self)
 
     __str__ = text
 
@@ -56,24 +54,38 @@ def _catalogue(area: str) -> dict[str, dict[str, str]]:
     return tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
 
 
-class _Formatter(Formatter):
+class Wording(Formatter):
+    """Words messages in one language. A front end adapts them by overriding `template` and `value`."""
+
     def __init__(self, language: str) -> None:
-        self._language = language
+        self.language = language
+
+    def word(self, message: Message) -> str:
+        found = _CODE.fullmatch(message.code)
+        if not (found and found[2] in _catalogue(found[1])):
+            return self.value("", message.code)
+        values = {name: self.value(name, value) for name, value in message.values.items()}
+        return self.vformat(self.template(message), (), values)
+
+    def template(self, message: Message) -> str:
+        area, name = message.code.split(".")
+        return _catalogue(area)[name][self.language]
+
+    def value(self, name: str, value: Any) -> Any:
+        return value
 
     def format_field(self, value: Any, spec: str) -> str:
         if isinstance(value, Message):
-            return value.text(self._language)
+            return self.word(value)
         if isinstance(value, list | tuple):
             items = [self.format_field(item, "") for item in value]
-            return (
-                _CONJUNCTIONS[self._language].get(spec, ", ").join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-            )
+            return _CONJUNCTIONS[self.language].get(spec, ", ").join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
         if "|" in spec:
             return f"{self.format_field(value, ',')} {spec.split('|')[self._plural_form(value)]}"
         text = format(value, spec)
-        return text.translate(_SWAPPED_MARKS) if self._language == "hr" and spec.endswith((",", "f", "%")) else text
+        return text.translate(_SWAPPED_MARKS) if self.language == "hr" and spec.endswith((",", "f", "%")) else text
 
     def _plural_form(self, count: int) -> int:
-        if self._language == "en":
+        if self.language == "en":
             return int(count != 1)
         return 2 if 11 <= count % 100 <= 14 else {1: 0, 2: 1, 3: 1, 4: 1}.get(count % 10, 2)

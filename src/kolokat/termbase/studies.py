@@ -23,7 +23,7 @@ class Studies:
 
     def check_new(self, name: str, annotators: Sequence[str]) -> None:
         if not name.strip() or self._storage.query("SELECT 1 FROM studies WHERE name = ?", name.strip()):
-            raise UsageError(f"name: {name!r} is empty or taken; give the study a name of its own")
+            raise UsageError("studies.name-taken", name=name)
         _check_names(annotators)
 
     def create(self, name: str, sample: pl.DataFrame, annotators: Sequence[str], settings: Mapping[str, Any]) -> int:
@@ -48,7 +48,7 @@ class Studies:
         with self._storage.writing() as db:
             sql = "UPDATE annotators SET secret = ? WHERE study = ? AND name = ?"
             if not db.execute(sql, (_WITHDRAWN * withdraw + _secret(), study, name)).rowcount:
-                raise UsageError(f"annotator: the study has none named {name!r}; reload the page")
+                raise UsageError("studies.no-annotator", name=name)
 
     def delete(self, study: int) -> None:
         with self._storage.writing() as db:
@@ -66,7 +66,7 @@ class Studies:
         """Its name, settings and number of items, and each annotator's secret, unless withdrawn, and progress."""
         sql = "SELECT *, (SELECT count(*) FROM items WHERE study = ?1) AS items FROM studies WHERE id = ?1"
         if not (found := self._storage.query(sql, study)):
-            raise UsageError(f"study: there is none with the number {study}; choose one from the list")
+            raise UsageError("studies.no-study", study=study)
         sql = """SELECT name, CASE WHEN NOT instr(secret, ?) THEN secret END AS secret,
             (SELECT count(label) FROM labels WHERE annotator = id) AS done
             FROM annotators WHERE study = ? ORDER BY id"""
@@ -105,7 +105,7 @@ class Studies:
         with self._storage.writing() as db:
             sql = "REPLACE INTO labels SELECT ?, id, ? FROM items WHERE id = ? AND study = ?"
             if not db.execute(sql, (annotator["id"], label, item, annotator["study"])).rowcount:
-                raise UsageError(f"item: {item} is not in this task; reload the page")
+                raise UsageError("studies.no-item", item=item)
 
 
 def evolved_setting(study: int) -> str:
@@ -120,7 +120,7 @@ def _secret() -> str:
 def _check_names(names: Sequence[str]) -> None:
     distinct = {name.strip() for name in names} - {"", "term"}
     if len(distinct) < len(names) or not 0 < len(names) <= MAX_ANNOTATORS:
-        raise UsageError(f"annotators: give 1 to {MAX_ANNOTATORS} different names, none of them 'term'")
+        raise UsageError("studies.annotator-names", most=MAX_ANNOTATORS)
 
 
 def _enrol(db: sqlite3.Connection, study: int, names: Sequence[str]) -> None:

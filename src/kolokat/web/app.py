@@ -8,11 +8,13 @@ from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from kolokat.errors import KolokatError
+from kolokat.messages import Message
 from kolokat.termbase.database import ConflictError
 from kolokat.termbase.storage import StorageError
 from kolokat.web.guard import Guard
 from kolokat.web.routes import annotating, delivering, documents, reviewing, studying
 from kolokat.web.routes.base import STATIC
+from kolokat.web.wording import WarningsHeader, language_of
 from kolokat.web.workbench import StaleError, Workbench
 
 # A page sends again what was answered with 503.
@@ -36,19 +38,25 @@ def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
     }.items():
         mimetypes.add_type(kind, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(WarningsHeader, wording=workbench.wording)
     app.add_middleware(Guard, secret=workbench.project.secret, host=host, page=STATIC / "index.html")
+
+    def refusal(request: Request, message: Message, status: int = 400) -> Response:
+        text = workbench.wording(language_of(request.scope)).word(message)
+        # A value may hold half of a character, which UTF-8 cannot.
+        return JSONResponse({"error": text.encode(errors="replace").decode()}, status)
 
     @app.exception_handler(KolokatError)
     def refused(request: Request, error: KolokatError) -> Response:
-        return JSONResponse({"error": workbench.shown(str(error))}, _STATUSES.get(type(error), 400))
+        return refusal(request, error.message, _STATUSES.get(type(error), 400))
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
         first = error.errors()[0]
-        return JSONResponse({"error": f"{first['loc'][-1]}: {first['msg']}"}, 400)
+        return refusal(request, Message("web.malformed", field=first["loc"][-1], cause=first["msg"]))
 
     @app.exception_handler(UnicodeEncodeError)
     def unwritable(request: Request, error: UnicodeEncodeError) -> Response:
-        return JSONResponse({"error": "the text holds half of a character; type it again"}, 400)
+        return refusal(request, Message("web.half-character"))
 
     return app

@@ -4,12 +4,16 @@ import ipaddress
 import secrets
 import socket
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from kolokat.messages import LANGUAGES, Message
+from kolokat.web.wording import language_of
 
 MAX_UPLOAD = 500_000_000
 MAX_REQUEST = 50_000_000
@@ -24,7 +28,11 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-NO_ENTRY = "Kolokat: open the whole link that you were given.\nKolokat: otvorite cijelu poveznicu koju ste dobili.\n"
+
+
+def plain_refusal(code: str, status: int = 403) -> Response:
+    """Refuse a request that came from no page of ours, and so in every language."""
+    return PlainTextResponse("".join(f"Kolokat: {Message(code).text(each)}.\n" for each in LANGUAGES), status)
 
 
 class Guard:
@@ -40,10 +48,10 @@ class Guard:
             self._hosts |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def secured(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
+        async def secured(event: Any) -> None:
+            if event["type"] == "http.response.start":
+                MutableHeaders(scope=event).update(_HEADERS)
+            await send(event)
 
         answer = self._answer(Request(scope)) if scope["type"] == "http" else None
         await (answer or self._app)(scope, receive, secured)
@@ -52,24 +60,25 @@ class Guard:
         """None lets the request in."""
         headers, path, host = request.headers, request.scope["path"], request.headers.get("host", "")
         if not self._is_ours(host):
-            return PlainTextResponse("Kolokat: this host name is not served; give it to --host.\n", 400)
+            return plain_refusal("web.foreign-host", 400)
         elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}") or (
             elsewhere and path.startswith("/api/")
         ):
-            return PlainTextResponse("Kolokat: requests from other sites are refused.\n", 403)
+            return plain_refusal("web.foreign-site")
         if path == "/":
             # The page holds no data. It comes with a refusal too, as its script may remember the secret.
             return FileResponse(self._page, 200 if self._is_secret(request.query_params.get("key", "")) else 403)
         public = path.startswith(("/static/", "/task/"))
         if not public and not self._is_secret(headers.get("authorization", "").removeprefix("Bearer ")):
-            return PlainTextResponse(NO_ENTRY, 403)
+            return plain_refusal("web.no-entry")
         limit = MAX_LABEL if public else MAX_UPLOAD if path == "/api/documents" else MAX_REQUEST
         # The server reads no more than the stated length, so this bounds every body.
+        language = language_of(request.scope)
         if "transfer-encoding" in headers:
-            return JSONResponse({"error": "the request does not state its length; send Content-Length"}, 411)
+            return JSONResponse({"error": Message("web.no-length").text(language)}, 411)
         if int(headers.get("content-length", 0)) > limit:
-            return JSONResponse({"error": f"the limit is {limit:,} bytes; send less at once"}, 413)
+            return JSONResponse({"error": Message("web.too-large", limit=limit).text(language)}, 413)
         return None
 
     def _is_secret(self, given: str) -> bool:

@@ -1,6 +1,5 @@
 """From what `kolokat serve` names to a project that is being served."""
 
-import logging
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -9,13 +8,12 @@ from typing import Any
 
 from kolokat.api.reading import read
 from kolokat.corpus.manifest import is_index, read_manifest
+from kolokat.messages import inform
 from kolokat.readers.sources import find
 from kolokat.tables.decoding import check_encoding
 from kolokat.web.project import Project, default_folder, is_project
 from kolokat.web.server import Server
 from kolokat.web.workbench import Workbench
-
-log = logging.getLogger("kolokat")
 
 # Options that change no result, so a project does not keep them.
 _RUNNING = ("workers", "memory", "temp_dir", "scheduler")
@@ -43,7 +41,7 @@ def opened(
         server = Server(workbench, host=host, port=port)
         _update(project, inputs, options, rows)
         workbench.reload()
-        log.info("your work %s kept in %s; open this link, and stop with Ctrl-C", "will be" if new else "is", place)
+        inform("web.new-project" if new else "web.known-project", folder=place)
         yield server
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -70,7 +71,7 @@ class Project:
                 and self.folder.exists()
                 and (self.folder.is_file() or any(self.folder.iterdir()))
             ):
-                raise UsageError(f"{folder}: exists and is no project; name a new or empty folder with --project")
+                raise UsageError("web.no-project", folder=folder)
             self.folder.mkdir(parents=True, exist_ok=True)
             if not is_project(folder):
                 self.folder.chmod(0o700)
@@ -79,9 +80,9 @@ class Project:
             self.private.mkdir(mode=0o700, exist_ok=True)
             self._lock = try_lock(self.private)
             if not self._lock:
-                link = self.termbase.setting("link", "its link")
+                link = self.termbase.setting("link", "")
                 self.termbase.close()
-                raise InputError(f"{folder}: is being served already; stop that, or open {link}")
+                raise InputError("web.served-already", folder=folder, link=link)
             shutil.rmtree(self.drafts, ignore_errors=True)
             for each in (self.uploads, self.drafts):
                 each.mkdir(exist_ok=True)
@@ -112,7 +113,7 @@ class Project:
     def add_sources(self, inputs: Sequence[str]) -> None:
         sources = list(dict.fromkeys([*self.sources, *(Path(each).resolve() for each in inputs)]))
         if any(map(is_index, sources)) and len(sources) + len(self.uploaded()) > 1:
-            raise UsageError("an index is read alone; give it a project of its own with --project")
+            raise UsageError("web.index-alone")
         self._set_sources(sources)
 
     def uploaded(self) -> list[Path]:
@@ -142,15 +143,15 @@ class Project:
                 try:
                     path.unlink()
                 except PermissionError:  # Windows deletes no open file
-                    raise InputError(f"{path.name}: is being read; remove it when that is done") from None
+                    raise InputError("web.being-read", name=path.name) from None
 
     def check_upload(self, name: str) -> None:
         if any(map(is_index, self.sources)):
-            raise UsageError(f"{name}: this project reads a stored index; add to that with 'kolokat index --add'")
+            raise UsageError("web.reads-index", name=name)
         if not name or is_hidden(name) or re.search(r"[/\\\x00-\x1f]", name) or len(name.encode()) > MAX_NAME_BYTES:
-            raise UsageError(f"{name[:60]!r}: is no name of a document; rename the file")
+            raise UsageError("web.bad-name", name=name[:60])
         if suffix_of(name) in FOREIGN or not is_wanted(suffix_of(name)):
-            raise InputError(f"{name}: this format cannot be read; save it as DOCX, PDF or plain text")
+            raise InputError("web.no-reader", name=name)
 
     def draft(self) -> Path:
         """A place for a file that is still arriving."""
@@ -184,7 +185,9 @@ class Project:
 
     def prefixes(self) -> list[str]:
         """What to take off paths, so that documents go by their own names and no page shows the server's folders."""
-        folders = {self.uploads, self.private, self.folder, *(path.parent for path in self.sources)}
+        files = [Path(path) for path in map(self.options("reading").get, ("lexicon", "stop_words")) if path]
+        folders = {self.uploads, self.private, self.folder, Path(tempfile.gettempdir())}
+        folders |= {path.parent for path in (self.folder, *self.sources, *files)}
         return sorted((f"{folder}{os.sep}" for folder in folders if folder.parent != folder), key=len, reverse=True)
 
 

@@ -67,7 +67,7 @@ def _listen(host: str, ports: list[int]) -> socket.socket:
         if others and error.errno in (errno.EADDRINUSE, errno.EACCES):
             return _listen(host, others)
         cause = (error.strerror or "").partition(" (")[0].lower()
-        raise UsageError(f"cannot listen on {host}, port {port} ({cause}); choose another --port or --host") from None
+        raise UsageError("web.cannot-listen", host=host, port=port, cause=cause) from None
     # Connections inherit it. Without it, each answer waits 40 ms for the acknowledgement of its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

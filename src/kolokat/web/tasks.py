@@ -1,35 +1,12 @@
-"""Long work in the background, and the notes that work leaves for the user."""
+"""Run long work in the background."""
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
 from typing import Any
 
 from kolokat.errors import KolokatError
-
-log = logging.getLogger("kolokat")
-
-_notes: ContextVar[list[logging.LogRecord] | None] = ContextVar("notes", default=None)
-
-
-def _divert(record: logging.LogRecord) -> bool:
-    if (notes := _notes.get()) is not None:
-        notes.append(record)
-    return notes is None
-
-
-@contextmanager
-def noting() -> Iterator[list[logging.LogRecord]]:
-    """What the library logs in this block goes to the list, and not to the terminal."""
-    log.addFilter(_divert)
-    notes: list[logging.LogRecord] = []
-    token = _notes.set(notes)
-    try:
-        yield notes
-    finally:
-        _notes.reset(token)
+from kolokat.messages import Message, Wording
 
 
 class Task:
@@ -38,7 +15,8 @@ class Task:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._next: Callable[[], None] | None = None
-        self.busy, self.error, self._progress = False, "", ("", 0, 0)
+        self.busy, self._progress = False, ("", 0, 0)
+        self.error: Message | None = None
 
     def start(self, work: Callable[[], None]) -> None:
         with self._changed:
@@ -55,14 +33,14 @@ class Task:
                     self.busy = False
                     self._changed.notify_all()
                     return
-            self.error = ""
+            self.error = None
             try:
                 work()
             except KolokatError as error:
-                self.error = str(error)
+                self.error = error.message
             except Exception as error:
                 logging.getLogger(__package__).exception("the work in the background failed: %r", error)
-                self.error = f"Kolokat failed with {error!r}; nothing was lost, so try again or report it"
+                self.error = Message("web.failed", error=repr(error))
 
     def wait(self, seconds: float | None = None) -> None:
         with self._changed:
@@ -71,6 +49,7 @@ class Task:
     def progress(self, stage: str, done: int, total: int) -> None:
         self._progress = (stage, int(done), int(total))
 
-    def report(self) -> dict[str, Any]:
+    def report(self, wording: Wording) -> dict[str, Any]:
         stage, done, total = self._progress
-        return {"busy": self.busy, "error": self.error, "stage": stage, "done": done, "total": total}
+        error = wording.word(self.error) if self.error else ""
+        return {"busy": self.busy, "error": error, "stage": stage, "done": done, "total": total}

@@ -1,9 +1,9 @@
 """An open project: reading its documents in the background, and what the pages then work on."""
 
 import json
-import logging
+import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,13 +15,15 @@ from kolokat.api.corpus import Corpus
 from kolokat.api.reading import index, read
 from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError, KolokatError
+from kolokat.messages import LANGUAGES, Message
 from kolokat.ranking.learning import MEASURES
 from kolokat.tables.atomic import atomic_write
 from kolokat.termbase.studies import Studies
 from kolokat.version import __version__
 from kolokat.web.project import Project
 from kolokat.web.review import Review
-from kolokat.web.tasks import Task, noting
+from kolokat.web.tasks import Task
+from kolokat.web.wording import PageWording, noting
 
 MAX_NOTES = 500
 
@@ -45,22 +47,27 @@ class Workbench:
         """The review, up to date with the termbase. With an id, it must be that one."""
         review = self.review
         if review is None or review_id not in (None, review.id):
-            raise StaleError("the list is not ready, or has been made anew; reload it")
+            raise StaleError("web.stale")
         review.catch_up()
         return review
 
     @contextmanager
     def studying(self) -> Iterator[None]:
         """The corpus reports the progress of this work where it reports that of loading."""
-        with self._studying, noting():
+        with self._studying:
             self.loading.progress("", 0, 0)
             yield
 
     def shown(self, text: str) -> str:
-        """A document's name or a message, without the server's folders."""
-        for prefix in self._prefixes:
-            text = text.replace(prefix, "")
-        return text
+        """Take the server's folders off the paths in a text."""
+        return re.sub(rf"(?<![\w./\\-])({'|'.join(map(re.escape, self._prefixes))})", "", text)
+
+    def wording(self, language: str) -> PageWording:
+        return PageWording(language, self.shown)
+
+    def worded(self, messages: Sequence[Message]) -> dict[str, list[str]]:
+        """Word messages in every language, for storing."""
+        return {each: list(map(self.wording(each).word, messages[:MAX_NOTES])) for each in LANGUAGES}
 
     def reload(self) -> None:
         """The earlier list stays in use until the new one is whole."""
@@ -99,18 +106,17 @@ class Workbench:
             return read(inputs[0], **project.options("reading"), **options), _digest(project.stamp())
         away = not all(path.exists() for path in inputs)
         stamp = indexed["stamp"] if away and indexed else _digest(project.stamp())
-        if stamp == indexed.get("stamp"):
+        if stamp == indexed.get("stamp") and (away or "warnings" in indexed):
             with suppress(InputError):
                 return read(project.index, **options), stamp
         options |= project.options("reading") | {"skip_unreadable": True}
         done = ""
-        with noting() as records:
+        with noting() as warnings:
             try:
                 corpus, done = index(*inputs, output=project.index, **options), stamp
             finally:
-                said = [record for record in records if record.levelno > logging.INFO or "passed over" in record.msg]
-                notes = [self.shown(record.getMessage()) for record in said[:MAX_NOTES]]
-                self.termbase.remember("indexed", {"stamp": done, "notes": notes, "prefixes": self._prefixes})
+                indexed = {"stamp": done, "warnings": self.worded(warnings), "prefixes": self._prefixes}
+                self.termbase.remember("indexed", indexed)
         return corpus, stamp
 
 

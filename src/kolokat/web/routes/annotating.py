@@ -4,10 +4,10 @@ import sqlite3
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Response
-from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
-from kolokat.web.guard import NO_ENTRY
+from kolokat.web.guard import plain_refusal
 from kolokat.web.routes.base import STATIC, Bench, Json, Number
 
 router = APIRouter(prefix="/task/{secret}")
@@ -16,7 +16,7 @@ router = APIRouter(prefix="/task/{secret}")
 def _annotator(bench: Bench, secret: str) -> sqlite3.Row:
     if found := bench.studies.annotator(secret):
         return found
-    raise HTTPException(403, NO_ENTRY)
+    raise HTTPException(403)
 
 
 Annotator = Annotated[sqlite3.Row, Depends(_annotator)]
@@ -24,7 +24,7 @@ Annotator = Annotated[sqlite3.Row, Depends(_annotator)]
 
 @router.get("")
 def page(bench: Bench, secret: str) -> Response:
-    return FileResponse(STATIC / "task.html") if bench.studies.annotator(secret) else PlainTextResponse(NO_ENTRY, 403)
+    return FileResponse(STATIC / "task.html") if bench.studies.annotator(secret) else plain_refusal("web.no-entry")
 
 
 @router.get("/items")

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from fastapi import Depends, Request, Response
 from pydantic import Field
 
+from kolokat.web.wording import PageWording, language_of
 from kolokat.web.workbench import Workbench
 
 STATIC = Path(__file__).parents[1] / "static"
@@ -18,7 +19,12 @@ async def _workbench(request: Request) -> Workbench:
     return request.app.state.workbench
 
 
+async def _wording(request: Request) -> PageWording:
+    return request.app.state.workbench.wording(language_of(request.scope))
+
+
 Bench = Annotated[Workbench, Depends(_workbench)]
+Words = Annotated[PageWording, Depends(_wording)]
 Json = dict[str, Any]
 Number = Annotated[int, Field(ge=0, lt=2**53)]
 Line = Annotated[str, Field(max_length=500)]

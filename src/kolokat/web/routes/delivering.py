@@ -10,7 +10,6 @@ from kolokat.api.termbase import export_terms
 from kolokat.termbase.exchange import export_list, import_list
 from kolokat.web.project import SUFFIX
 from kolokat.web.routes.base import Bench, Format, Json, Line, download
-from kolokat.web.tasks import noting
 
 router = APIRouter(prefix="/api")
 
@@ -29,8 +28,7 @@ def export(
 ) -> Response:
     folder = bench.project.folder
     name = f"{folder.name.removesuffix(SUFFIX)}-terms"
-    with noting():
-        return download(bench, name, format, lambda to: export_terms(folder, to, which=which, tbx_version=tbx_version))
+    return download(bench, name, format, lambda to: export_terms(folder, to, which=which, tbx_version=tbx_version))
 
 
 @router.put("/import")

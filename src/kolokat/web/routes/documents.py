@@ -15,7 +15,7 @@ from kolokat.language import registry
 from kolokat.readers.sources import printable
 from kolokat.runtime.paths import disk_errors
 from kolokat.web.guard import MAX_REQUEST, MAX_UPLOAD
-from kolokat.web.routes.base import Bench, Json, Line, Number
+from kolokat.web.routes.base import Bench, Json, Line, Number, Words
 from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api")
@@ -24,19 +24,18 @@ router = APIRouter(prefix="/api")
 _FILES = ("lexicon", "stop_words")
 
 
-def _notes(bench: Workbench) -> list[str]:
-    return bench.termbase.setting("indexed", {}).get("notes", [])
+def _notes(bench: Workbench, language: str) -> list[str]:
+    return bench.termbase.setting("indexed", {}).get("warnings", {}).get(language, [])
 
 
 @router.get("/state")
-def state(bench: Bench) -> Json:
+def state(bench: Bench, words: Words) -> Json:
     """What every page keeps asking for."""
-    loading = bench.loading.report()
     found = {
         "name": printable(bench.project.folder.name),
-        "loading": loading | {"error": bench.shown(loading["error"])},
+        "loading": bench.loading.report(words),
         "revision": bench.termbase.revision,
-        "problems": len(_notes(bench)) + sum(not path.exists() for path in bench.project.sources),
+        "problems": len(_notes(bench, words.language)) + sum(not path.exists() for path in bench.project.sources),
         "review": None,
     }
     if bench.review is None:
@@ -47,11 +46,11 @@ def state(bench: Bench) -> Json:
 
 
 @router.get("/project")
-def project(bench: Bench) -> Json:
+def project(bench: Bench, words: Words) -> Json:
     reading = bench.project.options("reading")
     return {
         "documents": bench.project.documents(),
-        "notes": _notes(bench),
+        "notes": _notes(bench, words.language),
         "limits": {"document": MAX_UPLOAD, "list": MAX_REQUEST},
         "languages": registry.languages(),
         "files": [Path(reading[name]).name for name in _FILES if name in reading],
@@ -71,7 +70,7 @@ async def upload(bench: Bench, name: Line, request: Request) -> Json:
                 stream.write(block)
         return {"new": await run_in_threadpool(bench.project.keep, draft, name)}
     except ClientDisconnect:
-        raise InputError(f"{name}: did not arrive whole; add it again") from None
+        raise InputError("web.cut-upload", name=name) from None
     finally:
         draft.unlink(missing_ok=True)
 

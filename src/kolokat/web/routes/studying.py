@@ -13,8 +13,8 @@ from kolokat.evaluation.labels import COLLOCATIONS, NONE
 from kolokat.evaluation.scoring import BELOW_BEST, Scored
 from kolokat.tables.write import write_table
 from kolokat.termbase.studies import evolved_setting
-from kolokat.web.routes.base import Bench, Json, Line, Number, download
-from kolokat.web.tasks import noting
+from kolokat.web.routes.base import Bench, Json, Line, Number, Words, download
+from kolokat.web.wording import noting
 from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api/studies")
@@ -52,24 +52,24 @@ def create(bench: Bench, drawn: Drawn) -> Json:
     with bench.studying():
         sample = review.corpus.sample(size=drawn.size, seed=drawn.seed, **review.options)
     if sample.is_empty():
-        raise InputError("the list has no rows to draw from; add documents, or lower the least frequency")
+        raise InputError("studies.no-rows")
     return {"id": bench.studies.create(drawn.name, sample, drawn.annotators, review.options)}
 
 
 @router.get("/{study}")
-def progress(bench: Bench, study: Number, request: Request) -> Json:
+def progress(bench: Bench, study: Number, request: Request, words: Words) -> Json:
     found = bench.studies.get(study)
     for annotator in found["annotators"]:
         secret = annotator.pop("secret")
         annotator["link"] = secret and f"{request.app.state.address}/task/{secret}"
-    return found | {"evolving": bench.evolving.report(), "evolved": bench.termbase.setting(evolved_setting(study))}
+    return found | {"evolving": bench.evolving.report(words), "evolved": bench.termbase.setting(evolved_setting(study))}
 
 
 @router.delete("/{study}")
 def delete(bench: Bench, study: Number) -> None:
     """A measure that was evolved from it stays with the project."""
     if bench.evolving.busy:
-        raise UsageError("a measure is being evolved; wait for it, or stop it")
+        raise UsageError("studies.evolving")
     bench.studies.delete(study)
 
 
@@ -95,7 +95,7 @@ def withdraw_link(bench: Bench, study: Number, named: Named) -> None:
 def _agreement(bench: Workbench, study: int, rules: Rules) -> Agreement:
     labels = bench.studies.labels(study)
     if len(labels) < 2:
-        raise UsageError("agreement needs the labels of two annotators; wait until two have begun")
+        raise UsageError("studies.one-annotator")
     with noting():
         return agree(labels, **rules.model_dump())
 
@@ -138,7 +138,7 @@ def labels(bench: Bench, study: Number) -> Response:
     """Everyone's labels side by side."""
     name, tables = bench.studies.get(study)["name"], bench.studies.labels(study)
     if not tables:
-        raise UsageError("no one has labelled an item yet; send the annotators their links")
+        raise UsageError("studies.no-labels")
     table = pl.DataFrame({"term": next(iter(tables.values()))["term"]} | {k: v["label"] for k, v in tables.items()})
     return download(bench, f"{name}-labels", "xlsx", lambda path: write_table(table, path))
 
@@ -180,7 +180,7 @@ class Breeding(Rules):
 def evolve(bench: Bench, study: Number, breeding: Breeding) -> None:
     """It runs in the background. The formula then stays with the project, as a measure to rank by."""
     if bench.evolving.busy:
-        raise UsageError("a measure is being evolved already; wait for it, or stop it")
+        raise UsageError("studies.evolving")
     table = _gold(bench, study, Rules(**breeding.model_dump()))
     found, corpus = bench.studies.get(study), bench.current().corpus
     options: dict[str, Any] = found["settings"] | {"classes": breeding.classes, "time_limit": breeding.seconds}

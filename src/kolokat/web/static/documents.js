@@ -5,7 +5,7 @@ import { dialog } from "./frame.js";
 import { address, get, post, request } from "./http.js";
 import { settingsForm } from "./settings.js";
 import { progress, refresh, state, watch } from "./state.js";
-import { cause, languageName, megabytes, t } from "./text.js";
+import { languageName, megabytes, t } from "./text.js";
 
 const MOST_LISTED = 300;
 // What programs keep for themselves in a folder.
@@ -92,7 +92,7 @@ export function documentsPage() {
     const missing = project.documents
       .filter((each) => each.missing)
       .map(({ name }) => t("documents.missing", { name }));
-    const all = [...missing, ...refused, ...project.notes.map(cause)];
+    const all = [...missing, ...refused, ...project.notes];
     fill(
       problems,
       all.length > 0 &&
@@ -134,7 +134,7 @@ export function documentsPage() {
     if (sending || state.loading.busy) return fill(status, h("div.card", progress(sending ?? state.loading)));
     fill(
       status,
-      state.loading.error && h("p.notice", `${t("documents.failed")} ${cause(state.loading.error)}`),
+      state.loading.error && h("p.notice", `${t("documents.failed")} ${state.loading.error}`),
       state.review && summary(),
     );
   }

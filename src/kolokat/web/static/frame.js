@@ -57,6 +57,7 @@ export function tell(text, { bad = false, actions = [[t("close")]] } = {}) {
 /** For screen readers. */
 export const announce = (text) => fill(announced, text);
 
+addEventListener("warning", ({ detail }) => tell(detail));
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Refusal)) return;
   event.preventDefault();

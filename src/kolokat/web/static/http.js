@@ -1,7 +1,7 @@
 // Requests to the workbench.
 
 import { h } from "./dom.js";
-import { cause, t } from "./text.js";
+import { language, t } from "./text.js";
 
 export class Refusal extends Error {
   /** A status of 0 means that no answer came. */
@@ -32,16 +32,19 @@ export async function isShutOut() {
 
 async function send(method, address, body, signal) {
   const json = body !== undefined && !(body instanceof Blob);
-  const headers = { ...credentials, ...(json && { "Content-Type": "application/json" }) };
+  const headers = { ...credentials, "Accept-Language": language, ...(json && { "Content-Type": "application/json" }) };
   const response = await fetch(address, { method, headers, signal, body: json ? JSON.stringify(body) : body }).catch(
     () => {
       throw new Refusal(0, t("error.offline"));
     },
   );
+  for (const detail of JSON.parse(response.headers.get("Kolokat-Warnings") ?? "[]")) {
+    dispatchEvent(new CustomEvent("warning", { detail }));
+  }
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
   const own = { 403: t("error.link"), 410: t("error.stale") }[response.status];
-  throw new Refusal(response.status, own ?? (error ? cause(error) : t("error.server", { status: response.status })));
+  throw new Refusal(response.status, own ?? error ?? t("error.server", { status: response.status }));
 }
 
 export async function request(method, address, body, signal) {

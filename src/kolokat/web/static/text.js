@@ -1,7 +1,6 @@
 // The interface's words, in the user's language.
 
 import en from "./text/en.js";
-import hrCauses from "./text/hr-causes.js";
 import hr from "./text/hr.js";
 
 const TEXTS = { en, hr };
@@ -28,20 +27,6 @@ export function t(name, values = {}) {
   return text.replace(/\{(\w+)\}/g, (_, each) =>
     typeof values[each] === "number" ? number(values[each]) : values[each],
   );
-}
-
-const causes = Object.entries(language === "hr" ? hrCauses : {}).map(([start, text]) => {
-  const [first, ...rest] = start.split("{}").map(literal);
-  // What varies at the very start must leave the file's name alone.
-  return [new RegExp(`${first ? [first, ...rest].join("(.*?)") : `(?<=: )([^:]*?)${rest.join("(.*?)")}`}.*`, "s"), text];
-});
-
-/** A message of the library's for the page: in its language, and with settings in place of the command's options. */
-export function cause(message) {
-  const text = message.replace(/^skipped /, "").replace(/^the (gold set|data frame): /, "");
-  const found = causes.find(([pattern]) => pattern.test(text));
-  if (found) return text.replace(...found).replace(/: row (\d+)/, ": redak $1");
-  return text.replace(/--(lang|column)\b/g, (_, name) => `“${t(`settings.${name}`)}”`);
 }
 
 export const has = (name) => name in TEXTS[language];

@@ -5,7 +5,7 @@ import { announce, dialog, tell } from "../frame.js";
 import { post } from "../http.js";
 import { labelOf } from "../labels.js";
 import { progress, state, watch } from "../state.js";
-import { cause, t } from "../text.js";
+import { t } from "../text.js";
 import { Detail } from "./detail.js";
 import { Edits } from "./edits.js";
 import { Filters } from "./filters.js";
@@ -119,7 +119,7 @@ class ReviewPage {
   #showWaiting() {
     [this.desk.hidden, this.waiting.hidden] = [!state.review, !!state.review];
     const { error } = state.loading;
-    const text = error ? `${t("documents.failed")} ${cause(error)}` : t("review.noDocuments");
+    const text = error ? `${t("documents.failed")} ${error}` : t("review.noDocuments");
     if (state.loading.busy) fill(this.waiting, progress(state.loading));
     else if (this.waiting.firstChild?.textContent !== text) {
       fill(this.waiting, h("p", text), h("a.button.primary", { href: "#documents" }, t("review.toDocuments")));

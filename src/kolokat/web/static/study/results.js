@@ -5,7 +5,7 @@ import { download, get, post, request } from "../http.js";
 import { CLASSES, badge } from "../labels.js";
 import { rankBy } from "../review/page.js";
 import { progress, withProgress } from "../state.js";
-import { cause, decimal, has, number, t } from "../text.js";
+import { decimal, has, number, t } from "../text.js";
 
 export const step = (place, title, ...content) =>
   h("div.card.stack", h("h2", h("span.step", place), t(title)), content);
@@ -176,7 +176,7 @@ export class Results {
     ]);
     fill(
       this.evolution,
-      evolving.error && h("p.notice", cause(evolving.error)),
+      evolving.error && h("p.notice", evolving.error),
       evolved && [
         table(t("evolve.title"), head, rows, (at) => at === 2 || at === 3),
         h("pre", evolved.formula),
