@@ -12,6 +12,7 @@ from kolokat.errors import InputError
 from kolokat.messages import Message
 from kolokat.readers import formats
 from kolokat.readers.document import Document
+from kolokat.readers.options import Options
 from kolokat.tables.decoding import to_utf8, to_utf8_blocks
 
 HEAD = 4096
@@ -25,15 +26,6 @@ class NoText(InputError):
 
 class Scanned(InputError):
     """A document that shows pictures, and has no text of its own."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    encoding: str | None = None
-    code_pages: Sequence[str] = ()
-    column: str | None = None
-    # Whether a few pages are enough.
-    preview: bool = False
 
 
 @dataclass(slots=True)

@@ -11,8 +11,9 @@ from typing import TypeVar
 
 from kolokat.errors import InputError, several
 from kolokat.readers.document import Document, Text, Tokens
-from kolokat.readers.format import FOREIGN, Options, by_suffix
+from kolokat.readers.format import FOREIGN, by_suffix
 from kolokat.readers.jobs import Job, Outcome, jobs_of, join_small, run_all
+from kolokat.readers.options import Options
 from kolokat.readers.sources import Sources, find, nothing_to_read, tally
 from kolokat.runtime.executor import cores
 from kolokat.tables.decoding import check_encoding

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from kolokat.errors import InputError
 from kolokat.readers import archives
 from kolokat.readers.document import Document, Text
-from kolokat.readers.format import FOREIGN, HEAD, File, Format, NoText, Options, by_content, by_suffix
+from kolokat.readers.format import FOREIGN, HEAD, File, Format, NoText, by_content, by_suffix
+from kolokat.readers.options import Options
 from kolokat.readers.sources import Source, is_wanted, printable
 
 # Starting processes takes about this many seconds, so they start only once as much has gone into slow formats,
