@@ -3,7 +3,7 @@ from readers.made_files import blocks, column, documents, docx, epub, odt, pdf, 
 
 from kolokat.errors import InputError
 from kolokat.readers.hyphens import rejoin
-from kolokat.readers.pages import Line, split_row
+from kolokat.readers.page_layout import Line, split_row
 
 
 def test_markdown(tmp_path):

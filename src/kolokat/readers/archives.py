@@ -1,4 +1,4 @@
-"""Compressed files and archives, unpacked in memory and within limits."""
+"""Unpack compressed files and archives, in memory and within limits."""
 
 import bz2
 import gzip
@@ -22,7 +22,7 @@ SUFFIXES = frozenset({*_COMPRESSORS, *_SHORT, ".zip", ".tar"})
 
 class Member(NamedTuple):
     name: str
-    # Of the format that is left when the packing is taken off.
+    # The suffix of the unpacked file: `.txt` for `a.txt.gz`.
     suffix: str
     # Takes the most bytes wanted, or -1. It works only until the next member is asked for.
     read: Callable[[int], bytes]
@@ -33,24 +33,24 @@ class Member(NamedTuple):
 
 
 def packing_of(data: bytes) -> str:
-    """The suffix that packed data would have, or an empty string."""
+    """Tell the suffix of an archive or compressed file from its first bytes; empty for any other file."""
     return next((suffix for signature, suffix in _SIGNATURES.items() if data.startswith(signature)), "")
 
 
 def unpack(name: str, suffix: str, packed: IO[bytes]) -> Iterator[Member | InputError]:
-    """The files inside `packed`, through any layers of packing; an error for each inner archive that fails."""
+    """Yield the files inside `packed`, at any depth, and an error for each inner archive that fails."""
     return _members(name, name.rpartition(".")[0], suffix, packed, Budget(name, packed), 0, False)
 
 
 def _members(
     name: str, stem: str, suffix: str, stream: Any, budget: Budget, depth: int, listed: bool
 ) -> Iterator[Member | InputError]:
-    """`stem` is the name without the suffixes that have been dealt with, `suffix` among them."""
+    """Unpack one layer, and recurse. `stem` is the name without `suffix` and those of the outer layers."""
     if suffix not in SUFFIXES:
         yield Member(name, suffix, lambda most: take(name, stream, most), listed)
         return
     if depth == MAX_DEPTH:
-        raise InputError(f"{name}: packed more than {MAX_DEPTH} layers deep; unpack it first")
+        raise InputError("formats.too-many-layers", name=name, most=MAX_DEPTH)
     if suffix in (".zip", ".tar"):
         if suffix == ".zip" and depth:
             stream = io.BytesIO(take(name, stream))
@@ -92,7 +92,7 @@ class Package:
 
     def __init__(self, file: File) -> None:
         if file.data.startswith(b"\xd0\xcf\x11\xe0"):  # Office's older container, which also wraps locked files
-            raise InputError(f"{file.name}: locked with a password, or in the old Word format; save it as plain DOCX")
+            raise InputError("formats.locked-or-old", name=file.name)
         stream = io.BytesIO(file.data)
         self.name = file.name
         self._budget = Budget(file.name, stream)
@@ -101,6 +101,6 @@ class Package:
 
     def read(self, part: str) -> bytes:
         if part not in self.parts:
-            raise InputError(f"{self.name}: damaged, as its part {part} is missing; get a sound copy")
+            raise InputError("formats.missing-part", name=self.name, part=part)
         with checked(self.name), self._archive.open(part) as stream:
             return take(self.name, Metered(stream, self._budget))

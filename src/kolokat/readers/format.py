@@ -30,7 +30,7 @@ class Scanned(InputError):
 
 @dataclass(slots=True)
 class File:
-    """What a reader is given."""
+    """The input of a reader: a file's name, its bytes and the user's options."""
 
     name: str
     data: bytes
@@ -48,7 +48,7 @@ class File:
     page_count: int = 0
 
     def blocks(self) -> Iterator[bytes]:
-        """All of the file as UTF-8, in one block or more."""
+        """Decode the file to UTF-8, in one block or more."""
         if self.more is None:
             return iter([self.utf8()])
         blocks, options = chain([self.data], self.more), self.options
@@ -89,7 +89,7 @@ def by_content(data: bytes) -> Format:
 
 
 def suffix_of(name: str) -> str:
-    """In lower case; empty where there is none, or just a number as in `news.0042`."""
+    """Return the suffix in lower case; empty where there is none, or just a number as in `news.0042`."""
     _, period, suffix = name.rpartition(".")
     return f".{suffix.lower()}" if period and suffix.isalnum() and not suffix.isdigit() else ""
 

@@ -1,4 +1,4 @@
-"""Words that a typesetter broke at the end of a line."""
+"""Undo hyphenation at the ends of lines."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""From XML or HTML to blocks of text. A format says only what role each of its elements has."""
+"""Flatten XML or HTML to blocks of text. A format says only what role each of its elements has."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
@@ -81,7 +81,7 @@ class Flattener:
             self._notes += self._parts.pop()
 
     def close(self) -> str:
-        """The text since the last call."""
+        """Return the text gathered since the last call, with its notes last."""
         text = "".join(self._parts[0] + self._notes)
         self._parts[0], self._notes = [], []
         blocks = (
@@ -106,7 +106,7 @@ class _Elements:
 
 
 def list_elements(data: bytes, *, name: str) -> list[tuple[str, Attributes]]:
-    """The name and attributes of each element of a package's table of contents."""
+    """List the name and attributes of each element in a package's manifest."""
     if data.count(b"<") > MAX_LISTED:
-        raise InputError(f"{name}: lists over {MAX_LISTED:,} parts; get a sound copy")
+        raise InputError("formats.too-many-parts", name=name, most=MAX_LISTED)
     return parse_xml(data, _Elements(), name=name)

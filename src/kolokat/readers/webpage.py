@@ -1,4 +1,4 @@
-"""The text of HTML, for web pages, Markdown and EPUB."""
+"""Extract the text of HTML, for web pages, Markdown and EPUB, and remove a site's boilerplate."""
 
 import re
 from typing import Any
@@ -33,10 +33,10 @@ _MARKS = re.compile(
 _FORMULAS = frozenset(("math", "katex", "mathjax", "mwe-math-element"))
 _ADDRESS = re.compile(r"(https?://|www\.)\S+|[^\s@]+@\S+\.\w+")
 _NOTE_MARK = re.compile(r"\[?(\d+|[*†‡]+)\]?|\[\w\]")
-_CHROME_ROLES = frozenset(
+_BOILERPLATE_ROLES = frozenset(
     ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "complementary")
 )
-_CHROME_NAMES = re.compile(
+_BOILERPLATE_NAMES = re.compile(
     r"(?:(?:site|page|main|top|global|primary|vertical|cookies?|social)[-_]?)?"
     r"(?:nav|navbar|navbox|navigation|menu|sidebar|breadcrumbs?|footer|toc|pagination|pager|share|sharing|consent)"
     r"|cookies?(?:[-_]?(?:banner|notice|bar))?|skip-link|catlinks|printfooter|noprint|mw-jump-link",
@@ -44,22 +44,22 @@ _CHROME_NAMES = re.compile(
 )
 
 
-def text_of(utf8: bytes, *, name: str, has_chrome: bool = False) -> str:
-    """With `has_chrome`, it is a page of a site, whose menus, banners and footers are to be left out."""
+def text_of(utf8: bytes, *, name: str, has_boilerplate: bool = False) -> str:
+    """Extract the text that a browser shows. With `has_boilerplate`, leave out menus, banners and footers."""
     from lxml import etree
 
     if utf8.count(b"<") > MAX_TAGS:
-        raise InputError(f"{name}: has over {MAX_TAGS:,} tags; split it")
+        raise InputError("formats.too-many-tags", name=name, most=MAX_TAGS)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Browsers show what follows these tags, but libxml2 would drop it.
     root: Any = etree.fromstring(re.sub(rb"(?i)</(?:body|html)\s*>", b"", utf8) or b" ", parser)
     if parser.error_log.filter_from_fatals():
-        raise InputError(f"{name}: its tags are nested over {MAX_DEPTH:,} deep; close them, or save it as text")
+        raise InputError("formats.too-deep", name=name, most=MAX_DEPTH)
     if root is None:
         return ""
     _mark_links(root)
-    if has_chrome:
-        _mark_chrome(root)
+    if has_boilerplate:
+        _mark_boilerplate(root)
     flattener = Flattener(_role)
     for event, element in etree.iterwalk(root, events=("start", "end")):
         if event == "start":
@@ -104,8 +104,8 @@ def _mark_links(root: Any) -> None:
                 link.tag = "template"
 
 
-def _mark_chrome(root: Any) -> None:
-    """Rename all that surrounds a page's content to `nav`."""
+def _mark_boilerplate(root: Any) -> None:
+    """Rename boilerplate elements to `nav`. These rules lose far fewer words than trafilatura: see docs/formats.md."""
     for element in list(root.iter("script", "style")):
         element.text = None
     whole = len(_all_text(root))
@@ -120,18 +120,18 @@ def _mark_chrome(root: Any) -> None:
         whole = len(_all_text(mains[0]))
     for element in list(root.iter("div", "section", "aside", "header", "footer", "ul", "ol", "table", "form", "a")):
         # A wrapper may be named for its sidebar, and a page may be nothing but a list of links.
-        if element.get("role") in _CHROME_ROLES or (
-            _looks_like_chrome(element) and 2 * len(_all_text(element)) < whole
+        if element.get("role") in _BOILERPLATE_ROLES or (
+            _looks_like_boilerplate(element) and 2 * len(_all_text(element)) < whole
         ):
             element.tag = "nav"
 
 
-def _looks_like_chrome(element: Any) -> bool:
+def _looks_like_boilerplate(element: Any) -> bool:
     names = element.get("class", "").split()
     # The id of a section comes from its heading, which may well be "Navigation".
     if element.tag != "section" and "section" not in names:
         names.append(element.get("id", ""))
-    if any(map(_CHROME_NAMES.fullmatch, names)):
+    if any(map(_BOILERPLATE_NAMES.fullmatch, names)):
         return True
     if element.tag in ("header", "footer", "aside"):
         if next(element.iterancestors("article", "main", "section", "blockquote"), None) is not None:

@@ -1,4 +1,4 @@
-"""Word documents: the body with its tables and text boxes, then footnotes and endnotes."""
+"""Read Word documents: the body with its tables and text boxes, then footnotes and endnotes."""
 
 import posixpath
 
@@ -63,7 +63,7 @@ def read(file: File) -> list[Text]:
     package = Package(file)
     [body] = _related(package, "", "officeDocument") or ["word/document.xml"]
     if posixpath.dirname(body) in ("xl", "ppt"):
-        raise InputError(f"{file.name}: a workbook or slides, not a Word document; give it its proper suffix")
+        raise InputError("formats.not-word", name=file.name)
     parts = [body, *(part for part in _related(package, body, "footnotes", "endnotes") if part in package.parts)]
     texts = (parse_xml(package.read(part), _Runs(_role), name=file.name) for part in parts)
     return [Text(file.name, markup.join_blocks(texts).encode())]

@@ -1,4 +1,4 @@
-"""E-books: the chapters in reading order, as one document."""
+"""Read e-books: the chapters in reading order, as one document."""
 
 import posixpath
 from urllib.parse import unquote
@@ -38,7 +38,7 @@ def read(file: File) -> list[Text]:
     # Free books encrypt their fonts too.
     locked = _values(package, _ENCRYPTION, "CipherReference", "URI") if _ENCRYPTION in package.parts else []
     if not set(map(unquote, locked)).isdisjoint(chapters):
-        raise InputError(f"{file.name}: locked by copy protection; get a copy without it")
+        raise InputError("formats.copy-protected", name=file.name)
     pages = (to_utf8(package.read(part), name=file.name, code_pages=file.options.code_pages) for part in chapters)
     return [Text(file.name, join_blocks(text_of(page, name=file.name) for page in pages).encode())]
 

@@ -1,4 +1,4 @@
-"""Web pages."""
+"""Read web pages."""
 
 import re
 from dataclasses import replace
@@ -16,7 +16,7 @@ def read(file: File) -> list[Text]:
     # Only a hint, as a page that was saved again as UTF-8 keeps its old declaration.
     if declared := _DECLARED.search(file.data, 0, HEAD):
         file = replace(file, options=replace(file.options, code_pages=(declared[1].decode(),)))
-    return [Text(file.name, text_of(file.utf8(), name=file.name, has_chrome=True).encode())]
+    return [Text(file.name, text_of(file.utf8(), name=file.name, has_boilerplate=True).encode())]
 
 
 FORMAT = Format(

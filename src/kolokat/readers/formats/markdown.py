@@ -1,4 +1,4 @@
-"""Markdown, with GitHub's tables and footnotes."""
+"""Read Markdown, with GitHub's tables and footnotes."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""OpenDocument text."""
+"""Read OpenDocument text."""
 
 from kolokat.errors import InputError
 from kolokat.readers import markup
@@ -32,7 +32,7 @@ def _role(name: str, parent: str, attributes: Attributes) -> Role:
 def read(file: File) -> list[Text]:
     package = Package(file)
     if _MANIFEST in package.parts and b"encryption-data" in package.read(_MANIFEST):
-        raise InputError(f"{file.name}: locked with a password; save a copy without one")
+        raise InputError("formats.locked", name=file.name)
     return [Text(file.name, parse_xml(package.read("content.xml"), markup.Flattener(_role), name=file.name).encode())]
 
 

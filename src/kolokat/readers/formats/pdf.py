@@ -1,4 +1,4 @@
-"""PDF with a text layer."""
+"""Read the text layer of a PDF."""
 
 import ctypes
 import math
@@ -10,10 +10,11 @@ from statistics import mode
 from typing import Any
 
 from kolokat.errors import InputError
-from kolokat.readers import hyphens, pages
+from kolokat.messages import Message
+from kolokat.readers import hyphens, page_layout
 from kolokat.readers.document import Text
 from kolokat.readers.format import File, Format
-from kolokat.readers.pages import Line, Page
+from kolokat.readers.page_layout import Line, Page
 
 # PDFium is not thread-safe.
 _LOCK = threading.Lock()
@@ -38,16 +39,16 @@ def read(file: File) -> list[Text]:
             found = [_page(document[number]) for number in range(0, len(document), step)]
     except pdfium.PdfiumError as error:
         if "password" in str(error).lower():
-            raise InputError(f"{file.name}: locked with a password; save a copy without one") from None
-        raise InputError(f"{file.name}: damaged, or not a PDF; get a sound copy") from None
-    text = "\n\n".join("\n".join(lines) for lines in pages.paragraphs(found))
+            raise InputError("formats.locked", name=file.name) from None
+        raise InputError("formats.damaged", name=file.name, kind="PDF") from None
+    text = "\n\n".join("\n".join(lines) for lines in page_layout.paragraphs(found))
     if not re.search(r"[^\W\d]", text):
-        raise InputError(f"{file.name}: has no text, so it may be a scan; run OCR on it first")
+        raise InputError("formats.scanned", name=file.name)
     if 5 * len(re.findall("[\x00-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]", text)) > len(text):
-        raise InputError(f"{file.name}: its fonts do not say which letters they draw; run OCR on it first")
+        raise InputError("formats.unmapped-fonts", name=file.name)
     blank = sum(not page.lines for page in found)
     if 4 * blank > len(found):
-        file.warnings.append(f"{file.name}: {blank} of {len(found)} pages have no text; if they are scans, run OCR")
+        file.warnings.append(Message("formats.blank-pages", name=file.name, count=blank, total=len(found)))
     return [Text(file.name, hyphens.rejoin(_ACCENTED.sub(_compose, text)).encode(errors="replace"))]
 
 
@@ -67,14 +68,14 @@ def _page(page: Any) -> Page:
         if page.get_rotation() != -90 * turns % 360:  # PDFium orders the text as the page is shown
             page.set_rotation(-90 * turns % 360)
             layer = page.get_textpage()
-        lines = [line for row in _rows(layer, turns) for line in pages.split_row(row)]
+        lines = [line for row in _rows(layer, turns) for line in page_layout.split_row(row)]
         left, bottom, right, top = page.get_bbox()
     left, top, right, bottom = _upright(left, bottom, right, top, turns)
     return Page([line._replace(text=line.text.translate(_PLAIN)) for line in lines], top, bottom, right - left)
 
 
 def _rows(layer: Any, turns: int) -> list[list[Line]]:
-    """The words in the order of drawing, parted wherever the next one stands higher or lower."""
+    """Group the words, in drawing order, into rows that share a baseline."""
     import pypdfium2.raw as raw
 
     handle, count = layer.raw, layer.count_chars()
@@ -115,7 +116,7 @@ def _size(handle: Any, place: int) -> float:
 
 
 def _upright(left: float, bottom: float, right: float, top: float, turns: int) -> tuple[float, float, float, float]:
-    """A box's left, top, right and bottom, measured down a page that is held so that its text can be read."""
+    """Rotate a box by quarter `turns` to upright text, and return its left, top, right and bottom, y downwards."""
     if turns == 0:
         return left, -top, right, -bottom
     return _upright(-top, left, -bottom, right, turns - 1)

@@ -1,4 +1,4 @@
-"""TEI, as running text or with its tokens in `<w>` and `<pc>`."""
+"""Read TEI, as running text or with its tokens in `<w>` and `<pc>`."""
 
 import re
 from collections.abc import Sequence
@@ -31,21 +31,21 @@ _ROLES = {
 _TOKEN = Role()
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 # Stands where a word goes on after a line or page break, until the white space around it is gone.
-_JOINT = "\x03"
+_NO_BREAK = "\x03"
 
 
 def _role(name: str, parent: str, attributes: Attributes) -> Role:
     if parent == "choice" and name in ("sic", "orig", "expan"):
         return markup.SKIP
     if name in ("lb", "pb", "cb") and attributes.get("break") == "no":
-        return Role(_JOINT)
+        return Role(_NO_BREAK)
     if (name == "seg" and parent == "u") or (name == "quote" and parent in ("div", "body", "epigraph")):
         return markup.BLOCK
     return _ROLES.get(name, markup.INLINE)
 
 
 class _Texts(markup.Flattener):
-    """The id and text of each `<TEI>`."""
+    """Gather the id and text of each `<TEI>`."""
 
     def __init__(self) -> None:
         super().__init__(_role)
@@ -60,7 +60,7 @@ class _Texts(markup.Flattener):
     def end(self, tag: str) -> None:
         super().end(tag)
         if tag.endswith(("TEI", "TEI.2")):
-            self.texts.append((self._id, re.sub(rf"[-¬]? ?{_JOINT}[ {_JOINT}]*", "", self.close())))
+            self.texts.append((self._id, re.sub(rf"[-¬]? ?{_NO_BREAK}[ {_NO_BREAK}]*", "", self.close())))
 
 
 @dataclass(slots=True)
@@ -75,7 +75,7 @@ class _Token:
 
 
 class _Words:
-    """Gathers tokens. A block with no `<w>` in it was not meant to be part of the corpus, and is left out."""
+    """Gather tokens. A block with no `<w>` in it was not meant to be part of the corpus, and is left out."""
 
     def __init__(self) -> None:
         self.tokens: list[_Token] = []
@@ -172,7 +172,7 @@ class _Words:
         self._flows[-1].append(token)
 
     def _flush(self) -> None:
-        """Deal with the text between tokens, which is often their punctuation."""
+        """Tokenise the text between tokens, which is often their punctuation."""
         text = "".join(self._loose)
         self._loose.clear()
         if text and not text.isspace():
@@ -189,7 +189,7 @@ class _Words:
 
 
 def _tag(attributes: Attributes) -> tuple[str | None, str | None]:
-    """The tag and the UD features, wherever the file keeps them."""
+    """Find a token's tag and UD features, in whichever attributes the file keeps them."""
     get = attributes.get
     msd = get("msd", "")
     if "=" in msd:
@@ -210,7 +210,7 @@ def read(file: File) -> Sequence[Document]:
     head = data[: 1 << 16]
     head = head.decode("utf-16", "ignore").encode() if 0 in head[:4] else head.removeprefix(b"\xef\xbb\xbf")
     if not re.match(_ROOT, head):
-        raise NoText(f"{file.name}: XML, but not TEI; convert it to TEI, HTML or text")
+        raise NoText("formats.not-tei", name=file.name)
     if re.search(rb"[<:]\0?w\0?[\s>]", data):
         words = _Words()
         parse_xml(data, words, name=file.name)

@@ -1,4 +1,4 @@
-"""From words placed on pages to paragraphs: what a PDF shows but does not say."""
+"""Rebuild paragraphs from the positions of words on pages, and remove running headers and footers."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,11 +18,11 @@ _FINISHED = re.compile(r"(?:[.!?…:][\"'”’»)\]]*|\. ?\. ?\d+)$")
 # The share of a page's height, at its top and at its bottom, where running headers may be.
 _MARGIN = 0.2
 # A page with more lines is a map or a plan.
-_CROWDED = 2000
+_MAX_LINES = 2000
 
 
 class Line(NamedTuple):
-    """A word, or a run of words with no wide gap in it. `y` grows down the page, and `size` is the type's size."""
+    """A word, or a run of words with no wide gap in it. `y` grows down the page, and `size` is the font size."""
 
     text: str
     left: float
@@ -40,7 +40,7 @@ class Page:
 
 
 # Lines that stand closely one under another.
-Stack = list[Line]
+Block = list[Line]
 
 
 def split_row(words: list[Line]) -> list[Line]:
@@ -70,32 +70,32 @@ def split_row(words: list[Line]) -> list[Line]:
 
 
 def paragraphs(pages: list[Page]) -> list[list[str]]:
-    """The lines of each paragraph, without running headers and page numbers."""
+    """Return the lines of each paragraph, without running headers and page numbers."""
     leading = _leading(pages)
-    stacks = [_stacks(page, leading) for page in pages]
-    bodies = _without_furniture(pages, stacks)
+    blocks = [_blocks(page, leading) for page in pages]
+    bodies = _without_headers(pages, blocks)
     found: list[list[Line]] = []
     # Paragraphs that a column or page may have cut short.
     unfinished: list[list[Line]] = []
-    for page, body in zip(pages, bodies if any(bodies) else stacks, strict=True):
+    for page, body in zip(pages, bodies if any(bodies) else blocks, strict=True):
         earlier, unfinished = unfinished, []
-        for stack in body:
-            first, *rest = _split_stack(stack, page)
+        for block in body:
+            first, *rest = _split_block(block, page)
             before = [*earlier, *(lines for lines in unfinished if _is_next_column(lines[-1], first[0]))]
-            host = next((lines for lines in reversed(before) if _goes_on(lines[-1], first)), None)
-            if host:
-                host += first
+            continued = next((lines for lines in reversed(before) if _continues(lines[-1], first)), None)
+            if continued:
+                continued += first
             else:
                 found.append(first)
             found += rest
-            if host or _is_prose(stack[0]):
+            if continued or _is_prose(block[0]):
                 # Notes and captions in another size leave the text's own paragraph waiting.
                 earlier, unfinished = (
                     [lines for lines in waiting if not _same_size(lines[-1], first[0])][-4:]
                     for waiting in (earlier, unfinished)
                 )
-            last = rest[-1] if rest else host or first
-            if _is_cut_short(last[-1], stack):
+            last = rest[-1] if rest else continued or first
+            if _is_cut_short(last[-1], block):
                 unfinished.append(last)
     return [[line.text for line in lines] for lines in found]
 
@@ -108,56 +108,56 @@ def _is_prose(line: Line) -> bool:
     return line.text.count(" ") >= 3
 
 
-def _drop(above: Line, below: Line) -> float:
-    """How many times its size `below` stands under `above`; 0 if they are side by side or differ in size."""
+def _line_spacing(above: Line, below: Line) -> float:
+    """Measure how far `below` stands under `above`, in font sizes; 0 if they are side by side or differ in size."""
     overlap = min(above.right, below.right) > max(above.left, below.left)
     return (below.y - above.y) / below.size if overlap and _same_size(above, below) else 0
 
 
 def _leading(pages: list[Page]) -> float:
-    """The usual drop from one line of a paragraph to the next."""
-    drops = [
-        drop
+    """Estimate the line spacing within paragraphs, in font sizes."""
+    spacings = [
+        spacing
         for page in pages
         for above, below in pairwise(page.lines)
         if _is_prose(above) and below.text[0].islower() and not _FINISHED.search(above.text)
-        if 0.5 < (drop := _drop(above, below)) < 3
+        if 0.5 < (spacing := _line_spacing(above, below)) < 3
     ]
-    return median(drops) if drops else 1.3
+    return median(spacings) if spacings else 1.3
 
 
-def _stacks(page: Page, leading: float) -> list[Stack]:
-    stacks: list[Stack] = []
-    latest: Stack = []
+def _blocks(page: Page, leading: float) -> list[Block]:
+    blocks: list[Block] = []
+    latest: Block = []
     for line, following in zip_longest(page.lines, page.lines[1:]):
         # Some programs draw columns row by row, as all do tables; only in columns are the lines long.
-        hosts = [latest, *(stack for stack in stacks[:-9:-1] if _is_prose(stack[-1]))] if stacks else []
-        for stack in hosts:
-            drop = _drop(stack[-1], line)
+        open_blocks = [latest, *(block for block in blocks[:-9:-1] if _is_prose(block[-1]))] if blocks else []
+        for block in open_blocks:
+            spacing = _line_spacing(block[-1], line)
             if (
-                following and abs(_drop(stack[-1], following) - drop) < 0.1 and not _is_prose(line)
+                following and abs(_line_spacing(block[-1], following) - spacing) < 0.1 and not _is_prose(line)
             ):  # cells under a caption
                 continue
-            runs_on = stack is latest and line.text[0].islower() and _is_prose(stack[-1])
-            if 0.5 < drop < leading * 1.2 or (runs_on and len(stack) == 1 and 0.5 < drop < 1.8):
+            runs_on = block is latest and line.text[0].islower() and _is_prose(block[-1])
+            if 0.5 < spacing < leading * 1.2 or (runs_on and len(block) == 1 and 0.5 < spacing < 1.8):
                 break
         else:
-            stack = []
-            stacks.append(stack)
-        stack.append(line)
-        latest = stack
-    return stacks
+            block = []
+            blocks.append(block)
+        block.append(line)
+        latest = block
+    return blocks
 
 
-def _split_stack(stack: Stack, page: Page) -> list[list[Line]]:
-    """A paragraph ends at a line that had room for the next word."""
-    left, right = min(line.left for line in stack), max(line.right for line in stack)
-    if 1 < len(stack) < 4 and len(page.lines) < _CROWDED and not any(line.text[0].islower() for line in stack[1:]):
+def _split_block(block: Block, page: Page) -> list[list[Line]]:
+    """Split a block into paragraphs, each ending at a line that had room for the next word."""
+    left, right = min(line.left for line in block), max(line.right for line in block)
+    if 1 < len(block) < 4 and len(page.lines) < _MAX_LINES and not any(line.text[0].islower() for line in block[1:]):
         # Headings, one under another, do not show how wide their column is.
         beside = [line.right for line in page.lines if line.left < right and line.right > left and _is_prose(line)]
         right = max(right, median(beside)) if beside else right
-    parts = [[stack[0]]]
-    for above, below in pairwise(stack):
+    parts = [[block[0]]]
+    for above, below in pairwise(block):
         word = (below.right - below.left) * (len(below.text.partition(" ")[0]) + 1) / len(below.text)
         spare = (right - above.right - word) / max(right - left, 1)
         if above.text.endswith("-"):
@@ -174,9 +174,9 @@ def _split_stack(stack: Stack, page: Page) -> list[list[Line]]:
     return parts
 
 
-def _is_cut_short(line: Line, stack: Stack) -> bool:
-    left, right = min(line.left for line in stack), max(line.right for line in stack)
-    is_full = right - line.right < 0.4 * (right - left) and (_is_prose(line) or len(stack) > 2)
+def _is_cut_short(line: Line, block: Block) -> bool:
+    left, right = min(line.left for line in block), max(line.right for line in block)
+    is_full = right - line.right < 0.4 * (right - left) and (_is_prose(line) or len(block) > 2)
     return line.text.endswith("-") or (is_full and not _FINISHED.search(line.text))
 
 
@@ -184,7 +184,7 @@ def _is_next_column(last: Line, first: Line) -> bool:
     return first.y < last.y - last.size and first.left > last.right
 
 
-def _goes_on(last: Line, lines: list[Line]) -> bool:
+def _continues(last: Line, lines: list[Line]) -> bool:
     first = lines[0]
     if not _same_size(last, first) or _ITEM.match(first.text):
         return False
@@ -194,58 +194,58 @@ def _goes_on(last: Line, lines: list[Line]) -> bool:
     )
 
 
-def _without_furniture(pages: list[Page], stacks: list[list[Stack]]) -> list[list[Stack]]:
+def _without_headers(pages: list[Page], blocks: list[list[Block]]) -> list[list[Block]]:
     """Drop the rows at a page's edge that are a page number, or that recur at the edge of other pages."""
-    edges = [_edge_rows(page, on_page) for page, on_page in zip(pages, stacks, strict=True)]
+    edges = [_edge_rows(page, on_page) for page, on_page in zip(pages, blocks, strict=True)]
     at_edge: defaultdict[tuple[str, int, int | None], set[int]] = defaultdict(set)
     for number, sides in enumerate(edges):
-        for stack in (stack for side in sides for row in side for stack in row):
-            for key in _keys(stack, number):
+        for block in (block for side in sides for row in side for block in row):
+            for key in _header_keys(block, number):
                 at_edge[key].add(number)
-    anywhere = Counter(_text(stack) for on_page in stacks for stack in on_page if len(stack) <= 3)
+    anywhere = Counter(_text(block) for on_page in blocks for block in on_page if len(block) <= 3)
     sizes = [line.size for page in pages for line in page.lines]
     usual = median(sizes) if sizes else 0
 
-    def recurs(stack: Stack, number: int) -> bool:
-        times = max(len(at_edge[key]) for key in _keys(stack, number))
+    def recurs(block: Block, number: int) -> bool:
+        times = max(len(at_edge[key]) for key in _header_keys(block, number))
         # Chapter headings recur too, but in large type and not on most pages.
-        enough = len(pages) / 2 if stack[0].size > 1.15 * usual else 0
-        return times >= max(2, enough) and anywhere[_text(stack)] < 2 * times
+        enough = len(pages) / 2 if block[0].size > 1.15 * usual else 0
+        return times >= max(2, enough) and anywhere[_text(block)] < 2 * times
 
     bodies = []
-    for number, (sides, on_page) in enumerate(zip(edges, stacks, strict=True)):
+    for number, (sides, on_page) in enumerate(zip(edges, blocks, strict=True)):
         dropped: set[int] = set()
         for side in sides:
             for row in side:
                 is_number = len(row) == 1 and _PAGE_NUMBER.fullmatch(text := _text(row[0])) and re.search(r"\w", text)
-                if not is_number and not any(recurs(stack, number) for stack in row):
+                if not is_number and not any(recurs(block, number) for block in row):
                     break
                 dropped.update(map(id, row))
-        bodies.append([stack for stack in on_page if id(stack) not in dropped])
+        bodies.append([block for block in on_page if id(block) not in dropped])
     return bodies
 
 
-def _text(stack: Stack) -> str:
-    return " ".join(line.text for line in stack)
+def _text(block: Block) -> str:
+    return " ".join(line.text for line in block)
 
 
-def _keys(stack: Stack, page: int) -> list[tuple[str, int, int | None]]:
-    """What a running header shares with its like: its text, or all of it but a number that counts the pages."""
-    text, size = _text(stack), round(stack[0].size)
+def _header_keys(block: Block, page: int) -> list[tuple[str, int, int | None]]:
+    """Key a running header by its text, and by its text without each number that may count the pages."""
+    text, size = _text(block), round(block[0].size)
     masked = re.sub(r"\d+", "0", text)
     return [(text, size, None), *((masked, size, int(number) - page) for number in re.findall(r"\d{1,5}", text))]
 
 
-def _edge_rows(page: Page, stacks: list[Stack]) -> list[list[list[Stack]]]:
-    """For the top and the bottom, the outermost rows of short stacks, from the edge inwards."""
+def _edge_rows(page: Page, blocks: list[Block]) -> list[list[list[Block]]]:
+    """Find the outermost rows of short blocks at the top and at the bottom, from the edge inwards."""
     sides = []
     for edge, end in ((page.top, 0), (page.bottom, -1)):
-        rows: list[list[Stack]] = []
-        for stack in sorted(stacks, key=lambda stack: abs(stack[end].y - edge)):
-            if len(stack) > 3 or abs(stack[end].y - edge) > _MARGIN * (page.bottom - page.top):
+        rows: list[list[Block]] = []
+        for block in sorted(blocks, key=lambda block: abs(block[end].y - edge)):
+            if len(block) > 3 or abs(block[end].y - edge) > _MARGIN * (page.bottom - page.top):
                 break
-            if not rows or abs(rows[-1][0][end].y - stack[end].y) > stack[end].size / 2:
+            if not rows or abs(rows[-1][0][end].y - block[end].y) > block[end].size / 2:
                 rows.append([])
-            rows[-1].append(stack)
+            rows[-1].append(block)
         sides.append(rows[:3])
     return sides
