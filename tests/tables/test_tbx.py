@@ -53,7 +53,7 @@ def test_output_keeps_the_rules_of_tbx_basic(tmp_path, shared):
     for new, old in [("xslt2", "xslt"), ("./local-name", "local-name"), ("matches(", "contains(")]:
         rules = rules.replace(new, old)
     validator = isoschematron.Schematron(etree.fromstring(rules.encode()), validate_schema=False)
-    write_table(TERMS, tmp_path / "t.tbx", lang="hr")
+    write_table(TERMS, tmp_path / "t.tbx", lang="hr", tbx_version=3)
     written = (tmp_path / "t.tbx").read_bytes()
     assert validator.validate(etree.fromstring(written))
     assert not validator.validate(etree.fromstring(written.replace(b'"definition"', b'"context"')))

@@ -13,7 +13,7 @@ from kolokat.termbase.exchange import Imported, export_list, import_list
 
 
 def export_terms(
-    project: StrPath, output: StrPath | None = None, *, which: str = "accepted", tbx_version: int = 3
+    project: StrPath, output: StrPath | None = None, *, which: str = "accepted", tbx_version: int = 2
 ) -> pl.DataFrame:
     """The accepted terms of a project, in alphabetical order; also written to `output`, such as a TBX or XLSX file.
 

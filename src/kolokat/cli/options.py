@@ -138,7 +138,7 @@ output_options = _group(
     _checked_output,
     _option("--top", type=click.IntRange(0), metavar="K", help="Only the first K rows."),
     _option("-o", "--output", "path", metavar="FILE", help="Write to a .tsv, .csv, .xlsx, .jsonl, .parquet or .tbx."),
-    _option("--tbx-version", type=click.IntRange(2, 3), metavar="2|3", help="The version of a TBX file. Default: 3."),
+    _option("--tbx-version", type=click.IntRange(2, 3), metavar="2|3", help="The version of a TBX file. Default: 2."),
 )
 measure_option = click.option(
     "--measure",

@@ -25,7 +25,7 @@ _LISTED = ("inputs", "files", "reference")
 @dataclass(frozen=True)
 class Output:
     path: str | None = None
-    tbx_version: int = 3
+    tbx_version: int = 2
     top: int | None = None
 
     @property

@@ -57,7 +57,7 @@ def _project(folder: str | None) -> Path:
     default="accepted",
     help="Also the class 'frequent', or also the rejected rows. Default: accepted.",
 )
-@click.option("--tbx-version", type=click.IntRange(2, 3), default=3, metavar="2|3", help="Default: 3.")
+@click.option("--tbx-version", type=click.IntRange(2, 3), default=2, metavar="2|3", help="Default: 2.")
 def export(folder: str | None, output: str | None, which: str, tbx_version: int) -> None:
     """Write the terms that were accepted in the workbench. PROJECT is needed only if there are several here."""
     from kolokat.api.termbase import export_terms

@@ -19,10 +19,10 @@ from kolokat.tables.layout import ROW, Wanted, check_cells, name_columns
 from kolokat.tables.numbers import AMBIGUOUS, unambiguous
 from kolokat.tables.tbx import read_tbx
 from kolokat.tables.unpacking import Budget, Metered, take
-from kolokat.tables.workbooks import read_workbook
+from kolokat.tables.workbooks import read_every_sheet, read_workbook
 from kolokat.tables.write import FORMULA_START, LIST_SEPARATOR, flatten
 
-__all__ = ["ROW", "TABLES", "TOKENS", "Source", "load", "read_table", "source_name"]
+__all__ = ["ROW", "TABLES", "TOKENS", "Source", "load", "read_sheets", "read_table", "source_name"]
 
 # A path, a file's name with its bytes, or a frame.
 Source = str | os.PathLike[str] | tuple[str, bytes] | Frame
@@ -57,27 +57,7 @@ def read_table(
     `tokens` kept as TOKENS says.
     """
     wanted = Wanted(source_name(source), columns, optional, headerless)
-    if isinstance(source, Frame):
-        table = _from_frame(as_polars(source), wanted)
-    else:
-        data, suffix = load(source, wanted.name)
-        if suffix in _NOT_TABLES:
-            raise InputError(f"{wanted.name}: a {suffix} file is no table; save it as XLSX, CSV, TSV or plain text")
-        if suffix in _WORKBOOKS or data.startswith(b"PK\x03\x04"):
-            table = read_workbook(data, wanted)
-        elif suffix == ".parquet":
-            frame = _read_parquet(data, wanted.name)
-            table = _from_frame(frame.with_columns(map(_as_tokens, frame)) if tokens else frame, wanted)
-        elif suffix in (".tbx", ".xml"):
-            table = _from_frame(read_tbx(data, name=wanted.name, lang=lang), wanted)
-        else:
-            data = to_utf8(data, name=wanted.name, encoding=encoding, code_pages=code_pages)
-            if suffix in (".jsonl", ".ndjson"):
-                table = _from_frame(_read_json_lines(data, wanted.name, tokens=tokens), wanted)
-            else:
-                table = read_delimited(data, wanted)
-                if table is not None and suffix == ".csv":
-                    table = _without_formula_guards(table)
+    table = _read(source, wanted, lang=lang, encoding=encoding, code_pages=code_pages, tokens=tokens)
     if table is None or (table.is_empty() and not set(columns) <= set(table.columns)):
         return pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {ROW: pl.UInt32})
     if absent := [column for column in columns if column not in table.columns]:
@@ -86,6 +66,49 @@ def read_table(
             f"give {', '.join(columns)} in each row, separated by tabs"
         )
     return table
+
+
+def read_sheets(source: Source, wanted: Wanted, *, code_pages: Sequence[str] = ()) -> dict[str, pl.DataFrame | None]:
+    """Every sheet of a workbook by its title, with None for a hidden one. Any other table is one untitled sheet."""
+    if not isinstance(source, Frame):
+        data, suffix = load(source, wanted.name)
+        if _is_workbook(data, suffix):
+            return read_every_sheet(data, wanted)
+        source = wanted.name, data
+    table = _read(source, wanted, code_pages=code_pages)
+    return {} if table is None else {"": table}
+
+
+def _is_workbook(data: bytes, suffix: str) -> bool:
+    return suffix in _WORKBOOKS or (data.startswith(b"PK\x03\x04") and suffix not in _NOT_TABLES)
+
+
+def _read(
+    source: Source,
+    wanted: Wanted,
+    *,
+    lang: str | None = None,
+    encoding: str | None = None,
+    code_pages: Sequence[str] = (),
+    tokens: bool = False,
+) -> pl.DataFrame | None:
+    if isinstance(source, Frame):
+        return _from_frame(as_polars(source), wanted)
+    data, suffix = load(source, wanted.name)
+    if suffix in _NOT_TABLES:
+        raise InputError(f"{wanted.name}: a {suffix} file is no table; save it as XLSX, CSV, TSV or plain text")
+    if _is_workbook(data, suffix):
+        return read_workbook(data, wanted)
+    if suffix == ".parquet":
+        frame = _read_parquet(data, wanted.name)
+        return _from_frame(frame.with_columns(map(_as_tokens, frame)) if tokens else frame, wanted)
+    if suffix in (".tbx", ".xml"):
+        return _from_frame(read_tbx(data, name=wanted.name, lang=lang), wanted)
+    data = to_utf8(data, name=wanted.name, encoding=encoding, code_pages=code_pages)
+    if suffix in (".jsonl", ".ndjson"):
+        return _from_frame(_read_json_lines(data, wanted.name, tokens=tokens), wanted)
+    table = read_delimited(data, wanted)
+    return _without_formula_guards(table) if table is not None and suffix == ".csv" else table
 
 
 def source_name(source: Source) -> str:

@@ -37,34 +37,50 @@ _ODS_TAG = r"<table:(?:table|table-row|(?:covered-)?table-cell)(?:\s[^<>]*)?/?>"
 
 def read_workbook(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
     """The first visible sheet that has the wanted header, or else the first that is not blank."""
-    import python_calamine as calamine
-
-    try:
-        _check_workbook(data, wanted.name)
-        book = calamine.load_workbook(io.BytesIO(data))
-        sheets = {}
-        for listed in book.sheets_metadata:
-            if listed.visible == calamine.SheetVisibleEnum.Visible and listed.typ == calamine.SheetTypeEnum.WorkSheet:
-                sheet = book.get_sheet_by_name(listed.name, load_merged_cells=False)
-                check_cells(wanted.name, math.prod(place + 1 for place in sheet.end or ()), len(data))
-                sheets[listed.name] = sheet.to_python(skip_empty_area=False)
-    except (calamine.CalamineError, zipfile.BadZipFile, RuntimeError) as error:
-        raise InputError(
-            f"{wanted.name}: damaged, locked with a password, or not a workbook; save it again as XLSX"
-        ) from error
-    heads = {title: head for title, rows in sheets.items() if (head := _head(rows))}
-    if not heads:
+    sheets = {title: rows for title, rows in _sheets(data, wanted.name).items() if rows}
+    if not sheets:
         return None
-    headers = {title: row for title, head in heads.items() if (row := find_header(head, wanted))}
-    title, *others = headers or heads
+    title, *others = [title for title, rows in sheets.items() if find_header(_head(rows), wanted)] or sheets
     if others := [other for other in others if other != SETTINGS]:
         logging.getLogger("kolokat").warning(
             "%s: reading the sheet %r, and not %s", wanted.name, title, ", ".join(map(repr, others))
         )
-    head, header_row = heads[title], headers.get(title)
+    return _table(sheets[title], wanted)
+
+
+def read_every_sheet(data: bytes, wanted: Wanted) -> dict[str, pl.DataFrame | None]:
+    """The table of each sheet that is not blank, by its title; None for a hidden one."""
+    return {title: _table(rows, wanted) if rows else None for title, rows in _sheets(data, wanted.name).items()}
+
+
+def _sheets(data: bytes, name: str) -> dict[str, Sequence[Sequence[object]]]:
+    """The rows of each sheet that is not blank. Hidden sheets are not loaded, and have none."""
+    import python_calamine as calamine
+
+    sheets: dict[str, Sequence[Sequence[object]]] = {}
+    try:
+        _check_workbook(data, name)
+        book = calamine.load_workbook(io.BytesIO(data))
+        for listed in book.sheets_metadata:
+            if listed.visible != calamine.SheetVisibleEnum.Visible:
+                sheets[listed.name] = []
+            elif listed.typ == calamine.SheetTypeEnum.WorkSheet:
+                sheet = book.get_sheet_by_name(listed.name, load_merged_cells=False)
+                check_cells(name, math.prod(place + 1 for place in sheet.end or ()), len(data))
+                if _head(rows := sheet.to_python(skip_empty_area=False)):
+                    sheets[listed.name] = rows
+    except (calamine.CalamineError, zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(
+            f"{name}: damaged, locked with a password, or not a workbook; save it again as XLSX"
+        ) from error
+    return sheets
+
+
+def _table(rows: Sequence[Sequence[object]], wanted: Wanted) -> pl.DataFrame:
+    head = _head(rows)
+    header_row = find_header(head, wanted)
     first = header_row + 1 if header_row else first_data_row(head, wanted)
     log_title(head, header_row or first, wanted)
-    rows = sheets[title]
     cells = pl.DataFrame(
         [pl.Series(str(place), [_text(row[place]) for row in rows], pl.String) for place in range(len(rows[0]))]
     )

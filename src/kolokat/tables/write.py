@@ -41,7 +41,7 @@ def write_table(
     *,
     settings: Mapping[str, object] | None = None,
     lang: str | None = None,
-    tbx_version: int = 3,
+    tbx_version: int = 2,
     choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """Write a frame, or its pieces, leaving an earlier file whole if that fails.
