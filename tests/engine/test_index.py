@@ -138,7 +138,7 @@ def test_a_killed_run_leaves_the_old_index_and_is_resumed(folder, place, caplog)
     )
     assert subprocess.run([sys.executable, "-c", script, folder, place]).returncode == 9
     assert_same(kolokat.read(place), old)
-    with patch.object(index_writer, "draft", side_effect=AssertionError("made again")), caplog.at_level("INFO"):
+    with patch.object(index_writer, "build_shard", side_effect=AssertionError("made again")), caplog.at_level("INFO"):
         assert_same(kolokat.index(folder, output=place, lang="en"), kolokat.read(folder, lang="en"))
     listed = json.loads((place / "manifest.json").read_text())["sizes"]
     assert {path.name for path in place.rglob("*")} == {"data", "manifest.json", *listed}

@@ -156,8 +156,8 @@ def test_keys_past_32_bits():
 
 def test_counts_and_offsets_past_32_bits():
     """A shard that stands for very many like it."""
-    made = building.draft(building.Batch(0, texts=[b"red wine"]), profile=profile("none"), line_breaks=False)
-    merger = building.Merger()
+    made = building.build_shard(building.Batch(0, texts=[b"red wine"]), profile=profile("none"), line_breaks=False)
+    merger = building.TypeMerger()
     for number in range(3):
         huge = type(made)(made.shard, made.words, made.counts << 31, 2**32)
         merger.add(huge, made.shard, 0, continues=number > 0)

@@ -13,7 +13,7 @@ from kolokat.api.corpus import Corpus
 from kolokat.api.sources import Reader, language_of, paths_or_texts
 from kolokat.corpus.building import build
 from kolokat.corpus.index_reader import IndexReader
-from kolokat.corpus.index_writer import Recipe, write_index
+from kolokat.corpus.index_writer import write_index
 from kolokat.corpus.manifest import SUFFIX, is_index, read_manifest
 from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import BYTES_PER_TYPE, Vocabulary
@@ -21,6 +21,7 @@ from kolokat.errors import InputError, UsageError, check_choice
 from kolokat.language import registry
 from kolokat.language.lexicon_file import TableLexicon, load_lexicon
 from kolokat.readers import inputs
+from kolokat.readers.options import Options
 from kolokat.runtime.executor import Executor, Progress
 from kolokat.runtime.paths import TempFolder, is_url, sweep
 from kolokat.tables.frames import Frame
@@ -111,7 +112,7 @@ def _view(paths: Sequence[StrPath], texts: Any, executor: Executor, options: Rea
     contents = replace(contents, types=contents.shelve(contents.types))
     vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words, shelve=contents.shelve)
     settings = {"lang": recipe.lang, "line_breaks": recipe.line_breaks, "tagger": recipe.tagger}
-    return CorpusView(contents.documents, vocabulary, contents.shards, executor, settings)
+    return CorpusView(contents.documents.names, vocabulary, contents.shards, executor, settings)
 
 
 def index(
@@ -162,7 +163,7 @@ def _absolute(place: StrPath) -> str:
     return str(place) if is_url(place) else os.path.abspath(place)  # noqa: PTH100 (links stay as they are)
 
 
-def _prepare(paths: Sequence[StrPath], texts: Any, options: ReadOptions) -> tuple[Reader, Recipe]:
+def _prepare(paths: Sequence[StrPath], texts: Any, options: ReadOptions) -> tuple[Reader, Options]:
     from kolokat.readers.memory import documents_of
 
     column, tagger = options.get("column"), options.get("tagger")
@@ -177,7 +178,7 @@ def _prepare(paths: Sequence[StrPath], texts: Any, options: ReadOptions) -> tupl
     )
     profile = language_of(options.get("lang"), reader.sample)
     lexicon, stop_words = _own_words(profile.code, options)
-    recipe = Recipe(
+    recipe = Options(
         lang=profile.code,
         line_breaks=options.get("line_breaks", False),
         tagger=tagger,

@@ -15,6 +15,7 @@ from kolokat.errors import UsageError
 from kolokat.language import registry
 from kolokat.language.profile import Profile
 from kolokat.readers import inputs
+from kolokat.readers.account import FileRecord
 from kolokat.readers.document import Document, Text
 from kolokat.readers.sources import Sources
 from kolokat.runtime.executor import Executor
@@ -48,7 +49,7 @@ class Reader:
             return inputs.sample_of(self.source)
         return inputs.sample(self.source, encoding=self.encoding, column=self.column)
 
-    def __call__(self, executor: Executor) -> Iterable[Document]:
+    def __call__(self, executor: Executor) -> Iterable[Document | FileRecord]:
         documents = self.source if isinstance(self.source, list) else self._read(self.source, executor)
         if self.tagger is None:
             return documents

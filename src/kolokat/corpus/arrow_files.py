@@ -1,4 +1,4 @@
-"""Frames and drafts as Arrow files. A file's name holds its checksum, and it is checked when first read."""
+"""Store frames and shards as Arrow files. A file's name holds its checksum, which is checked on first reading."""
 
 import filecmp
 import os
@@ -24,30 +24,31 @@ from kolokat.runtime.paths import disk_errors, is_local
 
 MANIFEST = "manifest.json"
 NAME = re.compile(r"(?P<stem>[0-9a-z_]+)-(?P<checksum>[0-9a-f]{16})\.(?P<suffix>arrow|part)")
-_SHARD_ARRAYS = ("type_ids", "separator_ids", "ends", "types", "document_starts")
+_SHARD_ARRAYS = ("type_ids", "separator_ids", "ends", "types", "document_starts", "separators")
+_TREE_ARRAYS = ("heads", "relation_ids", "relations")
 
 
 @dataclass(eq=False)
-class File:
+class ArrowFile:
     path: Path
     _checked: bool = False
 
     @classmethod
-    def write(cls, folder: Path, stem: str, frame: pl.DataFrame, *, durable: bool) -> "File":
+    def write(cls, folder: Path, stem: str, frame: pl.DataFrame, *, durable: bool) -> "ArrowFile":
         table, digest = frame.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()), xxh3_64()
 
         def path() -> Path:
             return folder / f"{stem}-{digest.hexdigest()}.arrow"
 
         with (
-            whole_file(folder, path, durable=durable) as stream,
-            pa.ipc.new_file(_Summed(stream, digest), table.schema) as file,
+            atomic_file(folder, path, durable=durable) as stream,
+            pa.ipc.new_file(_HashingStream(stream, digest), table.schema) as file,
         ):
             file.write_table(table)
         return cls(path(), True)
 
     def table(self, *, lasting: bool = False) -> pa.Table:
-        """Mapped into memory for as long as something refers to it. A lasting map holds its file open."""
+        """Map the file into memory for as long as something refers to the table. A lasting map keeps it open."""
         try:
             if is_local(self.path) and lasting:
                 data = pa.py_buffer(memory.mapped(self.path))
@@ -57,13 +58,14 @@ class File:
             else:
                 data = pa.py_buffer(self.path.read_bytes())
         except (OSError, ValueError) as error:
-            raise self._damaged("is missing" if isinstance(error, FileNotFoundError) else "cannot be read") from None
+            missing = isinstance(error, FileNotFoundError)
+            raise self._damaged("corpus.file-missing" if missing else "corpus.file-unreadable") from None
         if not self._checked and not self.path.name.endswith(f"-{xxh3_64_hexdigest(data)}.arrow"):
-            raise self._damaged("has changed")
+            raise self._damaged("corpus.file-changed")
         try:
             table = pa.ipc.open_file(data).read_all()
         except pa.ArrowException:
-            raise self._damaged("is no Arrow file") from None
+            raise self._damaged("corpus.file-changed") from None
         self._checked = True
         return table
 
@@ -71,29 +73,29 @@ class File:
         return pl.DataFrame(self.table(lasting=True))
 
     def arrays(self) -> dict[str, Any]:
-        """The columns of `as_row`."""
+        """Read back what `as_row` stored."""
         table = self.table()
         values = {name: table[name].chunk(0).values for name in table.column_names}
         numeric = {name for name, array in values.items() if pa.types.is_primitive(array.type)}
         return {name: np.from_dlpack(array) if name in numeric else pl.Series(array) for name, array in values.items()}
 
-    def is_sound(self) -> bool:
+    def is_intact(self) -> bool:
         try:
             self.table()
         except InputError:
             return False
         return True
 
-    def _damaged(self, cause: str) -> InputError:
+    def _damaged(self, code: str) -> InputError:
         index = self.path.parent.parent
         with suppress(OSError):
             if self.path.name.encode() not in (index / MANIFEST).read_bytes():
-                return InputError(f"{index}: has been rebuilt since it was opened; open it again")
-        return InputError(f"{index}: damaged, as {self.path.name} {cause}; index the documents again")
+                return InputError("corpus.rebuilt", index=str(index))
+        return InputError(code, index=str(index), file=self.path.name)
 
 
 @dataclass
-class _Summed:
+class _HashingStream:
     stream: IO[bytes]
     digest: xxh3_64
     closed: bool = False
@@ -104,8 +106,8 @@ class _Summed:
 
 
 @contextmanager
-def whole_file(folder: Path, path: Callable[[], Path], *, durable: bool) -> Iterator[IO[bytes]]:
-    """A file that is written in `folder`, and gets its path only once it is whole."""
+def atomic_file(folder: Path, path: Callable[[], Path], *, durable: bool) -> Iterator[IO[bytes]]:
+    """Open a temporary file in `folder`, and rename it to `path()` once it is written."""
     part = folder / f"new-{secrets.token_hex(8)}.part"
     with disk_errors(folder):
         with part.open("wb") as stream:
@@ -123,59 +125,64 @@ def whole_file(folder: Path, path: Callable[[], Path], *, durable: bool) -> Iter
 
 
 def as_row(**arrays: Any) -> pl.DataFrame:
-    """Arrays of any lengths, as the lists of one row."""
+    """Pack arrays of any lengths as the lists of a one-row frame."""
     return pl.DataFrame({name: pl.Series(values).implode() for name, values in arrays.items()})
 
 
-def draft_row(draft: LocalShard) -> pl.DataFrame:
-    arrays = {name: getattr(draft.shard, name) for name in (*_SHARD_ARRAYS, "separators")}
-    return as_row(**arrays, words=draft.words, counts=draft.counts, tail=[draft.tail])
+def shard_row(local: LocalShard) -> pl.DataFrame:
+    names = _SHARD_ARRAYS if local.shard.heads is None else _SHARD_ARRAYS + _TREE_ARRAYS
+    arrays = {name: getattr(local.shard, name) for name in names}
+    return as_row(**arrays, words=local.words, counts=local.counts, tail=[local.tail])
 
 
-def read_draft(file: File) -> LocalShard:
+def read_shard(file: ArrowFile) -> LocalShard:
     arrays = file.arrays()
-    shard = Shard(**{name: arrays[name] for name in (*_SHARD_ARRAYS, "separators")}, first_document=0, offset=0)
+    shard = Shard(**{name: arrays[name] for name in _SHARD_ARRAYS + _TREE_ARRAYS if name in arrays})
     return LocalShard(shard, arrays["words"], arrays["counts"], int(arrays["tail"][0]))
+
+
+ShardSource = Shard | ArrowFile | Callable[[], Shard]
 
 
 @dataclass(frozen=True)
 class ShardRef:
-    """A draft in memory or on disk, and its place in a corpus."""
+    """Where a shard comes from, and the fields that tie it to a corpus."""
 
-    source: Shard | File
+    source: ShardSource
     types: Ints
     first_document: int
     offset: int
 
     def load(self) -> Shard:
-        shard = read_draft(self.source).shard if isinstance(self.source, File) else self.source
+        shard = read_shard(self.source).shard if isinstance(self.source, ArrowFile) else self.source
+        shard = shard if isinstance(shard, Shard) else shard()
         return replace(shard, types=self.types, first_document=self.first_document, offset=self.offset)
 
 
 class Shards(Sequence[Shard]):
-    """Shards on disk are loaded as they are asked for, and take memory only while in use, unless `keep` is set."""
+    """Loads shards on demand. They take memory only while in use, unless `keep` is set."""
 
-    def __init__(self, placed: list[ShardRef], *, keep: bool, owner: object = None) -> None:
-        """`owner` is what the files last as long as."""
-        self._placed, self._keep, self._owner = placed, keep, owner
+    def __init__(self, refs: list[ShardRef], *, keep: bool, owner: object = None) -> None:
+        """The reference to `owner` keeps a temporary folder from being removed."""
+        self._refs, self.keep, self._owner = refs, keep, owner
         self._loaded: dict[int, Shard] = {}
 
     def __len__(self) -> int:
-        return len(self._placed)
+        return len(self._refs)
 
     def __iter__(self) -> Iterator[Shard]:
         return map(self.__getitem__, range(len(self)))
 
     @overload
-    def __getitem__(self, place: int) -> Shard: ...
+    def __getitem__(self, index: int) -> Shard: ...
     @overload
-    def __getitem__(self, place: slice) -> list[Shard]: ...
-    def __getitem__(self, place: int | slice) -> Shard | list[Shard]:
-        if isinstance(place, slice):
-            return [self[each] for each in range(len(self))[place]]
-        if place in self._loaded:
-            return self._loaded[place]
-        shard = self._placed[place].load()
-        if self._keep:
-            self._loaded[place] = shard
+    def __getitem__(self, index: slice) -> list[Shard]: ...
+    def __getitem__(self, index: int | slice) -> Shard | list[Shard]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        if index in self._loaded:
+            return self._loaded[index]
+        shard = self._refs[index].load()
+        if self.keep:
+            self._loaded[index] = shard
         return shard

@@ -1,4 +1,4 @@
-"""Documents to shards and their vocabulary."""
+"""Build the shards, the table of types and the table of documents from a stream of documents."""
 
 import secrets
 from collections.abc import Iterable, Iterator
@@ -8,13 +8,15 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.arrow_files import File, ShardRef, Shards, draft_row
+from kolokat.corpus.arrow_files import ArrowFile, ShardRef, Shards, shard_row
+from kolokat.corpus.documents import DocumentCollector, Documents
 from kolokat.corpus.shard import Shard
-from kolokat.corpus.shard_builder import FIELD, Batch, LocalShard, draft
+from kolokat.corpus.shard_builder import FIELD, Batch, LocalShard, build_shard
 from kolokat.errors import InputError
 from kolokat.language.periods import LONGEST_END, next_sure_end
 from kolokat.language.profile import Profile
 from kolokat.language.tokeniser import Categorical
+from kolokat.readers.account import FileRecord
 from kolokat.readers.document import Document, Text, Tokens
 from kolokat.runtime.arrays import Ints, concat, narrow, pack
 from kolokat.runtime.executor import Executor
@@ -32,64 +34,70 @@ _WORDS_A_MERGE = 1 << 18
 
 @dataclass(frozen=True)
 class Contents:
-    """All that a corpus holds."""
-
-    documents: list[str]
-    # `raw`: the word exactly as written; `reading`: the one that the input gave it, its fields joined by FIELD,
-    # or ""; `opens`: it is capitalised where a sentence starts; `count`.
+    documents: Documents
+    # By type id. `raw`: the word exactly as written; `reading`: the one that the input gave it, its fields joined by
+    # FIELD, or ""; `opens`: it is capitalised at a sentence start; `count`.
     types: pl.DataFrame
     shards: Shards
     # Where the shards that did not fit in memory are.
     scratch: TempFolder | None
 
     def shelve(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The frame itself or, if memory is short, one mapped from disk."""
+        """Move a frame to disk and map it, if memory is short."""
         # Two threads may bring the same table, and Windows opens no file while it is being replaced.
         stem = f"table_{secrets.token_hex(4)}"
-        return File.write(self.scratch.path, stem, frame, durable=False).frame() if self.scratch else frame
+        return ArrowFile.write(self.scratch.path, stem, frame, durable=False).frame() if self.scratch else frame
 
 
 def build(
-    documents: Iterable[Document], profile: Profile, executor: Executor, *, line_breaks: bool, size: int = 0
+    documents: Iterable[Document | FileRecord],
+    profile: Profile,
+    executor: Executor,
+    *,
+    line_breaks: bool,
+    size: int = 0,
 ) -> Contents:
-    """`size` is about the bytes that are to come, so that every worker can get as many shards."""
+    """Build a corpus in memory. `size` estimates the text's bytes, so that the workers get equal numbers of shards."""
     turns = max(1, -(-size // (SHARD_BYTES * executor.workers)))
-    even = max(size // (turns * executor.workers) + 1, SHARD_BYTES // 8) if size else SHARD_BYTES
-    names: list[str] = []
-    merger, held, scratch = Merger(), 0, None
-    kernel = partial(_draft_in_place, profile=profile, line_breaks=line_breaks)
-    for made, first_document, continues in executor.map(kernel, batches(documents, names, profile, line_breaks, even)):
-        source: Shard | File = made.shard
-        held += made.shard.type_ids.nbytes + made.shard.separator_ids.nbytes + made.shard.ends.nbytes
+    shard_bytes = max(size // (turns * executor.workers) + 1, SHARD_BYTES // 8) if size else SHARD_BYTES
+    collector, merger, held, scratch = DocumentCollector(), TypeMerger(), 0, None
+    batched = batches(collector.without_records(documents), collector, profile, line_breaks, shard_bytes)
+    kernel = partial(_build_located, profile=profile, line_breaks=line_breaks)
+    for local, first_document, continues in executor.map(kernel, batched):
+        source: Shard | ArrowFile = local.shard
+        held += local.shard.type_ids.nbytes + local.shard.separator_ids.nbytes + local.shard.ends.nbytes
         if held > ALWAYS_HELD and held > executor.budget * HELD_SHARE:
             scratch = scratch or TempFolder(executor.temp_dir)
-            source = File.write(scratch.path, "shard", draft_row(made), durable=False)
-        merger.add(made, source, first_document, continues=continues)
-    types, placed = merger.finish()
-    return Contents(names, types, Shards(placed, keep=scratch is None, owner=scratch), scratch)
+            source = ArrowFile.write(scratch.path, "shard", shard_row(local), durable=False)
+        merger.add(local, source, first_document, continues=continues)
+    types, refs = merger.finish()
+    table = collector.finish(merger.document_words(len(collector.names)))
+    return Contents(table, types, Shards(refs, keep=scratch is None, owner=scratch), scratch)
 
 
-def _draft_in_place(batch: Batch, *, profile: Profile, line_breaks: bool) -> tuple[LocalShard, int, bool]:
-    return draft(batch, profile=profile, line_breaks=line_breaks), batch.first_document, batch.continues
+def _build_located(batch: Batch, *, profile: Profile, line_breaks: bool) -> tuple[LocalShard, int, bool]:
+    return build_shard(batch, profile=profile, line_breaks=line_breaks), batch.first_document, batch.continues
 
 
-class Merger:
-    """Gives the types of drafts their ids in one vocabulary."""
+class TypeMerger:
+    """Gives the types of local shards their ids in one vocabulary, and counts the words of each document."""
 
     def __init__(self) -> None:
         self._words = pl.Series(dtype=pl.String)
-        # Each word has two keys, as in a draft.
+        # By key: each word has two, as in a local shard.
         self._counts = np.zeros(0, np.int64)
         self._keys: list[Ints] = []
         self._waiting: list[tuple[pl.Series, Ints, Ints]] = []
-        self._places: list[tuple[Shard | File, int, int]] = []
+        self._locations: list[tuple[Shard | ArrowFile, int, int]] = []
+        self._document_words: list[tuple[int, Ints]] = []
         self._reached = 0
 
-    def add(self, made: LocalShard, source: Shard | File, first_document: int, *, continues: bool) -> None:
+    def add(self, local: LocalShard, source: Shard | ArrowFile, first_document: int, *, continues: bool) -> None:
         offset = self._reached if continues else 0
-        self._reached = made.tail + (offset if len(made.shard.document_starts) == 1 else 0)
-        self._places.append((source, first_document, offset))
-        self._waiting.append((made.words, made.shard.types, made.counts))
+        self._reached = local.tail + (offset if len(local.shard.document_starts) == 1 else 0)
+        self._locations.append((source, first_document, offset))
+        self._document_words.append((first_document, local.document_words()))
+        self._waiting.append((local.words, local.shard.types, local.counts))
         if sum(len(words) for words, _, _ in self._waiting) > max(_WORDS_A_MERGE, len(self._words)):
             self._merge()
 
@@ -105,6 +113,12 @@ class Merger:
             start += len(words)
         self._waiting.clear()
 
+    def document_words(self, documents: int) -> Ints:
+        words = np.zeros(documents, np.int64)
+        for first, counts in self._document_words:
+            words[first : first + len(counts)] += counts
+        return words
+
     def finish(self) -> tuple[pl.DataFrame, list[ShardRef]]:
         self._merge()
         used = np.flatnonzero(self._counts)
@@ -112,41 +126,37 @@ class Merger:
         fields = self._words.gather(used >> 1).str.splitn(FIELD, 2).struct.rename_fields(["raw", "reading"])
         types = fields.struct.unnest().fill_null("").with_columns(opens=used & 1 == 1, count=self._counts.take(used))
         return types, [
-            ShardRef(source, ids.take(keys, out=keys), *place)
-            for keys, (source, *place) in zip(self._keys, self._places, strict=True)
+            ShardRef(source, ids.take(keys, out=keys), *location)
+            for keys, (source, *location) in zip(self._keys, self._locations, strict=True)
         ]
 
 
 def batches(
-    documents: Iterable[Document], names: list[str], profile: Profile, line_breaks: bool, most: int = 0
+    documents: Iterable[Document], collector: DocumentCollector, profile: Profile, line_breaks: bool, most: int = 0
 ) -> Iterator[Batch]:
-    """Gather small documents and cut large ones, adding their names to `names`."""
+    """Group small documents and cut large ones into batches of about `most` bytes, and tell `collector` of each."""
     batch, most = Batch(0), most or SHARD_BYTES
     for document in documents:
+        document_id = collector.add(document)
         if batch.size and (isinstance(document, Tokens) or (batch.size >= most and not document.continues)):
             yield batch
-            batch = Batch(len(names))
+            batch = Batch(document_id)
         if isinstance(document, Tokens):
-            yield from _token_batches(document, len(names) - document.continues)
-            names += document.names[document.continues :]
-            batch = Batch(len(names))
+            yield from _token_batches(document, document_id)
+            batch = Batch(len(collector.names))
             continue
         text, start = _with_earlier(document, batch), 0
         # What was held had no end past the shard's size, so only its last bytes need another look.
         searched = len(text) - len(document.utf8) - LONGEST_END
-        names += [document.name][document.continues :]
         while (aim := start + most - batch.size) < len(text):
             stop = next_sure_end(text, max(aim, start + 1, searched), profile, line_breaks=line_breaks)
             if stop - start > MAX_SEGMENT_BYTES:
-                raise InputError(
-                    f"{document.name}: over {MAX_SEGMENT_BYTES >> 20} MB without punctuation or a blank line; "
-                    "if each line is a sentence, use --line-breaks"
-                )
+                raise InputError("corpus.endless-segment", name=document.name, megabytes=MAX_SEGMENT_BYTES >> 20)
             if stop == len(text):
                 break
             batch.texts.append(memoryview(text)[start:stop])
             yield batch
-            batch, start = Batch(len(names) - 1, continues=True), stop
+            batch, start = Batch(document_id, continues=True), stop
         batch.texts.append(memoryview(text)[start:])
         batch.size += len(text) - start
     if batch.size:
@@ -154,7 +164,7 @@ def batches(
 
 
 def _with_earlier(document: Text, batch: Batch) -> bytes:
-    """A piece is joined to what the batch holds of its document, so that only we decide where a shard ends."""
+    """Join a piece to what the batch holds of its document, so that only we decide where a shard ends."""
     if not document.continues:
         return document.utf8
     earlier = batch.texts.pop()
@@ -168,8 +178,8 @@ def _token_batches(tokens: Tokens, first_document: int) -> Iterator[Batch]:
     stops = np.flatnonzero(table["ends_sentence"].to_numpy()[:-1] | (documents[1:] != documents[:-1])) + 1
     stops, start = concat(stops, len(table)), 0
     while start < len(table):
-        place = int(np.searchsorted(stops, start + SHARD_BYTES // _BYTES_A_TOKEN + 1))
-        stop = int(stops[min(place, len(stops) - 1)])
+        index = int(np.searchsorted(stops, start + SHARD_BYTES // _BYTES_A_TOKEN + 1))
+        stop = int(stops[min(index, len(stops) - 1)])
         continues = documents[start - 1] == documents[start] if start else tokens.continues and documents[0] == 0
         yield Batch(first_document + int(documents[start]), bool(continues), table=table[start:stop])
         start = stop

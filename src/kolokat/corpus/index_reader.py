@@ -1,4 +1,4 @@
-"""An index as a corpus."""
+"""Open an index as a corpus view."""
 
 import secrets
 import threading
@@ -10,15 +10,16 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.arrow_files import File, ShardRef, Shards
+from kolokat.corpus.arrow_files import ArrowFile, ShardRef, Shards, read_shard
 from kolokat.corpus.building import ALWAYS_HELD, HELD_SHARE
+from kolokat.corpus.documents import DOCUMENTS, DocumentCollector, Documents
 from kolokat.corpus.manifest import DATA, Manifest
 from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import ANALYSED, DERIVED, Vocabulary
 from kolokat.errors import InputError
 from kolokat.language import registry
 from kolokat.language.lexicon_file import TableLexicon
-from kolokat.language.profile import Profile
+from kolokat.language.profile import Profile, with_word_rule
 from kolokat.runtime.executor import Executor
 from kolokat.runtime.paths import as_path, is_local
 from kolokat.version import __version__
@@ -32,6 +33,8 @@ _opening = threading.Lock()
 
 @dataclass(frozen=True)
 class IndexReader:
+    """Calling it gives the view on a cluster's worker."""
+
     place: str
     manifest: Manifest
     executor: Executor
@@ -48,25 +51,36 @@ class IndexReader:
                 _latest[self.token] = replace(self.open(), reference=self.reference.open() if self.reference else None)
             return _latest[self.token]
 
-    def file(self, table: str) -> File:
-        return File(as_path(self.place) / DATA / self.manifest.tables[table])
+    def file(self, table: str) -> ArrowFile:
+        return ArrowFile(as_path(self.place) / DATA / self.manifest.tables[table])
 
     def user_lexicon(self) -> pl.DataFrame | None:
         stored = self.lexicon is None and "lexicon" in self.manifest.tables
         return self.file("lexicon").frame() if stored else self.lexicon
 
-    def shard_files(self) -> list[tuple[File, int, int, int]]:
+    def shard_files(self) -> list[tuple[ArrowFile, int, int, int]]:
         """Each shard's file, its first document, its offset in that, and its number of types."""
         rows, folder = self.file("shards").frame().rows(), as_path(self.place) / DATA
         if not all(name in self.manifest.sizes for name, *_ in rows):
-            raise InputError(
-                f"{self.place}: damaged, as it names files that are not its own; index the documents again"
-            )
-        return [(File(folder / name), first, offset, types) for name, first, offset, types in rows]
+            raise InputError("corpus.foreign-files", index=self.place)
+        return [(ArrowFile(folder / name), first, offset, types) for name, first, offset, types in rows]
+
+    def documents(self) -> Documents:
+        table = self.file("documents").frame()
+        if self.manifest.format > 1:
+            others = (self.file(name).frame() for name in ("segment_ids", "files"))
+            return Documents(table.select(DOCUMENTS.names()), *others)
+        # Format 1 has only names, so the words are counted in the shards.
+        words = np.zeros(len(table), np.int64)
+        for file, first, *_ in self.shard_files():
+            counts = read_shard(file).document_words()
+            words[first : first + len(counts)] += counts
+        return DocumentCollector(table["name"].to_list()).finish(words)
 
     def open(self, owner: object = None) -> CorpusView:
-        """`owner` is what a temporary index lasts as long as."""
-        manifest, profile = self.manifest, registry.profile(self.manifest.lang)
+        """The view keeps `owner`, the folder of a temporary index, from being removed."""
+        manifest = self.manifest
+        profile = with_word_rule(registry.profile(manifest.lang), manifest.word_rule)
         stop_words = manifest.stop_words if self.stop_words is None else self.stop_words
         # The readings depend on the lexicon and the stop words, and every derived table on Kolokat itself.
         changed = self.lexicon is not None or set(stop_words) != set(manifest.stop_words)
@@ -78,19 +92,16 @@ class IndexReader:
 
         files = self.shard_files()
         types = np.split(self.file("shard_types").arrays()["types"], np.cumsum([size for *_, size in files], dtype=int))
-        placed = [
-            ShardRef(file, ids, first, offset) for (file, first, offset, _), ids in zip(files, types, strict=False)
-        ]
+        refs = [ShardRef(file, ids, first, offset) for (file, first, offset, _), ids in zip(files, types, strict=False)]
         size = sum(manifest.sizes[file.path.name] for file, *_ in files)
         keep = size <= ALWAYS_HELD or size <= self.executor.budget * HELD_SHARE
-        shards = Shards(placed, keep=keep, owner=owner)
+        shards = Shards(refs, keep=keep, owner=owner)
         settings = {"lang": manifest.lang, "line_breaks": manifest.line_breaks, "tagger": manifest.tagger}
-        names = self.file("documents").frame()["name"].to_list()
         if keep and sum(manifest.sizes.values()) <= _CHECKED_AT_ONCE and is_local(as_path(self.place)):
             list(shards)
             for load in saved.values():
                 load()
-        return CorpusView(names, vocabulary, shards, self.executor, settings, self)
+        return CorpusView(self.documents().names, vocabulary, shards, self.executor, settings, self)
 
 
 def _table_lexicon(opener: IndexReader, profile: Profile) -> TableLexicon:

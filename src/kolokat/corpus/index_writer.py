@@ -4,10 +4,9 @@ Files are only ever added, under names that tell their content, until a new mani
 run that is killed leaves the old index whole, and the next run finds the shards that it had finished.
 """
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,40 +14,34 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_128
 
-from kolokat.corpus.arrow_files import MANIFEST, NAME, File, as_row, draft_row, read_draft
-from kolokat.corpus.building import Merger, batches
+from kolokat.corpus.arrow_files import MANIFEST, NAME, ArrowFile, as_row, read_shard, shard_row
+from kolokat.corpus.building import TypeMerger, batches
+from kolokat.corpus.documents import DocumentCollector, Documents
 from kolokat.corpus.index_reader import IndexReader
 from kolokat.corpus.known_documents import KnownDocuments
 from kolokat.corpus.manifest import DATA, Manifest
-from kolokat.corpus.shard_builder import Batch, draft
+from kolokat.corpus.shard_builder import Batch, build_shard
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.errors import InputError, UsageError
-from kolokat.language import registry
 from kolokat.language.lexicon_file import TableLexicon
+from kolokat.messages import inform
+from kolokat.readers.account import FileRecord
 from kolokat.readers.document import Document
+from kolokat.readers.options import Options
 from kolokat.runtime import memory
 from kolokat.runtime.executor import Executor
 from kolokat.runtime.paths import as_path, disk_errors, is_local, try_lock
 from kolokat.version import __version__
 
-log = logging.getLogger("kolokat")
-
 # Gives some of the documents, wherever it is called.
-Portion = Callable[[Executor], Iterable[Document]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    lang: str
-    line_breaks: bool
-    tagger: str | None
-    lexicon: pl.DataFrame | None
-    stop_words: list[str]
+Portion = Callable[[Executor], Iterable[Document | FileRecord]]
 
 
 @dataclass
-class _Drafted:
-    names: list[str] = field(default_factory=list)
+class _Written:
+    """The shards that are on disk, and their documents."""
+
+    documents: DocumentCollector = field(default_factory=DocumentCollector)
     fingerprints: list[int] = field(default_factory=list)
     # Each shard's file, its first document, and whether that began in the shard before.
     shards: list[tuple[str, int, bool]] = field(default_factory=list)
@@ -56,36 +49,37 @@ class _Drafted:
     # The fingerprints of the documents that were left out, as the index has their names or their texts.
     known: dict[str, int] = field(default_factory=dict)
 
-    def extend(self, other: "_Drafted") -> None:
-        self.shards += [(name, first + len(self.names), continues) for name, first, continues in other.shards]
-        self.names += other.names
+    def extend(self, other: "_Written") -> None:
+        self.shards += [(name, first + len(self.fingerprints), continues) for name, first, continues in other.shards]
+        self.documents.extend(other.documents)
         self.fingerprints += other.fingerprints
         self.known |= other.known
         self.resumed += other.resumed
 
 
 def write_index(
-    place: str, portions: Sequence[Portion], recipe: Recipe, executor: Executor, *, earlier: IndexReader | None = None
+    place: str, portions: Sequence[Portion], options: Options, executor: Executor, *, earlier: IndexReader | None = None
 ) -> Manifest:
-    """`earlier` is the index at `place`, where the documents are to be added to it."""
+    """Write the index at `place`. To add to it, pass its reader as `earlier`."""
     folder = as_path(place)
     with _prepared(folder):
-        drafted = _Drafted()
-        if earlier is not None:
-            drafted.names, drafted.fingerprints = (column.to_list() for column in earlier.file("documents").frame())
-            drafted.shards = [(file.path.name, first, offset > 0) for file, first, offset, _ in earlier.shard_files()]
-        known = KnownDocuments(dict(zip(drafted.names, drafted.fingerprints, strict=True)))
-        task = partial(_draft_portion, place, recipe.lang, recipe.line_breaks, known, executor)
+        written, before = _Written(), earlier.documents() if earlier else Documents()
+        if earlier:
+            options = replace(options, word_rule=earlier.manifest.word_rule)
+            written.fingerprints = earlier.file("documents").frame()["fingerprint"].to_list()
+            written.shards = [(file.path.name, first, offset > 0) for file, first, offset, _ in earlier.shard_files()]
+        known = KnownDocuments(dict(zip(before.names, written.fingerprints, strict=True)))
+        task = partial(_write_portion, place, replace(options, lexicon=None), known, executor)
         for portion in executor.spread(task, portions, "Reading"):
-            drafted.extend(portion)
-        if changed := [name for name, fingerprint in drafted.known.items() if not known.has(name, fingerprint)]:
-            raise InputError(f"{changed[0]}: {place} has another text by that name; index all again without --add")
-        if drafted.known:
-            log.info("documents that the index has already: %s", f"{len(drafted.known):,}")
-        if drafted.resumed:
-            log.info("shards that an earlier run had made: %s", f"{drafted.resumed:,}")
+            written.extend(portion)
+        if changed := [name for name, fingerprint in written.known.items() if not known.has(name, fingerprint)]:
+            raise InputError("corpus.changed-document", name=changed[0], index=place)
+        if written.known:
+            inform("corpus.known-documents", count=len(written.known))
+        if written.resumed:
+            inform("corpus.resumed-shards", count=written.resumed)
         executor.progress("Analysing words", 0, 0)
-        manifest = _write_tables(folder, drafted, recipe)
+        manifest = _write_tables(folder, before, written, options)
         manifest.publish(folder)
         _remove(folder, lambda name: name not in manifest.sizes)
     return manifest
@@ -96,13 +90,13 @@ def _prepared(folder: Path) -> Iterator[None]:
     with disk_errors(folder):
         held = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
         if folder.is_file() or not (held <= {MANIFEST, DATA, "lock"} or held >= {MANIFEST, DATA}):
-            raise UsageError(f"{folder}: exists and is no index; choose another name")
+            raise UsageError("corpus.not-an-index", index=str(folder))
         if is_local(folder) and not folder.parent.is_dir():
-            raise UsageError(f"{folder}: the folder {folder.parent} does not exist; create it or choose another")
+            raise UsageError("corpus.no-parent-folder", index=str(folder), folder=str(folder.parent))
         (folder / DATA).mkdir(parents=True, exist_ok=True)
         lock = try_lock(folder) if is_local(folder) else None
     if is_local(folder) and not lock:
-        raise InputError(f"{folder}: another run is writing this index; wait until it ends")
+        raise InputError("corpus.locked", index=str(folder))
     try:
         yield
     finally:
@@ -124,74 +118,79 @@ def _remove(folder: Path, unwanted: Callable[[str], bool]) -> None:
                 path.unlink()
 
 
-def _draft_portion(
-    place: str, lang: str, line_breaks: bool, known: KnownDocuments, executor: Executor, portion: Portion
-) -> _Drafted:
-    data, drafted = as_path(place) / DATA, _Drafted()
+def _write_portion(
+    place: str, options: Options, known: KnownDocuments, executor: Executor, portion: Portion
+) -> _Written:
+    data, written = as_path(place) / DATA, _Written()
     if not data.exists():
-        raise InputError(f"{place}: a worker cannot see this folder; use a path that all share, or set --temp-dir")
+        raise InputError("corpus.not-shared", index=place)
     files = filter(None, (NAME.fullmatch(path.name) for path in data.iterdir()))
     finished = {name["stem"]: name[0] for name in files if name["suffix"] == "arrow"}
     fingerprints: dict[str, int] = {}
-    documents = known.others(portion(executor), fingerprints, executor.temp_dir)
-    kernel = partial(_draft_to_file, data=data, finished=finished, lang=lang, line_breaks=line_breaks)
-    for shard, resumed in executor.map(kernel, batches(documents, drafted.names, registry.profile(lang), line_breaks)):
-        drafted.shards.append(shard)
-        drafted.resumed += resumed
-    drafted.fingerprints = [fingerprints.pop(name) for name in drafted.names]
-    drafted.known = fingerprints
-    return drafted
+    collector = written.documents
+    documents = known.others(collector.without_records(portion(executor)), fingerprints, executor.temp_dir)
+    kernel = partial(_write_shard, data=data, finished=finished, options=options)
+    for shard, resumed in executor.map(kernel, batches(documents, collector, options.profile, options.line_breaks)):
+        written.shards.append(shard)
+        written.resumed += resumed
+    written.fingerprints = [fingerprints.pop(name) for name in collector.names]
+    written.known = fingerprints
+    return written
 
 
-def _draft_to_file(
-    batch: Batch, *, data: Path, finished: dict[str, str], lang: str, line_breaks: bool
+def _write_shard(
+    batch: Batch, *, data: Path, finished: dict[str, str], options: Options
 ) -> tuple[tuple[str, int, bool], bool]:
-    digest = xxh3_128(repr((__version__, lang, line_breaks, batch.continues, [*map(len, batch.texts)])).encode())
+    """Build a shard's file, unless an earlier run made one from the same input: its stem is a digest of that."""
+    settings = __version__, options.lang, options.word_rule, options.line_breaks
+    digest = xxh3_128(repr((settings, batch.continues, [*map(len, batch.texts)])).encode())
     for text in batch.texts:
         digest.update(text)
     if batch.table is not None:
         digest.update(pl.__version__.encode() + batch.table.hash_rows().to_numpy().tobytes())
     stem = digest.hexdigest()
-    resumed = stem in finished and File(data / finished[stem]).is_sound()
+    resumed = stem in finished and ArrowFile(data / finished[stem]).is_intact()
     if resumed:
         name = finished[stem]
     else:
-        made = draft(batch, profile=registry.profile(lang), line_breaks=line_breaks)
-        name = File.write(data, stem, draft_row(made), durable=True).path.name
+        local = build_shard(batch, profile=options.profile, line_breaks=options.line_breaks)
+        name = ArrowFile.write(data, stem, shard_row(local), durable=True).path.name
     return (name, batch.first_document, batch.continues), resumed
 
 
-def _write_tables(folder: Path, drafted: _Drafted, recipe: Recipe) -> Manifest:
-    data, merger, profile = folder / DATA, Merger(), registry.profile(recipe.lang)
-    for name, first_document, continues in drafted.shards:
-        file = File(data / name)
-        merger.add(read_draft(file), file, first_document, continues=continues)
-    types, placed = merger.finish()
+def _write_tables(folder: Path, before: Documents, written: _Written, options: Options) -> Manifest:
+    data, merger, profile = folder / DATA, TypeMerger(), options.profile
+    for name, first_document, continues in written.shards:
+        file = ArrowFile(data / name)
+        merger.add(read_shard(file), file, first_document, continues=continues)
+    types, refs = merger.finish()
+    words = merger.document_words(len(written.fingerprints))
+    documents = before.followed_by(written.documents.finish(words[len(before) :]))
     del merger
     memory.release()
-    own = recipe.lexicon
+    own = options.lexicon
     lexicon = profile.lexicon if own is None else partial(TableLexicon, own, profile)
     shards = [
-        (name, at.first_document, at.offset, len(at.types))
-        for (name, *_), at in zip(drafted.shards, placed, strict=True)
+        (name, at.first_document, at.offset, len(at.types)) for (name, *_), at in zip(written.shards, refs, strict=True)
     ]
     tables = {
-        "documents": pl.DataFrame(
-            [pl.Series("name", drafted.names, pl.String), pl.Series("fingerprint", drafted.fingerprints, pl.Int64)]
-        ),
+        "documents": documents.table.with_columns(fingerprint=pl.Series(written.fingerprints, dtype=pl.Int64)),
+        "segment_ids": documents.segment_ids,
+        "files": documents.files,
         "shards": pl.DataFrame(shards, schema=["file", "first_document", "offset", "types"], orient="row"),
-        "shard_types": as_row(types=np.concatenate([np.empty(0, np.int32), *(at.types for at in placed)])),
+        "shard_types": as_row(types=np.concatenate([np.empty(0, np.int32), *(at.types for at in refs)])),
         "types": types,
-        **Vocabulary(types, profile, lexicon, recipe.stop_words).derived(),
+        **Vocabulary(types, profile, lexicon, options.stop_words).derived(),
         **({} if own is None else {"lexicon": own}),
     }
-    names = {table: File.write(data, table, frame, durable=True).path.name for table, frame in tables.items()}
+    names = {table: ArrowFile.write(data, table, frame, durable=True).path.name for table, frame in tables.items()}
     return Manifest(
         version=__version__,
-        lang=recipe.lang,
-        line_breaks=recipe.line_breaks,
-        tagger=recipe.tagger,
-        stop_words=recipe.stop_words,
+        lang=options.lang,
+        word_rule=options.word_rule,
+        line_breaks=options.line_breaks,
+        tagger=options.tagger,
+        stop_words=list(options.stop_words),
         tables=names,
         sizes={name: (data / name).stat().st_size for name in [*names.values(), *(shard[0] for shard in shards)]},
     )

@@ -1,4 +1,4 @@
-"""Which documents an index has already: those with the same file name and the same text, by whatever path."""
+"""Recognise the documents that an index has already: the same file name and the same text, by whatever path."""
 
 import pickle
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,7 +26,7 @@ class KnownDocuments:
     def others(
         self, documents: Iterable[Document], fingerprints: dict[str, int], temp_dir: str | None
     ) -> Iterator[Document]:
-        """The documents that have a new name and are not known. `fingerprints` gains those of all."""
+        """Yield the documents that have a new name and are not known, and add every fingerprint to `fingerprints`."""
         folder = gettempdir() if temp_dir is None or is_url(temp_dir) else temp_dir
         with SpooledTemporaryFile(_HELD_BYTES, dir=folder) as held:
 
@@ -56,14 +56,15 @@ class KnownDocuments:
             yield from release()
 
     def _new_part(self, document: Document, fingerprints: Mapping[str, int]) -> Iterator[Document]:
-        names = [document.name] if isinstance(document, Text) else document.names
+        names = document.names
         new = [at for at, name in enumerate(names) if not (name in self._names or self.has(name, fingerprints[name]))]
         if len(new) == len(names):
             yield document
         elif new and isinstance(document, Tokens):
             table = document.table.filter(pl.col("document").is_in(new))
             table = table.with_columns(document=pl.Series(new).search_sorted(table["document"]))
-            yield Tokens([names[at] for at in new], table, document.continues and new[0] == 0)
+            headers = {index: document.headers[at] for index, at in enumerate(new) if at in document.headers}
+            yield Tokens([names[at] for at in new], table, document.continues and new[0] == 0, headers)
 
 
 def _file_name(name: str) -> str:

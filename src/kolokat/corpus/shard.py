@@ -1,4 +1,4 @@
-"""A stretch of the corpus, as arrays."""
+"""A run of the corpus's tokens, as arrays."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,30 +18,43 @@ class Shard:
     What stands before the first word of a document, or of the shard, is a token whose word is empty.
     """
 
-    # For each token: its type's place in `types`, its separator's in `separators`, and what that ends.
+    # By token: an index into `types`, an index into `separators`, and the `End` of that separator.
     type_ids: Ints
     separator_ids: Ints
     ends: Ints
-    # The vocabulary's ids of the types that occur here. Ids of its own keep a shard small and its look-ups in cache.
+    # The vocabulary's ids of the types that occur here. Local ids keep a shard small and its look-ups in cache.
     types: Ints
     separators: pl.Series
-    # The first token of each of its documents, which are numbered from `first_document`.
+    # The first token of each of its documents, whose ids count up from `first_document`.
     document_starts: Ints
-    first_document: int
-    # The code points of the first document that earlier shards hold.
-    offset: int
+    first_document: int = 0
+    # How many code points of the first document are in earlier shards.
+    offset: int = 0
+    # Only from parsed input. By token: its head's index minus its own (0 for a root, or where the head is no word of
+    # its sentence), and an index into `relations`, where "" is no relation.
+    heads: Ints | None = None
+    relation_ids: Ints | None = None
+    relations: pl.Series | None = None
 
     def __len__(self) -> int:
         return len(self.ends)
 
     def look_up(self, by_type: NDArray[Value]) -> NDArray[Value]:
-        """Each token's entry in a table over the vocabulary's types."""
+        """Map each token to its entry in an array that the vocabulary's type ids index."""
         return gather(by_type.take(self.types), self.type_ids)
 
     def joined(self) -> Mask:
-        """Whether each token's segment goes on."""
+        """By token, whether its segment goes on."""
         return self.ends == End.NOTHING.value
 
-    def documents(self, places: Ints) -> NDArray[Any]:
-        """The document that each of these tokens is in."""
-        return np.searchsorted(self.document_starts, places, side="right") + (self.first_document - 1)
+    def documents(self, tokens: Ints) -> NDArray[Any]:
+        """Map token indexes to document ids."""
+        return np.searchsorted(self.document_starts, tokens, side="right") + (self.first_document - 1)
+
+    def document_lengths(self) -> Ints:
+        """The number of tokens that each of its documents has here."""
+        return np.diff(self.document_starts, append=len(self))
+
+
+# The fields that hold a value for each token.
+BY_TOKEN = ("type_ids", "separator_ids", "ends", "heads", "relation_ids")

@@ -1,6 +1,7 @@
-"""A batch of text to a shard with a vocabulary of its own."""
+"""Tokenise a batch of documents into a shard with a vocabulary of its own."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,15 +12,15 @@ from kolokat.language.profile import Profile
 from kolokat.language.readings import CODED, READING
 from kolokat.language.separators import End, ending
 from kolokat.language.tokeniser import WORD_START, Categorical, Tokenised, join_runs, tokenise
-from kolokat.runtime.arrays import Ints, concat, factorise, gather, pack
+from kolokat.runtime.arrays import Ints, Mask, concat, factorise, gather, pack
 
-# Parts a word from the fields of its reading; no word holds it.
+# Separates a word from the fields of its reading; no word holds it.
 FIELD = "\0"
 
 
 @dataclass
 class Batch:
-    """What makes one shard: texts or a table of tokens."""
+    """The input of one shard: texts, or a table of tokens."""
 
     first_document: int
     # Whether that document began in an earlier batch.
@@ -31,22 +32,33 @@ class Batch:
 
 @dataclass(frozen=True)
 class LocalShard:
-    """A shard that is not yet part of a corpus. Its `types` count in `words`, twice over: odd ones open a sentence."""
+    """A shard with its own type ids: 2 × the index in `words`, plus 1 if capitalised at a sentence start."""
 
     shard: Shard
     words: pl.Series
-    # For each of the shard's types.
+    # The count of each of `shard.types`.
     counts: Ints
-    # The code points that it holds of its last document.
+    # How many code points of its last document it holds.
     tail: int
 
+    def document_words(self) -> Ints:
+        """The number of words that each of its documents has here. Only a first token can lack a word."""
+        shard, words = self.shard, self.shard.document_lengths()
+        filled = np.flatnonzero(words)
+        firsts = shard.types.take(shard.type_ids.take(shard.document_starts.take(filled)))
+        words[filled] -= (self.words.gather(firsts >> 1) == "").to_numpy()
+        return words
 
-def draft(batch: Batch, *, profile: Profile, line_breaks: bool) -> LocalShard:
+
+def build_shard(batch: Batch, *, profile: Profile, line_breaks: bool) -> LocalShard:
+    trees: dict[str, Any] = {}
     if batch.table is None:
         tokens, ends = settle(tokenise(batch.texts, profile), profile, line_breaks=line_breaks)
         tail = int(np.count_nonzero(np.frombuffer(batch.texts[-1], np.int8) >= -64))
     else:
-        tokens, ends = _supplied(batch.table, line_breaks=line_breaks)
+        tokens, ends, rows = _supplied(batch.table, line_breaks=line_breaks)
+        if "relation" in batch.table.columns and batch.table["relation"].null_count() < len(batch.table):
+            trees = _trees(batch.table, rows, (tokens.words.strings != "").to_numpy().take(tokens.words.ids))
         last = batch.table.filter(pl.col("document") == pl.col("document").last())
         tail = sum(int(last[column].str.len_chars().sum()) for column in ("form", "after"))
     words, separators = tokens.words, tokens.separators
@@ -70,14 +82,16 @@ def draft(batch: Batch, *, profile: Profile, line_breaks: bool) -> LocalShard:
         types=types,
         separators=separators.strings,
         document_starts=tokens.starts,
-        first_document=0,
-        offset=0,
+        **trees,
     )
     return LocalShard(shard, words.strings, counts.take(types), tail)
 
 
-def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
-    """Tokens without a letter or digit join the separator before them."""
+def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Ints, Ints]:
+    """Make a shard's tokens from supplied ones, with each one's `End` and row in `table`.
+
+    A supplied token without a letter or digit joins the separator before it.
+    """
     forms = Categorical.of(table["form"])
     is_word = forms.strings.str.contains(WORD_START).to_numpy().take(forms.ids)
     documents = table["document"].to_numpy()
@@ -112,4 +126,20 @@ def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Int
     documents = documents.take(firsts)
     starts = np.searchsorted(documents, np.arange(documents[0], documents[-1] + 1))
     ends = np.maximum(ends.take(separators.ids), least.astype(np.uint8))
-    return Tokenised(words, separators, starts), ends
+    return Tokenised(words, separators, starts), ends, firsts
+
+
+def _trees(table: pl.DataFrame, rows: Ints, is_word: Mask) -> dict[str, Any]:
+    """Make a shard's fields for heads and relations. `rows` and `is_word` are indexed by its tokens."""
+    sentences = np.cumsum(concat(False, table["ends_sentence"].to_numpy()))
+    head_rows = rows + table["head"].fill_null(0).to_numpy().take(rows)
+    heads = np.searchsorted(rows, head_rows).clip(max=len(rows) - 1)
+    valid = (rows.take(heads) == head_rows) & is_word & is_word.take(heads)
+    valid &= sentences.take(rows) == sentences.take(rows.take(heads))
+    distances = np.where(valid, heads - np.arange(len(rows)), 0)
+    relations = Categorical.of(table["relation"].gather(rows).set(pl.Series(~is_word), "").fill_null(""))
+    return {
+        "heads": distances.astype(np.min_scalar_type(-1 - int(np.abs(distances).max()))),
+        "relation_ids": relations.ids.astype(np.min_scalar_type(len(relations.strings))),
+        "relations": relations.strings,
+    }

@@ -1,7 +1,8 @@
 """All that the rest of Kolokat knows about a language."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import polars as pl
 
@@ -46,3 +47,8 @@ class Profile:
     # The legacy encodings that its files come in.
     code_pages: tuple[str, ...] = ()
     word_rule: int = WORD_RULE
+
+
+@cache
+def with_word_rule(profile: Profile, word_rule: int) -> Profile:
+    return profile if profile.word_rule == word_rule else replace(profile, word_rule=word_rule)

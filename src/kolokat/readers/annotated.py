@@ -1,4 +1,4 @@
-"""What the readers of annotated corpora share: lines to columns, and columns to `Tokens`."""
+"""Split the lines of annotated corpora into columns, and assemble the columns into `Tokens`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,27 +8,30 @@ import polars as pl
 
 from kolokat.language.readings import CODED, READING
 from kolokat.language.tagsets import coded_readings
-from kolokat.readers.document import Tokens
+from kolokat.messages import Message
+from kolokat.readers.document import Header, Tokens
 from kolokat.readers.format import File
 from kolokat.readers.pieces import Pieces
 
 PARAGRAPH = "\n\n"
 FINAL = r"^[.!?…]+$"
 LONGEST_SENTENCE = 32 << 20
+# Joins the fields and values in the `metadata` column.
+CELL = "\0"
 _TAGS_KEPT = 10_000
 
 
 @dataclass
 class _Earlier:
-    """What the pieces so far have given."""
+    """What a file's earlier pieces held."""
 
     documents: int = 0
-    # Some tokens, so that a short piece does not tell a tagset of its own.
+    # Some tokens, so that a short piece is read with the same tagset.
     tagged: pl.DataFrame | None = None
 
 
 def split_lines(utf8: bytes, places: Sequence[int], first_line: int = 1) -> pl.LazyFrame:
-    """A row a line: `line`, its number, and the tab-separated cells at `places`, named by those; null where empty."""
+    """Make a row of each line: its number, `line`, and the tab-separated cells at `places`; null where empty."""
     cells = pl.scan_csv(
         b"\n" + utf8,  # Polars would take text that begins with "x^" for compressed data
         skip_lines=1,
@@ -46,7 +49,7 @@ def split_lines(utf8: bytes, places: Sequence[int], first_line: int = 1) -> pl.L
 
 
 def read_pieces(file: File, parse: Callable[[bytes, int], pl.DataFrame]) -> Iterator[Tokens]:
-    """`parse` takes lines and the number of the first, and gives what `assemble` takes."""
+    """Read a file in pieces. `parse` turns lines, given the number of the first, into what `assemble` takes."""
     pieces, earlier, line = Pieces(file, unit="sentence", longest=LONGEST_SENTENCE), _Earlier(), 1
     for utf8 in pieces:
         tokens = parse(utf8, line)
@@ -66,13 +69,15 @@ def read_pieces(file: File, parse: Callable[[bytes, int], pl.DataFrame]) -> Iter
             names = whole.names[: whole.table["document"][stop - 1] + 1]
             earlier.documents += len(names) - whole.continues
             line += lines
-            yield Tokens(names, whole.table[:stop], whole.continues)
+            headers = {index: header for index, header in whole.headers.items() if index < len(names)}
+            yield Tokens(names, whole.table[:stop], whole.continues, headers)
 
 
 def assemble(file: File, tokens: pl.DataFrame) -> list[Tokens]:
-    """From `form`, `after`, `ends_sentence`, `lemma`, `tag`, `features`, `opens` and perhaps `line` to documents.
+    """Make documents from the columns `form`, `after`, `ends_sentence`, `lemma`, `tag`, `features` and `opens`.
 
-    `opens` is null but at a document's first token, where it is that document's id or an empty string.
+    `opens` is null but at a document's first token, where it is that document's id or an empty string. Optional
+    columns are `line`; `head` and `relation`; and at that token `metadata`, its fields and values joined by CELL.
     """
     return [] if tokens.is_empty() else [_assemble(file, tokens, _Earlier())]
 
@@ -86,6 +91,9 @@ def _assemble(file: File, tokens: pl.DataFrame, earlier: _Earlier) -> Tokens:
     )
     opens = pl.col("opens").is_not_null() | part.ne_missing(part.shift())
     firsts = tokens.select("part", "opens").filter(opens)
+    metadata = tokens.select(pl.col("metadata").filter(opens)).to_series() if "metadata" in tokens else pl.Series()
+    cells = {index: joined.split(CELL) for index, joined in enumerate(metadata) if joined and index >= continues}
+    headers = {index: Header(metadata=dict(zip(each[::2], each[1::2], strict=False))) for index, each in cells.items()}
     before = earlier.documents - continues
     firsts = firsts.with_columns(
         number=pl.int_range(1, pl.len() + 1).over(part) + before, several=pl.len().over(part) + before > 1
@@ -100,21 +108,22 @@ def _assemble(file: File, tokens: pl.DataFrame, earlier: _Earlier) -> Tokens:
         after=pl.when(last).then(pl.lit("")).otherwise("after"),
         ends_sentence=pl.col("ends_sentence") | last,
     )
+    if "relation" in tokens.columns and tokens["relation"].count():
+        table = table.hstack(tokens["head", "relation"])
     if tokens["tag"].null_count() < len(tokens) or tokens["lemma"].null_count() < len(tokens):
         given = tokens.select("form", "lemma", "tag", "features")
         if earlier.tagged is None:
             readings, earlier.tagged = annotate(given, name=file.name), given.head(_TAGS_KEPT)
             if 2 * (readings["tag"] == "F").sum() > len(tokens):
-                cause = "most words have no UD, MULTEXT-East or Penn tag"
-                file.warnings.append(f"{file.name}: {cause}, so filters take them for unknown words")
+                file.warnings.append(Message("documents.untagged", name=file.name))
         else:
             readings = annotate(pl.concat([given, earlier.tagged]), name=file.name).head(len(given))
         table = table.hstack(readings)
-    return Tokens(names, table, continues)
+    return Tokens(names, table, continues, headers)
 
 
 def annotate(tokens: pl.DataFrame, *, name: str) -> pl.DataFrame:
-    """The READING columns for `form`, `lemma`, `tag` and `features`. A lemma without a tag is kept, as F."""
+    """Convert `form`, `lemma`, `tag` and `features` to the READING columns. A lemma without a tag is kept, as F."""
     readings = coded_readings(tokens.select("tag", "features", lemma=pl.coalesce("lemma", "form")), name=name)
     untagged = pl.when(tokens["lemma"].is_not_null()).then(pl.lit("F", CODED["tag"]))
     return readings.with_columns(pl.col("tag").fill_null(untagged)).select(READING)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import polars as pl
 
@@ -16,6 +15,13 @@ class Header:
     metadata: Mapping[str, str] = field(default_factory=dict)
     # The segments that are aligned with a translation: each one's offset in the whole document, and its id.
     segment_ids: Sequence[tuple[int, str]] = ()
+
+    def with_later(self, later: "Header") -> "Header":
+        """Add the header of a later piece."""
+        if self is NO_HEADER or later is NO_HEADER:
+            return later if self is NO_HEADER else self
+        metadata, segment_ids = {**self.metadata, **later.metadata}, [*self.segment_ids, *later.segment_ids]
+        return Header(lang=later.lang or self.lang, metadata=metadata, segment_ids=segment_ids)
 
 
 NO_HEADER = Header()
@@ -66,14 +72,3 @@ class Tokens:
 
 
 Document = Text | Tokens
-
-
-class LeftOut(NamedTuple):
-    """A file, or part of one, that is not in the corpus. Readers give these between documents."""
-
-    name: str
-    # A short code, such as "copy" or "empty".
-    reason: str
-    # The value that goes with the reason, in no language: the original's name, a language code, page numbers.
-    detail: str | None = None
-    words: int | None = None

@@ -1,4 +1,4 @@
-"""From what a program holds to documents: strings, token lists, a data-frame column, spaCy's documents."""
+"""Make documents from Python objects: strings, token lists, a data-frame column, spaCy's documents."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -14,11 +14,9 @@ from kolokat.readers.annotated import FINAL, annotate
 from kolokat.readers.document import Document, Text, Tokens
 from kolokat.readers.spacy_docs import fold_spaces, tokens_of
 
-_ALLOWED = "give strings, lists of tokens, spaCy documents, or a data frame with column="
-
 
 def documents_of(data: Any, *, column: str | None = None) -> list[Document]:
-    """A document for each item of `data`, named by its place from 0, or by its key in a mapping.
+    """Make a document of each item of `data`, named by its index, or by its key in a mapping.
 
     An item is a string, a spaCy document, a list of tokens, or a list of sentences that are lists of tokens. A token
     is a string, or a tuple of form and tag, or of form, lemma and tag. A missing value is an empty document.
@@ -26,11 +24,11 @@ def documents_of(data: Any, *, column: str | None = None) -> list[Document]:
     if hasattr(data, "columns"):
         data = column_of(data, column)
     elif column is not None:
-        raise UsageError(f"column: {column!r} is given, but a {type(data).__name__} is no data frame; leave it out")
+        raise UsageError("documents.column-without-frame", column=column, type=type(data).__name__)
     if isinstance(data, str) or _is_spacy(data):
         data = [data]
     elif isinstance(data, bytes) or not isinstance(data, Iterable):
-        raise UsageError(f"documents: a {type(data).__name__} cannot be read; {_ALLOWED}")
+        raise UsageError("documents.unreadable-type", type=type(data).__name__)
     if isinstance(data, Mapping):
         named = [(str(key), item) for key, item in data.items()]
     else:
@@ -56,7 +54,7 @@ def column_of(frame: Any, column: str | None) -> Any:
     if column is None:
         usual = names if len(names) == 1 else [name for name in names if str(name).lower() == "text"]
         if not usual:
-            raise UsageError(f"column: say which holds the text; choose from {', '.join(map(str, names))}")
+            raise UsageError("documents.which-column", columns=[*map(str, names)])
         column = usual[0]
     elif column not in names:
         check_choice("column", column, [str(name) for name in names])
@@ -68,7 +66,7 @@ def _is_spacy(item: Any) -> bool:
 
 
 def kind_of(name: str, item: Any) -> object:
-    """What items must share to be read together."""
+    """A key that is equal for items that can be read together."""
     if isinstance(item, str) or item is None or type(item).__name__ == "NAType":
         return str
     if isinstance(item, float) and math.isnan(item):
@@ -77,8 +75,8 @@ def kind_of(name: str, item: Any) -> object:
         return id(item.vocab)
     if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
         return list
-    remedy = "turn the numbers into strings first" if isinstance(item, Number) else _ALLOWED
-    raise UsageError(f"documents: item {name} is of type {type(item).__name__}; {remedy}")
+    code = "documents.number-item" if isinstance(item, Number) else "documents.unreadable-item"
+    raise UsageError(code, name=name, type=type(item).__name__)
 
 
 def _from_lists(items: list[Any]) -> pl.DataFrame:
@@ -97,17 +95,14 @@ def _from_lists(items: list[Any]) -> pl.DataFrame:
         else:
             tokens = pl.Series("form", flat, dtype=pl.String).to_frame()
     except (TypeError, ValueError, KeyError, pl.exceptions.PolarsError):
-        raise UsageError(
-            "documents: tokens must be all strings, all (form, tag) or all (form, lemma, tag); "
-            "for spaCy's, pass the document"
-        ) from None
+        raise UsageError("documents.mixed-tokens") from None
 
-    owners = np.arange(len(lists), dtype=np.uint32)
-    owners = np.repeat(owners, list(map(len, lists))) if has_sentences else owners
+    document_ids = np.arange(len(lists), dtype=np.uint32)
+    document_ids = np.repeat(document_ids, list(map(len, lists))) if has_sentences else document_ids
     sentence = np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
     document, form = pl.col("document"), pl.col("form").fill_null("")
     is_last = pl.col("sentence").ne_missing(pl.col("sentence").shift(-1))
-    table = tokens.with_columns(document=owners[sentence], sentence=sentence).select(
+    table = tokens.with_columns(document=document_ids[sentence], sentence=sentence).select(
         document,
         form,
         after=pl.when(document == document.shift(-1)).then(pl.lit(" ")).otherwise(pl.lit("")),

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from kolokat.language import registry
+from kolokat.language.profile import WORD_RULE, Profile, with_word_rule
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -25,3 +28,9 @@ class Options:
     keep_other_languages: bool = False
     # Whether the start of a file is enough.
     preview: bool = False
+    # Not a keyword: an older one is used only to add to an index that has it.
+    word_rule: int = WORD_RULE
+
+    @property
+    def profile(self) -> Profile:
+        return with_word_rule(registry.profile(self.lang), self.word_rule)

@@ -1,4 +1,4 @@
-"""From spaCy's documents to a frame of tokens, by way of their arrays."""
+"""Convert spaCy's documents to a frame of tokens, through their arrays."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,12 +9,12 @@ import polars as pl
 from kolokat.readers.annotated import FINAL, annotate
 
 BLANK_LINE = r"\n[^\S\n]*\n|\r\r|\u2029"
-_STRINGS = {"ORTH": "form", "LEMMA": "lemma", "POS": "pos", "TAG": "fine", "MORPH": "features"}
+_STRINGS = {"ORTH": "form", "LEMMA": "lemma", "POS": "pos", "TAG": "fine", "MORPH": "features", "DEP": "relation"}
 
 
 def tokens_of(docs: Sequence[Any]) -> pl.DataFrame:
-    """The columns of `Tokens` for documents of one pipeline, with white space as spaCy has it: some of it tokens."""
-    arrays = [doc.to_array([*_STRINGS, "SPACY", "SENT_START"]) for doc in docs]
+    """Make the columns of `Tokens` for documents of one pipeline. Some white space is still tokens, as in spaCy."""
+    arrays = [doc.to_array([*_STRINGS, "HEAD", "SPACY", "SENT_START"]) for doc in docs]
     values = np.concatenate(arrays)
     strings = docs[0].vocab.strings
     columns = {}
@@ -25,6 +25,7 @@ def tokens_of(docs: Sequence[Any]) -> pl.DataFrame:
     # spaCy calls a document's first token a sentence start even if nothing has looked for sentences.
     is_parsed = np.repeat([doc.has_annotation("SENT_START") for doc in docs], lengths)
     tokens = pl.DataFrame(columns).with_columns(
+        head=values[:, -3].astype(np.int32),
         tag=pl.coalesce("pos", "fine"),
         document=np.repeat(np.arange(len(docs), dtype=np.uint32), lengths),
         after=pl.when(pl.Series(values[:, -2] == 1)).then(pl.lit(" ")).otherwise(pl.lit("")),
@@ -32,18 +33,22 @@ def tokens_of(docs: Sequence[Any]) -> pl.DataFrame:
         .then(pl.Series(values[:, -1] == 1).shift(-1, fill_value=True))
         .otherwise(pl.col("form").str.contains(FINAL)),
     )
-    return tokens.select("document", "form", "after", "ends_sentence").hstack(annotate(tokens, name="spaCy"))
+    return tokens.select("document", "form", "after", "ends_sentence", "head", "relation").hstack(
+        annotate(tokens, name="spaCy")
+    )
 
 
 def fold_spaces(tokens: pl.DataFrame) -> pl.DataFrame:
     """Add each token of white space to what follows the token before it; blank lines and documents end sentences."""
     document, is_space = pl.col("document"), pl.col("form").str.contains(r"^\s+$")
+    head_row = (pl.int_range(pl.len()) + pl.col("head")).clip(0, len(tokens) - 1)
     folded = (
         tokens.with_columns(
             form=pl.when(is_space).then(pl.lit("")).otherwise("form"),
             after=pl.when(is_space).then(pl.col("form") + pl.col("after")).otherwise("after"),
-            run=(~is_space | document.ne_missing(document.shift())).cum_sum(),
+            run=(~is_space | document.ne_missing(document.shift())).cum_sum().cast(pl.Int32),
         )
+        .with_columns(head=pl.col("run").gather(head_row) - pl.col("run"))
         .group_by("run", maintain_order=True)
         .agg(pl.exclude("after", "ends_sentence").first(), "after", pl.col("ends_sentence").any())
         .with_columns(pl.col("after").list.join(""))

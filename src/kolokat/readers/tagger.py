@@ -1,15 +1,19 @@
-"""Readings from a spaCy pipeline, which sees each word in its context."""
+"""Tag and parse texts with a spaCy pipeline, which sees each word in its context."""
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any, cast
 
 import polars as pl
 
 from kolokat.errors import UsageError
-from kolokat.readers.document import Document, Text, Tokens
+from kolokat.readers.account import FileRecord
+from kolokat.readers.document import NO_HEADER, Document, Text, Tokens
 from kolokat.readers.spacy_docs import fold_spaces, tokens_of
+
+Item = Document | FileRecord
 
 _UNUSED = ("ner", "entity_ruler", "entity_linker", "spancat", "textcat", "textcat_multilabel")
 _BATCH_BYTES = 1 << 20
@@ -27,8 +31,8 @@ _SURE_END = re.compile(r"(?:[.!?]\s|\n[^\S\n]*\n)\s*\Z")
 _HYPHENATED = re.compile(r"\b\w++(?:[-\u2010\u2011]\w++)+")
 
 
-def tag(documents: Iterable[Document], *, model: str) -> Iterator[Document]:
-    """Each text as tokens that the pipeline `model`, a package or a folder, has tagged. Tokens pass as they are."""
+def tag(documents: Iterable[Item], *, model: str) -> Iterator[Item]:
+    """Turn each text into tokens with the pipeline `model`, a package or a folder. Other items pass unchanged."""
     return _tagged(_recut(documents), _load(model))
 
 
@@ -36,61 +40,61 @@ def _load(model: str) -> Any:
     try:
         import spacy
     except ImportError:
-        raise UsageError("tagger: needs spaCy; install it with: pip install 'kolokat[spacy]'") from None
+        raise UsageError("documents.no-spacy") from None
     try:
         return spacy.load(model, exclude=_UNUSED)
     except (OSError, ValueError, ImportError, AttributeError) as error:
         installed = spacy.util.get_installed_models()
         if model in installed:
-            raise UsageError(
-                f"tagger: {model} does not load ({str(error).splitlines()[0]}); install it again"
-            ) from None
-        others = f", or choose from {', '.join(installed)}" if installed else ""
-        raise UsageError(
-            f"tagger: {model!r} is no installed spaCy pipeline; get it with: python -m spacy download {model}{others}"
-        ) from None
+            raise UsageError("documents.broken-tagger", model=model, cause=str(error).splitlines()[0]) from None
+        code = "documents.other-tagger" if installed else "documents.no-tagger"
+        raise UsageError(code, model=model, installed=installed) from None
 
 
-def _recut(documents: Iterable[Document]) -> Iterator[Document]:
+def _recut(documents: Iterable[Item]) -> Iterator[Item]:
     """Move the borders inside a streamed text to sentence ends at which it would be parted anyway."""
-    held, begun = "", False
+    held, begun, header = "", False, NO_HEADER
     for document, following in pairwise(chain(documents, [None])):
         goes_on = isinstance(following, Text) and following.continues
         if not isinstance(document, Text) or not (goes_on or document.continues):
-            yield cast(Document, document)
+            yield cast(Item, document)
             continue
         text = held + document.utf8.decode()
-        end = len(text)
+        end, header = len(text), header.with_later(document.header)
         if goes_on:
             sure = len(text.rstrip()) - _REACH
             found = [piece for piece in _PIECE.finditer(text) if piece.end() < sure]
             forced = found[-1].end() if found and len(text) > _LONGEST_SENTENCE else 0
             end = next((piece.end() for piece in reversed(found) if _SURE_END.search(piece[0])), forced)
         if end or not goes_on:
-            yield Text(document.name, text[:end].encode(), begun)
+            yield replace(document, utf8=text[:end].encode(), continues=begun, header=header)
+            header = NO_HEADER
         held, begun = text[end:], goes_on and (begun or end > 0)
 
 
-def _tagged(documents: Iterable[Document], nlp: Any) -> Iterator[Document]:
+def _tagged(documents: Iterable[Item], nlp: Any) -> Iterator[Item]:
     batch: list[Text] = []
     size = 0
+    # They come last, as each must follow its file's documents.
+    records: list[FileRecord] = []
     for document in documents:
-        if batch and document.continues:
-            yield from _tag_batch(batch, nlp)
-            batch, size = [], 0
-        if isinstance(document, Text):
-            batch.append(document)
-            size += len(document.utf8)
-        if batch and (size >= _BATCH_BYTES or isinstance(document, Tokens)):
+        if isinstance(document, FileRecord):
+            records.append(document)
+            continue
+        if batch and (document.continues or size >= _BATCH_BYTES or isinstance(document, Tokens)):
             yield from _tag_batch(batch, nlp)
             batch, size = [], 0
         if isinstance(document, Tokens):
             yield document
+        else:
+            batch.append(document)
+            size += len(document.utf8)
     yield from _tag_batch(batch, nlp)
+    yield from records
 
 
-def _tag_batch(texts: list[Text], nlp: Any) -> Iterator[Document]:
-    owners: list[int] = []
+def _tag_batch(texts: list[Text], nlp: Any) -> Iterator[Item]:
+    document_ids: list[int] = []
     pieces: list[str] = []
     for number, document in enumerate(texts):
         text = document.utf8.decode()
@@ -98,12 +102,15 @@ def _tag_batch(texts: list[Text], nlp: Any) -> Iterator[Document]:
         found = [text[: len(text) - len(text.lstrip())], *_PIECE.findall(text)]
         found = found if found[0] or not text else found[1:]
         pieces += found
-        owners += [number] * len(found)
+        document_ids += [number] * len(found)
     if pieces:
         starts = range(0, len(pieces), _PIECES_AT_ONCE)
         parts = (_tag_pieces(pieces[start : start + _PIECES_AT_ONCE], nlp, first=start) for start in starts)
-        table = pl.concat(parts).with_columns(document=pl.lit(pl.Series(owners, dtype=pl.UInt32)).gather("document"))
-        yield Tokens([text.name for text in texts], fold_spaces(table), texts[0].continues)
+        table = pl.concat(parts).with_columns(
+            document=pl.lit(pl.Series(document_ids, dtype=pl.UInt32)).gather("document")
+        )
+        headers = {index: text.header for index, text in enumerate(texts) if text.headers}
+        yield Tokens([text.name for text in texts], fold_spaces(table), texts[0].continues, headers)
 
 
 def _tag_pieces(pieces: list[str], nlp: Any, *, first: int) -> pl.DataFrame:
@@ -123,12 +130,12 @@ def _tag_pieces(pieces: list[str], nlp: Any, *, first: int) -> pl.DataFrame:
 
 
 def _tokenise(text: str, nlp: Any) -> Any:
-    """As the pipeline would, but with a hyphenated word whole, as it is everywhere else in Kolokat."""
+    """Tokenise as the pipeline would, but keep a hyphenated word whole, as Kolokat's own tokeniser does."""
     from spacy.util import filter_spans
 
     doc = nlp.make_doc(text)
     if doc.text != text:
-        raise UsageError("tagger: this pipeline's tokeniser changes the text; choose another pipeline")
+        raise UsageError("documents.tagger-changes-text")
     # French pipelines part "dit-il" on purpose, and leave no hyphen standing alone.
     spans = (doc.char_span(*match.span()) for match in _HYPHENATED.finditer(text))
     with doc.retokenize() as retokeniser:

@@ -1,4 +1,4 @@
-"""CoNLL-U, and CoNLL-U Plus such as PARSEME's cupt."""
+"""Read CoNLL-U, and CoNLL-U Plus such as PARSEME's cupt."""
 
 import re
 from collections.abc import Iterator
@@ -9,12 +9,16 @@ import polars as pl
 
 from kolokat.errors import InputError
 from kolokat.language.tagsets import tell_tagset
-from kolokat.readers.annotated import PARAGRAPH, read_pieces, split_lines
+from kolokat.readers.annotated import CELL, PARAGRAPH, read_pieces, split_lines
 from kolokat.readers.document import Tokens
 from kolokat.readers.format import HEAD, File, Format
 
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-_USED = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "MISC")
+_USED = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "MISC")
+_COMMENT = r"^\ufeff?#\s*(?:newdoc\s+|meta::)?(?<field>[^=]*?)\s*=\s*(?<value>.*?)\s*$"
+# A comment after one of these is about its sentence, unless it says that it is about the document.
+_OF_SENTENCE = r"^\W*(?:\w*sent_id|text(?:_[a-z]{2,3})?|translit|parallel_id)\s*="
+_OF_DOCUMENT = r"^\W*(?:newdoc\s|meta::|doc(?:ument)?_)"
 _DECLARED = re.compile(rb"#\s*global\.columns\s*=(.*)")
 # Some word has a value in UPOS; in FEATS.
 _FILLED = [re.compile(rb"\n\d+(?:\t[^\t\n]*){%d}\t[^_]" % cells) for cells in (2, 4)]
@@ -22,7 +26,7 @@ _FILLED = [re.compile(rb"\n\d+(?:\t[^\t\n]*){%d}\t[^_]" % cells) for cells in (2
 
 @dataclass
 class _Style:
-    """What the first piece tells."""
+    """The columns that the first piece showed the file to have."""
 
     places: dict[str, int] | None = None
     tag: str | None = None
@@ -52,8 +56,10 @@ def _parse(file: File, style: _Style, utf8: bytes, first_line: int) -> pl.DataFr
     paragraphs = others.filter(key.str.contains(r"^#\s*newpar\b"))["word"]
     blanks = others.filter(key.str.strip_chars().fill_null("") == "")["word"]
     none = pl.repeat(False, len(words), eager=True)
+    null, metadata = pl.repeat(None, len(words), dtype=pl.String, eager=True), _metadata(others)
     words = words.with_columns(
-        opens=pl.repeat(None, len(words), dtype=pl.String, eager=True).scatter(documents["word"], ids),
+        opens=null.clone().scatter(documents["word"], ids),
+        metadata=null.clone().scatter(metadata["word"], metadata["cells"]),
         paragraph=none.clone().scatter(paragraphs, True),
         sentence=none.clone().scatter(blanks, True) | (words["number"] == 1),
         glued=_glued(words, others.filter(key.str.contains(r"^\d+-\d+$"))),
@@ -61,15 +67,35 @@ def _parse(file: File, style: _Style, utf8: bytes, first_line: int) -> pl.DataFr
 
     ends_sentence = pl.col("sentence").shift(-1, fill_value=True)
     after = pl.when(pl.col("paragraph").shift(-1)).then(pl.lit(PARAGRAPH)).when("glued").then(pl.lit(""))
+    head = pl.col("HEAD").cast(pl.Int32, strict=False)
     return words.select(
         "line",
         "opens",
+        "metadata",
         form="FORM",
         after=after.otherwise(pl.lit(" ")),
         ends_sentence=ends_sentence,
         lemma=_given("LEMMA"),
         tag=_given(style.tag or "UPOS"),
         features=_given("FEATS"),
+        head=pl.when(head > 0).then(head - number.cast(pl.Int32, strict=False)).otherwise(0),
+        relation=_given("DEPREL"),
+    )
+
+
+def _metadata(others: pl.DataFrame) -> pl.DataFrame:
+    """Collect the comments that would describe a document if it began at the next `word`, as `cells`."""
+    text = pl.col("ID").str.replace_all(CELL, "", literal=True)
+    of_sentence = text.str.contains(_OF_SENTENCE)
+    early = pl.col("word").ne_missing(pl.when(of_sentence).then("word").forward_fill())
+    return (
+        others.lazy()
+        .filter(early | text.str.contains(_OF_DOCUMENT))
+        .select("word", text.str.extract_groups(_COMMENT).struct.unnest())
+        .filter(~pl.col("field").str.contains(r"^(?:newdoc|newpar\b.*|global\..*|)$"))
+        .group_by("word")
+        .agg(cells=pl.concat_str("field", "value", separator=CELL).str.join(CELL))
+        .collect()
     )
 
 
@@ -77,7 +103,7 @@ def _places(file: File, utf8: bytes) -> dict[str, int]:
     declared = _DECLARED.search(utf8, 0, HEAD)
     columns = declared[1].decode(errors="ignore").upper().split() if declared else list(_COLUMNS)
     if columns[:1] != ["ID"] or "FORM" not in columns:
-        raise InputError(f"{file.name}: global.columns must begin with ID and name FORM; mend that line")
+        raise InputError("documents.conllu-columns", name=file.name)
     return {name: columns.index(name) for name in _USED if name in columns}
 
 
@@ -92,7 +118,7 @@ def _check(file: File, words: pl.DataFrame, others: pl.DataFrame) -> None:
     strange = others.filter(~pl.col("ID").str.contains(r"^(\ufeff?#|\d+[-.]\d+$|[\s\x1a]*$)"))["line"]
     short = words.lazy().filter(pl.col("FORM").is_null() | pl.col("UPOS").is_null()).select("line").collect()["line"]
     if bad := [*strange[:1], *short[:1]]:
-        raise InputError(f"{file.name}: line {min(bad)} is not CoNLL-U; give a word's ID and columns, parted by tabs")
+        raise InputError("documents.conllu-line", name=file.name, line=min(bad))
 
 
 def _glued(words: pl.DataFrame, ranges: pl.DataFrame) -> pl.Series:
@@ -112,7 +138,7 @@ def _glued(words: pl.DataFrame, ranges: pl.DataFrame) -> pl.Series:
 
 
 def _tag_column(words: pl.DataFrame) -> str:
-    """UPOS, unless it is empty, or has no features beside it while XPOS has them built in."""
+    """Choose UPOS, unless it is empty, or has no features beside it while XPOS has them built in."""
     if (words["UPOS"] == "_").all():
         return "XPOS"
     if (words["FEATS"].fill_null("_") == "_").all():

@@ -1,4 +1,4 @@
-"""Vertical text as Sketch Engine, CWB and TreeTagger have it: a token a line, and structures as tags between them."""
+"""Read the vertical text of Sketch Engine, CWB and TreeTagger: a token a line, and structures as tags."""
 
 import html
 import re
@@ -9,7 +9,7 @@ from functools import partial
 import polars as pl
 
 from kolokat.language.tagsets import tell_tagset
-from kolokat.readers.annotated import FINAL, PARAGRAPH, read_pieces, split_lines
+from kolokat.readers.annotated import CELL, FINAL, PARAGRAPH, read_pieces, split_lines
 from kolokat.readers.document import Tokens
 from kolokat.readers.format import HEAD, File, Format
 
@@ -19,6 +19,7 @@ _BLOCKS = """p paragraph doc text article div head title speech u sp seg item li
 # The first of these that a file has is its unit of documents.
 _DOCUMENTS = ("doc", "text", "article")
 _STRUCTURE = r"^\s*<(?:/?[A-Za-z_][\w.:-]*(?:\s.*)?/?>\s*|[!?].*[^!?].*|[A-Za-z_][\w.:-]* .*=.*)$"
+_ATTRIBUTE = re.compile(r"""\s([\w.:-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
 _ENTITY = r"&(?:[a-z]+|#[0-9]{1,8}|#x[0-9a-fA-F]{1,8});"
 _MISSING = ("_", "<unknown>", "__UNDEF__", "@card@", "@ord@", "[number]")
 _LEMPOS = r"-[a-z]$"
@@ -31,7 +32,7 @@ _WIDTH = 24
 
 @dataclass
 class _Style:
-    """What the pieces so far tell."""
+    """The columns and structures that the pieces so far have shown."""
 
     columns: dict[str, pl.Expr] = field(default_factory=dict)
     structures: set[str] = field(default_factory=set)
@@ -75,6 +76,7 @@ def _parse(style: _Style, utf8: bytes, first_line: int) -> pl.DataFrame:
     else:
         sentences = before("") if "" in present else tokens["form"].str.contains(FINAL)
     after = pl.when(blocks).then(pl.lit(PARAGRAPH)).when(before("g")).then(pl.lit("")).otherwise(pl.lit(" "))
+    null = pl.repeat(None, len(tokens), dtype=pl.String, eager=True)
     return tokens.select(
         "line",
         _unescape(tokens["form"]),
@@ -83,7 +85,16 @@ def _parse(style: _Style, utf8: bytes, first_line: int) -> pl.DataFrame:
         "features",
         after=after,
         ends_sentence=blocks | sentences | before("gap"),
-        opens=pl.repeat(None, len(tokens), dtype=pl.String, eager=True).scatter(documents["next"], _unescape(ids)),
+        opens=null.clone().scatter(documents["next"], _unescape(ids)),
+        metadata=null.clone().scatter(documents["next"], _unescape(_attributes(documents["text"]))),
+    )
+
+
+def _attributes(tags: pl.Series) -> pl.Series:
+    """Join each opening tag's attributes and values by CELL."""
+    found = (_ATTRIBUTE.findall(tag.replace(CELL, "")) for tag in tags)
+    return pl.Series(
+        [CELL.join(name + CELL + "".join(value) for name, *value in each) for each in found], dtype=pl.String
     )
 
 
@@ -101,7 +112,7 @@ def _unescape(values: pl.Series) -> pl.Series:
 
 
 def _columns(head: bytes) -> dict[str, pl.Expr]:
-    """How to get `form`, `lemma`, `tag` and `features`. Files order them as they like, and seldom say how."""
+    """Find the columns of `form`, `lemma`, `tag` and `features`. Files order them freely, and seldom say how."""
     sample = split_lines(head, range(_WIDTH)).filter(_is_token()).drop("line").collect()
     declared = _DECLARED.search(head)
     names = [name.strip("/") for name in declared[1].decode().lower().split()][:_WIDTH] if declared else []
@@ -129,7 +140,7 @@ def _columns(head: bytes) -> dict[str, pl.Expr]:
 
 
 def _lemma(forms: pl.Series, cells: list[pl.Series]) -> str | None:
-    """The column that begins as the forms do, but if there are several, not one that just repeats them."""
+    """Find the column that begins as the forms do; of several, one that does not just repeat them."""
     forms = forms.str.to_lowercase()
     lowered = [cell.str.to_lowercase() for cell in cells]
     alike = [
