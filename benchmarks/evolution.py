@@ -24,7 +24,7 @@ import kolokat
 from kolokat.api.evolving import plan
 from kolokat.candidates.settings import Settings
 from kolokat.evaluation.labelled import from_corpus, from_counts
-from kolokat.evolution.classic import Classic, Judge, MaxF1, leaves
+from kolokat.evolution.classic import Classic, Fitness, MaxF1, leaves
 from kolokat.evolution.operators import Breeder
 from kolokat.evolution.preparation import examples_of
 from kolokat.measures.tree import OPERATORS
@@ -106,7 +106,7 @@ class Deap:
 
 def recorded(examples, seed):
     """Each tree that a classic run judges, and whether it came of a crossover."""
-    births, crossing, judge, cross = [], [], Judge.__call__, Breeder.cross
+    births, crossing, judge, cross = [], [], Fitness.__call__, Breeder.cross
 
     def judged(self, tree):
         births.append((tree, bool(crossing)))
@@ -117,7 +117,7 @@ def recorded(examples, seed):
         crossing.append(True)
         return cross(*arguments)
 
-    with patch.object(Judge, "__call__", judged), patch.object(Breeder, "cross", crossed):
+    with patch.object(Fitness, "__call__", judged), patch.object(Breeder, "cross", crossed):
         Classic().search(examples, seed=seed, stopped=never)
     return births
 

@@ -59,7 +59,7 @@ def test_labels_are_never_overwritten(kolokat):
     assert "one of the inputs" in kolokat("agree a.tsv b.tsv -o ./a.tsv", 2)
     assert "one of the inputs" in kolokat("evaluate corpus.txt --gold a.tsv -o a.tsv", 2)
     assert "two outputs" in kolokat("evaluate corpus.txt --gold a.tsv -o c.tsv --left-out ./c.tsv", 2)
-    assert "only 1 positives" in kolokat("agree a.tsv b.tsv -o gold.tsv", 1)
+    assert "only 1 positive," in kolokat("agree a.tsv b.tsv -o gold.tsv", 1)
     assert Path("a.tsv").read_text() == labels
     assert not Path("gold.tsv").exists()
 

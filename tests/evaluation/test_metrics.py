@@ -56,7 +56,7 @@ def test_each_round_is_the_figure_of_its_draw():
 def test_lots_keep_the_interval(monkeypatch):
     scores, labels = noisy(3000)
     exact = interval(Bootstrap(labels).resample(scores).average_precision)
-    monkeypatch.setattr(metrics, "MAX_LOTS", 500)
+    monkeypatch.setattr(metrics, "MAX_CLUSTERS", 500)
     assert interval(Bootstrap(labels).resample(scores).average_precision) == pytest.approx(exact, abs=0.008)
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kolokat.evolution.sums import write_sum
-from kolokat.evolution.terms import opposite
+from kolokat.evolution.terms import complement
 from kolokat.measures.printer import to_text
 from kolokat.measures.simplify import ONE, ZERO, simplify
 from kolokat.measures.tree import apply, count, if_tag, number, product, subtrees
@@ -52,7 +52,7 @@ def test_rules(long, short):
 
 
 GATES = [if_tag(*condition, ONE, ZERO) for condition in CONDITIONS]
-FACTORS = [apply("ln", count(0)), apply("ln", count(1)), ONE / count(0), *GATES, *map(opposite, GATES)]
+FACTORS = [apply("ln", count(0)), apply("ln", count(1)), ONE / count(0), *GATES, *map(complement, GATES)]
 terms = st.lists(st.sampled_from(FACTORS), min_size=1, max_size=3).map(product)
 weights = st.integers(-9, 9).filter(bool).map(float)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from kolokat.evaluation.metrics import Curve, average_precision
 from kolokat.evolution import examples as examples_module
-from kolokat.evolution.classic import Classic, Judge, MaxF1
+from kolokat.evolution.classic import Classic, Fitness, MaxF1
 from kolokat.evolution.operators import Breeder
 from kolokat.evolution.pareto import Pareto
 from kolokat.evolution.preparation import deal
@@ -37,7 +37,7 @@ def test_the_quick_max_f1_is_that_of_evaluation(values, data):
 
 @np.errstate(all="ignore")
 def test_classic_fitness():
-    judge, quotient = Judge(EXAMPLES, 0.01, 50), tree("P(ab) / P(a)")
+    judge, quotient = Fitness(EXAMPLES, 0.01, 50), tree("P(ab) / P(a)")
     f1 = Curve.of(EXAMPLES.f((0, 1)) / 1e6 / (EXAMPLES.f((0,)) / 1e6), EXAMPLES.labels).max_f1
     assert judge(quotient) == pytest.approx(f1 + 0.01 * 47 / 50)
     assert judge(tree("f(a)**100")) == judge(tree("ln(0 - f(a))")) == judge(tree("2")) == -np.inf
@@ -104,7 +104,7 @@ def test_the_forecast_is_close_to_the_fit():
     random = np.random.default_rng(0)
     terms = np.vstack([np.ones(2000), random.normal(size=(2, 2000))])
     regression = Regression((random.logistic(size=2000) < 0.3 * terms[1] + 0.2 * terms[2]) * 1.0, ridge=0.1)
-    deviances, dropping, _ = regression.forecast(terms[:2], regression.fit(terms[:2], np.zeros(2)), terms[2:])
+    deviances, dropping, _ = regression.estimate_changes(terms[:2], regression.fit(terms[:2], np.zeros(2)), terms[2:])
     exact = [regression.fit(terms[lines], np.zeros(len(lines))).deviance for lines in ([0, 1, 2], [0, 2], [0])]
     assert [*deviances[:, 0], dropping[1]] == pytest.approx(exact, abs=5)  # of differences up to 60
 

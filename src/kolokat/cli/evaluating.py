@@ -90,7 +90,7 @@ def agree(files: tuple[str, ...], shown: str | None, path: str | None, report: s
         write_figures(table, None)
     _report(report, agreement=agreement, settings=those_given(options))
     if agreement.gold is None and (path is not None or shown == "gold"):
-        raise InputError(agreement.verdict)
+        raise InputError(agreement.message)
     say(agreement.verdict)
     if agreement.gold is not None and path is not None:
         write_figures(agreement.gold, path, {"annotators": agreement.chosen} | those_given(options))
@@ -169,7 +169,7 @@ def evaluate(
         if len(gold) > 1:
             agreement = evaluating.agree(*gold, **{k: options[k] for k in ("classes", "others") if k in options})
             if agreement.gold is None:
-                raise InputError(f"{agreement.verdict} with 'kolokat agree'")
+                raise InputError("evaluation.use-agree", cause=agreement.message)
             say(agreement.verdict)
             labels = ("the gold set", agreement.gold.write_csv(separator="\t").encode())
         evaluation = source.read().evaluate(labels, **options, **rows)

@@ -1,4 +1,4 @@
-"""What the commands that work with labels share: options, and tables of figures."""
+"""Define the options, checks and output that the evaluation and evolution commands share."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -48,13 +48,13 @@ def check_outputs(tables: Iterable[str | None], report: str | None) -> None:
     for path in (path for path in tables if path is not None and path != "-"):
         check_output(path)
         if Path(path).suffix.lower() == ".tbx":
-            raise UsageError(f"{path}: TBX holds terms, not labels or figures; end the name in .tsv or .xlsx")
+            raise UsageError("evaluation.tbx-output", name=path)
     if report is not None:
         check_report(report)
 
 
 def write_figures(table: "pl.DataFrame", path: str | None, settings: Mapping[str, Any] | None = None) -> None:
-    """The whole table, with figures to four decimals."""
+    """Write or show a whole table, with figures to four decimals."""
     import polars as pl
     import polars.selectors as cs
 

@@ -1,6 +1,5 @@
-"""How far annotators agree, and the gold set of those who do."""
+"""Measure inter-annotator agreement with Cohen's κ, and merge the labels of those who agree into a gold set."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,10 +12,9 @@ import polars as pl
 
 from kolokat.errors import InputError, UsageError, check_range
 from kolokat.evaluation.labels import CLASSES, LABELS, NONE, YES, Target, read_labels, some_rows
+from kolokat.messages import Message, warn
 from kolokat.tables.frames import Frame
 from kolokat.tables.read import Source, source_name
-
-log = logging.getLogger("kolokat")
 
 MIN_KAPPA, MIN_POSITIVES = 0.6, 10
 MAX_ANNOTATORS = 200
@@ -39,8 +37,13 @@ class Agreement:
     chosen: tuple[str, ...]
     # `term` and `label`; None where `verdict` says why there is none.
     gold: pl.DataFrame | None
-    # A line on whose labels made the gold set, or why none did.
-    verdict: str
+    # The `verdict` as a code with values.
+    message: Message
+
+    @property
+    def verdict(self) -> str:
+        """A line on whose labels made the gold set, or why none did."""
+        return str(self.message)
 
     def __repr__(self) -> str:
         return f"<Agreement: {self.verdict}>"
@@ -52,10 +55,10 @@ def agreement_of(
     check_range("min_kappa", min_kappa, -1, 1, whole=False)
     check_range("min_positives", min_positives, 0)
     if not 2 <= len(sources) <= MAX_ANNOTATORS:
-        raise UsageError(f"agree: got {len(sources)} file(s); give one for each of 2 to {MAX_ANNOTATORS} annotators")
+        raise UsageError("evaluation.annotator-count", count=len(sources), most=MAX_ANNOTATORS)
     named = dict(sources) if isinstance(sources, Mapping) else _named(sources)
     if "term" in named:
-        raise UsageError("agree: an annotator cannot be called 'term'; choose another name")
+        raise UsageError("evaluation.annotator-called-term")
     table = _side_by_side(named)
     labels, names = table.drop("term"), list(named)
 
@@ -82,21 +85,21 @@ def agreement_of(
 
 
 def _named(sources: Sequence[Source]) -> dict[str, Source]:
-    """By their files' names, or by their paths where names repeat."""
+    """Name annotators after their files, or after the files' paths where names repeat."""
     paths = [f"annotator {k}" if isinstance(s, Frame) else source_name(s) for k, s in enumerate(sources, 1)]
     same = Counter(Path(path).resolve() for path in paths).most_common(1)[0]
     if same[1] > 1:
-        raise UsageError(f"{same[0]}: is given twice; name each annotator's file once")
+        raise UsageError("evaluation.file-twice", name=same[0])
     stems = [Path(path).stem for path in paths]
     return dict(zip(stems if len({*stems, "term"}) > len(stems) else paths, sources, strict=True))
 
 
 def _side_by_side(sources: Mapping[str, Source]) -> pl.DataFrame:
-    """Every term that someone has, with a column of labels for each annotator."""
+    """Join the annotators' tables on their terms, with one column of labels each."""
     tables = {name: read_labels(source) for name, source in sources.items()}
     for name, table in tables.items():
         if "label" not in table.columns or not table["label"].count():
-            raise InputError(f"{source_name(sources[name])}: has no labels; fill in a 'label' column beside 'term'")
+            raise InputError("evaluation.no-labels", name=source_name(sources[name]))
     terms = pl.concat(table["key", "term"] for table in tables.values()).unique(
         "key", keep="first", maintain_order=True
     )
@@ -105,15 +108,15 @@ def _side_by_side(sources: Mapping[str, Source]) -> pl.DataFrame:
         file = source_name(sources[name])
         if table["label"].has_nulls():
             blank = some_rows(table.filter(pl.col("label").is_null()))
-            log.warning("%s: no label in %s; these are left out, not taken as negative", file, blank)
+            warn("evaluation.blank-labels", name=file, rows=blank)
         if lacking := len(terms) - len(table):
-            log.warning("%s: lacks %s of the items that others have; they count as unlabelled", file, f"{lacking:,}")
+            warn("evaluation.lacking-items", name=file, count=lacking)
         columns.append(terms.join(table, on="key", how="left", maintain_order="left")["label"].alias(name))
     return pl.DataFrame([terms["term"], *columns])
 
 
 def _kappas(labels: pl.DataFrame, target: Target) -> pl.DataFrame:
-    """Cohen's κ of every pair on the items that both labelled. It is null where both gave one answer throughout."""
+    """Compute Cohen's κ of each pair on the items that both labelled. It is null if both gave just one answer."""
     verdicts = labels.select(target.verdict(pl.nth(k)).alias(str(k)) for k in range(labels.width))
     yes, no = (verdicts.select(pl.all().eq_missing(value)).to_numpy().astype(np.float64) for value in (True, False))
     a, b = np.triu_indices(labels.width, 1)
@@ -137,14 +140,16 @@ def _kappas(labels: pl.DataFrame, target: Target) -> pl.DataFrame:
 def choose_annotators(
     kappa: Mapping[tuple[str, str], float | None], *, min_kappa: float = MIN_KAPPA
 ) -> tuple[str, ...]:
-    """The largest group in which every pair reaches `min_kappa`; of those, the one with the highest mean κ."""
+    """Find the largest group in which every pair reaches `min_kappa`; of equals, that with the highest mean κ."""
     names = list(dict.fromkeys(name for pair in kappa for name in pair))
     good = {frozenset(map(names.index, pair)): k for pair, k in kappa.items() if k is not None and k >= min_kappa}
-    peers = [{other for other in range(len(names)) if frozenset((one, other)) in good} for one in range(len(names))]
+    neighbours = [
+        {other for other in range(len(names)) if frozenset((one, other)) in good} for one in range(len(names))
+    ]
     best, merit = list[int](), (1, 0.0)
-    for seen, group in enumerate(_maximal_groups([], set(range(len(names))), set(), peers)):
+    for seen, group in enumerate(_maximal_cliques([], set(range(len(names))), set(), neighbours)):
         if seen > MAX_GROUPS:
-            raise InputError(f"the annotators form over {MAX_GROUPS:,} groups; give fewer files, or raise --min-kappa")
+            raise InputError("evaluation.many-groups", most=MAX_GROUPS)
         if len(group) >= max(merit[0], 2):
             score = len(group), fmean(good[frozenset(pair)] for pair in combinations(group, 2))
             if score > merit:
@@ -152,33 +157,32 @@ def choose_annotators(
     return tuple(names[k] for k in sorted(best))
 
 
-def _maximal_groups(group: list[int], open_: set[int], done: set[int], peers: list[set[int]]) -> Iterator[list[int]]:
-    """Bron and Kerbosch's search with a pivot. A dead end gives an empty group, so that all work can be counted."""
-    if not open_:
-        yield [] if done else group
+def _maximal_cliques(
+    group: list[int], candidates: set[int], excluded: set[int], neighbours: list[set[int]]
+) -> Iterator[list[int]]:
+    """Yield maximal cliques by Bron–Kerbosch with a pivot. A dead end yields [], so that all work can be counted."""
+    if not candidates:
+        yield [] if excluded else group
         return
-    pivot = max(sorted(open_ | done), key=lambda one: len(open_ & peers[one]))
-    if open_ <= peers[pivot]:
+    pivot = max(sorted(candidates | excluded), key=lambda one: len(candidates & neighbours[one]))
+    if candidates <= neighbours[pivot]:
         yield []
-    for one in sorted(open_ - peers[pivot]):
-        yield from _maximal_groups([*group, one], open_ & peers[one], done & peers[one], peers)
-        open_, done = open_ - {one}, done | {one}
+    for one in sorted(candidates - neighbours[pivot]):
+        yield from _maximal_cliques([*group, one], candidates & neighbours[one], excluded & neighbours[one], neighbours)
+        candidates, excluded = candidates - {one}, excluded | {one}
 
 
-def _no_pair(kappa: Mapping[tuple[str, str], float | None], min_kappa: float) -> str:
+def _no_pair(kappa: Mapping[tuple[str, str], float | None], min_kappa: float) -> Message:
     known = {pair: value for pair, value in kappa.items() if value is not None}
     if not known:
-        return "no gold set: no two annotators share items of both kinds, positive and negative; give all one sample"
+        return Message("evaluation.no-shared-items")
     a, b = best = max(known, key=known.__getitem__)
-    return (
-        f"no gold set: no pair of annotators reaches κ {min_kappa:g} (the best, {a} and {b}, have {known[best]:.4f}); "
-        "settle the disagreements, or lower --min-kappa"
-    )
+    return Message("evaluation.low-kappa", least=min_kappa, a=a, b=b, kappa=known[best])
 
 
 def _merged(
     table: pl.DataFrame, chosen: Sequence[str], target: Target, min_positives: int
-) -> tuple[pl.DataFrame | None, str]:
+) -> tuple[pl.DataFrame | None, Message]:
     columns = [pl.nth(table.get_column_index(name)) for name in chosen]
     positive, negative = (
         pl.all_horizontal(target.verdict(column).eq_missing(value) for column in columns) for value in (True, False)
@@ -189,13 +193,8 @@ def _merged(
     leading = votes.list.arg_max().replace_strict(dict(enumerate(classes)), return_dtype=pl.String)
     label = pl.when(negative).then(pl.lit(NONE)).when(positive & (votes.list.max() > 0)).then(leading)
     gold = table.select("term", label=label.when(positive).then(pl.lit(YES))).drop_nulls("label")
-    positives, who = int((gold["label"] != NONE).sum()), ", ".join(chosen)
+    positives = int((gold["label"] != NONE).sum())
     if positives < min_positives:
-        return None, (
-            f"no gold set: {who} agree on only {positives} positives, and {min_positives} are needed; "
-            "label more items, or lower --min-positives"
-        )
-    return gold, (
-        f"gold set from {who}: {positives:,} positives and {len(gold) - positives:,} negatives; "
-        f"{len(table) - len(gold):,} items dropped"
-    )
+        return None, Message("evaluation.few-positives", names=chosen, positives=positives, least=min_positives)
+    counts = {"positives": positives, "negatives": len(gold) - positives, "dropped": len(table) - len(gold)}
+    return gold, Message("evaluation.gold-set", names=chosen, **counts)

@@ -1,19 +1,17 @@
-"""The labels that annotators give, and files of them."""
+"""Define annotators' labels, and read tables of them."""
 
-import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from kolokat.errors import InputError, UsageError, check_choice, several
+from kolokat.errors import InputError, UsageError, check_choice
 from kolokat.language.folding import lower, normalise
 from kolokat.language.profile import Profile
+from kolokat.messages import Message, inform
 from kolokat.tables.frames import Frame, as_strings
 from kolokat.tables.read import ROW, Source, read_table, source_name
-
-log = logging.getLogger("kolokat")
 
 CLASSES = ("idiom", "name", "term", "phrase", "frequent")
 COLLOCATIONS = CLASSES[:4]
@@ -37,10 +35,10 @@ class Target:
 
     @classmethod
     def of(cls, classes: str | Iterable[str] = COLLOCATIONS, others: str = "drop") -> "Target":
-        """`classes` is a list, or a string with commas."""
+        """Check and order `classes`, given as a list or as a string with commas."""
         names = [name.strip().lower() for name in (classes.split(",") if isinstance(classes, str) else classes)]
         if not names:
-            raise UsageError(f"classes: none is given; choose from {', '.join(CLASSES)}")
+            raise UsageError("evaluation.no-classes", allowed=CLASSES)
         for name in names:
             check_choice("classes", name, CLASSES)
         check_choice("others", others, ("drop", "negative"))
@@ -48,7 +46,7 @@ class Target:
 
     @property
     def positives(self) -> tuple[str, ...]:
-        """A plain yes names no class, so it counts only where every kind of collocation does."""
+        """List the positive labels. A plain yes names no class, so it counts only if all four collocations do."""
         return (*self.classes, YES) if set(COLLOCATIONS) <= set(self.classes) else self.classes
 
     @property
@@ -56,7 +54,7 @@ class Target:
         return "collocation" if self.classes == COLLOCATIONS else "+".join(self.classes)
 
     def verdict(self, label: pl.Expr) -> pl.Expr:
-        """True, false, or null for an item that is dropped or unlabelled."""
+        """Map labels to true or false, and to null for an item that is dropped or unlabelled."""
         positive = label.is_in(self.positives)
         if self.others == "drop":
             return pl.when(positive | (label == NONE)).then(positive)
@@ -64,7 +62,7 @@ class Target:
 
 
 def read_labels(source: Source | Sequence[str], profile: Profile | None = None) -> pl.DataFrame:
-    """`term`, `key`, `label` and ROW, a line a term. A bare list has no `label`; an unlabelled item has a null one."""
+    """Read `term`, `key`, `label` and ROW, one row a term. A bare list has no `label`; an empty label is null."""
     source = as_source(source)
     table = read_table(
         source,
@@ -78,7 +76,7 @@ def read_labels(source: Source | Sequence[str], profile: Profile | None = None) 
     if "label" in table.columns:
         nameless = table.filter(pl.col("term").is_null() & pl.col("label").is_not_null())
         if len(nameless):
-            raise InputError(f"{name}: row {nameless[ROW][0]}: a label without a term; fill it in or delete the row")
+            raise InputError("evaluation.label-without-term", name=name, row=nameless[ROW][0])
     else:
         refuse_stray_labels(table.drop("term"), name)
     return checked(
@@ -89,16 +87,14 @@ def read_labels(source: Source | Sequence[str], profile: Profile | None = None) 
 
 
 def refuse_stray_labels(table: pl.DataFrame, name: str) -> None:
-    """Labels under another heading must not pass for a list of positives."""
+    """Refuse labels under another heading, which would pass for a list of positives."""
     for column in table.drop(ROW):
         if (_spelt(column) == NONE).any() and _spelt(column).count() * 2 > column.count():
-            raise InputError(
-                f"{name}: the column {column.name[:40]!r} seems to hold labels; head it 'label', or delete it"
-            )
+            raise InputError("evaluation.stray-labels", name=name, column=column.name[:40])
 
 
 def as_source(source: Source | Sequence[str]) -> Source:
-    """A list of terms becomes a frame."""
+    """Turn a list of terms into a frame, and leave any other source as it is."""
     named_bytes = isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], bytes)
     if named_bytes or isinstance(source, str | os.PathLike | Frame):
         return source  # type: ignore[return-value]
@@ -113,24 +109,25 @@ def _spelt(cells: pl.Series) -> pl.Series:
 
 
 def key_of(term: pl.Expr) -> pl.Expr:
-    """What two spellings of one term share."""
+    """Normalise the case, Unicode form and spaces of terms, for matching."""
     return lower(normalise(term)).str.replace_all(r"\s+", " ").str.strip_chars()
 
 
 def checked(table: pl.DataFrame, name: str, key: pl.Expr) -> pl.DataFrame:
-    """The table with its labels in one spelling, and each `key` once."""
+    """Spell a table's labels in the standard way, refuse unknown and conflicting ones, and keep each `key` once."""
     table = table.with_columns(key=key)
     if "label" not in table.columns:
         return table.unique("key", keep="first", maintain_order=True)
     labels = _spelt(table["label"])
     unknown = table.filter(labels.is_null() & (table["label"].cast(pl.String).str.strip_chars() != ""))
     if len(unknown):
-        more = f" (nor are those of {len(unknown) - 1:,} later rows)" * (len(unknown) > 1)
         raise InputError(
-            f"{name}: row {unknown[ROW][0]}: the label {str(unknown['label'][0])[:40]!r} is not known{more}; "
-            f"use {', '.join(CLASSES)} or {NONE}, or yes and no, or 1 and 0"
-            + "; if that column holds no labels, begin the file with headings, such as 'term' and 'definition'"
-            * (not labels.count())
+            "evaluation.unknown-label" if labels.count() else "evaluation.no-known-label",
+            name=name,
+            row=unknown[ROW][0],
+            label=str(unknown["label"][0])[:40],
+            more=Message("evaluation.later-labels", count=len(unknown) - 1) if len(unknown) > 1 else "",
+            allowed=[*CLASSES, NONE],
         )
     label = pl.col("label")
     table = table.with_columns(label=labels)
@@ -138,17 +135,15 @@ def checked(table: pl.DataFrame, name: str, key: pl.Expr) -> pl.DataFrame:
         return table
     given = table.drop_nulls("label").with_columns(earlier=label.first().over("key"), at=pl.first(ROW).over("key"))
     if len(conflicts := given.filter(label != pl.col("earlier"))):
-        row = conflicts.row(0, named=True)
+        row, term, given_label, earlier, at = conflicts[ROW, "term", "label", "earlier", "at"].row(0)
         raise InputError(
-            f"{name}: row {row[ROW]}: {row['term'][:60]!r} is labelled {row['label']}, "
-            f"but {row['earlier']} in row {row['at']}; delete one of the conflicting duplicates"
+            "evaluation.two-labels", name=name, row=row, term=term[:60], label=given_label, earlier=earlier, at=at
         )
     once = table.sort(label.is_null(), maintain_order=True).unique("key", keep="first").sort(ROW)
-    log.info("%s: %s repeat an earlier term, and count once", name, some_rows(table.join(once, on=ROW, how="anti")))
+    inform("evaluation.repeated-terms", name=name, rows=some_rows(table.join(once, on=ROW, how="anti")))
     return once
 
 
-def some_rows(table: pl.DataFrame) -> str:
-    """As in `4 rows (2, 5, 9, …)`."""
-    numbers = ", ".join(map(str, table[ROW].sort()[:3])) + ", …" * (len(table) > 3)
-    return f"{several(len(table), 'row')} ({numbers})"
+def some_rows(table: pl.DataFrame) -> Message:
+    """Count a table's rows and give the first row numbers, as in `4 rows (2, 5, 9, …)`."""
+    return Message("evaluation.rows", count=len(table), numbers=[*table[ROW].sort()[:3], *["…"] * (len(table) > 3)])

@@ -1,6 +1,7 @@
-"""How well scores rank labelled items, and how sure that is.
+"""Compute ranking metrics, with bootstrap intervals and a paired test.
 
-Tied scores form one step, so the order of the items never matters. NaN ranks last.
+`scores` and `labels` are indexed by item. Tied scores form one step, so the order of items never matters. NaN ranks
+last.
 """
 
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ import numpy as np
 from kolokat.runtime.arrays import Floats, Ints, Mask
 
 ROUNDS, MAX_ROUNDS = 1000, 10_000
-# More groups than this are dealt at random into so many lots, which keeps the variance and bounds the work.
-MAX_LOTS = 8192
+# More groups are merged at random into so many clusters, which keeps the variance and bounds the work.
+MAX_CLUSTERS = 8192
 # With more distinct scores of positives, the rounds cut only at about so many, which are evenly spread.
 MAX_CUTS = 1000
 _BATCH = 250
@@ -19,7 +20,7 @@ _BATCH = 250
 
 @dataclass(frozen=True)
 class Curve:
-    """The cuts just below each distinct score of a positive, best first. No other cut can be the best."""
+    """A precision–recall curve, indexed by cut-off: one for each distinct score of a positive, best first."""
 
     thresholds: Floats
     # At each cut, the positives and all the items above it.
@@ -54,7 +55,7 @@ class Curve:
         return float(self.f1.max()) if len(self.hits) else np.nan
 
     def thinned(self, most: int) -> "Curve":
-        """With about so many cuts at most, the best one among them."""
+        """Keep about `most` cut-offs, among them that with the highest F1."""
         if len(self.hits) <= most:
             return self
         kept = np.diff(self.hits * most // self.hits[-1], append=most + 1) > 0
@@ -63,7 +64,7 @@ class Curve:
 
 
 def average_precision(scores: Floats, labels: Mask) -> float:
-    """NaN where there is no positive."""
+    """Compute average precision (AP), which is NaN where there is no positive."""
     return Curve.of(scores, labels).average_precision
 
 
@@ -72,7 +73,7 @@ def f_beta(hits: Floats | Ints, taken: Floats | Ints, positives: Floats | Ints, 
 
 
 def hits_at(scores: Floats, labels: Mask, cuts: Ints) -> Floats:
-    """The positives among the first k items, for each k. A cut inside a tie takes its share of the tie's positives."""
+    """Count the positives among the first k items, for each k in `cuts`. A cut inside a tie takes its share."""
     keys = _keys(scores)
     positive = np.sort(keys.compress(labels))
     keys.sort()
@@ -84,32 +85,32 @@ def hits_at(scores: Floats, labels: Mask, cuts: Ints) -> Floats:
 
 
 def _keys(scores: Floats) -> Floats:
-    """A new array that ascends from the best score to NaN."""
+    """Return sort keys that ascend from the best score to NaN, as a new array."""
     keys = np.negative(scores, dtype=np.float64)
     return np.fmin(keys, np.inf, out=keys)
 
 
 @dataclass(frozen=True)
 class Resampled:
-    """A measure's figures in each round; NaN in a round that drew no positive."""
+    """A measure's figures, indexed by bootstrap round; NaN in a round that drew no positive."""
 
     average_precision: Floats
     max_f1: Floats
 
 
 class Bootstrap:
-    """Draws of the items with replacement, the same for every measure, so that their rounds are paired.
-
-    Items of one group are drawn together.
-    """
+    """A paired cluster bootstrap: every measure gets the same draws, and items of one group are drawn together."""
 
     def __init__(self, labels: Mask, *, groups: Ints | None = None, rounds: int = ROUNDS, seed: int = 0) -> None:
         self._labels, self._rounds, random = labels, rounds, np.random.default_rng(seed)
-        self._lots = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        self._size = int(self._lots.max(initial=0)) + 1
-        if self._size > MAX_LOTS:
-            self._lots, self._size = random.permutation(self._size).take(self._lots) % MAX_LOTS, MAX_LOTS
-        # How often each lot is drawn: a line a lot and a column a round, in batches that fit the cache.
+        self._clusters = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        self._size = int(self._clusters.max(initial=0)) + 1
+        if self._size > MAX_CLUSTERS:
+            self._clusters, self._size = (
+                random.permutation(self._size).take(self._clusters) % MAX_CLUSTERS,
+                MAX_CLUSTERS,
+            )
+        # How often each cluster is drawn, indexed by cluster and round, in batches that fit the cache.
         self._weights = []
         for start in range(0, rounds, _BATCH):
             width = min(_BATCH, rounds - start)
@@ -129,7 +130,7 @@ class Bootstrap:
         first = steps.searchsorted(_keys(scores))
 
         def entering(which: Mask) -> csr_array:
-            cells = first.compress(which), self._lots.compress(which)
+            cells = first.compress(which), self._clusters.compress(which)
             return csr_array((np.ones(len(cells[0]), np.float32), cells), shape=(len(steps), self._size))
 
         positives, items = entering(self._labels), entering(first < len(steps))
@@ -145,14 +146,14 @@ class Bootstrap:
 
 
 def interval(rounds: Floats) -> tuple[float, float]:
-    """The middle 95% of a figure's rounds, or of the difference between two measures' rounds."""
+    """Return the 95% percentile interval of a figure, or of a difference, from its value in each round."""
     rounds = rounds[~np.isnan(rounds)]
     low, high = np.quantile(rounds, [0.025, 0.975]) if len(rounds) else (np.nan, np.nan)
     return float(low), float(high)
 
 
 def p_value(differences: Floats) -> float:
-    """The two-sided test that a paired difference is 0. It cannot go below 2 / (rounds + 1)."""
+    """Test, two-sided, that a paired difference is 0. The result cannot go below 2 / (rounds + 1)."""
     differences = differences[~np.isnan(differences)]
     if not len(differences):
         return np.nan

@@ -1,4 +1,4 @@
-"""One self-contained HTML page of text, tables and figures. Everything that it is given stays text."""
+"""Build a self-contained HTML page of text, tables and figures, escaping everything that it is given."""
 
 import os
 from base64 import b64encode
@@ -39,7 +39,7 @@ footer { margin-top: 3rem }
 
 
 def printable(text: str) -> str:
-    """Without the characters that HTML and SVG forbid."""
+    """Replace the characters that HTML and SVG forbid by spaces."""
     return text.translate(_CONTROLS)
 
 
@@ -54,9 +54,9 @@ def figure_folder(path: str | os.PathLike[str]) -> Path:
 def check_report(path: str | os.PathLike[str]) -> None:
     check_writable(path)
     if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{path}: a report is a web page; end the name in .html")
+        raise UsageError("evaluation.report-suffix", name=path)
     if figure_folder(path).exists() and not figure_folder(path).is_dir():
-        raise UsageError(f"{figure_folder(path)}: is a file, and the figures need that name; rename the report")
+        raise UsageError("evaluation.figures-name-taken", name=figure_folder(path))
 
 
 class Page:
@@ -71,7 +71,7 @@ class Page:
         self._parts.append(f"<p>{_text(text)}</p>")
 
     def figure(self, name: str, svg: str, caption: str, *, half: bool = False) -> None:
-        """`name` is that of its file, and is ours, never the user's."""
+        """Add a figure. `name` becomes its file's name, so it must never come from the user."""
         self._figures[name] = svg
         link = f'<a download="{name}.svg" href="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}">SVG</a>'
         caption = f"<figcaption><b>Figure {len(self._figures)}.</b> {_text(caption)} {link}</figcaption>"
@@ -108,7 +108,7 @@ class Page:
         try:
             folder.mkdir(exist_ok=True)
         except OSError as error:
-            raise InputError(f"{folder}: cannot be made ({error.strerror}); put the report elsewhere") from error
+            raise InputError("evaluation.no-figures-folder", name=folder, cause=error.strerror) from error
         for file, text in {Path(path): page, **{folder / f"{k}.svg": svg for k, svg in self._figures.items()}}.items():
             with atomic_write(file) as stream:
                 stream.write(text.encode())

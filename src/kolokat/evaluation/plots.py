@@ -1,4 +1,4 @@
-"""The figures of a report, as SVG text."""
+"""Plot the figures of a report, as SVG text."""
 
 import io
 import warnings
@@ -42,7 +42,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
-    """Draws in the reports' style, whatever the user's own Matplotlib settings are."""
+    """Make a function that draws a figure return SVG in the reports' style, whatever Matplotlib's settings are."""
 
     @wraps(draw)
     def drawn(*arguments: Arguments.args, **options: Arguments.kwargs) -> str:
@@ -104,7 +104,7 @@ def _curves(curves: Mapping[str, tuple[Floats, Floats]], base_rate: float, **opt
 
 @as_svg
 def intervals(table: pl.DataFrame) -> Figure:
-    """AP with its interval for each measure of a table; hollow where it is clearly below the best."""
+    """Plot each measure's AP with its interval; the mark is hollow where it is significantly below the best."""
     figure = Figure(figsize=(6.4, 0.9 + 0.17 * len(table)))
     axes, y = figure.subplots(), np.arange(len(table))
     ap, worse = table["ap"].to_numpy(), table.select(BELOW_BEST.fill_null(False)).to_series().to_numpy()
@@ -123,7 +123,7 @@ def intervals(table: pl.DataFrame) -> Figure:
 
 @as_svg
 def heat_map(pairs: pl.DataFrame, value: str, names: Sequence[str], label: str) -> Figure:
-    """The lower triangle of a table with a line for each pair `a`, `b`."""
+    """Plot the column `value` of a table with a row for each pair `a`, `b`, as a lower triangle."""
     size = len(names) - 1
     cells = np.full((size, size), np.nan)
     for a, b, found in pairs["a", "b", value].rows():

@@ -1,4 +1,4 @@
-"""The results of the lab as a page that a paper can draw on."""
+"""Write an evaluation, an agreement or a comparison as an HTML report."""
 
 import os
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ def write_report(
     """One HTML page on the results that are given, with its figures also as SVG in the folder NAME-figures."""
     check_report(path)
     if evaluation is None and agreement is None and comparison is None:
-        raise UsageError("write_report: there is nothing to report; give an evaluation, an agreement or a comparison")
+        raise UsageError("evaluation.nothing-to-report")
     title = (
         "Evaluation of association measures"
         if evaluation
@@ -161,5 +161,5 @@ def _listing(page: Page, table: pl.DataFrame, what: str, remark: str = "") -> No
 
 
 def leading_measures(table: pl.DataFrame) -> pl.Series:
-    """The measures that get a curve. Those that rank alike have one between them."""
+    """Choose the measures whose curves are plotted: the best, with one for those that rank alike."""
     return table.filter(pl.col("ap").round(12).is_first_distinct())["measure"][:CURVES]

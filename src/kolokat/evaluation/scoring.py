@@ -1,6 +1,5 @@
-"""Every figure of every measure, by length and class."""
+"""Evaluate measures against labels: AP, F1 and precision at k, for each n-gram length and class."""
 
-import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,10 +14,9 @@ from kolokat.evaluation.labelled import Labelled, measures_for
 from kolokat.evaluation.labels import LABELS, YES
 from kolokat.evaluation.metrics import MAX_ROUNDS, ROUNDS, Bootstrap, Curve, f_beta, hits_at, interval, p_value
 from kolokat.measures.measure import Measure
+from kolokat.messages import warn
 from kolokat.runtime.arrays import Floats, Ints, Mask
 from kolokat.runtime.executor import Executor
-
-log = logging.getLogger("kolokat")
 
 AT = (10, 50, 100, 500)
 ALL_LENGTHS = "all"
@@ -29,7 +27,7 @@ BELOW_BEST = pl.col("p_value").round(4) < LEVEL
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """Which figures to compute."""
+    """The figures that an evaluation computes, and the settings of its bootstrap."""
 
     at: tuple[int, ...] = AT
     # The cut is a number of items or a least score; by default, as many items as there are positives.
@@ -44,18 +42,18 @@ class Plan:
             check_range("at", k, 1)
         check_range("cut", 1 if self.cut is None else self.cut, 1)
         if self.cut is not None and self.threshold is not None:
-            raise UsageError("got both a cut and a threshold; give one of them")
+            raise UsageError("evaluation.cut-and-threshold")
         if self.threshold is not None and not math.isfinite(self.threshold):
-            raise UsageError(f"threshold: got {self.threshold}; give a finite score")
+            raise UsageError("evaluation.infinite-threshold", value=self.threshold)
         if not 0 < self.beta <= 1000:
-            raise UsageError(f"beta: got {self.beta}; give a number above 0, up to 1,000")
+            raise UsageError("evaluation.above-zero", argument="beta", value=self.beta, most=1000)
         check_range("rounds", self.rounds, 0, MAX_ROUNDS)
         check_range("seed", self.seed, 0)
 
 
 @dataclass(frozen=True)
 class Scored:
-    """Items of one length or of all, with each measure's scores."""
+    """Labelled items of one length, or of all, with each measure's scores. All but `missed` are indexed by item."""
 
     n: str
     scores: dict[str, Floats]
@@ -94,7 +92,7 @@ class Evaluation:
 def evaluation_of(
     labelled: Labelled, measures: Sequence[Measure] | None, plan: Plan, executor: Executor, settings: dict[str, Any]
 ) -> Evaluation:
-    """With no `measures`, all that apply to each length."""
+    """Evaluate `measures`, or with None all that apply to each length."""
     executor.progress("Scoring", 0, 0)
     scored, target, tables = _scored(labelled, measures), labelled.target, []
     for whole in scored:
@@ -115,15 +113,15 @@ def _scored(labelled: Labelled, measures: Sequence[Measure] | None) -> list[Scor
         lengths.append(_together(lengths, labelled.missed["label"]))
     usable = list(_rankable(lengths))
     if idle := [m.name[:60] for m in measures or () if not any(m.name in each.scores for each in usable)]:
-        message = f"measure {', '.join(map(repr, idle))}: covers no length that has positives and negatives"
+        names = list(map(repr, idle))
         if not usable:
-            raise UsageError(f"{message}; choose another, or change -n")
-        log.warning("%s, and is left out", message)
+            raise UsageError("evaluation.no-usable-measure", names=names)
+        warn("evaluation.idle-measure", names=names)
     return usable
 
 
 def _together(lengths: list[Scored], missed: pl.Series) -> Scored:
-    """One list of mixed lengths, as `extract` ranks it."""
+    """Merge all lengths into one list, as `extract` ranks them."""
     shared = [name for name in lengths[0].scores if all(name in each.scores for each in lengths)]
     return Scored(
         ALL_LENGTHS,
@@ -138,8 +136,8 @@ def _together(lengths: list[Scored], missed: pl.Series) -> Scored:
 def _rankable(lengths: list[Scored]) -> Iterator[Scored]:
     for each in lengths:
         if not each.positive.any() or each.positive.all():
-            lacking = "negative" if each.positive.any() else "positive"
-            log.info("n = %s has no figures: none of its %s items is %s", each.n, f"{len(each.positive):,}", lacking)
+            code = "evaluation.length-without-negative" if each.positive.any() else "evaluation.length-without-positive"
+            warn(code, n=each.n, count=len(each.positive))
         elif each.scores:
             yield each
 
@@ -165,7 +163,7 @@ def _table(scored: Scored, name: str, plan: Plan, executor: Executor) -> pl.Data
 def _figures(
     positive: Mask, missed: int, bootstrap: Bootstrap, plan: Plan, scores: Floats
 ) -> tuple[dict[str, float], Floats]:
-    """A measure's figures, and its AP in each round."""
+    """Compute one measure's figures from its scores, and its AP in each bootstrap round."""
     curve, rounds = Curve.of(scores, positive), bootstrap.resample(scores)
     listed, wanted = int(curve.hits[-1]), int(curve.hits[-1]) + missed
     figures = {"ap": curve.average_precision}
@@ -186,7 +184,7 @@ def _figures(
 
 
 def finding(table: pl.DataFrame) -> str:
-    """What the lines of one length and class come to, in words."""
+    """Summarise the rows of one length and class in a sentence."""
     best = table.row(0, named=True)
     text = f"{best['measure']} has the highest AP, {best['ap']:.4f} (chance: {best['positives'] / best['items']:.4f})"
     if not table["p_value"].count():

@@ -1,4 +1,4 @@
-"""The algorithm of 2009: a steady-state population, with max F1 and a small reward for brevity as fitness."""
+"""Search by steady-state genetic programming, as in 2009: fitness is max F1 plus a small reward for brevity."""
 
 import gc
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from kolokat.errors import check_range
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.operators import Breeder
-from kolokat.evolution.search import Found
+from kolokat.evolution.search import SearchResult
 from kolokat.measures.parser import MAX_DEPTH
 from kolokat.measures.tree import Node, T, count, probability
 from kolokat.runtime.arrays import Floats
@@ -25,7 +25,7 @@ _REMEMBERED = 50_000
 
 @contextmanager
 def _without_collector() -> Iterator[None]:
-    """Trees have no cycles, and looking for some would take a quarter of a run."""
+    """Turn off garbage collection. Trees have no cycles, and looking for some would take a quarter of a run."""
     enabled = gc.isenabled()
     gc.disable()
     try:
@@ -61,23 +61,26 @@ class Classic:
 
     @np.errstate(all="ignore")
     @_without_collector()
-    def search(self, examples: Examples, *, seed: int, stopped: Callable[[], bool]) -> Found:
+    def search(self, examples: Examples, *, seed: int, stopped: Callable[[], bool]) -> SearchResult:
         random = Random(seed)
-        breeder, judge = Breeder(leaves(examples), list(examples.tags), random), Judge(examples, self.eta, self.lmax)
+        breeder, fitness_of = (
+            Breeder(leaves(examples), list(examples.tags), random),
+            Fitness(examples, self.eta, self.lmax),
+        )
         trees = [count(*range(examples.n))] * self.population
-        fitness = [judge(trees[0])] * self.population
+        fitness = [fitness_of(trees[0])] * self.population
         for place in range(1, self.population):
             if place % 64 == 0 and stopped():
-                return judge.found(complete=False)
+                return fitness_of.found(complete=False)
             trees[place] = breeder.grow(2 + place % (self.depth - 1))
-            fitness[place] = judge(trees[place])
+            fitness[place] = fitness_of(trees[place])
 
-        places, born = range(self.population), judge.tried
+        places, born = range(self.population), fitness_of.tried
         for iteration in range(self.iterations):
-            if judge.tried - max(born, judge.improved) >= self.patience:
+            if fitness_of.tried - max(born, fitness_of.improved) >= self.patience:
                 break
             if iteration % 64 == 0 and stopped():
-                return judge.found(complete=False)
+                return fitness_of.found(complete=False)
             drawn = sorted(breeder.draw(places, self.tournament), key=fitness.__getitem__)
             mother, father = trees[drawn[-1]], trees[drawn[-2]]
             if random.random() < 0.5:
@@ -86,8 +89,8 @@ class Classic:
             child = breeder.mutate(child, self.mutation, self.deletion)
             if child.size > _MAX_NODES or child.depth > _MAX_DEPTH:
                 child = mother
-            trees[drawn[0]], fitness[drawn[0]] = child, judge(child)
-        return judge.found(complete=True)
+            trees[drawn[0]], fitness[drawn[0]] = child, fitness_of(child)
+        return fitness_of.found(complete=True)
 
 
 def leaves(examples: Examples) -> list[Node]:
@@ -98,14 +101,14 @@ def leaves(examples: Examples) -> list[Node]:
 
 
 class MaxF1:
-    """Max F1 for a search's inner loop, on scores whose positives come first. It sorts values, and never places."""
+    """Computes max F1 quickly, from scores whose positives come first. It sorts values, and needs no argsort."""
 
     def __init__(self, positives: int, total: int) -> None:
         self._positives, self._most = positives, float(total + positives)
         self._doubled_hits = 2.0 * np.arange(positives, 0, -1)
 
     def __call__(self, scores: Floats) -> float:
-        """−∞ unless all scores are finite, so that a formula which overflows cannot win."""
+        """Return −∞ unless all scores are finite, so that a formula which overflows cannot win."""
         ordered, cuts = scores.copy(), scores[: self._positives].copy()
         ordered.sort()
         if not (math.isfinite(ordered[0]) and math.isfinite(ordered[-1])):
@@ -116,8 +119,8 @@ class MaxF1:
         return f1.item(f1.argmax())
 
 
-class Judge:
-    """Gives fitness, and remembers the best."""
+class Fitness:
+    """Computes and caches the fitness of trees, and records the best of each size."""
 
     def __init__(self, examples: Examples, eta: float, lmax: int) -> None:
         self._evaluate = examples.take(np.argsort(~examples.labels, kind="stable")).evaluator().raw
@@ -146,10 +149,10 @@ class Judge:
             self._history.append((self.tried, fitness))
         return fitness
 
-    def found(self, *, complete: bool) -> Found:
+    def found(self, *, complete: bool) -> SearchResult:
         front, record = [], 0.0
         for _, (f1, tree) in sorted(self._by_size.items()):
             if f1 > record:
                 front.append(tree)
                 record = f1
-        return Found(self._best[1], front, [*self._history, (self.tried, self._best[0])], complete)
+        return SearchResult(self._best[1], front, [*self._history, (self.tried, self._best[0])], complete)

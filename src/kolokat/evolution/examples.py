@@ -1,4 +1,4 @@
-"""Labelled rows of one length, cut loose from their corpus so that another process can search them."""
+"""Hold the labelled items of one length apart from their corpus, so that a worker process can search on them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ MAX_POSITIVES, MAX_NEGATIVES = 4000, 8000
 
 @dataclass(frozen=True)
 class Examples:
-    """`Counts` with labels. The values of all that a formula may name are computed beforehand."""
+    """Labels, and the precomputed value of every leaf that a formula may use. Arrays are indexed by item."""
 
     n: int
     labels: Mask
@@ -41,7 +41,7 @@ class Examples:
 
     @property
     def subsets(self) -> list[tuple[int, ...]]:
-        """The parts of a row whose counts are known, and the whole."""
+        """List the sets of word positions whose counts are known, the whole n-gram included."""
         return [node.value for node in self.values if node.op == "f" and node.value]
 
     def take(self, places: Ints) -> "Examples":
@@ -55,7 +55,7 @@ class Examples:
         )
 
     def sample(self, allowed: Mask, random: np.random.Generator) -> "Examples":
-        """The allowed items, or a random part of them where they are more than a search needs."""
+        """Take the allowed items, or a random sample of them where they are more than a search needs."""
         positives, negatives = (
             random.permutation(np.flatnonzero(allowed & wanted)) for wanted in (self.labels, ~self.labels)
         )
@@ -64,14 +64,14 @@ class Examples:
         return replace(self.take(np.sort(places)), offset=float(offset))
 
     def best_measure(self) -> Node:
-        """The one with the highest AP; of equals, the first."""
+        """Return the measure with the highest AP; of equals, the first."""
         return max(self.measures, key=lambda tree: average_precision(self.measures[tree], self.labels))
 
     def evaluator(self) -> Evaluator:
         return Evaluator(self, given=self.measures)
 
     def scores(self, trees: Iterable[Node]) -> list[Floats]:
-        """Each tree's scores, NaN where they are not finite."""
+        """Score the items with each tree, with NaN for a score that is not finite."""
         evaluator = self.evaluator()
         with np.errstate(all="ignore"):
             values = [np.broadcast_to(evaluator.raw(tree), len(self)) for tree in trees]

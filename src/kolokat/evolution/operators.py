@@ -1,4 +1,4 @@
-"""Growing, crossing and mutating trees. A node's place is its number in prefix order."""
+"""Grow, cross and mutate formula trees. A node's `place` is its index in prefix order."""
 
 from collections.abc import Sequence
 from random import Random
@@ -27,7 +27,7 @@ def locate(tree: Node, place: int) -> tuple[Path, Node]:
 
 
 def graft(path: Path, subtree: Node) -> Node:
-    """The tree with `subtree` at the end of the path. All that is off the path is shared, and so are its values."""
+    """Put `subtree` at the end of the path. Nodes off the path are shared with the old tree, as are their values."""
     for node, branch in reversed(path):
         args = node.args
         args = (args[0], subtree) if branch else (subtree, args[1]) if len(args) == 2 else (subtree,)
@@ -46,7 +46,7 @@ class Breeder:
         return choices[int(self._random() * len(choices))]
 
     def draw(self, choices: Sequence[Choice], wanted: int) -> dict[Choice, None]:
-        """Distinct choices, at a third of the cost of `Random.sample`."""
+        """Sample without replacement, at a third of the cost of `Random.sample`."""
         drawn: dict[Choice, None] = {}
         while len(drawn) < wanted:
             drawn[choices[int(self._random() * len(choices))]] = None
@@ -61,11 +61,11 @@ class Breeder:
         return self.pick(self._leaves)
 
     def cross(self, mother: Node, father: Node) -> Node:
-        """The mother, with a child of one of her inner nodes replaced by a child of one of the father's."""
+        """Replace a child of a random inner node of `mother` by a child of one of `father`."""
         return graft(self._below_inner_node(mother)[0], self._below_inner_node(father)[1])
 
     def mutate(self, tree: Node, rate: float, deletion: float) -> Node:
-        """Each node mutates with probability `rate`."""
+        """Mutate each node with probability `rate`."""
         spared = (1 - rate) ** tree.size
         if self._random() < spared:
             return tree

@@ -1,4 +1,4 @@
-"""What evolution gives: a formula for each length, and how it did on unseen items."""
+"""Hold the result of evolution: a formula for each length, and its cross-validated figures."""
 
 import os
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ MIN_POSITIVES_FOR_GAIN = 20
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over the folds' unseen items, with its 95% interval."""
+    """A mean over the held-out folds, with its 95% interval."""
 
     value: float
     low: float

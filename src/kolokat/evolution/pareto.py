@@ -1,4 +1,4 @@
-"""The default strategy: weighted sums of evolved terms, bred along the front of size against fit."""
+"""Search for weighted sums of evolved terms along the Pareto front of size against deviance. This is the default."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -11,15 +11,15 @@ import numpy as np
 from kolokat.errors import check_range
 from kolokat.evaluation.metrics import average_precision
 from kolokat.evolution.examples import Examples
-from kolokat.evolution.search import Found
+from kolokat.evolution.search import SearchResult
 from kolokat.evolution.smoothing import soft_labels
-from kolokat.evolution.sums import price, write_sum
+from kolokat.evolution.sums import added_nodes, write_sum
 from kolokat.evolution.terms import Variation, factors
 from kolokat.evolution.weights import Fit, Regression
 from kolokat.measures.tree import Node
 from kolokat.runtime.arrays import Floats, concat
 
-_BROOD = 40  # new terms in a generation
+_NEW_TERMS = 40  # new terms in a generation
 _CHILDREN = 4  # of all the ways to use them, so many are fitted
 _MAX_TERM_NODES = 16
 _RIDGE = 0.1
@@ -43,7 +43,7 @@ class Pareto:
         check_range("patience", self.patience, 1, 10**6)
 
     @np.errstate(all="ignore")
-    def search(self, examples: Examples, *, seed: int, stopped: Callable[[], bool]) -> Found:
+    def search(self, examples: Examples, *, seed: int, stopped: Callable[[], bool]) -> SearchResult:
         front = _Front(examples, self, seed)
         history, idle, complete = [(front.tried, front.fitness())], 0, True
         for _ in range(self.generations):
@@ -53,11 +53,13 @@ class Pareto:
             idle = 0 if front.fitness() > history[-1][1] else idle + 1
             history.append((front.tried, front.fitness()))
         trees = [front.tree(member) for member in front.members]
-        return Found(_choose(examples, front.tree(front.best()), [*trees, front.alone()]), trees, history, complete)
+        return SearchResult(
+            _choose(examples, front.tree(front.best()), [*trees, front.best_single()]), trees, history, complete
+        )
 
 
 def _choose(examples: Examples, fittest: Node, others: list[Node]) -> Node:
-    """The smallest formula whose AP is at least that of the fittest."""
+    """Return the smallest formula whose AP is at least that of the fittest."""
     trees = [fittest, *others]
     precisions = [average_precision(scores, examples.labels) for scores in examples.scores(trees)]
     good = [(tree, ap) for tree, ap in zip(trees, precisions, strict=True) if ap >= precisions[0]]
@@ -72,7 +74,7 @@ class _Sum:
 
 
 class _Front:
-    """The sums that fit better than every smaller one, by rising size."""
+    """The Pareto front: the sums that fit better than every smaller one, by rising size."""
 
     def __init__(self, examples: Examples, options: Pareto, seed: int) -> None:
         self._examples, self._options, self._random, self._rows = examples, options, Random(seed), len(examples)
@@ -82,18 +84,18 @@ class _Front:
         self._columns: dict[Node, Floats | None] = {}
         self._scales: dict[Node, tuple[float, float]] = {}
         self._fitted: set[frozenset[Node]] = set()
-        # For each size, the deviance that a newcomer has to beat.
-        self._bar = np.full(options.max_nodes + 1, np.inf)
+        # For each size, the deviance that a new sum has to beat.
+        self._to_beat = np.full(options.max_nodes + 1, np.inf)
         self._empty = _Sum((), self._regression.null, 0)
         self.members: list[_Sum] = []
         self.tried = 0
-        self._offer(self._empty, self._variation.seeds, children=16)
+        self._try_terms(self._empty, self._variation.seeds, children=16)
 
     def best(self) -> _Sum:
         return min(self.members, key=self._cost, default=self._empty)
 
     def fitness(self) -> float:
-        """The share of the labels' deviance that the best sum explains, less the charge for its nodes."""
+        """Return the share of deviance that the best sum explains, less the penalty for its nodes."""
         return 1 - self._cost(self.best()) / self._empty.fit.deviance
 
     def breed(self) -> None:
@@ -102,13 +104,15 @@ class _Front:
         choice = self._random.choice
         parent = min(choice(self.members), choice(self.members), choice(self.members), key=self._cost)
         if self._random.random() < 0.05:
-            self._offer(parent, self._variation.seeds)
+            self._try_terms(parent, self._variation.seeds)
             return
-        brood = [self._variation.vary(choice(parent.terms), choice(choice(self.members).terms)) for _ in range(_BROOD)]
-        self._offer(parent, [*brood, *choice(self.members).terms])
+        new_terms = [
+            self._variation.vary(choice(parent.terms), choice(choice(self.members).terms)) for _ in range(_NEW_TERMS)
+        ]
+        self._try_terms(parent, [*new_terms, *choice(self.members).terms])
 
-    def alone(self) -> Node:
-        """The best of the measures, on the scale of the sums."""
+    def best_single(self) -> Node:
+        """Return the best single measure, on the scale of the sums."""
         best = self._examples.best_measure()
         if not self._options.log_odds or self._column(best) is None:
             return best
@@ -117,7 +121,7 @@ class _Front:
 
     def tree(self, member: _Sum) -> Node:
         if not member.terms:
-            return self.alone()
+            return self.best_single()
         means, spreads = np.array([self._scales[term] for term in member.terms]).T
         weights = member.fit.weights[1:] / spreads
         constant = member.fit.weights[0] - weights @ means + self._examples.offset
@@ -126,26 +130,26 @@ class _Front:
     def _cost(self, member: _Sum) -> float:
         return member.fit.deviance + self._options.parsimony * member.size
 
-    def _offer(self, parent: _Sum, offers: Sequence[Node], *, children: int = _CHILDREN) -> None:
-        """Forecast each way to add an offer, swap one in or drop a term, and fit the few that promise most."""
+    def _try_terms(self, parent: _Sum, new_terms: Sequence[Node], *, children: int = _CHILDREN) -> None:
+        """Estimate each way to add a new term, swap one in or drop one, and fit the most promising few."""
         present = [Counter(factors(term)) for term in parent.terms]
-        offers = [term for term in dict.fromkeys(offers) if self._column(term) is not None]
-        offers = [term for term in offers if dict(Counter(factors(term))) not in present]
-        if not offers:
+        new_terms = [term for term in dict.fromkeys(new_terms) if self._column(term) is not None]
+        new_terms = [term for term in new_terms if dict(Counter(factors(term))) not in present]
+        if not new_terms:
             return
-        self.tried += len(offers)
-        deviances, dropping, weights = self._regression.forecast(
-            self._matrix(parent.terms), parent.fit, self._matrix(offers)[1:]
+        self.tried += len(new_terms)
+        deviances, dropping, weights = self._regression.estimate_changes(
+            self._matrix(parent.terms), parent.fit, self._matrix(new_terms)[1:]
         )
-        # A last column, for no offer at all.
+        # A last column, for no new term at all.
         deviances = np.column_stack([deviances, dropping])
         weights = np.column_stack([weights, [*parent.fit.weights, 0]])
-        added = [price(term, parent.terms) for term in offers]
-        freed = [price(term, [other for other in parent.terms if other is not term]) for term in parent.terms]
+        added = [added_nodes(term, parent.terms) for term in new_terms]
+        freed = [added_nodes(term, [other for other in parent.terms if other is not term]) for term in parent.terms]
         sizes = (
             (parent.size or -3 + 4 * self._options.log_odds) + np.array([*added, 0]) - np.array([0, *freed])[:, None]
         )
-        bars = np.minimum(self._bar.take(sizes, mode="clip"), self._empty.fit.deviance)
+        bars = np.minimum(self._to_beat.take(sizes, mode="clip"), self._empty.fit.deviance)
         promise = np.where(sizes <= self._options.max_nodes + 1, bars - deviances, -np.inf)
         promise[0, -1] = -np.inf
 
@@ -153,7 +157,7 @@ class _Front:
             out, new = divmod(place, promise.shape[1])
             if not children or not promise[out, new] > -2:
                 break
-            pool = [*parent.terms, *offers[new : new + 1]]
+            pool = [*parent.terms, *new_terms[new : new + 1]]
             kept = [index for index in range(1, len(pool) + 1) if index != out]
             terms = tuple(pool[index - 1] for index in kept)
             if terms and frozenset(terms) not in self._fitted:
@@ -166,8 +170,8 @@ class _Front:
         if not fit.deviance < needed:
             return
         size = self.tree(_Sum(terms, fit, 0)).size
-        if size <= self._options.max_nodes and fit.deviance < self._bar[size] - 0.01:
-            self._bar[size:] = np.minimum(self._bar[size:], fit.deviance)
+        if size <= self._options.max_nodes and fit.deviance < self._to_beat[size] - 0.01:
+            self._to_beat[size:] = np.minimum(self._to_beat[size:], fit.deviance)
             others = [each for each in self.members if each.size < size or each.fit.deviance < fit.deviance]
             self.members = sorted([*others, _Sum(terms, fit, size)], key=lambda each: each.size)
 
@@ -175,7 +179,7 @@ class _Front:
         return np.array([np.ones(self._rows), *map(self._column, terms)])
 
     def _column(self, term: Node) -> Floats | None:
-        """The term's standardised values, if it is of any use."""
+        """Return a term's standardised value for each item, or None if it is too large, constant or not finite."""
         if term not in self._columns:
             if len(self._columns) * self._rows > _CACHED_VALUES:
                 self._columns.clear()

@@ -1,4 +1,4 @@
-"""An evolution as a page."""
+"""Write the result of evolution as an HTML report."""
 
 import os
 

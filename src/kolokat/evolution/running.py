@@ -1,4 +1,4 @@
-"""Running searches on all cores, so that they can be watched and stopped."""
+"""Run searches in parallel, with progress, a time limit and early stopping."""
 
 import math
 import signal
@@ -11,7 +11,7 @@ from typing import Any
 
 from kolokat.errors import InputError
 from kolokat.evolution.examples import Examples
-from kolokat.evolution.search import Found, Strategy
+from kolokat.evolution.search import SearchResult, Strategy
 from kolokat.runtime.executor import Executor
 
 STAGE = "Evolving"
@@ -27,7 +27,7 @@ class Job:
     examples: Examples
     seed: int
 
-    def run(self, seconds: float, halt: Any = None) -> Found:
+    def run(self, seconds: float, halt: Any = None) -> SearchResult:
         from threadpoolctl import threadpool_limits
 
         halt, deadline = halt or _halt, time.monotonic() + seconds
@@ -38,15 +38,12 @@ class Job:
             )
 
 
-def run_all(jobs: Sequence[Job], executor: Executor, seconds: float, stop: Callable[[], bool]) -> list[Found]:
-    """Each job's result. The jobs share the `seconds` equally.
-
-    After Ctrl-C, or once `stop` says yes, each gives the best that it has.
-    """
+def run_all(jobs: Sequence[Job], executor: Executor, seconds: float, stop: Callable[[], bool]) -> list[SearchResult]:
+    """Run the jobs, which share `seconds` equally. After Ctrl-C, or once `stop` is true, each returns its best."""
     workers = min(executor.workers, len(jobs))
     share = seconds / math.ceil(len(jobs) / workers)
     pool, halt = _start(workers)
-    futures: list[Future[Found]] = []
+    futures: list[Future[SearchResult]] = []
     try:
         try:
             for job in jobs:
@@ -64,7 +61,7 @@ def run_all(jobs: Sequence[Job], executor: Executor, seconds: float, stop: Calla
             except BrokenExecutor:
                 # Ctrl-C also ends a worker that is still starting.
                 if not interrupted:
-                    raise InputError("a search crashed or ran out of memory; try --workers 1") from None
+                    raise InputError("evolution.crashed") from None
                 found.append(job.run(0, halt))
         executor.progress(STAGE, len(jobs), len(jobs))
         return found
@@ -74,7 +71,7 @@ def run_all(jobs: Sequence[Job], executor: Executor, seconds: float, stop: Calla
 
 
 def _start(workers: int) -> tuple[Any, Any]:
-    """A pool, and the event that stops its searches. Even one search runs aside, so that Ctrl-C never cuts into it."""
+    """Start a pool, with the event that stops it. Even one search runs in the pool, so Ctrl-C never interrupts it."""
     if workers == 1:
         return ThreadPoolExecutor(1), threading.Event()
     # Unlike multiprocessing, loky neither forks a process that has threads nor runs the user's script again.

@@ -1,4 +1,4 @@
-"""What every strategy takes and gives."""
+"""Define the interface of a search strategy."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from kolokat.measures.tree import Node
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     best: Node
     front: list[Node]  # by rising size, each fitter than all smaller ones
     history: list[tuple[int, float]]  # formulas tried, and the best fitness by then
@@ -19,6 +19,6 @@ class Found:
 class Strategy(Protocol):
     name: ClassVar[str]
 
-    def search(self, examples: Examples, *, seed: int, stopped: Callable[[], bool]) -> Found:
-        """The same items and seed give the same result, unless `stopped` says yes; then it is the best so far."""
+    def search(self, examples: Examples, *, seed: int, stopped: Callable[[], bool]) -> SearchResult:
+        """Search for a formula. The same items and seed give the same result, unless `stopped` ends it early."""
         ...

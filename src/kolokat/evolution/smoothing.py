@@ -1,8 +1,7 @@
-"""Softening labels, so that a search fits their trend and not their accidents.
+"""Smooth the labels, so that a search fits their trend and not their noise.
 
-Among thousands of formulas, some always fit the noise in a few hundred labels. So a smooth model of the same
-training items first says how likely each is to be positive, and formulas are bred towards a blend of that and
-the label.
+Among thousands of formulas, some always fit the noise in a few hundred labels. So a kernel model of the same training
+items gives each a probability, and formulas are fitted to a blend of that and the label.
 """
 
 import numpy as np
@@ -19,7 +18,7 @@ _TAG = 2.0  # a differing tag is as far as so many standard deviations of a log 
 
 
 def soft_labels(examples: Examples, seed: int) -> Floats:
-    """By kernel logistic regression on the log counts, the tags and the user's leaves."""
+    """Return each item's soft label, by kernel logistic regression on log counts, tags and the user's leaves."""
     labels = examples.labels.astype(np.float64)
     numbers = [np.log(np.maximum(examples.f(subset), 0.5)) for subset in examples.subsets]
     numbers += [np.arcsinh(np.nan_to_num(examples.measures[leaf])) for leaf in examples.extra]
@@ -33,11 +32,14 @@ def soft_labels(examples: Examples, seed: int) -> Floats:
     fit = regression.fit(features, np.pad(regression.null.weights, (0, len(features) - 1)))
     # The more of the labels the model explains, the less noise there is to smooth away.
     noise = min(fit.deviance / regression.null.deviance, 1)
-    return noise * regression.judge(features, fit.weights)[0] + (1 - noise) * labels
+    return noise * regression.predict(features, fit.weights)[0] + (1 - noise) * labels
 
 
 def _kernel_features(points: Floats, random: np.random.Generator) -> Floats:
-    """Nyström's approximation of a Gaussian kernel. scikit-learn has it, but takes longer to load than a search."""
+    """Approximate a Gaussian kernel by Nyström's method, as scikit-learn takes longer to load than a search.
+
+    `points` and the result are indexed by feature and item.
+    """
     chosen = random.permutation(points.shape[1])[:_LANDMARKS]
     squares = np.square(points).sum(axis=0)
     distances = squares[chosen, None] + squares - 2 * points[:, chosen].T @ points

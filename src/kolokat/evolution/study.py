@@ -1,6 +1,5 @@
-"""A whole evolution: for each length, one search on all items and one on each fold's training part."""
+"""Plan and run an evolution: for each length, one search on all items and one on each fold's training set."""
 
-import logging
 import math
 import time
 from collections.abc import Callable, Mapping
@@ -10,18 +9,17 @@ from typing import Any
 import numpy as np
 
 from kolokat.errors import InputError, UsageError, check_choice, check_range
-from kolokat.evaluation.labelled import Items, Labelled
+from kolokat.evaluation.labelled import Labelled
 from kolokat.evolution.classic import Classic
 from kolokat.evolution.outcome import Evolution
 from kolokat.evolution.pareto import Pareto
 from kolokat.evolution.preparation import FITTED, deal, examples_of, groups_of
 from kolokat.evolution.running import Job, run_all
-from kolokat.evolution.validation import Split, judge
+from kolokat.evolution.validation import Split, cross_validate
 from kolokat.measures.measure import Measure
 from kolokat.measures.tree import POSITIONS, named
+from kolokat.messages import Message, warn
 from kolokat.runtime.executor import Executor
-
-log = logging.getLogger("kolokat")
 
 STRATEGIES: dict[str, type[Pareto | Classic]] = {"pareto": Pareto, "classic": Classic}
 
@@ -32,10 +30,8 @@ def strategy_of(name: str, parameters: Mapping[str, Any]) -> Pareto | Classic:
     for parameter in parameters:
         check_choice("parameter", parameter, owners)
         if parameter not in (each.name for each in fields(STRATEGIES[name])):
-            raise UsageError(
-                f"{parameter.replace('_', '-')}: {name} has no such parameter; "
-                f"leave it out, or use --strategy {owners[parameter]}"
-            )
+            shown = parameter.replace("_", "-")
+            raise UsageError("evolution.foreign-parameter", parameter=shown, strategy=name, other=owners[parameter])
     return STRATEGIES[name](**parameters)
 
 
@@ -52,14 +48,14 @@ class Study:
         check_range("folds", self.folds, 2, 20)
         check_range("seed", self.seed, 0)
         if self.time_limit is not None and not self.time_limit > 0:
-            raise UsageError(f"time-limit: got {self.time_limit}; give a number of seconds above 0")
+            raise UsageError("evolution.time-limit", value=self.time_limit)
         if self.group_by is not None:
             check_choice("group-by", self.group_by, list(POSITIONS))
         for leaf in self.leaves:
             if leaf.tree is named(FITTED):
-                raise UsageError(f"leaf: {FITTED} is itself fitted on labels; name the measures that it is made of")
+                raise UsageError("evolution.fitted-leaf", name=FITTED)
             if leaf.tree.op != "measure" or leaf.tree.args:
-                raise UsageError(f"leaf: {leaf.name[:60]!r} is a formula; give a name from 'kolokat measures'")
+                raise UsageError("evolution.formula-leaf", name=leaf.name[:60])
 
     def run(
         self, labelled: Labelled, executor: Executor, stop: Callable[[], bool], signature: Mapping[str, Any]
@@ -84,7 +80,7 @@ class Study:
         lengths = {}
         for place, split in enumerate(splits):
             final, *by_fold = found[place :: len(splits)]
-            lengths[split.examples.n] = judge(split, final, by_fold, self.seed)
+            lengths[split.examples.n] = cross_validate(split, final, by_fold, self.seed)
         own = {"strategy": strategy.name, **asdict(strategy), "leaves": [leaf.name for leaf in self.leaves]}
         own |= {"folds": self.folds, "group_by": self.group_by, "seed": self.seed, "time_limit": self.time_limit}
         settings = {**signature, "labels": labelled.name, "classes": labelled.target.name, **own}
@@ -93,11 +89,11 @@ class Study:
     def _splits(self, labelled: Labelled) -> list[Split]:
         longest = max(items.n for items in labelled.lengths)
         if self.group_by is not None and POSITIONS.index(self.group_by) >= longest:
-            raise UsageError(f"group-by: no item has a word {self.group_by}; choose from a to {POSITIONS[longest - 1]}")
+            raise UsageError("evolution.no-such-word", word=self.group_by, last=POSITIONS[longest - 1])
         for leaf in self.leaves:
             if not any(leaf.covers(items.n) for items in labelled.lengths):
-                raise UsageError(f"leaf: {leaf.name[:60]!r} covers none of the items' lengths; leave it out")
-        splits, wanting = [], []
+                raise UsageError("evolution.idle-leaf", name=leaf.name[:60])
+        splits, too_few = [], []
         for items in labelled.lengths:
             groups = groups_of(items, self.group_by, labelled.name)
             fold = deal(items.positive, groups, self.folds, np.random.default_rng([self.seed, items.n]))
@@ -106,16 +102,13 @@ class Study:
                     Split(*examples_of(items, self.leaves, classic=self.strategy.name == "classic"), groups, fold)
                 )
             else:
-                wanting.append(_census(items))
-        cause = f"{labelled.name}: too few labels to give each of {self.folds} folds both kinds ({'; '.join(wanting)})"
+                positives = int(items.positive.sum())
+                too_few.append(
+                    Message("evolution.label-counts", n=items.n, positives=positives, negatives=len(items) - positives)
+                )
+        cause = Message("evolution.few-labels", name=labelled.name, folds=self.folds, counts=too_few)
         if not splits:
-            remedy = "lower --folds" + " or leave out --group-by" * (self.group_by is not None)
-            raise InputError(f"{cause}; label more items, or {remedy}")
-        if wanting:
-            log.warning("%s; such lengths get no formula", cause)
+            raise InputError("evolution.no-length-grouped" if self.group_by else "evolution.no-length", cause=cause)
+        if too_few:
+            warn("evolution.skipped-lengths", cause=cause)
         return splits
-
-
-def _census(items: Items) -> str:
-    positives = int(items.positive.sum())
-    return f"n = {items.n}: {positives:,} positive, {len(items) - positives:,} negative"

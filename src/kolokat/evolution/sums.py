@@ -1,9 +1,9 @@
-"""Writing a weighted sum of terms with few nodes."""
+"""Write a weighted sum of terms as a formula tree with few nodes."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from kolokat.evolution.terms import factors, opposite, rounded
+from kolokat.evolution.terms import complement, factors, rounded
 from kolokat.measures.simplify import ONE, ZERO, simplify
 from kolokat.measures.tree import Node, number, product, subtrees, total
 
@@ -13,7 +13,7 @@ _DIGITS = 3
 
 
 def write_sum(terms: Sequence[Node], weights: Sequence[float], constant: float | None) -> Node:
-    """Without a constant only the ranking is kept, so one weight can be 1."""
+    """Build the tree of a sum. Without a constant only the ranking matters, so one weight is scaled to 1."""
     weighted = sorted(zip(weights, map(factors, terms), strict=True), key=lambda pair: pair[0] < 0)
     if constant is not None:
         return simplify(_round(_nest([*weighted, (constant, [])])))
@@ -23,8 +23,8 @@ def write_sum(terms: Sequence[Node], weights: Sequence[float], constant: float |
     return simplify(_round(_nest([(weight / unit, term) for weight, term in weighted])))
 
 
-def price(term: Node, others: Sequence[Node]) -> int:
-    """About how many nodes a term adds to a sum of the others."""
+def added_nodes(term: Node, others: Sequence[Node]) -> int:
+    """Estimate how many nodes a term adds to a sum of the others."""
     own = factors(term)
     costs = [2 if factor.op == "if" else factor.size + 1 for factor in own]
     theirs = {_either(factor) for other in others for factor in factors(other)}
@@ -33,20 +33,20 @@ def price(term: Node, others: Sequence[Node]) -> int:
 
 
 def _nest(weighted: list[Weighted]) -> Node:
-    """Horner's scheme: a factor of several terms is written once, and so is a condition."""
+    """Factor a sum by Horner's scheme, so that a shared factor or condition is written once."""
     parts, constant = [], sum(weight for weight, term in weighted if not term)
     while weighted := [pair for pair in weighted if pair[1]]:
         uses = Counter(factor for _, term in weighted for factor in dict.fromkeys(map(_either, term)))
         shared = max(uses, key=lambda factor: ((uses[factor] - 1) * (factor.size + 1), factor.op == "if"))
         if shared.op == "if":
-            branches = _nest(_having(weighted, shared)), _nest(_having(weighted, opposite(shared), unless=shared))
+            branches = _nest(_having(weighted, shared)), _nest(_having(weighted, complement(shared), unless=shared))
             parts.append(Node("if", branches, shared.value))
         elif uses[shared] > 1:
             parts.append(shared * _nest(_having(weighted, shared)))
         else:
             parts += [_times(weight, term) for weight, term in weighted]
             break
-        weighted = [pair for pair in weighted if shared not in pair[1] and opposite(shared) not in pair[1]]
+        weighted = [pair for pair in weighted if shared not in pair[1] and complement(shared) not in pair[1]]
     if not parts:
         return number(constant)
     for place, part in enumerate(parts if constant else ()):
@@ -65,12 +65,12 @@ def _times(weight: float, term: list[Node]) -> Node:
 
 
 def _either(factor: Node) -> Node:
-    """The same for a gate and its opposite."""
-    return opposite(factor) if factor.op == "if" and factor.args[0] is not ONE else factor
+    """Map an indicator and its complement to the same node."""
+    return complement(factor) if factor.op == "if" and factor.args[0] is not ONE else factor
 
 
 def _having(weighted: list[Weighted], factor: Node, *, unless: Node = ZERO) -> list[Weighted]:
-    """The terms that have the factor, without it."""
+    """Select the terms that have the factor, and divide it out."""
     found = [(weight, list(term)) for weight, term in weighted if factor in term and unless not in term]
     for _, term in found:
         term.remove(factor)
@@ -78,7 +78,7 @@ def _having(weighted: list[Weighted], factor: Node, *, unless: Node = ZERO) -> l
 
 
 def _shifted(node: Node, constant: float) -> Node | None:
-    """The tree plus a constant, if that takes no further node."""
+    """Add a constant to a tree if that takes no further node, or else return None."""
     if node.op == "number":
         return number(node.value + constant)
     if node.op in ("if", "+"):

@@ -1,7 +1,7 @@
-"""The terms that the default strategy adds up: what they are made of, and how they vary.
+"""Generate and mutate the terms that the Pareto strategy adds up.
 
-No term divides by, or takes the logarithm of, anything but a positive count. So a formula has no poles, and is
-finite on rows that the search never saw.
+No term divides by, or takes the logarithm of, anything but a positive count. So a formula has no poles, and is finite
+on rows that the search never saw.
 """
 
 from random import Random
@@ -26,13 +26,13 @@ def factors(term: Node) -> list[Node]:
     return [factor for arg in term.args for factor in factors(arg)] if term.op == "*" else [term]
 
 
-def opposite(factor: Node) -> Node:
-    """Of a gate, a factor that is 1 or 0 by a tag, the one that is open where it is shut. Any other stays."""
+def complement(factor: Node) -> Node:
+    """Return the complement of an indicator (a factor that is 1 or 0 by a tag). Any other factor stays."""
     return Node("if", factor.args[::-1], factor.value) if factor.op == "if" else factor
 
 
 class Variation:
-    """Makes new terms from old ones."""
+    """The mutation and crossover operators for terms."""
 
     def __init__(self, examples: Examples, evaluator: Evaluator, random: Random) -> None:
         self._evaluate, self._random, self._rows = evaluator.raw, random, len(examples)
@@ -41,71 +41,79 @@ class Variation:
         logs = [apply("ln", each) for each in (whole, *parts)]
         shares = [whole / part for part in parts] + [ONE / each for each in (whole, *parts)]
         outside = [apply("ln", part / whole) for part in parts]
-        kinds = [logs, logs, logs, shares + outside, self._tame(examples), examples.extra]
+        kinds = [logs, logs, logs, shares + outside, self._light_tailed_measures(examples), examples.extra]
         self._kinds = [kind for kind in (list(filter(self._finite, kind)) for kind in kinds) if kind] or [[whole]]
-        self._gates = [if_tag(*condition, *pair) for condition in examples.tags for pair in ((ONE, ZERO), (ZERO, ONE))]
-        self.seeds = list(dict.fromkeys([whole, *(leaf for kind in self._kinds for leaf in kind), *self._gates[::2]]))
+        self._indicators = [
+            if_tag(*condition, *pair) for condition in examples.tags for pair in ((ONE, ZERO), (ZERO, ONE))
+        ]
+        self.seeds = list(
+            dict.fromkeys([whole, *(leaf for kind in self._kinds for leaf in kind), *self._indicators[::2]])
+        )
 
     def vary(self, term: Node, donor: Node) -> Node:
-        """A mutation of `term`, a cross of it with `donor`, or a new leaf."""
+        """Mutate `term`, cross it with `donor`, or draw a new leaf."""
         random = self._random
         roll = random.random()
         if roll < 0.15:
             return self._factor()
         if roll < 0.35:
             kept = random.choice(factors(term))
-            return (opposite(kept) if roll < 0.27 else kept) * self._factor()
+            return (complement(kept) if roll < 0.27 else kept) * self._factor()
         if roll < 0.45:
             return term * self._factor()
         if roll < 0.55:
             return random.choice(factors(term)) * random.choice(factors(donor))
-        path, node = random.choice(_joints(term, []))
+        path, node = random.choice(_replaceable(term, []))
         if node.op == "number":
             return graft(path, rounded(node.value * random.lognormvariate(0, 0.2), 2))
         if roll < 0.62:
-            return graft(path, random.choice([node for _, node in _joints(donor, []) if node.op != "number"]))
+            return graft(path, random.choice([node for _, node in _replaceable(donor, []) if node.op != "number"]))
         if roll < 0.70:
             return graft(path, self._factor())
         if roll < 0.76:
             varying = [arg for arg in node.args if arg.op != "number"]
-            return graft(path, random.choice(varying)) if node.op in _OPEN else self._bend(self._leaf())
+            return graft(path, random.choice(varying)) if node.op in _OPEN else self._add_knot(self._leaf())
         if roll < 0.88:
-            return graft(path, self._bend(node))
+            return graft(path, self._add_knot(node))
         other = self._leaf() if random.random() < 0.5 else random.choice(factors(donor))
         return graft(path, apply(random.choice(("+", "-", "min", "max")), node, other))
 
-    def _bend(self, node: Node) -> Node:
-        """A change of slope at a value that some item has."""
+    def _add_knot(self, node: Node) -> Node:
+        """Add a knot, a change of slope, at the value of a random item."""
         values = self._evaluate(node)
         knot = rounded(values[self._random.randrange(self._rows)] if np.ndim(values) else values, 2)
         op = self._random.choice(("min", "max", "min", "max", "abs", "-"))
         return node - knot if op == "-" else apply(op, node - knot) if op == "abs" else apply(op, node, knot)
 
     def _factor(self) -> Node:
-        return self._random.choice(self._gates) if self._gates and self._random.random() < 0.4 else self._leaf()
+        return (
+            self._random.choice(self._indicators) if self._indicators and self._random.random() < 0.4 else self._leaf()
+        )
 
     def _leaf(self) -> Node:
         return self._random.choice(self._random.choice(self._kinds))
 
-    def _tame(self, examples: Examples) -> list[Node]:
-        """The measures, each once, without those so skewed that a few items would decide their weight."""
-        distinct = {values.tobytes(): tree for tree, values in reversed(examples.measures.items()) if _mild(values)}
+    def _light_tailed_measures(self, examples: Examples) -> list[Node]:
+        """List the distinct measures, without those so skewed that a few items would decide their weight."""
+        distinct = {
+            values.tobytes(): tree for tree, values in reversed(examples.measures.items()) if _is_light_tailed(values)
+        }
         return list(distinct.values())
 
     def _finite(self, leaf: Node) -> bool:
         return bool(np.isfinite(self._evaluate(leaf)).all())
 
 
-def _mild(values: Floats) -> bool:
-    """Whether the furthest hundredth of the items holds under half of the variance."""
+def _is_light_tailed(values: Floats) -> bool:
+    """Tell whether the most extreme 1% of the items hold under half of the variance."""
     squares = np.sort(np.square(values - values.mean()))
     return bool(squares[: -max(len(squares) // 100, 1)].sum() > 0.5 * squares.sum())
 
 
-def _joints(node: Node, path: Path) -> list[tuple[Path, Node]]:
-    """The subtrees that may be replaced."""
+def _replaceable(node: Node, path: Path) -> list[tuple[Path, Node]]:
+    """List the subtrees that may be replaced, each with its path."""
     found = [(path, node)]
     if node.op in _OPEN:
         for branch, arg in enumerate(node.args):
-            found += _joints(arg, [*path, (node, branch)])
+            found += _replaceable(arg, [*path, (node, branch)])
     return found

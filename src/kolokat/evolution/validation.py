@@ -1,4 +1,4 @@
-"""Judging the folds' formulas on the items that their searches never saw."""
+"""Cross-validate evolved formulas against the best built-in measure."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import polars as pl
 from kolokat.evaluation.metrics import Bootstrap, Curve, average_precision, interval
 from kolokat.evolution.examples import Examples
 from kolokat.evolution.outcome import Estimate, Evolved
-from kolokat.evolution.search import Found
+from kolokat.evolution.search import SearchResult
 from kolokat.measures.printer import to_text
 from kolokat.measures.simplify import simplify
 from kolokat.measures.tree import Node
@@ -19,7 +19,7 @@ from kolokat.runtime.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Split:
-    """The examples of one length, dealt into folds."""
+    """The examples of one length. `groups` and `fold` are indexed by item."""
 
     examples: Examples
     names: dict[Node, str]  # of the measures
@@ -27,21 +27,21 @@ class Split:
     fold: Ints
 
 
-def judge(split: Split, final: Found, by_fold: Sequence[Found], seed: int) -> Evolved:
-    """Each fold has its own formula and scale, so figures are taken within folds and then averaged."""
+def cross_validate(split: Split, final: SearchResult, by_fold: Sequence[SearchResult], seed: int) -> Evolved:
+    """Score each fold's formula on its held-out items, and average, as the formulas share no scale."""
     examples, lines, figures, rounds, fronts = split.examples, [], [], [], []
     for fold, found in enumerate(by_fold):
         unseen = np.flatnonzero(split.fold == fold)
-        test, rival = examples.take(unseen), examples.take(np.flatnonzero(split.fold != fold)).best_measure()
+        test, baseline = examples.take(unseen), examples.take(np.flatnonzero(split.fold != fold)).best_measure()
         tree, front = simplify(found.best), _simplified(found.front)
         bootstrap = Bootstrap(test.labels, groups=split.groups.take(unseen), seed=seed + fold)
-        scores = test.scores([tree, rival])
+        scores = test.scores([tree, baseline])
         figures.append([(c.average_precision, c.max_f1) for c in (Curve.of(each, test.labels) for each in scores)])
         rounds.append([(each.average_precision, each.max_f1) for each in map(bootstrap.resample, scores)])
         fronts.append(([each.size for each in front], _precisions(test, front)))
-        lines.append((fold + 1, figures[-1][0][0], split.names[rival], figures[-1][1][0], tree.size, to_text(tree)))
+        lines.append((fold + 1, figures[-1][0][0], split.names[baseline], figures[-1][1][0], tree.size, to_text(tree)))
 
-    # Both are indexed by the formula or its rival, then by AP or max F1. A round that drew no positive has no figure.
+    # Both are indexed by formula or baseline, then by AP or max F1. A round that drew no positive has no figure.
     means, drawn = np.mean(figures, axis=0), np.ma.masked_invalid(rounds).mean(axis=0).filled(np.nan)
     gain = _estimate(means[0, 0] - means[1, 0], drawn[0, 0] - drawn[1, 0], least=-1.0)
     folds = pl.DataFrame(lines, ["fold", "ap", "builtin", "builtin_ap", "nodes", "formula"], orient="row")
@@ -67,7 +67,7 @@ def judge(split: Split, final: Found, by_fold: Sequence[Found], seed: int) -> Ev
 
 
 def _estimate(value: float, rounds: Floats, *, least: float = 0.0) -> Estimate:
-    """AP is biased upwards on few positives, and resampling adds that bias again; so the rounds are centred."""
+    """Add an interval to a mean. The rounds are centred, as resampling repeats AP's upward bias on few positives."""
     low, high = interval(rounds - np.nanmean(rounds))
     return Estimate(float(value), max(float(value) + low, least), min(float(value) + high, 1.0))
 
@@ -81,7 +81,7 @@ def _precisions(examples: Examples, trees: Sequence[Node]) -> list[float]:
 
 
 def _front(examples: Examples, trees: list[Node], folds: list[tuple[list[int], list[float]]]) -> pl.DataFrame:
-    """For each size, the unseen AP is that of each fold's fittest formula of that size or less."""
+    """Tabulate the Pareto front. A size's held-out AP is that of each fold's best formula of that size or less."""
 
     def unseen(size: int) -> float | None:
         found = [aps[place - 1] for sizes, aps in folds if (place := np.searchsorted(sizes, size, "right"))]

@@ -1,4 +1,7 @@
-"""The weights of a sum of terms, by logistic regression, and a quick forecast of what other terms would add."""
+"""Fit the weights of a sum of terms by ridge logistic regression, and estimate what other terms would add.
+
+Matrices of terms are indexed by term and item. Term 0 is the constant 1.
+"""
 
 from dataclasses import dataclass
 
@@ -12,14 +15,14 @@ _SETTLED = 0.05  # in deviance
 
 @dataclass(frozen=True)
 class Fit:
-    """Arrays of terms have a line for each term and a column for each item. The first term is the constant 1."""
+    """The weights, indexed by term, and their penalised deviance."""
 
     weights: Floats
     deviance: float
 
 
 class Regression:
-    """Labels lie from 0 to 1. The ridge keeps a weight finite where a rare tag has items of one label only."""
+    """Logistic regression on labels from 0 to 1. The ridge keeps a weight finite where a rare tag has one label."""
 
     def __init__(self, labels: Floats, *, ridge: float) -> None:
         self._labels, self._ridge = labels, ridge
@@ -27,49 +30,49 @@ class Regression:
         self.null = self.fit(np.ones((1, len(labels))), np.array([np.log(rate / (1 - rate))]))
 
     def fit(self, terms: Floats, start: Floats, *, needed: float = np.inf) -> Fit:
-        """Newton's method. It gives up once the deviance is plainly not going to fall below `needed`."""
+        """Fit by Newton's method, giving up once the deviance clearly cannot fall below `needed`."""
         weights = start
-        chances, deviance = self.judge(terms, weights)
+        probabilities, deviance = self.predict(terms, weights)
         for _ in range(_STEPS):
-            slope = terms @ (self._labels - chances) - self._ridge * weights
-            step = np.linalg.solve(self._curvature(terms * (chances * (1 - chances)), terms), slope)
-            promised = slope @ step
+            gradient = terms @ (self._labels - probabilities) - self._ridge * weights
+            step = np.linalg.solve(self._hessian(terms * (probabilities * (1 - probabilities)), terms), gradient)
+            promised = gradient @ step
             if promised < _SETTLED or deviance - 2 * promised > needed:
                 break
             for _ in range(_STEPS):
-                after, lower = self.judge(terms, weights + step)
+                after, lower = self.predict(terms, weights + step)
                 if lower <= deviance:
-                    weights, chances, deviance = weights + step, after, lower
+                    weights, probabilities, deviance = weights + step, after, lower
                     break
                 step /= 2
         return Fit(weights, deviance)
 
-    def forecast(self, terms: Floats, fit: Fit, offers: Floats) -> tuple[Floats, Floats, Floats]:
-        """Second-order estimates, for all offers at once, of the deviance after adding one.
+    def estimate_changes(self, terms: Floats, fit: Fit, new_terms: Floats) -> tuple[Floats, Floats, Floats]:
+        """Estimate to second order the deviance after adding each of the `new_terms`.
 
-        The first result has a column an offer; line 0 is for adding it, and line j for putting it in place of term j.
-        The second is for dropping each term. The third has the weights after adding each offer, its own last.
+        Returns the deviances by replaced term (0 for none) and new term, the deviances after dropping each term,
+        and the weights by term (the new one last) and new term.
         """
-        chances, _ = self.judge(terms, fit.weights)
-        spread = chances * (1 - chances)
+        probabilities, _ = self.predict(terms, fit.weights)
+        spread = probabilities * (1 - probabilities)
         weighted = terms * spread
-        inverse = np.linalg.inv(self._curvature(weighted, terms))
-        overlap = weighted @ offers.T
+        inverse = np.linalg.inv(self._hessian(weighted, terms))
+        overlap = weighted @ new_terms.T
         explained = inverse @ overlap
-        news = np.maximum(np.square(offers) @ spread - (overlap * explained).sum(axis=0), 0) + self._ridge
-        own = offers @ (self._labels - chances) / news
+        new_variance = np.maximum(np.square(new_terms) @ spread - (overlap * explained).sum(axis=0), 0) + self._ridge
+        own = new_terms @ (self._labels - probabilities) / new_variance
         others = fit.weights[:, None] - explained * own
-        losses = others**2 / (inverse.diagonal()[:, None] + explained**2 / news)
+        losses = others**2 / (inverse.diagonal()[:, None] + explained**2 / new_variance)
         losses[0] = 0
         dropping = fit.deviance + fit.weights**2 / inverse.diagonal()
-        return fit.deviance - own**2 * news + losses, dropping, np.vstack([others, own])
+        return fit.deviance - own**2 * new_variance + losses, dropping, np.vstack([others, own])
 
-    def judge(self, terms: Floats, weights: Floats) -> tuple[Floats, float]:
-        """Each item's chance of being positive, and the deviance."""
+    def predict(self, terms: Floats, weights: Floats) -> tuple[Floats, float]:
+        """Return each item's probability of being positive, and the deviance."""
         odds = np.minimum(weights @ terms, 500)
         raised = np.exp(odds)
         whole = raised + 1
         return raised / whole, float(2 * (np.log(whole).sum() - odds @ self._labels) + self._ridge * weights @ weights)
 
-    def _curvature(self, weighted: Floats, terms: Floats) -> Floats:
+    def _hessian(self, weighted: Floats, terms: Floats) -> Floats:
         return weighted @ terms.T + self._ridge * np.eye(len(terms))

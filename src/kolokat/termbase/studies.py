@@ -1,4 +1,4 @@
-"""Samples that several annotators label blind."""
+"""Store annotation studies: their samples, annotators, secret links and labels."""
 
 import json
 import secrets
@@ -27,7 +27,7 @@ class Studies:
         _check_names(annotators)
 
     def create(self, name: str, sample: pl.DataFrame, annotators: Sequence[str], settings: Mapping[str, Any]) -> int:
-        """`sample` is from `Corpus.sample`, and `settings` are the options that it was drawn with."""
+        """Store a `sample` from `Corpus.sample`, with the `settings` that it was drawn with. Return the study's id."""
         examples = sample.select(pl.concat_list(pl.col("^example_.*$")).list.drop_nulls()).to_series().to_list()
         with self._storage.writing() as db:
             self.check_new(name, annotators)
@@ -44,7 +44,7 @@ class Studies:
             _enrol(db, study, [name])
 
     def replace_link(self, study: int, name: str, *, withdraw: bool = False) -> None:
-        """The annotator's labels stay, and their earlier link opens nothing. One who is withdrawn gets no other."""
+        """Replace an annotator's secret, or with `withdraw` leave them without one. Their labels stay."""
         with self._storage.writing() as db:
             sql = "UPDATE annotators SET secret = ? WHERE study = ? AND name = ?"
             if not db.execute(sql, (_WITHDRAWN * withdraw + _secret(), study, name)).rowcount:
@@ -63,7 +63,7 @@ class Studies:
         return [dict(row) for row in self._storage.query("SELECT id, name FROM studies ORDER BY id DESC")]
 
     def get(self, study: int) -> dict[str, Any]:
-        """Its name, settings and number of items, and each annotator's secret, unless withdrawn, and progress."""
+        """Return a study's name, settings and size, and each annotator's progress and secret (None if withdrawn)."""
         sql = "SELECT *, (SELECT count(*) FROM items WHERE study = ?1) AS items FROM studies WHERE id = ?1"
         if not (found := self._storage.query(sql, study)):
             raise UsageError("studies.no-study", study=study)
@@ -74,7 +74,7 @@ class Studies:
         return dict(found[0]) | {"settings": json.loads(found[0]["settings"]), "annotators": annotators}
 
     def labels(self, study: int) -> dict[str, pl.DataFrame]:
-        """`term` and `label` of every item, for each annotator who has begun."""
+        """Return `term` and `label` of every item, for each annotator who has begun."""
         sql = (
             "SELECT term, label FROM items LEFT JOIN labels ON item = id AND annotator = ? WHERE study = ? ORDER BY id"
         )
@@ -88,12 +88,12 @@ class Studies:
         return {name: table for name, table in tables.items() if table["label"].count()}
 
     def annotator(self, secret: str) -> sqlite3.Row | None:
-        """The `id`, `name` and `study` of the annotator whose link holds this secret."""
+        """Look up the `id`, `name` and `study` of the annotator whose link holds this secret."""
         sql = "SELECT id, name, study FROM annotators WHERE secret = ? AND NOT instr(secret, ?)"
         return next(iter(self._storage.query(sql, secret, _WITHDRAWN)), None)
 
     def task(self, annotator: sqlite3.Row) -> list[dict[str, Any]]:
-        """The items with their examples and this annotator's own labels, and nothing else."""
+        """List the items with their examples and this annotator's own labels, and nothing else."""
         sql = """SELECT id, term, examples, label FROM items LEFT JOIN labels ON item = id AND annotator = ?
             WHERE study = ? ORDER BY id"""
         rows = self._storage.query(sql, annotator["id"], annotator["study"])

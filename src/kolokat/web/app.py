@@ -1,4 +1,4 @@
-"""The web application: its pages, its routes, and how errors are answered."""
+"""Assemble the web application: its routes, static files and error responses."""
 
 import mimetypes
 
@@ -22,7 +22,7 @@ _STATUSES = {ConflictError: 409, StaleError: 410, StorageError: 503}
 
 
 def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
-    """`address` is where others reach it, which is how annotators' links begin."""
+    """Build the application. `address` is how annotators' links begin."""
     app = FastAPI(
         openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
     )

@@ -1,4 +1,4 @@
-"""Who may ask what. Every request passes here first."""
+"""Check the host, origin, secret and size of every request, and add security headers to its response."""
 
 import ipaddress
 import secrets
@@ -57,7 +57,7 @@ class Guard:
         await (answer or self._app)(scope, receive, secured)
 
     def _answer(self, request: Request) -> Response | None:
-        """None lets the request in."""
+        """Return the response that ends a request here, or None to let it in."""
         headers, path, host = request.headers, request.scope["path"], request.headers.get("host", "")
         if not self._is_ours(host):
             return plain_refusal("web.foreign-host", 400)
@@ -85,7 +85,7 @@ class Guard:
         return secrets.compare_digest(given.encode(errors="replace"), self._secret.encode())
 
     def _is_ours(self, host: str) -> bool:
-        """A foreign site can point its own name at this machine, but it cannot be an address."""
+        """Check the Host header against DNS rebinding: a foreign site can point its name here, but is no IP address."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return name in self._hosts or (self._everywhere and ipaddress.ip_address(name) is not None)

@@ -1,4 +1,4 @@
-"""From what `kolokat serve` names to a project that is being served."""
+"""Open or create the project that `kolokat serve` names, and prepare its server."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ def opened(
     host: str,
     port: int | None,
 ) -> Iterator[Server]:
-    """A server that is ready to run. `options` are those of `kolokat.read`, and `rows` those of `extract`."""
+    """Yield a server that is ready to run. `options` are those of `kolokat.read`, and `rows` those of `extract`."""
     inputs = list(named)
     if folder is None and inputs and is_project(inputs[0]):
         folder = inputs.pop(0)
@@ -46,7 +46,7 @@ def opened(
 
 
 def _check(inputs: list[str], options: dict[str, Any]) -> None:
-    """A slip should make no project, and change none."""
+    """Check inputs and options first, so that a mistake creates no project and changes none."""
     for each in inputs:
         if is_index(each):
             read_manifest(each)
@@ -59,7 +59,7 @@ def _check(inputs: list[str], options: dict[str, Any]) -> None:
 
 
 def _update(project: Project, inputs: list[str], options: dict[str, Any], rows: dict[str, Any]) -> None:
-    """What the command names is added to what the project has."""
+    """Add the command's inputs and options to the project's."""
     project.add_sources([each for each in inputs if each != "-"])
     if "-" in inputs:
         project.check_upload("stdin")

@@ -1,4 +1,4 @@
-"""A project's folder: its termbase, its settings, and where its documents are."""
+"""Manage a project's folder: its termbase, its settings, and where its documents are."""
 
 import filecmp
 import os
@@ -32,13 +32,13 @@ def is_project(folder: str | Path) -> bool:
 
 
 def projects_here() -> list[Path]:
-    """The current folder if it is one, or else those in it, the one last worked on first."""
+    """List the current folder if it is a project, or else the projects in it, the latest first."""
     found = [Path()] if is_project(".") else [path.parent for path in Path().glob(f"*/{FILE_NAME}")]
     return sorted(found, key=lambda folder: (folder / FILE_NAME).stat().st_mtime, reverse=True)
 
 
 def default_folder(inputs: Sequence[str]) -> Path:
-    """The project here that has one of these inputs, or with none the latest; or else an unused name."""
+    """Find the project here that has one of the inputs (with no input, the latest), or else an unused name."""
     wanted = set(map(os.path.realpath, inputs))
     for folder in projects_here():
         with closing(Storage(folder)) as storage:
@@ -56,7 +56,7 @@ def _numbered(path: Path, form: str) -> Iterator[Path]:
 
 
 class Project:
-    """Held by one workbench at a time."""
+    """A project's folder, which one workbench at a time holds locked."""
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).resolve()
@@ -96,7 +96,7 @@ class Project:
         self._lock.release()
 
     def options(self, group: str) -> dict[str, Any]:
-        """Those of `kolokat.read` (the group `reading`) or of `extract` (`rows`)."""
+        """Return the stored options of `kolokat.read` (the group `reading`) or of `extract` (`rows`)."""
         return self.termbase.setting(group, {})
 
     @property
@@ -105,7 +105,7 @@ class Project:
         return [(self.folder / each).resolve() for each in self.termbase.setting("sources", [])]
 
     def _set_sources(self, sources: Sequence[Path]) -> None:
-        """What lies beside the project is noted relative to it, so that the two can move together."""
+        """Store the sources. Those beside the project are stored relative to it, so that both can move together."""
         near = self.folder.parent
         noted = [Path("..", path.relative_to(near)) if path.is_relative_to(near) else path for path in sources]
         self.termbase.remember("sources", list(dict.fromkeys(map(str, noted))))
@@ -154,7 +154,7 @@ class Project:
             raise InputError("web.no-reader", name=name)
 
     def draft(self) -> Path:
-        """A place for a file that is still arriving."""
+        """Return a temporary path for a file that is still being written."""
         return self.drafts / secrets.token_hex(8)
 
     def keep(self, draft: Path, name: str) -> bool:
@@ -170,7 +170,7 @@ class Project:
         return False
 
     def stamp(self) -> list[Any]:
-        """What changes when a document or a reading option does."""
+        """List the reading options and each file's size and time, to tell when the index is out of date."""
         reading, inputs = self.options("reading"), self.inputs()
         if is_index(inputs[0]):
             files = [str(path) for path in inputs[0].glob("*.json")]
@@ -184,7 +184,7 @@ class Project:
         return stamps
 
     def prefixes(self) -> list[str]:
-        """What to take off paths, so that documents go by their own names and no page shows the server's folders."""
+        """List the folders to take off paths, so that no page shows where the server keeps its files."""
         files = [Path(path) for path in map(self.options("reading").get, ("lexicon", "stop_words")) if path]
         folders = {self.uploads, self.private, self.folder, Path(tempfile.gettempdir())}
         folders |= {path.parent for path in (self.folder, *self.sources, *files)}

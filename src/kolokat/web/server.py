@@ -1,4 +1,4 @@
-"""Listening, and opening the browser."""
+"""Listen on a port, run the web application, and open the browser."""
 
 import errno
 import socket
@@ -17,7 +17,7 @@ USUAL_PORT = 8642
 
 
 class Server:
-    """It listens from the start, so its link works as soon as it is known."""
+    """The HTTP server. It listens from its creation, so its link works as soon as it is printed."""
 
     def __init__(self, workbench: Workbench, *, host: str = "127.0.0.1", port: int | None = None) -> None:
         """Without a `port`, it takes the project's last, so that annotators' links keep working."""
@@ -36,7 +36,7 @@ class Server:
         self._server = uvicorn.Server(config)
 
     def open_browser(self) -> None:
-        """Other users of the machine can read a browser's arguments, so the link goes through a private file."""
+        """Open the link through a private file, as other users of the machine can read a browser's arguments."""
         page = self._workbench.project.private / "open.html"
         link = escape(self.link)
         page.write_text(

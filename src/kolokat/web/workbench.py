@@ -1,4 +1,4 @@
-"""An open project: reading its documents in the background, and what the pages then work on."""
+"""Hold an open project: index its documents in the background, and keep the review that the pages work on."""
 
 import json
 import re
@@ -44,7 +44,7 @@ class Workbench:
         self._prefixes = [*project.prefixes()]
 
     def current(self, review_id: str | None = None) -> Review:
-        """The review, up to date with the termbase. With an id, it must be that one."""
+        """Return the review, up to date with the termbase. Given an id, refuse if the review is another."""
         review = self.review
         if review is None or review_id not in (None, review.id):
             raise StaleError("web.stale")
@@ -53,7 +53,7 @@ class Workbench:
 
     @contextmanager
     def studying(self) -> Iterator[None]:
-        """The corpus reports the progress of this work where it reports that of loading."""
+        """Run one sample or evaluation at a time. Its progress is reported as that of loading."""
         with self._studying:
             self.loading.progress("", 0, 0)
             yield
@@ -70,7 +70,7 @@ class Workbench:
         return {each: list(map(self.wording(each).word, messages[:MAX_NOTES])) for each in LANGUAGES}
 
     def reload(self) -> None:
-        """The earlier list stays in use until the new one is whole."""
+        """Rebuild the list in the background. The earlier one stays in use until then."""
         self.loading.start(self._load)
 
     def _load(self) -> None:
@@ -99,7 +99,7 @@ class Workbench:
             _keep(table, path)
 
     def _corpus(self) -> tuple[Corpus, str]:
-        """The documents are read again only if they or the options have changed, and only if all are there."""
+        """Open the index, and return it with its stamp. It is rebuilt if it is out of date and no source is missing."""
         project, inputs, indexed = self.project, self.project.inputs(), self.termbase.setting("indexed", {})
         options: dict[str, Any] = self._running | {"progress": self.loading.progress}
         if is_index(inputs[0]):

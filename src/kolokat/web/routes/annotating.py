@@ -1,4 +1,4 @@
-"""An annotator's own task, which is all that their link opens."""
+"""Serve an annotator's own items and store their labels. Their link opens nothing else."""
 
 import sqlite3
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""What all routes share."""
+"""Define the parameter types and the file download that all routes share."""
 
 import re
 from collections.abc import Callable
@@ -32,7 +32,7 @@ Format = Literal["tbx", "xlsx", "csv"]
 
 
 def download(bench: Workbench, name: str, suffix: str, write: Callable[[Path], object]) -> Response:
-    """The file that `write` makes, for the browser to save under a name. The name never reaches the disk."""
+    """Send the file that `write` makes, for the browser to save under `name`, which never reaches our disk."""
     path = bench.project.draft().with_suffix(f".{suffix}")
     try:
         write(path)

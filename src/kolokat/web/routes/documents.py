@@ -1,4 +1,4 @@
-"""The project's state, its documents and its settings."""
+"""Serve the project's state, and change its documents and settings."""
 
 from dataclasses import asdict
 from pathlib import Path

@@ -103,7 +103,7 @@ def _agreement(bench: Workbench, study: int, rules: Rules) -> Agreement:
 def _gold(bench: Workbench, study: int, rules: Rules) -> pl.DataFrame:
     agreement = _agreement(bench, study, rules)
     if agreement.gold is None:
-        raise InputError(agreement.verdict)
+        raise InputError(agreement.message)
     return agreement.gold
 
 
