@@ -23,8 +23,9 @@ import simplemma
 import wordfreq
 from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY, DefaultStrategy
 
-from kolokat.language.general.lexicon import CLASSES, ENDING_LENGTHS
-from kolokat.language.general.profiles import general_profile
+from kolokat.language.descriptions import DATA
+from kolokat.language.lemmatiser import ENDING_LENGTHS
+from kolokat.language.registry import profile
 
 WORDS = 60_000
 LEAST_SHARE = 0.08
@@ -256,7 +257,7 @@ def endings(table: pl.DataFrame, rare: list[str]) -> pl.DataFrame:
 
 
 def build(code: str, folder: Path) -> None:
-    closed = general_profile(code).stop_words
+    closed = profile(code).stop_words
     words = [word for word in wordfreq.top_n_list(code, WORDS) if word.isalpha() and word not in closed]
     table = pruned(from_lists(code, words), LEAST_SHARE / 2) if code in PARTICIPLE else from_model(code, words, folder)
     table = pl.concat([table, endings(table, words[3000:])])
@@ -265,9 +266,9 @@ def build(code: str, folder: Path) -> None:
         plain_noun = (pl.col("tag") == "N").all().over("entry")
         table = table.filter(~plain_noun)
     table = table.with_columns((pl.col("weight") * 20).round().clip(1).cast(pl.UInt8) * 5).sort("entry", "tag", "lemma")
-    CLASSES.mkdir(exist_ok=True)
-    table.write_parquet(CLASSES / f"{code}.parquet", compression_level=19, statistics=False)
-    print(code, table.height, "rows,", (CLASSES / f"{code}.parquet").stat().st_size, "bytes")
+    path = DATA / code / "classes.parquet"
+    table.write_parquet(path, compression_level=19, statistics=False)
+    print(code, table.height, "rows,", path.stat().st_size, "bytes")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from pathlib import Path
 import polars as pl
 import wordfreq
 
-OUTPUT = Path(__file__).parents[1] / "src/kolokat/language/english/readings.parquet"
+OUTPUT = Path(__file__).parents[1] / "src/kolokat/language/data/en/readings.parquet"
 WORD = re.compile(r"[A-Za-z]{2,}(-[A-Za-z]+)*")
 CLASSES = {"noun": "N", "verb": "V", "adj": "A", "adv": "R"}
 

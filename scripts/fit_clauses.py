@@ -21,7 +21,7 @@ from kolokat.candidates import clauses
 from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.rows import Rows
 from kolokat.candidates.settings import Settings
-from kolokat.language.english.profile import ENGLISH
+from kolokat.language.registry import profile
 
 WORD = re.compile(r"\w+(?:[-']\w+)*|\S")
 KEYS = ["collection", "n", "row", "freq"]
@@ -47,7 +47,7 @@ def examples(model: str, folder: Path) -> dict[str, list[pl.DataFrame]]:
     """For each case: the evidence on each suspect word, and whether it is mostly a verb there."""
     view, tokens, found = kolokat.read(folder, lang="en")._view, tagged(model, folder), defaultdict(list)
     # As patterns, the filter drops no clauses.
-    extraction = Extraction(view, Settings(n=(2, 5), min_freq=1, pattern=ENGLISH.noun_phrase, keep_nested=True))
+    extraction = Extraction(view, Settings(n=(2, 5), min_freq=1, pattern=profile("en").noun_phrase, keep_nested=True))
     for n in extraction.settings.lengths:
         rows, words = Rows.listed(extraction, n), [f"word{at}" for at in range(n)]
         shifted = tokens.select(pl.all().shift(-at).name.suffix(str(at)) for at in range(n))

@@ -6,6 +6,7 @@ usage: python scripts/croatian/build.py
 import gzip
 import json
 import re
+import textwrap
 from dataclasses import dataclass, replace
 from importlib.resources import files
 
@@ -21,8 +22,9 @@ from fitting import Fitter, adverb_of, ekavian
 from grammar import Lexeme, compared, possessive, possessive_of, prior
 from weights import UNLISTED, UNSEEN, expected, weigh
 
-from kolokat.language.croatian.paradigms import CLOSED_WEIGHT, DATA
-from kolokat.language.croatian.spelling import latin
+from kolokat.language.cyrillic import latin
+from kolokat.language.descriptions import DATA
+from kolokat.language.morphology.paradigms import CLOSED_WEIGHT
 
 WORD = re.compile("[a-zčćđšž]{2,}")
 
@@ -183,17 +185,13 @@ def closed_classes(frequency: dict[str, float], open_classes: list[Lexeme]) -> l
     return lexemes
 
 
-def word_lists() -> dict[str, object]:
+def stop_words() -> dict[str, str]:
     words = {form for lexeme in closed.lexemes() if lexeme.word_class in "XV" for form in lexeme.table}
     # The prepositions that are nouns or verbs at least as often stay out.
     words = {word for word in words if word.isalpha()} - (set(closed.ALSO_OPEN.split()) - {"oko"})
     foreign = {"hr": (closed.EASTERN, closed.EKAVIAN), "bs": (closed.CROATIAN, closed.EKAVIAN)}
     foreign["sr"] = (closed.CROATIAN, closed.IJEKAVIAN)
-    return {
-        "stop_words": {code: " ".join(sorted(words - set(" ".join(lists).split()))) for code, lists in foreign.items()},
-        "abbreviations": " ".join(sorted(" ".join(closed.ABBREVIATIONS.values()).split())),
-        "titles": " ".join(sorted(" ".join(closed.TITLES.values()).split())),
-    }
+    return {code: " ".join(sorted(words - set(" ".join(lists).split()))) for code, lists in foreign.items()}
 
 
 def main() -> None:
@@ -217,8 +215,9 @@ def main() -> None:
     prune(lexemes)
     lexemes += closed_classes(frequency, lexemes)
     # The lexicon chooses among a name's guesses by the other words of a corpus.
-    packing.write(DATA, lexemes, guesses, guessing.name_guesses(0.05))
-    (DATA / "words.json").write_text(json.dumps(word_lists(), ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+    packing.write(DATA / "hr", lexemes, guesses, guessing.name_guesses(0.05))
+    for code, words_of_code in stop_words().items():
+        (DATA / code / "stop_words.txt").write_text(textwrap.fill(words_of_code, 117) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import grammar
 from grammar import Lexeme, prior
 
-from kolokat.language.croatian.paradigms import LONGEST_SUFFIX, SHORTEST_STEM
+from kolokat.language.morphology.paradigms import LONGEST_SUFFIX, SHORTEST_STEM
 
 # A suffix needs this many forms behind it, and a guess this share of the best one's odds.
 SUPPORT = 8

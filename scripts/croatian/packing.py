@@ -8,7 +8,7 @@ import polars as pl
 from grammar import Lexeme, Table, priors, shared_start
 from guessing import Guesses
 
-from kolokat.language.croatian.paradigms import LONGEST_ENDING
+from kolokat.language.morphology.paradigms import LONGEST_ENDING
 
 Paradigm = tuple[tuple[tuple[str, str], ...], str | None, str | None, str | None]
 

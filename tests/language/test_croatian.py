@@ -3,15 +3,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kolokat.language.croatian.paradigms import DATA, Paradigms
-from kolokat.language.croatian.profile import PROFILES
+from kolokat.language.descriptions import DATA
+from kolokat.language.morphology.paradigms import Paradigms
 from kolokat.language.readings import CASES, KINDS, READING, TAGS
+from kolokat.language.registry import profile
 
 MARKS = ["lemma", "tag", "number", "gender", "degree"]
 
 
 def analyse(*words, lang="hr"):
-    return PROFILES[lang].lexicon().analyse(pl.Series(words, dtype=pl.String))
+    return profile(lang).lexicon().analyse(pl.Series(words, dtype=pl.String))
 
 
 def readings(word, lang="hr"):
@@ -19,7 +20,7 @@ def readings(word, lang="hr"):
 
 
 def inflect(*rows):
-    return PROFILES["hr"].lexicon().inflect(pl.DataFrame(rows, dict.fromkeys(MARKS, pl.String), orient="row")).to_list()
+    return profile("hr").lexicon().inflect(pl.DataFrame(rows, dict.fromkeys(MARKS, pl.String), orient="row")).to_list()
 
 
 @pytest.mark.parametrize(
@@ -105,9 +106,9 @@ def test_marks(word, column, values):
     assert set(analyse(word)[column]) == values
 
 
-@pytest.mark.parametrize("lang", PROFILES)
+@pytest.mark.parametrize("lang", ["hr", "sr", "bs"])
 def test_every_stop_word_is_read_with_its_kind(lang):
-    words = sorted(PROFILES[lang].stop_words)
+    words = sorted(profile(lang).stop_words)
     closed = analyse(*words, lang=lang).filter((pl.col("tag") == "X") | (pl.col("kind") == "aux"))
     assert closed["word"].n_unique() == len(words)
     assert closed["kind"].null_count() == 0
@@ -125,7 +126,7 @@ def test_every_stop_word_is_read_with_its_kind(lang):
 )
 def test_serbian_scripts_are_read_and_folded_alike(cyrillic, latin, reading):
     assert readings(cyrillic, "sr") == readings(latin, "sr") >= {reading}
-    assert pl.select(PROFILES["sr"].fold(pl.lit(cyrillic))).item() == latin.lower()
+    assert pl.select(profile("sr").fold(pl.lit(cyrillic))).item() == latin.lower()
 
 
 def test_an_ekavian_homograph_is_read_only_in_serbian():
@@ -189,8 +190,8 @@ def test_any_words_keep_the_contract(words):
 
 
 def test_the_data_keeps_to_the_contract_and_stays_small():
-    endings = Paradigms(serbian=False).endings
+    endings = Paradigms("hr").endings
     assert set(endings["tag"]) <= set(TAGS)
     assert set(endings["kind"].drop_nulls()) <= set(KINDS)
     assert set(endings["governs"].drop_nulls()) <= set(CASES)
-    assert sum(path.stat().st_size for path in DATA.iterdir()) < 5_000_000
+    assert sum(path.stat().st_size for path in (DATA / "hr").iterdir()) < 5_000_000

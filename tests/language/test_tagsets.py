@@ -5,12 +5,14 @@ from hypothesis import strategies as st
 
 from kolokat.errors import InputError
 from kolokat.language.readings import KINDS, READING, TAGS
-from kolokat.language.tagsets import to_readings
+from kolokat.language.tagsets import coded_readings
+from kolokat.tables.read import ROW
 
 
 def readings(tags, features=None, lemma="x", **options):
     frame = pl.DataFrame({"tag": tags}, schema={"tag": pl.String})
-    found = to_readings(frame.with_columns(lemma=pl.lit(lemma), features=pl.lit(features)), name="a.tsv", **options)
+    frame = frame.with_columns(lemma=pl.lit(lemma), features=pl.lit(features)).with_row_index(ROW, 1)
+    found = coded_readings(frame, name="a.tsv", **options).cast(pl.String)
     assert found.columns == list(READING)
     return [" ".join(filter(None, row[1:])) for row in found.rows()]
 
@@ -54,13 +56,13 @@ def test_the_other_tags_settle_an_ambiguous_one():
 
 def test_unknown_and_missing_tags():
     assert readings(["NOUN", "WHAT", None]) == ["N", "F", ""]
-    with pytest.raises(InputError, match=r"a\.tsv: the tag 'WHAT'"):
+    with pytest.raises(InputError, match=r"a\.tsv: row 2: the tag 'WHAT'"):
         readings(["NOUN", "WHAT"], strict=True)
 
 
 @given(st.lists(st.text("NAVMSRXcpgsnfmlo-", max_size=9)))
 def test_any_tag_gives_a_valid_reading(tags):
-    found = to_readings(pl.DataFrame({"lemma": tags, "tag": tags}), name="a")
+    found = coded_readings(pl.DataFrame({"lemma": tags, "tag": tags}), name="a")
     assert found["lemma"].to_list() == tags
     assert set(found["tag"]) <= set(TAGS)
     assert set(found["kind"]) <= {*KINDS, None}

@@ -2,10 +2,10 @@
 
 import re
 from functools import cache
-from pathlib import Path
 
 import polars as pl
 
+from kolokat.language.descriptions import DATA, alternatives, description
 from kolokat.language.folding import lower, normalise
 
 SAMPLE_CHARACTERS = 40_000
@@ -22,28 +22,6 @@ _MIXED = 0.35
 _SCRIPTS = {"Armenian": "hy", "Georgian": "ka", "Malayalam": "ml"}
 # Languages too alike for a passage to be told apart.
 _ALIKE = ({"id", "ms"}, {"da", "nb", "nn"}, {"es", "gl", "ast", "pt"}, {"en", "enm"}, {"el", "grc"})
-
-# Words that only some of the three standards use. A dot stands for a letter that a wrong code page may garble.
-_EKAVIAN = (
-    r"pre|posle|gde|ovde|uvek|vreme|dve|deo|dece|deca|dete|mest[oau]|mesec\w*|predsedni\w+|[cč]ovek\w*|umesto"
-    r"|svetsk\w+|uspe[hš]\w*|primen\w+|primer\w*|promen[aeiu]|zahtev\w*|vrednost\w*|slede\w+|poslednj\w+|lep[aio]?"
-    r"|delatnost\w*|bezbedn\w+|nedelj\w+|videti|razume\w*|izve[sš]taj\w*|re[sš]enj\w+|umetnost\w*"
-)
-_IJEKAVIAN = (
-    r"prije|poslije|gdje|ovdje|uvijek|vrijeme|dvije|dio|dje[ct][aeu]|dijete|mjes\w+|predsjedni\w+|.ovjek\w*|umjesto"
-    r"|svje\w+|svije\w+|uspje\w+|primje\w+|promje\w+|zahtje\w+|vrijed\w+|sljede\w+|posljed\w+|lijep\w*|djel\w+"
-    r"|vidje\w+|razumje\w+|izvje\w+|rje.enj\w+|rije.\w*|umjet\w+"
-)
-_EASTERN = (
-    r"[sš]ta|niko|hiljad\w+|sedmic\w+|ta[čè]n\w+|uslov\w*|op.tin\w+|evrop\w+|tokom|saradnj\w+|historij\w+|lahko"
-    r"|januara?|februara?|aprila?|avgusta?|(?:septem|okto|novem|decem)b(?:ar|ra)|u.estv\w+"
-    r"|organizov\w+|(?:defin|inform|regul|kontrol|koment)[a-z]*isa\w+|univerzitet\w*|saop\w+|preduze\w+|vjerovatno"
-)
-_WESTERN = (
-    r"tko|nitko|netko|tisu.\w+|tjed\w+|to[čè]n\w+|uvjet\w*|europ\w+|tijekom|suradnj\w+|povijes\w+|sustav\w*|tvrtk\w+"
-    r"|sije.nj\w+|velja.\w+|o.ujk\w+|travnj\w+|svibnj\w+|lipnj\w+|srpnj\w+|kolovoz\w*|rujn\w+|listopad\w*|prosinc\w+"
-    r"|sudjel\w+|sveu.ili\w+|priop\w+|poduze\w+|vjerojatno|milijun\w*|\w+irati|\w{3,}iran\w*|.lank\w+|stavk[au]"
-)
 
 
 def detect(sample: str) -> str | None:
@@ -79,7 +57,7 @@ def _spread(sample: str) -> str:
 
 @cache
 def _common_words() -> pl.DataFrame:
-    table = pl.read_parquet(Path(__file__).with_name("common_words.parquet"))
+    table = pl.read_parquet(DATA / "common_words.parquet")
     zipf = pl.col("zipf")
     return table.select("word", "code", odds=zipf.fill_null(_ASSUMED) - _UNLISTED, measured=zipf.is_not_null())
 
@@ -116,7 +94,8 @@ def _is_mixed(code: str, hits: pl.DataFrame) -> bool:
 def _standard(text: str) -> str:
     """Croatian, Serbian or Bosnian, for words in lower case. Croatian unless something speaks against it."""
     ekavian, ijekavian, eastern, western = (
-        len(set(re.findall(rf"(?<!\S)(?:{words})(?!\S)", text))) for words in (_EKAVIAN, _IJEKAVIAN, _EASTERN, _WESTERN)
+        len(set(re.findall(rf"(?<!\S)(?:{alternatives(description('hr')['standards'][name])})(?!\S)", text)))
+        for name in ("ekavian", "ijekavian", "eastern", "western")
     )
     if ekavian > ijekavian and ekavian + eastern > max(western, 1):
         return "sr"

@@ -1,4 +1,4 @@
-"""A lexicon from the user's own table of readings."""
+"""Load a user's own table of readings as a lexicon."""
 
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from kolokat.errors import InputError
 from kolokat.language.folding import lower, normalise
 from kolokat.language.profile import Profile
 from kolokat.language.readings import CASES, GENDERS, KINDS, NUMBERS, READING
-from kolokat.language.tagsets import to_readings
+from kolokat.language.tagsets import coded_readings
 from kolokat.tables.numbers import to_numbers
 from kolokat.tables.read import ROW, Source, read_table, source_name
 
@@ -103,15 +103,15 @@ def load_lexicon(source: Source, profile: Profile) -> TableLexicon:
         headerless=(*_REQUIRED, *_UNNAMED),
         code_pages=profile.code_pages,
     )
-    remedy = "give a form, a lemma and a tag in each row"
     if table.is_empty():
-        raise InputError(f"{name}: holds no readings; {remedy}")
+        raise InputError("language.empty-lexicon", name=name)
     for column in _REQUIRED:
         if table[column].has_nulls():
-            raise InputError(f"{name}: row {table.filter(pl.col(column).is_null())[ROW][0]} has no {column}; {remedy}")
+            row = table.filter(pl.col(column).is_null())[ROW][0]
+            raise InputError("language.empty-cell", name=name, row=row, column=column)
     table = _name_unnamed(table)
 
-    readings = _read_tags(table, name)
+    readings = coded_readings(table, name=name, strict=True).cast(pl.String)
     marks = [_read_marks(table, column, name).fill_null(readings[column]) for column in _MARKS if column in table]
     readings = readings.with_columns(*marks, form=table["form"], weight=_read_weights(table, name))
     readings = readings.select(_COLUMNS).with_columns(normalise(pl.col("form", "lemma")))
@@ -136,27 +136,14 @@ def _name_unnamed(table: pl.DataFrame) -> pl.DataFrame:
     return table.rename(dict(zip(_UNNAMED, _COLUMNS[len(_REQUIRED) :], strict=True)), strict=False)
 
 
-def _read_tags(table: pl.DataFrame, name: str) -> pl.DataFrame:
-    try:
-        return to_readings(table, name=name, strict=True)
-    except InputError as error:
-        cause = str(error).removeprefix(f"{name}: ")
-        for tag, row in table.select("tag", ROW).unique("tag", keep="first").iter_rows():
-            if cause.startswith(f"the tag {tag!r}"):
-                raise InputError(f"{name}: row {row}: {cause}") from None
-        raise
-
-
 def _read_marks(table: pl.DataFrame, column: str, name: str) -> pl.Series:
     meanings = _MARKS[column] | {"-": None, "_": None}
     cells = table[column].str.to_lowercase()
     unknown = table.filter(~cells.is_in(list(meanings)))
     if unknown.height:
-        allowed = ", ".join(dict.fromkeys(filter(None, meanings.values())))
-        raise InputError(
-            f"{name}: row {unknown[ROW][0]}: the {column} {unknown[column][0][:40]!r} is not known; "
-            f"use one of {allowed}, or leave the cell empty"
-        )
+        allowed = list(dict.fromkeys(filter(None, meanings.values())))
+        row, value = unknown[ROW][0], unknown[column][0][:40]
+        raise InputError("language.unknown-feature", name=name, row=row, column=column, value=value, allowed=allowed)
     return cells.replace_strict(meanings, default=None, return_dtype=pl.String)
 
 
@@ -167,7 +154,7 @@ def _read_weights(table: pl.DataFrame, name: str) -> pl.Series | pl.Expr:
     weights = to_numbers(table, "weight", name=name)
     negative = table.filter(weights < 0)
     if negative.height:
-        raise InputError(f"{name}: row {negative[ROW][0]}: the weight is negative; give a frequency or a probability")
+        raise InputError("language.negative-weight", name=name, row=negative[ROW][0])
     positive = weights.filter(weights > 0)
     if positive.is_empty():
         return pl.lit(None, pl.Float64)

@@ -1,4 +1,4 @@
-"""All that the rest of Kolokat knows about a language."""
+"""Hold all that the rest of Kolokat knows about a language."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

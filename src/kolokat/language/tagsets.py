@@ -1,4 +1,4 @@
-"""From the tags of other tools to readings: Universal Dependencies, MULTEXT-East and Penn."""
+"""Convert the tags of other tools to readings: Universal Dependencies, MULTEXT-East and Penn."""
 
 import re
 from collections import Counter
@@ -10,9 +10,11 @@ import numpy as np
 import polars as pl
 
 from kolokat.errors import InputError
+from kolokat.language.descriptions import description
 from kolokat.language.readings import CASES, CODED, GENDERS, NUMBERS, READING, TAGS
 from kolokat.language.tokeniser import Categorical
 from kolokat.runtime.arrays import factorise, pack
+from kolokat.tables.read import ROW
 
 
 class _Marks(NamedTuple):
@@ -182,17 +184,12 @@ def tell_tagset(tags: pl.Series | Sequence[str]) -> tuple[str, float]:
     return max(shares.items(), key=lambda item: item[1])
 
 
-def to_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.DataFrame:
-    """The READING columns for each row of `frame`, which has `lemma`, `tag` and perhaps UD `features`.
+def coded_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.DataFrame:
+    """The READING columns, typed as in CODED, for each row of `frame`: `lemma`, `tag` and perhaps UD `features`.
 
     The tagset is told from the values. A null tag stays null. A tag outside the tagset becomes F, or with
-    `strict` an error that names the file `name`.
+    `strict` an error that names the file `name` and the frame's ROW.
     """
-    return coded_readings(frame, name=name, strict=strict).cast(pl.String)
-
-
-def coded_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> pl.DataFrame:
-    """As `to_readings`, with the types of CODED."""
     lemma, given = frame["lemma"].cast(pl.String), frame["tag"].cast(pl.String)
     tags = Categorical.of(given.fill_null(""))
     ids, distinct = tags.ids, tags.strings.to_frame("tag").with_columns(features=pl.lit(""))
@@ -203,14 +200,13 @@ def coded_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> p
         distinct = distinct[keys // size].with_columns(features=features.strings.gather(keys % size))
     tagset, _ = tell_tagset(given)
     marks = [_TAGSETS[tagset](*row) for row in distinct.iter_rows()]
-    if strict and len(strange := given.filter(np.array([m is None for m in marks], np.bool_).take(ids)).drop_nulls()):
-        raise InputError(
-            f"{name}: the tag {strange[0]!r} is not known; use {', '.join(TAGS)}, "
-            "or UD, MULTEXT-East or Penn tags throughout"
-        )
+    if strict:
+        unknown = frame.filter(np.array([each is None for each in marks], np.bool_).take(ids)).drop_nulls("tag")
+        for tag, row in unknown.select("tag", ROW).head(1).rows():
+            raise InputError("language.unknown-tag", name=name, row=row, tag=tag, allowed=TAGS)
     known = pl.DataFrame([m or _UNKNOWN for m in marks], schema=CODED, orient="row")
     readings = known[ids].with_columns(pl.when(given.is_not_null()).then("tag"), lemma=lemma)
     if tagset == "Penn":  # it has no tag for auxiliaries
-        auxiliary = (pl.col("tag") == "V") & pl.col("lemma").is_in(["be", "have", "do"])
+        auxiliary = (pl.col("tag") == "V") & pl.col("lemma").is_in(description("en")["words"]["auxiliaries"].split())
         readings = readings.with_columns(kind=pl.when(auxiliary).then(pl.lit("aux", CODED["kind"])).otherwise("kind"))
     return readings.select(READING)

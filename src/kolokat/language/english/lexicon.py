@@ -1,27 +1,14 @@
-"""English readings: closed classes from a list, other words from a table, and the rest from their shape."""
+"""Analyse English words: closed classes from a list, other words from a table, and the rest from their shape."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 
 import polars as pl
 
+from kolokat.language.descriptions import DATA, closed_lists, description, expand
 from kolokat.language.english.guessing import guess
-from kolokat.language.general.tables import NUMBER, closed_class, complete, finish
+from kolokat.language.reading_tables import NUMBER, closed_class, complete, finish
 
-_HERE = Path(__file__).parent
 _FULL_WEIGHT = 200
-_ORDINAL = (
-    r"^(?:\d+(?:st|nd|rd|th)|(?:\w+ty-)?(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)"
-    r"|tenth|eleventh|twelfth|\w+teenth|\w+tieth|hundredth|thousandth)$"
-)
-_COMPOUND_NUMBER = r"^(?:twen|thir|for|fif|six|seven|eigh|nine)ty-(?:one|two|three|four|five|six|seven|eight|nine)$"
-_CONTRACTION = r"(?:n't|'ll|'ve|'re|'m)$|^(?:i|you|he|she|it|we|they|who|that|there|what|how|where)'d$|^(?:let|here)'s$"
-# Stop words that are names when so spelled.
-_NAMES = ("US", "WHO", "IT", "May", "Will")
-# Content words that are also prepositions or the like, with the share of that use.
-_ALSO_STOP = {"like": 0.7, "near": 0.6, "past": 0.25, "round": 0.3, "inside": 0.5, "outside": 0.5, "plus": 0.6}
-_VERB_PREFIX = r"^(?:re|co|de|un|pre|up|down|over|under|out|cross|mis)-$"
 
 _form, _spelling, _tag, _weight = pl.col("form"), pl.col("spelling"), pl.col("tag"), pl.col("weight")
 _capital = _spelling.str.contains(r"^\p{Lu}")
@@ -29,8 +16,12 @@ _capital = _spelling.str.contains(r"^\p{Lu}")
 
 @cache
 def closed_words() -> pl.DataFrame:
-    table = closed_class(tomllib.loads((_HERE / "closed.toml").read_text(encoding="utf-8")))
-    return table.with_columns(_form.str.to_lowercase())
+    return closed_class(closed_lists("en")).with_columns(_form.str.to_lowercase())
+
+
+def _listed(text: pl.Expr, name: str) -> pl.Expr:
+    """Whether the text is one of the language's [words] of that name."""
+    return text.str.contains(f"^(?:{expand('en', '$' + name)})$")
 
 
 def _as(words: pl.DataFrame, tag: str, weight: float | pl.Expr = 1.0, **features: str) -> pl.DataFrame:
@@ -52,7 +43,7 @@ def _split(words: pl.DataFrame, condition: pl.Expr) -> tuple[pl.DataFrame, pl.Da
 class EnglishLexicon:
     def __init__(self) -> None:
         # `plain` and `capital` weigh a reading by the word's first letter; what `capital` leaves is a name's.
-        self._table = pl.read_parquet(_HERE / "readings.parquet").with_columns(lemma=pl.coalesce("lemma", "form"))
+        self._table = pl.read_parquet(DATA / "en/readings.parquet").with_columns(lemma=pl.coalesce("lemma", "form"))
 
     def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
         rest = words.cast(pl.String).to_frame("spelling").with_row_index("word")
@@ -60,24 +51,25 @@ class EnglishLexicon:
         closed = closed_words()
         stop_words = closed.filter(tag="X")["form"].implode()
         listed, rest = _split(rest, _form.is_in(closed["form"].implode()))
-        parts = [listed.join(closed, on="form"), _names(listed.filter(_spelling.is_in(_NAMES)), 9.0)]
+        parts = [listed.join(closed, on="form"), _names(listed.filter(_listed(_spelling, "names")), 9.0)]
 
-        numbers, rest = _split(rest, _form.str.contains(rf"{NUMBER}|{_COMPOUND_NUMBER}|^\d+'?s$"))
+        numbers, rest = _split(rest, _form.str.contains(rf"{NUMBER}|^\d+'?s$") | _listed(_form, "numbers"))
         marked, rest = _split(rest, _form.str.contains("'", literal=True))
         stem = _form.str.strip_suffix("'s")
-        contractions, marked = _split(marked, _form.str.contains(_CONTRACTION) | stem.is_in(stop_words))
+        contractions, marked = _split(marked, _listed(_form, "contractions") | stem.is_in(stop_words))
         possessives, marked = _split(marked, _form.str.contains("(?:'s|s')$"))
-        ordinals, rest = _split(pl.concat([rest, marked]), _form.str.contains(_ORDINAL))
+        ordinals, rest = _split(pl.concat([rest, marked]), _listed(_form, "ordinals"))
+        also, prepositions = description("en")["also"], description("en")["preposition_shares"]
         parts += [
             _as(numbers, "X", kind="num"),
             _as(contractions, "X", kind="aux"),
             _as(possessives, "N", kind="possessive"),
             _as(ordinals, "A", kind="ordinal"),
-            _as(ordinals.filter(form="first"), "R", 0.25),
-            _as(ordinals.filter(form="second"), "N", 0.15, number="s"),
+            _as(ordinals.filter(_form.is_in(list(also["adverb"]))), "R", _form.replace_strict(also["adverb"])),
+            _as(ordinals.filter(_form.is_in(list(also["noun"]))), "N", _form.replace_strict(also["noun"]), number="s"),
         ]
-        share = _form.replace_strict(_ALSO_STOP)
-        parts.append(_as(rest.filter(_form.is_in(list(_ALSO_STOP))), "X", share / (1 - share), kind="prep"))
+        share = _form.replace_strict(prepositions)
+        parts.append(_as(rest.filter(_form.is_in(list(prepositions))), "X", share / (1 - share), kind="prep"))
 
         known, rest = self._look_up(rest)
         compounds, rest = _split(rest, _form.str.contains(".-[^-]+$"))
@@ -134,7 +126,7 @@ class EnglishLexicon:
         known, unknown = self._look_up(heads.with_columns(spelling=_form))
         readings = pl.concat([known, guess(unknown)]).join(words, on="word", maintain_order="left")
         readings = readings.with_columns(front=_form.str.replace(last, ""))
-        verb = (_tag == "V") & pl.col("front").str.contains(_VERB_PREFIX)
+        verb = (_tag == "V") & _listed(pl.col("front").str.head(-1), "verb_prefixes")
         readings = readings.filter(_tag.is_in(["N", "F"]) | verb).with_columns(lemma=pl.col("front") + pl.col("lemma"))
         plural = readings.filter(number="p")["word"].implode()
         nominal = readings.filter(tag="N").group_by("word").agg(nominal=_weight.sum())

@@ -1,0 +1,59 @@
+"""Read the data files that describe each language."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from string import Template
+from typing import Any
+
+DATA = Path(__file__).with_name("data")
+
+
+@cache
+def read_toml(name: str) -> dict[str, Any]:
+    return tomllib.loads((DATA / name).read_text(encoding="utf-8"))
+
+
+@cache
+def description(code: str) -> dict[str, Any]:
+    """A language's language.toml, laid over that of the language it `extends`. `folder` holds its lexicon."""
+    own = read_toml(f"{code}/language.toml")
+    base: dict[str, Any] = description(own["extends"]) if "extends" in own else {"folder": DATA / code}
+    return base | {key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in own.items()}
+
+
+def in_any_language(field: str) -> frozenset[str]:
+    """The words that any language lists under `field`."""
+    codes = read_toml("languages.toml")["names"]
+    return frozenset(word for code in codes for word in description(code).get(field, "").split())
+
+
+def alternatives(words: str) -> str:
+    """A regular expression for any entry of a list."""
+    return "|".join(words.split())
+
+
+def expand(code: str, text: str) -> str:
+    """Replace each `$name` by that entry of the language's [parts], or by the alternatives of that list of [words]."""
+    described = description(code)
+    names = {name: alternatives(words) for name, words in described.get("words", {}).items()}
+    names |= described.get("parts", {})
+    while "$" in text:
+        text = Template(text).substitute(names)
+    return text
+
+
+def closed_lists(code: str) -> dict[str, str]:
+    """A language's closed-class words by kind, with the generated stop words under `other`."""
+    if (DATA / code / "closed.toml").exists():
+        return read_toml(f"{code}/closed.toml")
+    lists = {kind: description(code).get(kind, "") for kind in ("prep", "conj", "det", "other")}
+    listed = " ".join(lists.values()).split()
+    more = [*generated_stop_words(code), *description(code).get("elisions", "").split()]
+    lists["other"] += "".join(f" {word}" for word in more if word not in listed)
+    return lists
+
+
+def generated_stop_words(code: str) -> list[str]:
+    path = DATA / code / "stop_words.txt"
+    return path.read_text(encoding="utf-8").split() if path.exists() else []

@@ -1,0 +1,224 @@
+"""Find the readings of words in the tables of stems and paradigms, and guess those of unknown words.
+
+A *cell* is a paradigm with one ending, and holds the readings of that form. A *match* is a word with a lemma, a
+cell and a weight; matches are found, weighed and pruned before they are spread into readings.
+"""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from kolokat.language.cyrillic import latin
+from kolokat.language.morphology import inflection
+from kolokat.language.morphology.paradigms import (
+    CLOSED_WEIGHT,
+    LONGEST_ENDING,
+    LONGEST_SUFFIX,
+    SHORTEST_STEM,
+    Paradigms,
+    Rules,
+    tails,
+    without,
+)
+from kolokat.language.morphology.shapes import ACRONYM, shaped
+from kolokat.language.readings import READING
+
+# A homograph needs this share of the likeliest one's weight.
+_PLAUSIBLE = 0.04
+# Terms are made of nouns that are rare in general text (javna nabava), so beside a verb a noun needs far less,
+# unless the verb's form is common enough to flood a list.
+_BESIDE_VERB = 0.0003
+_COMMON_VERB = 12
+_BESIDE_COMMON_VERB = 0.005
+# A capital makes a name this much likelier, and its lack this much less likely.
+_CAPITAL = 30.0
+# A capitalised word whose common readings weigh less than this may be an unknown name instead.
+_RARE = 0.1
+# The weights of a word's best guess, and of its F reading.
+_GUESS = 0.1
+_UNKNOWN = 0.01
+# Each further attested form multiplies the odds of a name's guess, but by less if none of them is its lemma.
+_EACH_FORM, _EACH_FORM_UNSEEN, _MOST_FORMS = 12.0, 2.5, 6
+# A form with a lower prior, the vocative, tells nothing.
+_TELLING = 0.01
+# The share of the best guess's weight that another needs.
+_RUNNER_UP = 0.25
+_AS_IT_STANDS = 0.05
+
+_MARKS = READING[1:]
+_MATCH = ("word", "lemma", "cell", "family", "weight")
+_word, _spelling, _key, _rest, _lemma, _weight, _proper, _capital = map(
+    pl.col, ("word", "spelling", "key", "rest", "lemma", "weight", "proper", "capital")
+)
+
+
+class ParadigmLexicon:
+    def __init__(self, code: str, fold: Callable[[pl.Expr], pl.Expr]) -> None:
+        self._paradigms = Paradigms(code)
+        self._rules = rules = self._paradigms.rules
+        ending = pl.col("ending")
+        unknown = pl.DataFrame({"ending": [""], "tag": ["F"], "prior": [1.0]})
+        readings = pl.concat([unknown, self._paradigms.endings.filter("read")], how="diagonal_relaxed")
+        word_class = pl.col("tag").str.head(1)
+        indefinite = (
+            (pl.col("number") == "s") & (pl.col("gender") == "m") & ending.str.contains(rules.name_like_participle)
+        )
+        family = pl.struct(word_class, "degree", "kind", "governs", pl.when(word_class == "N").then("gender"))
+        like_a_name = (pl.col("tag") == "Nv") & ending.str.contains(rules.name_like_vocative) | pl.col(
+            "kind"
+        ).eq_missing("possessive")
+        like_a_name |= pl.col("kind").eq_missing("participle") & indefinite
+        # Cell 0 is that of F. Two matches of one lemma and family would give the same readings twice.
+        readings = readings.with_columns(cell=pl.struct("paradigm", "ending").rle_id(), family=family.rank("dense"))
+        self._cells = readings.group_by("cell", maintain_order=True).agg(
+            pl.col("paradigm", "ending", "family", "kind").first(),
+            word_class.first().is_in(["N", "A"]).alias("nominal"),
+            # A capital on any other word is a name's: Putin, Karan, Milo, Vlado.
+            (word_class.is_in(["N", "A"]) & ~like_a_name).any().alias("titular"),
+            pl.col("prior").sum().cast(pl.Float32),
+        )
+        share = (pl.col("prior") / pl.col("prior").sum().over("cell")).cast(pl.Float32)
+        self._readings = readings.select("cell", *_MARKS, share=share)
+
+    def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
+        spellings = words.cast(pl.String).to_frame("spelling").with_row_index("word")
+        if self._rules.reads_cyrillic:
+            spellings = spellings.with_columns(latin(_spelling))
+        looked_up = shaped(spellings, self._rules).with_columns(
+            key=_rest.str.to_lowercase(),
+            capital=_rest.str.contains(r"^\p{Lu}"),
+            upper=_rest.str.contains(r"^\p{Lu}{2,}$"),
+        )
+        looked_up = looked_up.sort("word")
+        known = self._known(looked_up)
+        best = known.group_by("word").agg(best=_weight.max(), named=_proper.any(), titular=pl.col("titular").any())
+        looked_up = looked_up.join(best, on="word", how="left", maintain_order="left")
+        guessed = pl.concat([self._guessed(looked_up, apart=apart), self._acronyms(looked_up)])
+
+        heads = pl.lit(looked_up["head"]).gather(_word)
+        matches = pl.concat([known.select(_MATCH), guessed]).with_columns(lemma=heads + _lemma)
+        matches = matches.sort("word", "weight", "cell", "lemma", descending=[False, True, False, False])
+        matches = matches.filter(pl.struct("word", "family", _lemma.str.to_lowercase()).is_first_distinct())
+        matches = pl.concat([matches, _unknown(looked_up, matches)]).sort("word", maintain_order=True)
+        return (
+            matches.with_columns(_weight / _weight.sum().over("word"))
+            .join(self._readings, on="cell", maintain_order="left_right")
+            .select("word", *READING, _weight * pl.col("share"))
+        )
+
+    def inflect(self, readings: pl.DataFrame) -> pl.Series:
+        return inflection.inflect(self._paradigms, readings)
+
+    def _known(self, words: pl.DataFrame) -> pl.DataFrame:
+        """The plausible matches of each word with the lexicon's stems."""
+        stems = self._paradigms.stems.lazy()
+        keys = words.lazy().select("word", "key", "capital")
+        splits = pl.concat(
+            keys.with_columns(stem=_key.str.head(-size) if size else _key, ending=_key.str.tail(size))
+            for size in range(LONGEST_ENDING + 1)
+        )
+        odds = pl.when(~_proper).then(1.0).when(_capital).then(_CAPITAL).otherwise(1 / _CAPITAL**2).cast(pl.Float32)
+        matches = (
+            splits.join(stems, on="stem")
+            .join(self._cells.lazy(), on=["paradigm", "ending"])
+            .select(*_MATCH[:-1], "proper", "nominal", "titular", "capital", _weight * pl.col("prior") * odds)
+            .collect()
+        )
+        shared = matches["word"].is_duplicated()
+        return pl.concat([matches.filter(~shared), _plausible(matches.filter(shared))])
+
+    def _guessed(self, words: pl.DataFrame, *, apart: bool) -> pl.DataFrame:
+        """Matches by the longest known suffix: as a name, as a common word, or both."""
+        best, upper = pl.col("best"), pl.col("upper")
+        every = words.filter(_capital)["rest"]
+        unexplained = (best < _RARE) | ~pl.col("titular") & (best < CLOSED_WEIGHT / 1000)
+        words = words.filter((best.is_null() | (_capital & unexplained & ~pl.col("named"))) & ~_is_acronym())
+        names = words.filter(_capital & ~upper).with_columns(proper=True)
+        native = _key.str.contains(f"^[{self._rules.letters}]+$")
+        common = words.filter(best.is_null() & native).with_columns(proper=False)
+        asked = pl.concat([names, common]).lazy().select("word", "key", "rest", "capital", "upper", "proper")
+        rules = self._paradigms.guesses.lazy().join(self._cells.lazy(), on=["paradigm", "ending"])
+        stem = without(pl.when(_proper & pl.col("kind").is_not_null()).then(_rest).otherwise(_key), pl.col("ending"))
+        # With a capital, only the best reading as a common word is worth keeping.
+        doubtful = _capital & ~upper & ~_proper
+        odds = pl.when(doubtful).then(1 / _CAPITAL).otherwise(1).cast(pl.Float32)
+        guesses = (
+            tails(asked, LONGEST_SUFFIX)
+            .join(rules, on=["proper", "suffix"])
+            .filter(_key.str.len_chars() >= pl.col("ending").str.len_chars() + SHORTEST_STEM)
+            .filter(pl.col("size") == pl.col("size").max().over("word", "proper"))
+            .filter(~doubtful | ((_weight == 1) & (pl.col("size") >= LONGEST_SUFFIX - 1)))
+            .with_columns(lemma=stem + pl.col("lemma_ending"), weight=_weight * _GUESS * odds)
+            .select(*_MATCH, "proper", "rest", "prior", "lemma_ending")
+            .collect()
+        )
+        if apart:
+            return guesses.select(_MATCH)
+        return pl.concat(
+            [guesses.filter(~_proper).select(_MATCH), _weigh_names(guesses.filter(_proper), every, self._rules)]
+        )
+
+    def _acronyms(self, words: pl.DataFrame) -> pl.DataFrame:
+        """A word in capitals is an acronym if unknown, and may be one if short."""
+        best, listed = pl.col("best"), _rest.is_in(self._rules.acronyms.split())
+        open_class = (best < CLOSED_WEIGHT / 1000) | listed
+        acronyms = words.filter(pl.col("upper") & (best.is_null() | (_is_acronym() & open_class)))
+        cell = self._paradigms.stems.filter(stem=ACRONYM).join(self._cells, on="paradigm").select("cell", "family")
+        odds = pl.when(listed).then(_CAPITAL).otherwise(0.5).cast(pl.Float32)
+        return (
+            acronyms.join(cell, how="cross")
+            .with_columns(lemma=_rest, weight=best.fill_null(_GUESS) * odds)
+            .select(_MATCH)
+        )
+
+
+def _plausible(homographs: pl.DataFrame) -> pl.DataFrame:
+    """A name never crowds out a common word, which may have its capital from a heading or a sentence start."""
+    rivals = homographs.with_columns(
+        best=_weight,
+        common=pl.when(~_proper).then(_weight),
+        common_nominal=pl.when(~_proper & pl.col("nominal")).then(_weight),
+    ).with_columns(pl.col("best", "common", "common_nominal").max().over("word"))
+    common = pl.col("common")
+    beside_verb = common * pl.when(common > _COMMON_VERB).then(_BESIDE_COMMON_VERB).otherwise(_BESIDE_VERB)
+    needed = (
+        pl.when(_proper)
+        .then(pl.col("best") * _PLAUSIBLE)
+        .when("nominal")
+        .then(pl.max_horizontal(pl.col("common_nominal") * _PLAUSIBLE, beside_verb))
+        .otherwise(common * _PLAUSIBLE)
+    )
+    return rivals.filter(_weight >= needed).select(homographs.columns)
+
+
+def _weigh_names(guesses: pl.DataFrame, words: pl.Series, rules: Rules) -> pl.DataFrame:
+    """Names' guesses, weighed by which of their other forms are among the words: Mihajla beside Mihajlo, Mihajlu."""
+    others = (pl.col("prior") > _TELLING).sum().over("lemma", "lemma_ending", "family").clip(1, _MOST_FORMS).cast(
+        pl.Float32
+    ) - 1
+    ending = pl.col("lemma_ending")
+    seen = _lemma.is_in(words.implode()) & ~ending.is_in(rules.genitive_like_lemmas.split())
+    rival = _lemma.str.head(-1) + rules.refuting_ending
+    refuted = ending.is_in(rules.doubtful_lemmas.split()) & (~seen | rival.is_in(words.implode()))
+    each = pl.when(refuted).then(1.0).when(seen).then(_EACH_FORM).otherwise(_EACH_FORM_UNSEEN)
+    weighed = guesses.with_columns(weight=(_weight * each**others).cast(pl.Float32))
+    weighed = weighed.with_columns(_weight / _weight.max().over("word"))
+    # Whatever else it may be, a word may be a name as it stands: George, Marko.
+    needed = pl.when(_lemma == _rest).then(_AS_IT_STANDS).otherwise(_RUNNER_UP)
+    kept = (_weight >= needed) & ((_lemma == _rest) | ~refuted | (_weight == 1))
+    return weighed.filter(kept).with_columns(_weight * _GUESS).select(_MATCH)
+
+
+def _is_acronym() -> pl.Expr:
+    return pl.col("upper") & (_rest.str.len_chars() <= 4)
+
+
+def _unknown(words: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
+    """An F match for each word that no stem explains, with its likeliest lemma."""
+    likeliest = matches.filter(_word.is_first_distinct()).select("word", "lemma")
+    zero = pl.lit(0, pl.UInt32)
+    return (
+        words.filter(pl.col("best").is_null())
+        .join(likeliest, on="word", how="left")
+        .select("word", _lemma.fill_null(_spelling), cell=zero, family=zero, weight=pl.lit(_UNKNOWN, pl.Float32))
+    )

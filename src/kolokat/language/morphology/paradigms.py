@@ -1,0 +1,82 @@
+"""Load a language's tables of stems, endings and guesses. A form is a stem and one ending of the stem's paradigm."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from kolokat.language.descriptions import description
+
+LONGEST_ENDING = 5
+# A guess looks at this many last letters at most, and leaves a stem of this many at least.
+LONGEST_SUFFIX = 5
+SHORTEST_STEM = 3
+# Weights are occurrences in a million words; that of a closed-class word silences its homographs.
+CLOSED_WEIGHT = 1e9
+_NEVER = "[a&&b]"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """The [morphology] table of a language.toml. Strings are regular expressions, or lists separated by spaces."""
+
+    # The small letters of native words, as a character class. A word with others is guessed only as a name.
+    letters: str
+    # Whether words may come in Serbian Cyrillic, though the tables are in Latin letters.
+    reads_cyrillic: bool = False
+    # The factor for the weights of the stems that are marked `regional`.
+    regional_weight: float = 1.0
+    # Acronyms that are spelt like a closed-class word.
+    acronyms: str = ""
+    # Words with an ending after a hyphen (1990-ih, EU-a), and the suffixes that derive a word from an acronym.
+    inflected_ordinal: str = _NEVER
+    inflected_acronym: str = _NEVER
+    acronym_suffix: str = _NEVER
+    # The endings with which a capitalised vocative, or masculine participle, is more likely a name.
+    name_like_vocative: str = _NEVER
+    name_like_participle: str = _NEVER
+    # Endings of names' lemmas: those that may be another name's genitive, and those that are believed only if the
+    # lemma occurs, and no form with the `refuting_ending` does.
+    genitive_like_lemmas: str = ""
+    doubtful_lemmas: str = ""
+    refuting_ending: str = ""
+
+
+class Paradigms:
+    def __init__(self, code: str) -> None:
+        folder = description(code)["folder"]
+        self.rules = Rules(**description(code)["morphology"])
+        scale = pl.when("serbian").then(self.rules.regional_weight).otherwise(1).cast(pl.Float32)
+        # stem, lemma, paradigm, weight, proper
+        self.stems = pl.read_parquet(folder / "stems.parquet").with_columns(pl.col("weight") * scale).drop("serbian")
+        # paradigm, ending, a reading's features, its prior, and whether analysis gives it (`read`)
+        self.endings = pl.read_parquet(folder / "endings.parquet")
+        # proper, suffix, the ending within it, lemma_ending, paradigm, weight
+        self.guesses = pl.read_parquet(folder / "guesses.parquet")
+
+    @cached_property
+    def classes(self) -> pl.DataFrame:
+        return self.endings.select("paradigm", word_class=pl.col("tag").str.head(1)).unique()
+
+    @cached_property
+    def stems_by_lemma(self) -> pl.DataFrame:
+        return self.stems.select("stem", "paradigm", "weight", key=pl.col("lemma").str.to_lowercase())
+
+    @cached_property
+    def lemma_guesses(self) -> pl.DataFrame:
+        """The guesses, by the suffix of the lemma."""
+        suffix = without(pl.col("suffix"), pl.col("ending")) + pl.col("lemma_ending")
+        return self.guesses.group_by(suffix, "lemma_ending", "paradigm").agg(pl.col("weight").max())
+
+
+def tails(rows: pl.LazyFrame, longest: int) -> pl.LazyFrame:
+    """Each row once for every `suffix` of its `key`, with that suffix's `size`."""
+    key = pl.col("key")
+    return pl.concat(
+        rows.filter(key.str.len_chars() > size).with_columns(suffix=key.str.tail(size), size=pl.lit(size, pl.UInt8))
+        for size in range(1, longest + 1)
+    )
+
+
+def without(text: pl.Expr, ending: pl.Expr) -> pl.Expr:
+    return text.str.head(text.str.len_chars() - ending.str.len_chars())
