@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kolokat.errors import InputError, UsageError
+from kolokat.language.registry import profile
 from kolokat.tables.decoding import to_utf8
 
 CROATIAN = ("cp1250", "iso8859-2")
@@ -44,7 +45,7 @@ def test_binary_data(data, encoding):
 
 
 def test_bytes_that_do_not_fit():
-    with pytest.raises(InputError, match="not valid utf-8 at byte 2"):
+    with pytest.raises(InputError, match="line 1 is not valid utf-8"):
         to_utf8("Viša".encode("cp1250"), name="a", encoding="UTF8")
 
 
@@ -71,3 +72,28 @@ def test_short_text_in_other_languages(text, encoding):
 
 def test_a_stray_nul_in_a_short_file():
     assert to_utf8("viša\0 škola".encode(), name="a").decode() == "viša\0 škola"
+
+
+@pytest.mark.parametrize("stray_lines", [[1], [4], [6], [1, 3, 6]])
+@pytest.mark.parametrize("code_pages", [(), CROATIAN])
+def test_a_stray_byte_in_utf8_is_an_error_that_names_its_line(stray_lines, code_pages):
+    lines = [b"\xa3" * (number in stray_lines) + line.encode() for number, line in enumerate(SENTENCES, 1)]
+    with pytest.raises(InputError, match=rf"^a\.txt: line {stray_lines[0]} is not valid utf-8"):
+        to_utf8(b"\n".join(lines), name="a.txt", code_pages=code_pages)
+
+
+def test_a_code_page_with_a_pair_that_is_utf8_by_chance():
+    text = "Die Straße heißt „Fuß“, und die Häuser sind schön."
+    assert to_utf8(text.encode("cp1252"), name="a").decode() == text
+
+
+@pytest.mark.parametrize("encoding", ["windows-1250", "utf-16"])
+def test_a_utf8_mark_wins_over_the_named_encoding(encoding):
+    assert to_utf8("Viša škola".encode("utf-8-sig"), name="a", encoding=encoding).decode() == "Viša škola"
+
+
+@pytest.mark.parametrize("encoding", ["cp852", *CROATIAN])
+@pytest.mark.parametrize("code_pages", [(), profile("hr").code_pages])
+def test_dos_croatian(encoding, code_pages):
+    text = " ".join(SENTENCES) + " Općinsko vijeće odlučuje o proračunu i između dviju sjednica."
+    assert to_utf8(text.encode(encoding), name="a", code_pages=code_pages).decode() == text

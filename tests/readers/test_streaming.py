@@ -21,7 +21,7 @@ from kolokat.errors import InputError
 from kolokat.readers import annotated, jobs, pieces, sources
 from kolokat.readers.document import Text
 from kolokat.readers.inputs import find, read, sample
-from kolokat.tables import decoding, unpacking
+from kolokat.tables import unpacking
 
 WORDS = {"green": "ADJ", "tea": "NOUN", "viša": "ADJ", "škola": "NOUN", "x^": "X", '"': "PUNCT", ",": "PUNCT"}
 CORPORA = st.lists(
@@ -79,14 +79,6 @@ def in_pieces(size, lead=0):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jobs, "BLOCK", size)
         patch.setattr(pieces, "LEAD", lead)
-        yield
-
-
-@pytest.fixture(autouse=True, scope="module")
-def little_evidence():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(decoding, "_HEAD", 8)
-        patch.setattr(decoding, "_EVIDENCE", 40)
         yield
 
 
@@ -151,7 +143,7 @@ def test_pieces_make_the_same_rows_and_offsets(suffix, corpus, size):
         ("conllu", b"prose\n", "line 161 "),
         ("jsonl", b"\n[\n", "row 80 "),
         ("csv", b"1,2,3,4\n", "row 44 "),
-        ("txt", b"\xff", "byte 518"),
+        ("txt", b"\xff", "line 79 "),
     ],
 )
 def test_a_late_error(tmp_path, caplog, suffix, fault, place):

@@ -1,4 +1,4 @@
-"""A file of lines, a piece at a time."""
+"""Read a large file of lines a piece at a time."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from kolokat.errors import InputError
+from kolokat.messages import Message
 from kolokat.readers.format import File
 
 # The least size of the first piece, which tells the file's columns and structures.
@@ -19,7 +20,7 @@ class Pieces:
     """Runs of whole lines in UTF-8. A reader puts back the end of one, to get it again at the start of the next."""
 
     def __init__(self, file: File, *, unit: str, longest: int) -> None:
-        """`unit` is what the reader cannot cut, and `longest` the most bytes that one may have."""
+        """`unit` is what the reader cannot cut, "row" or "sentence", and `longest` the most bytes that one may have."""
         self._file, self._unit, self._longest = file, unit, longest
         self._held = b""
         self._least = LEAD
@@ -45,8 +46,9 @@ class Pieces:
                 if text:
                     yield text
                 if len(self._held) > self._longest or self._held.count(b"\n") > LONGEST_IN_LINES:
-                    size = f"{self._longest >> 20} MB or {LONGEST_IN_LINES:,} lines"
-                    raise InputError(f"{self._file.name}: has a {self._unit} of over {size}; part it into several")
+                    unit = Message("inputs.row" if self._unit == "row" else "inputs.sentence")
+                    size = {"megabytes": self._longest >> 20, "lines": LONGEST_IN_LINES}
+                    raise InputError("inputs.long-unit", name=self._file.name, unit=unit, **size)
             self._held += block
         self.is_last = True
         text, self._held = self._held, b""

@@ -1,4 +1,4 @@
-"""Writing a file so that it is either the earlier one or the complete new one."""
+"""Write a file atomically: it is either the earlier one or the complete new one."""
 
 import os
 import platform
@@ -19,23 +19,23 @@ def check_writable(path: str | os.PathLike[str]) -> None:
     target = Path(os.path.realpath(path))
     try:
         if target.is_dir():
-            raise UsageError(f"{path}: is a folder; name a file in it")
+            raise UsageError("tables.is-folder", path=path)
         if not target.parent.is_dir():
-            raise UsageError(f"{path}: the folder {target.parent} does not exist; create it or choose another")
+            raise UsageError("tables.no-folder", path=path, folder=target.parent)
         if target.exists() and not os.access(target, os.W_OK):
-            raise UsageError(f"{path}: the file is read-only; choose another name")
+            raise UsageError("tables.read-only", path=path)
         if not _is_special(Path(path)) and not os.access(target.parent, os.W_OK):
-            raise UsageError(f"{path}: you may not write in {target.parent}; choose another folder")
+            raise UsageError("tables.read-only-folder", path=path, folder=target.parent)
         if sys.platform == "win32" and target.is_file():
             target.open("r+b").close()  # Excel locks what it shows
     except OSError as error:
-        remedy = "close it in other programs, or " * isinstance(error, PermissionError)
-        raise UsageError(f"{path}: cannot be written ({error.strerror}); {remedy}choose another name") from error
+        code = "tables.locked" if isinstance(error, PermissionError) else "tables.bad-path"
+        raise UsageError(code, path=path, cause=error.strerror) from error
 
 
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A stream whose content replaces `path` when the block ends well, and is discarded otherwise.
+    """Yield a stream whose content replaces `path` when the block ends well, and is discarded otherwise.
 
     A symbolic link is followed, and an earlier file's permissions are kept.
     """
@@ -46,10 +46,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror or error}); "
-            "check that the disk has room and that no other program has the file open"
-        ) from error
+        raise InputError("tables.write-failed", path=path, cause=error.strerror or str(error)) from error
 
 
 def _is_special(path: Path) -> bool:
@@ -59,7 +56,7 @@ def _is_special(path: Path) -> bool:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
-    """A draft's name holds its machine and process, so that one left by a killed run can be told and removed."""
+    """A temporary file is named after its machine and process, so that one left by a killed run can be removed."""
     prefix = f".kolokat-{zlib.crc32(platform.node().encode()):x}-"
     for stale in target.parent.glob(f"{prefix}*.tmp"):
         import psutil

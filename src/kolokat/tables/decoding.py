@@ -1,4 +1,4 @@
-"""From a file's bytes to UTF-8."""
+"""Decode a file's bytes to UTF-8. chardet names the encoding, and Python's strict codecs apply it."""
 
 import codecs
 import re
@@ -10,21 +10,17 @@ import pyarrow as pa
 
 from kolokat.errors import InputError, UsageError
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_UNICODE = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # A short text in ISO 8859-2 fits these by chance, so they are tried only for a language that uses them.
 _RARE = ("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-16", "johab")
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
-_HEAD = 8192
-_EVIDENCE = 200_000
-_CONTEXT = 1024
 
 
 def to_utf8(data: bytes, *, name: str, encoding: str | None = None, code_pages: Sequence[str] = ()) -> bytes:
-    """`data` as valid UTF-8 without a byte-order mark, its line ends untouched.
+    """Return `data` as valid UTF-8 without a byte-order mark, its line ends untouched.
 
     Without an `encoding`, it is detected among Unicode and `code_pages`, or among nearly all if there are none.
     """
-    if check_encoding(encoding) in (None, "utf-8") and _is_text(data) and _is_utf8(data):
+    if check_encoding(encoding) in (None, "utf-8") and is_utf8(data):
         return data.removeprefix(codecs.BOM_UTF8)
     return b"".join(to_utf8_blocks([data], name=name, encoding=encoding, code_pages=code_pages))
 
@@ -32,91 +28,71 @@ def to_utf8(data: bytes, *, name: str, encoding: str | None = None, code_pages: 
 def to_utf8_blocks(
     blocks: Iterable[bytes], *, name: str, encoding: str | None = None, code_pages: Sequence[str] = ()
 ) -> Iterator[bytes]:
-    """As `to_utf8`, for a file that comes in blocks. Each block that it gives holds whole characters."""
-    codec, blocks = check_encoding(encoding), iter(blocks)
-    block, offset = _extended(b"", blocks, 4 * _HEAD), 0
+    """As `to_utf8`, for a file that comes in blocks. Each block that it yields holds whole characters."""
+    codec, blocks, line = check_encoding(encoding), iter(blocks), 1
+    # ASCII reads the same in every code page, so the choice waits for another byte.
+    while (block := next(blocks, b"")) and not codec and block.isascii() and is_utf8(block):
+        line += block.count(b"\n")
+        yield block
+    block += next(blocks, b"")
+    codec = "utf-8" if block.startswith(codecs.BOM_UTF8) else codec or _detect(block, code_pages)
     if codec is None:
-        start = 0
-        if _is_text(block):
-            # ASCII reads the same in every code page, so the choice waits for the first other byte.
-            while block.isascii():
-                yield block
-                offset += len(block)
-                if not (block := _extended(b"", blocks, 1)):
-                    return
-            start = next(_NOT_ASCII.finditer(block)).start()
-        block = _extended(block, blocks, start + _EVIDENCE)
-        codec = _detect(block[max(start - _CONTEXT, 0) : start + _EVIDENCE], code_pages)
-    elif codec in ("utf-16", "utf-32") and not block.startswith((codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32_BE)):
-        codec += "-le"
-    decoded = _decoded(chain([block], blocks), codec or "", offset, name)
-    if not codec or not _is_text(first := next(decoded)):
-        cause = f"not {encoding} text" if encoding else "binary data, not text"
-        raise InputError(f"{name}: {cause}; save it as UTF-8 text, or name its encoding with --encoding")
-    yield first if offset else first.removeprefix(codecs.BOM_UTF8)
-    yield from decoded
+        raise InputError("tables.binary", name=name)
+    decoder, is_first = codecs.getincrementaldecoder(codec)(), True
+    for part in chain([block], blocks, [b""]):
+        try:
+            is_ready = codec == "utf-8" and not decoder.getstate()[0] and is_utf8(part)
+            utf8 = part if is_ready else decoder.decode(part, final=not part).encode(errors="replace")
+        except UnicodeError as error:
+            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            line += before.decode(codec, "ignore").count("\n")
+            raise InputError("tables.stray-byte", name=name, line=line, encoding=codec) from None
+        if is_first and not is_utf8(utf8):
+            raise InputError("tables.binary", name=name)
+        yield utf8.removeprefix(codecs.BOM_UTF8) if is_first else utf8
+        line, is_first = line + utf8.count(b"\n"), False
 
 
-def _detect(evidence: bytes, code_pages: Sequence[str]) -> str | None:
-    if _is_text(evidence) and _is_utf8(evidence):
+def _detect(data: bytes, code_pages: Sequence[str]) -> str | None:
+    if is_utf8(data):
         return "utf-8"
     import chardet
 
+    start = re.search(rb"[\0\x80-\xff]|$", data).start()  # type: ignore[union-attr]
+    data = data[max(start - 1024, 0) & ~3 : start + chardet.DEFAULT_MAX_BYTES]
+    # chardet rules UTF-8 out for one bad byte. While its codec still reads most letters, that byte is the error.
+    sound = data.decode(errors="ignore")
+    if 0 < len(data) - len(sound.encode()) <= 2 * (len(sound) - len(sound.encode("ascii", "ignore"))) and 0 not in data:
+        return "utf-8"
     guesses = chardet.detect_all(
-        evidence,
-        include_encodings=(*_UNICODE, *code_pages) if code_pages else None,
+        data,
+        include_encodings=(*_UNICODE, "utf-8", *code_pages) if code_pages else None,
         exclude_encodings=None if code_pages else _RARE,
         prefer_superset=True,
         compat_names=False,
         no_match_encoding=None,
     )
     # In a short text ISO's š and ž can tie with Windows' ą and ľ, which are far rarer.
-    favoured = "iso8859-2" if 0xB9 in evidence or 0xBE in evidence else ""
+    favoured = "iso8859-2" if 0xB9 in data or 0xBE in data else ""
     return max(guesses, key=lambda guess: (guess["confidence"], guess["encoding"] == favoured))["encoding"]
 
 
-def _extended(block: bytes, blocks: Iterator[bytes], size: int) -> bytes:
-    while len(block) < size and (more := next(blocks, None)) is not None:
-        block += more
-    return block
-
-
-def _decoded(blocks: Iterable[bytes], codec: str, offset: int, name: str) -> Iterator[bytes]:
-    """`offset` is the place of the first block in its file."""
-    decoder = codecs.getincrementaldecoder(codec)()
-    try:
-        for block in blocks:
-            offset += len(block)
-            is_ready = codec == "utf-8" and not decoder.getstate()[0] and _is_utf8(block)
-            yield block if is_ready else decoder.decode(block).encode(errors="replace")
-        yield decoder.decode(b"", final=True).encode(errors="replace")
-    except UnicodeError as error:
-        where = ""
-        if isinstance(error, UnicodeDecodeError):
-            where = f" at byte {offset - len(error.object) + error.start:,}"
-        raise InputError(
-            f"{name}: not valid {codec}{where}; name its encoding with --encoding, or save it as UTF-8"
-        ) from None
-
-
 def check_encoding(encoding: str | None) -> str | None:
-    """Python's name for an encoding that the user named."""
+    """Return Python's name for an encoding that the user named."""
     if encoding is None:
         return None
     try:
         "a".encode(encoding)  # unlike a look-up, this refuses codecs such as base64
     except (LookupError, ValueError):
-        raise UsageError(f"encoding: {encoding!r} is not known; use a name such as utf-8 or windows-1250") from None
+        raise UsageError("tables.unknown-encoding", encoding=encoding) from None
     return codecs.lookup(encoding).name
 
 
-def _is_text(data: bytes) -> bool:
-    """A stray NUL is dirt; many are binary data, or UTF-16 under another name."""
-    return data.count(0, 0, _HEAD) <= max(min(len(data), _HEAD) // 100, 1)
-
-
-def _is_utf8(data: bytes) -> bool:
-    """Arrow checks much faster than Python decodes, and makes no copy."""
+def is_utf8(data: bytes) -> bool:
+    """Tell whether `data` is UTF-8 text. Arrow validates much faster than Python decodes, and makes no copy."""
+    # A stray NUL is dirt; many are binary data, or UTF-16.
+    if data.find(0, 0, 8192) >= 0 and data.count(0, 0, 8192) > max(min(len(data), 8192) // 100, 1):
+        return False
     if data.isascii():
         return True
     buffers = [None, pa.py_buffer(struct.pack("=2q", 0, len(data))), pa.py_buffer(data)]

@@ -1,4 +1,4 @@
-"""Text with one row a line: TSV, CSV and bare lists, as programs write them and people type them."""
+"""Read delimited text (TSV, CSV and bare lists) as programs write it and people type it."""
 
 import re
 from collections.abc import Iterator
@@ -37,38 +37,23 @@ MAX_BLANK_START = 100_000
 
 
 def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
-    """The table in UTF-8 `data`; None if it is blank."""
+    """Read the table in UTF-8 `data`; None if it is blank."""
     data = data.rstrip(b"\x1a").replace(_STRAY_QUOTE.encode(), b"").replace(_WHOLE_LINE.encode(), b" ")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if data.startswith(b"```"):
         # Pasted with its Markdown fence.
         data = re.sub(rb"(?m)^```\w*$", b"", data)
-    separators = _SEPARATORS
-    if declared := re.match(rb'"?sep=([\t -~])"?[ \t;,]*(?=\n|\Z)', data, re.IGNORECASE):
-        separators, data = declared[1].decode(), data[declared.end() :]
-
-    splits = {separator: _split_head(data, separator) for separator in (*separators, _WHOLE_LINE)}
-    heads = {separator: head for separator, (head, _) in splits.items() if head is not None}
-    if not all(heads.values()):
-        if re.search(rb'[^\s"%b\xa0\xc2]' % re.escape(separators).encode(), data[max(splits[_WHOLE_LINE][1]) :]):
-            raise InputError(f"{wanted.name}: begins with over {MAX_BLANK_START:,} blank rows; delete them")
+    separator, header_row, head, offsets = sniff(data, wanted)
+    if not head:
         return None
-    separator, header_row = _choose_separator(heads, wanted)
-    head, offsets = heads[separator], splits[separator][1]
 
     if header_row is None:
-        line = next(iter(heads[_WHOLE_LINE].values()))[0]
-        if any(wanted.found(line.split(each)) for each in splits.keys() - heads.keys()):
-            raise InputError(f"{wanted.name}: has over {MAX_COLUMNS:,} columns; keep only those that you need")
         header, first = None, first_data_row(head, wanted)
         width = max(*map(len, head.values()), len(wanted.headerless or ()))
     else:
         header, first = head[header_row], header_row + 1
         width = len(header)
-        # Under a lone heading, a comma belongs to the term.
-        if width == 1 and separator != "\t":
-            separator = _WHOLE_LINE
     log_title(head, header_row or first, wanted)
 
     check_cells(wanted.name, width * data.count(b"\n"), len(data))
@@ -77,21 +62,40 @@ def read_delimited(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
         try:
             cells = _parse(block, separator, width + _SPARE, plain_cells=header is None).with_row_index(ROW, first)
         except pl.exceptions.PolarsError as error:
-            raise InputError(f"{wanted.name}: cannot be split into cells; save it again as CSV or XLSX") from error
+            raise InputError("tables.unparsed", name=wanted.name) from error
         spare = cells.columns[-_SPARE:]
         overfull = cells.filter(pl.any_horizontal(pl.col(spare).str.strip_chars() != ""))
         if overfull.height:
-            raise InputError(
-                f"{wanted.name}: row {overfull[ROW][0]} has more cells than the rows above it; "
-                f"put a cell that holds {separator!r} in double quotes, or give each column a heading"
-            )
+            raise InputError("tables.extra-cells", name=wanted.name, row=overfull[ROW][0], separator=separator)
         parts.append(cells.drop(spare))
         first += cells.height
     return name_columns(pl.concat(parts), header, wanted)
 
 
+def sniff(data: bytes, wanted: Wanted) -> tuple[str, int | None, Head, list[int]]:
+    """Find the separator, the header's row (if any), the first filled rows, and the offset of each row in `data`."""
+    separators, start = _SEPARATORS, 0
+    if declared := re.match(rb'"?sep=([\t -~])"?[ \t;,]*(?=\n|\Z)', data, re.IGNORECASE):
+        separators, start = declared[1].decode(), declared.end()
+    splits = {separator: _split_head(data, separator, start) for separator in (*separators, _WHOLE_LINE)}
+    heads = {separator: head for separator, (head, _) in splits.items() if head is not None}
+    if not all(heads.values()):
+        if re.search(rb'[^\s"%b\xa0\xc2]' % re.escape(separators).encode(), data[max(splits[_WHOLE_LINE][1]) :]):
+            raise InputError("tables.blank-start", name=wanted.name, most=MAX_BLANK_START)
+        return _WHOLE_LINE, None, {}, []
+    separator, header_row = _choose_separator(heads, wanted)
+    head, offsets = heads[separator], splits[separator][1]
+    if header_row is None:
+        line = next(iter(heads[_WHOLE_LINE].values()))[0]
+        if any(wanted.found(line.split(each)) for each in splits.keys() - heads.keys()):
+            raise InputError("tables.too-many-columns", name=wanted.name, most=MAX_COLUMNS)
+    elif len(head[header_row]) == 1 and separator != "\t":  # under a lone heading, a comma belongs to the term
+        separator = _WHOLE_LINE
+    return separator, header_row, head, offsets
+
+
 def _blocks(data: bytes, start: int, *, may_cut: bool) -> Iterator[bytes]:
-    """Runs of whole lines, so that the copies made in parsing stay small.
+    """Yield runs of whole lines, so that the copies made in parsing stay small.
 
     Each comes after a line break, as Polars would take text that begins with "x^" for compressed data.
     """
@@ -104,7 +108,7 @@ def _blocks(data: bytes, start: int, *, may_cut: bool) -> Iterator[bytes]:
 
 
 def _choose_separator(heads: dict[str, Head], wanted: Wanted) -> tuple[str, int | None]:
-    """The separator, and the header's row if there is one."""
+    """Choose the separator under which a row is the best header, or else the one that splits most rows."""
     headers = {separator: row for separator, head in heads.items() if (row := find_header(head, wanted))}
 
     def fit(separator: str) -> tuple[int, bool, bool]:
@@ -135,14 +139,14 @@ def _is_punctuation(separator: str, head: Head, lines: Head) -> bool:
     )
 
 
-def _split_head(data: bytes, separator: str) -> tuple[Head | None, list[int]]:
-    """The first filled rows, and the offset at which each row begins. No rows if they are too wide for a table."""
+def _split_head(data: bytes, separator: str, start: int) -> tuple[Head | None, list[int]]:
+    """Split the first filled rows into cells (None if too many), and find the offset at which each row begins."""
     mark = re.escape(separator).encode()
     cell = re.compile(rb'(?: *+"((?:[^"]++|"")*+)" *+|([^%b\n]*+))(%b|\n|\Z)' % (mark, mark))
     head: Head = {}
-    offsets = [0]
+    offsets = [start]
     cells: list[str] = []
-    for match in cell.finditer(data):
+    for match in cell.finditer(data, start):
         quoted, bare, end = match.groups()
         text = bare if quoted is None else quoted.replace(b'""', b'"')
         cells.append(text[:_HEAD_CELL_BYTES].decode(errors="ignore").strip())
@@ -161,9 +165,9 @@ def _split_head(data: bytes, separator: str) -> tuple[Head | None, list[int]]:
 
 
 def _parse(data: bytes, separator: str, width: int, *, plain_cells: bool) -> pl.DataFrame:
-    """`width` string columns, from the second line on. With `plain_cells`, a quoted cell holds no tab or line break.
+    """Parse `width` string columns, from the second line on.
 
-    That is for lists and lexicons, where a quote may be an entry of its own.
+    With `plain_cells`, a quoted cell holds no tab or line break: in lists and lexicons, a quote may be an entry.
     """
     mark = f"\\x{ord(separator):02x}"
     inside = r'[^"\t\n]' if plain_cells else '[^"]'

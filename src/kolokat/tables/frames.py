@@ -1,4 +1,4 @@
-"""Other libraries' frames and columns as Polars ones, without importing those libraries."""
+"""Convert other libraries' frames and columns to Polars, without importing those libraries."""
 
 from collections.abc import Iterable
 from typing import Any, Protocol, runtime_checkable
@@ -6,6 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 import polars as pl
 
 from kolokat.errors import UsageError
+from kolokat.messages import Message
 
 
 @runtime_checkable
@@ -28,21 +29,22 @@ def as_polars(frame: Any) -> pl.DataFrame:
         frame = frame.reset_index(named)
     names = list(map(str, frame.columns))
     if twice := [name for name in names if names.count(name) > 1]:
-        raise UsageError(f"the data frame: several columns are called {twice[0]!r}; rename all but one")
+        name = Message("tables.data-frame")
+        raise UsageError("tables.same-heading", name=name, count=names.count(twice[0]), column=twice[0])
     return pl.DataFrame([_from_pandas(column).alias(str(name)) for name, column in frame.items()])
 
 
 def as_strings(values: Iterable[Any], argument: str) -> pl.Series:
     """A list or column of strings, with null for a missing one."""
     if isinstance(values, bytes) or not isinstance(values, Iterable):
-        raise UsageError(f"{argument}: got a {type(values).__name__}; give a file, a data frame or a list of strings")
+        raise UsageError("tables.not-a-list", argument=argument, type=type(values).__name__)
     items = list(_from_pandas(values) if hasattr(values, "iloc") else values)
     if others := [item for item in items if not isinstance(item, str | None)]:
-        raise UsageError(f"{argument}: holds a {type(others[0]).__name__}; give strings such as 'central bank'")
+        raise UsageError("tables.not-strings", argument=argument, type=type(others[0]).__name__)
     try:
         return pl.Series(items, dtype=pl.String)
     except UnicodeEncodeError as error:
-        raise UsageError(f"{argument}: {error.object[:40]!a} is not valid text; type it in a UTF-8 terminal") from None
+        raise UsageError("tables.invalid-text", argument=argument, text=error.object[:40]) from None
 
 
 def _from_pandas(column: Any) -> pl.Series:

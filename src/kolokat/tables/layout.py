@@ -1,6 +1,5 @@
-"""Where a table begins among the first rows of a file or sheet, and what its columns are called."""
+"""Find a table's header among the first rows of a file or sheet, and name its columns."""
 
-import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from kolokat.errors import InputError
+from kolokat.messages import Message, inform
 
 # The column that holds each row's number in its source, from 1, as a spreadsheet shows it.
 ROW = "#row"
@@ -21,7 +21,6 @@ CELLS_A_BYTE = 10
 
 _TITLE_ROWS = 5
 _TOTALS = ("total", "grand total", "sum", "ukupno", "zbroj")
-_LOG = logging.getLogger("kolokat")
 
 # The first rows of a source that are not blank, by their number; cells are stripped.
 Head = dict[int, list[str]]
@@ -42,36 +41,28 @@ class Wanted:
 
     def missing(self, cells: Sequence[str]) -> InputError:
         found = self.found(cells)
-        absent = " or ".join(repr(column) for column in self.columns if column not in found) or "known"
-        return InputError(
-            f"{self.name}: no {absent} column, only {_shown(cells)}; "
-            f"put a header above the data that names {', '.join(self.columns) or 'each column'}"
-        )
+        absent = [repr(column) for column in self.columns if column not in found]
+        code = "tables.no-column" if absent else "tables.no-header"
+        return InputError(code, name=self.name, absent=absent, cells=_shown(cells), columns=[*self.columns])
 
     def too_wide(self, row: int, cells: Sequence[str]) -> InputError:
         """For a source that would need no header if it had fewer columns."""
-        names = ", ".join(map(repr, self.columns or (self.headerless or ())[:1]))
-        return InputError(
-            f"{self.name}: row {row} has several cells ({_shown(cells)}), and no header says which column is {names}; "
-            f"begin the file with a heading for each column, {names} among them"
-        )
+        names = [repr(column) for column in self.columns or (self.headerless or ())[:1]]
+        return InputError("tables.needs-header", name=self.name, row=row, cells=_shown(cells), columns=names)
 
 
-def _shown(cells: Sequence[str]) -> str:
-    return ", ".join([repr(cell[:30] + "…" * (len(cell) > 30)) for cell in cells if cell][:8]) or "nothing"
+def _shown(cells: Sequence[str]) -> list[str] | Message:
+    return [repr(cell[:30] + "…" * (len(cell) > 30)) for cell in cells if cell][:8] or Message("tables.nothing")
 
 
 def check_cells(name: str, cells: int, size: int) -> None:
-    """`size` is the file's, in bytes."""
+    """Refuse a table with far more cells than a file of `size` bytes can fill."""
     if cells > FREE_CELLS + CELLS_A_BYTE * size:
-        raise InputError(
-            f"{name}: spans {cells:,} cells, far more than its size accounts for; "
-            "copy the rows and columns that you need to a new file"
-        )
+        raise InputError("tables.too-many-cells", name=name, cells=cells)
 
 
 def find_header(head: Head, wanted: Wanted) -> int | None:
-    """The number of the row that names the wanted columns, if there is one."""
+    """Find the number of the row that names the wanted columns, if there is one."""
     rows = list(head.values())
     found = [wanted.found(cells) for cells in rows]
     if not wanted.columns and not any(found):
@@ -109,7 +100,7 @@ def _heads_a_list(head: Head, place: int) -> bool:
 
 
 def first_data_row(head: Head, wanted: Wanted) -> int:
-    """Where a source without a header begins. Refuses one that needs a header, or has a wrong one."""
+    """Find the first row of a source without a header. Refuses one that needs a header, or has a wrong one."""
     rows = {number: cells for number, cells in head.items() if not cells[0].startswith("# ")} or head
     first, *rest = rows.values()
     if not wanted.headerless:
@@ -126,11 +117,11 @@ def log_title(head: Head, start: int, wanted: Wanted) -> None:
     above = [cells for number, cells in head.items() if number < start]
     if above:
         text = next(cell for cell in above[0] if cell)[:60]
-        _LOG.info("%s: the table begins at row %d; above it, %r is taken for a title", wanted.name, start, text)
+        inform("tables.title", name=wanted.name, row=start, title=text)
 
 
 def name_columns(cells: pl.DataFrame, header: Sequence[str] | None, wanted: Wanted) -> pl.DataFrame:
-    """From ROW and string columns by place to the table: stripped, named, and without blank rows and columns."""
+    """Name the string columns that follow ROW in `cells`, strip them, and drop blank rows and columns."""
     text = pl.exclude(ROW)
     cells = pl.DataFrame([cells[ROW], *map(_tidy, cells.drop(ROW))])
     is_data = pl.any_horizontal(text.is_not_null())
@@ -175,7 +166,7 @@ def _without_total(table: pl.DataFrame, wanted: Wanted) -> pl.DataFrame:
     if table.height > 2 and str(table[-1, 0]).casefold().rstrip(":") in _TOTALS:
         counts = table.drop(ROW).cast(pl.Int64, strict=False)
         if any(column[-1] and column[-1] == column[:-1].sum() for column in counts):
-            _LOG.info("%s: row %d is a total, and is left out", wanted.name, table[ROW][-1])
+            inform("tables.total", name=wanted.name, row=table[ROW][-1])
             return table[:-1]
     return table
 
@@ -208,7 +199,7 @@ def _unique_names(titles: Sequence[str], wanted: Wanted) -> list[str]:
             place for place, title in enumerate(titles) if _key(title) == _key(column) and title not in known
         ]
         if len(places) > 1:
-            raise InputError(f"{wanted.name}: {len(places)} columns are called {column!r}; rename all but one")
+            raise InputError("tables.same-heading", name=wanted.name, count=len(places), column=column)
         if places:
             names[places[0]] = column
     taken = {ROW}

@@ -1,4 +1,4 @@
-"""Numbers in a table's text cells, as any locale writes them."""
+"""Parse the numbers in a table's text cells, as any locale writes them."""
 
 import re
 
@@ -25,10 +25,10 @@ def to_numbers(table: pl.DataFrame, column: str, *, name: str, whole: bool = Fal
     """
     cells = table[column]
 
-    def refuse(wrong: pl.Series, complaint: str) -> None:
+    def refuse(wrong: pl.Series, code: str) -> None:
         if wrong.any():
             place = wrong.arg_true()[0]
-            raise InputError(f"{name}: row {table[ROW][place]}: {column} is {cells[place][:40]!r}, {complaint}")
+            raise InputError(code, name=name, row=table[ROW][place], column=column, value=cells[place][:40])
 
     integers = cells.cast(pl.Int64, strict=False)
     if integers.null_count() == cells.null_count():
@@ -36,8 +36,8 @@ def to_numbers(table: pl.DataFrame, column: str, *, name: str, whole: bool = Fal
 
     text = pl.col(column).str.replace("−", "-", literal=True)
     point, comma = table.select(point=_parse(text, ".", ",", whole), comma=_parse(text, ",", ".", whole))
-    kind = "whole number" if whole else "number"
-    refuse(cells.is_not_null() & point.is_null() & comma.is_null(), f"which is not a {kind}; correct or empty the cell")
+    code = "tables.not-whole" if whole else "tables.not-a-number"
+    refuse(cells.is_not_null() & point.is_null() & comma.is_null(), code)
 
     needs_point = (point.is_not_null() & comma.is_null()).any()
     needs_comma = (comma.is_not_null() & point.is_null()).any()
@@ -47,7 +47,7 @@ def to_numbers(table: pl.DataFrame, column: str, *, name: str, whole: bool = Fal
         # Beside a plain 50, 2.000 is no 2 with decimals.
         values = point.zip_with(point.abs() > comma.abs(), comma).fill_null(point)
     else:
-        refuse(point != comma, "where the mark may part decimals or thousands; write 1234, or 1.2340 for a fraction")
+        refuse(point != comma, "tables.ambiguous-number")
         values = point.fill_null(comma)
     return values.cast(pl.Int64 if whole else pl.Float64).alias(column)
 

@@ -1,4 +1,4 @@
-"""A user's table to a frame of text cells, whatever its format."""
+"""Read a user's table into a frame of text cells, whatever its format."""
 
 import gzip
 import io
@@ -61,10 +61,7 @@ def read_table(
     if table is None or (table.is_empty() and not set(columns) <= set(table.columns)):
         return pl.DataFrame(schema=dict.fromkeys(columns, pl.String) | {ROW: pl.UInt32})
     if absent := [column for column in columns if column not in table.columns]:
-        raise InputError(
-            f"{wanted.name}: row {table[ROW][0]} has no {absent[0]}; "
-            f"give {', '.join(columns)} in each row, separated by tabs"
-        )
+        raise InputError("tables.short-row", name=wanted.name, row=table[ROW][0], absent=absent[0], columns=[*columns])
     return table
 
 
@@ -96,7 +93,7 @@ def _read(
         return _from_frame(as_polars(source), wanted)
     data, suffix = load(source, wanted.name)
     if suffix in _NOT_TABLES:
-        raise InputError(f"{wanted.name}: a {suffix} file is no table; save it as XLSX, CSV, TSV or plain text")
+        raise InputError("tables.no-table", name=wanted.name, suffix=suffix)
     if _is_workbook(data, suffix):
         return read_workbook(data, wanted)
     if suffix == ".parquet":
@@ -119,11 +116,11 @@ def source_name(source: Source) -> str:
 
 
 def load(source: str | os.PathLike[str] | tuple[str, bytes], name: str) -> tuple[bytes, str]:
-    """The unpacked bytes, and the extension that tells their format."""
+    """Return the unpacked bytes, and the extension that tells their format."""
     try:
         data = source[1] if isinstance(source, tuple) else Path(source).read_bytes()
     except OSError as error:
-        raise InputError(f"{name}: cannot be read ({error.strerror}); check the path of the table") from error
+        raise InputError("tables.unreadable", name=name, cause=error.strerror) from error
     if data.startswith(b"\x1f\x8b"):
         packed = io.BytesIO(data)
         data = take(name, Metered(gzip.open(packed), Budget(name, packed)))  # type: ignore[arg-type]  # noqa: SIM115
@@ -157,7 +154,7 @@ def _read_parquet(data: bytes, name: str) -> pl.DataFrame:
         table.validate(full=True)
         return pl.DataFrame(dict(zip(table.column_names, table.columns, strict=True)))
     except (pa.ArrowException, pl.exceptions.PolarsError, OSError, ValueError) as error:
-        raise InputError(f"{name}: damaged, or not Parquet; export it again") from error
+        raise InputError("tables.not-parquet", name=name) from error
 
 
 def _as_tokens(column: pl.Series) -> pl.Series:
@@ -179,10 +176,10 @@ def _read_json_lines(data: bytes, name: str, *, tokens: bool) -> pl.DataFrame:
                 row = json.loads(line, parse_int=str, parse_float=unambiguous, parse_constant=lambda _: None)
                 rows.append({key: _json_cell(value, tokens) for key, value in row.items()} | {ROW: number})
             except (ValueError, AttributeError, RecursionError) as error:
-                raise InputError(f"{name}: row {number} is not a JSON object; write one whole object a line") from error
+                raise InputError("tables.not-json", name=name, row=number) from error
     keys = dict.fromkeys((key for row in rows for key in row), pl.String)
     if len(keys) > MAX_KEYS + 1:
-        raise InputError(f"{name}: the objects have over {MAX_KEYS:,} different keys; give each the same ones")
+        raise InputError("tables.too-many-keys", name=name, most=MAX_KEYS)
     check_cells(name, len(rows) * len(keys), len(data))
     return pl.DataFrame(rows, schema=keys | {ROW: pl.UInt32})
 
@@ -200,7 +197,7 @@ def _json_cell(value: object, tokens: bool) -> str | None:
 
 
 def _from_frame(frame: pl.DataFrame, wanted: Wanted) -> pl.DataFrame | None:
-    """A source whose columns have names of their own."""
+    """Read a source whose columns have names of their own."""
     rows = frame[ROW] if ROW in frame.columns else pl.int_range(1, frame.height + 1, dtype=pl.UInt32, eager=True)
     frame = frame.drop(ROW, strict=False)
     if not frame.width:

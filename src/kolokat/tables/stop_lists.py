@@ -1,4 +1,4 @@
-"""Lists of stop words, as other tools write them."""
+"""Read lists of stop words, as other tools write them."""
 
 import os
 import re
@@ -14,7 +14,7 @@ _HEADER = re.compile(r"(?i)\s*term[,;\t]")
 
 
 def read_stop_words(path: str | os.PathLike[str], *, lang: str, code_pages: Sequence[str]) -> list[str]:
-    """From plain text, or from a table's `term` column."""
+    """Read the words of a plain text file, or of a table's `term` column."""
     name = os.fspath(path)
     data, suffix = load(path, name)
     if suffix not in TABLES and not data.startswith(b"PK\x03\x04"):

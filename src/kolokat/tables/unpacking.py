@@ -1,4 +1,4 @@
-"""Unpacking in memory within limits, so that a small file cannot stand for a huge one."""
+"""Unpack in memory within limits, so that a small file cannot stand for a huge one."""
 
 import io
 import lzma
@@ -35,14 +35,14 @@ def checked(name: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        raise InputError(f"{name}: damaged, or not what its name says ({error}); get a sound copy") from None
+        raise InputError("tables.damaged", name=name, cause=str(error)) from None
 
 
 class Budget:
-    """Shared by all layers of one file, and earned as it is read, so a bomb is refused early however long it is."""
+    """The bytes that all layers of a file may unpack to. It grows as the file is read, so a bomb is refused early."""
 
-    def __init__(self, name: str, packed: IO[bytes], *, remedy: str = "if you trust it, unpack it first") -> None:
-        self.name, self.packed, self._remedy = name, packed, remedy
+    def __init__(self, name: str, packed: IO[bytes], *, code: str = "tables.bomb") -> None:
+        self.name, self.packed, self._code = name, packed, code
         self.reached = self.spent = 0
 
     @classmethod
@@ -50,12 +50,12 @@ class Budget:
         """For a table whose format does the packing."""
         packed = io.BytesIO(table)
         packed.seek(0, io.SEEK_END)
-        return cls(name, packed, remedy="save the table as CSV")
+        return cls(name, packed, code="tables.table-bomb")
 
     def check(self, size: int) -> None:
         self.reached = max(self.reached, self.packed.tell())
         if self.spent + size > FREE + RATIO * self.reached:
-            raise InputError(f"{self.name}: unpacks to over {RATIO} times its size; {self._remedy}")
+            raise InputError(self._code, name=self.name, ratio=RATIO)
 
     def spend(self, size: int) -> None:
         self.check(size)
@@ -74,11 +74,11 @@ class Metered(io.RawIOBase):
 
 def check_size(name: str, size: int) -> None:
     if size > MAX_MEMBER:
-        raise InputError(f"{name}: over {MAX_MEMBER >> 30} GB when unpacked; unpack or split it first")
+        raise InputError("tables.too-large", name=name, gigabytes=MAX_MEMBER >> 30)
 
 
 def take(name: str, stream: Any, most: int = -1) -> bytes:
-    """The next `most` bytes, or with -1 all the rest."""
+    """Read the next `most` bytes, or with -1 all the rest."""
     taken = io.BytesIO()
     with checked(name):
         while block := stream.read(BLOCK if most < 0 else min(most - taken.tell(), BLOCK)):
@@ -93,8 +93,8 @@ def open_zip(name: str, stream: IO[bytes], budget: Budget) -> zipfile.ZipFile:
     budget.check(sum(entry.file_size for entry in archive.infolist()))
     for entry in archive.infolist():
         if entry.flag_bits & 1:
-            raise InputError(f"{name}: locked with a password; unpack it first")
+            raise InputError("tables.zip-password", name=name)
         # zipfile puts no bound on what one read of the other methods unpacks to.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"{name}: packed by a method other than Deflate; unpack it first")
+            raise InputError("tables.zip-method", name=name)
     return archive

@@ -1,7 +1,6 @@
-"""Reading workbooks: XLSX, XLS and ODS."""
+"""Read workbooks: XLSX, XLS and ODS."""
 
 import io
-import logging
 import math
 import zipfile
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import cast
 import polars as pl
 
 from kolokat.errors import InputError
+from kolokat.messages import warn
 from kolokat.tables.layout import (
     HEAD_ROWS,
     ROW,
@@ -36,15 +36,13 @@ _ODS_TAG = r"<table:(?:table|table-row|(?:covered-)?table-cell)(?:\s[^<>]*)?/?>"
 
 
 def read_workbook(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
-    """The first visible sheet that has the wanted header, or else the first that is not blank."""
+    """Read the first visible sheet that has the wanted header, or else the first that is not blank."""
     sheets = {title: rows for title, rows in _sheets(data, wanted.name).items() if rows}
     if not sheets:
         return None
     title, *others = [title for title, rows in sheets.items() if find_header(_head(rows), wanted)] or sheets
     if others := [other for other in others if other != SETTINGS]:
-        logging.getLogger("kolokat").warning(
-            "%s: reading the sheet %r, and not %s", wanted.name, title, ", ".join(map(repr, others))
-        )
+        warn("tables.other-sheets", name=wanted.name, sheet=title, others=[*map(repr, others)])
     return _table(sheets[title], wanted)
 
 
@@ -70,9 +68,7 @@ def _sheets(data: bytes, name: str) -> dict[str, Sequence[Sequence[object]]]:
                 if _head(rows := sheet.to_python(skip_empty_area=False)):
                     sheets[listed.name] = rows
     except (calamine.CalamineError, zipfile.BadZipFile, RuntimeError) as error:
-        raise InputError(
-            f"{name}: damaged, locked with a password, or not a workbook; save it again as XLSX"
-        ) from error
+        raise InputError("tables.not-a-workbook", name=name) from error
     return sheets
 
 

@@ -1,4 +1,4 @@
-"""A frame to a file, in the format that the file's extension names."""
+"""Write a frame to a file, in the format that the file's extension names."""
 
 import io
 import json
@@ -32,7 +32,7 @@ def check_output(path: str | os.PathLike[str]) -> None:
     """Refuse an unknown extension or an unusable folder, before the work that fills the table."""
     check_writable(path)
     if Path(path).suffix.lower() not in EXTENSIONS:
-        raise UsageError(f"{path}: the extension names no format; end the name in one of {' '.join(EXTENSIONS)}")
+        raise UsageError("tables.unknown-extension", path=path, extensions=" ".join(EXTENSIONS))
 
 
 def write_table(

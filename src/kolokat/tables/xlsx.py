@@ -1,4 +1,4 @@
-"""Writing Excel workbooks."""
+"""Write Excel workbooks."""
 
 import io
 import tempfile
@@ -63,21 +63,16 @@ def write_xlsx(
 
 
 def _check_size(frame: pl.DataFrame, name: str) -> None:
-    remedy = "write .tsv or .parquet"
     if frame.height >= MAX_ROWS:
-        raise InputError(
-            f"{name}: {frame.height:,} rows, and Excel holds {MAX_ROWS - 1:,}; keep fewer with --top, or {remedy}"
-        )
+        raise InputError("tables.excel-rows", name=name, count=frame.height, most=MAX_ROWS - 1)
     if frame.width > MAX_COLUMNS:
-        raise InputError(f"{name}: {frame.width:,} columns, and Excel holds {MAX_COLUMNS:,}; {remedy}")
+        raise InputError("tables.excel-columns", name=name, count=frame.width, most=MAX_COLUMNS)
     for cells in frame.select(cs.string()):
         # Excel counts UTF-16 units.
         too_long = cells.str.len_chars() + cells.str.count_matches("[\U00010000-\U0010ffff]") > MAX_CELL
         if too_long.any():
-            raise InputError(
-                f"{name}: row {too_long.arg_true()[0] + 2} of {cells.name!r} is longer than the "
-                f"{MAX_CELL:,} characters that an Excel cell holds; {remedy}"
-            )
+            row = too_long.arg_true()[0] + 2
+            raise InputError("tables.excel-cell", name=name, row=row, column=cells.name, most=MAX_CELL)
 
 
 def _add_sheet(book: Any, title: str, frame: pl.DataFrame) -> Any:

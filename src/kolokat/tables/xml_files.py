@@ -1,13 +1,14 @@
-"""XML from anywhere, parsed safely."""
+"""Parse untrusted XML safely."""
 
 from typing import Any
 
 from kolokat.errors import InputError
+from kolokat.messages import Message
 
 # libxml2's own.
 MAX_DEPTH = 256
 # Its messages for these name options that only a programmer can set.
-_CAUSES = {"Excessive depth": f"nested over {MAX_DEPTH} deep", "amplification": "its entities multiply"}
+_CAUSES = {"Excessive depth": Message("tables.xml-depth", most=MAX_DEPTH), "amplification": Message("tables.xml-bomb")}
 
 
 def parse_xml(data: bytes, target: Any = None, *, name: str) -> Any:
@@ -19,10 +20,11 @@ def parse_xml(data: bytes, target: Any = None, *, name: str) -> Any:
     try:
         result = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
-        cause = next((plain for words, plain in _CAUSES.items() if words in error.msg), error.msg)
+        cause = error.msg
     else:
         # With a target, an entity that has no text here would vanish in silence.
         cause = next((entry.message for entry in parser.error_log if "ENTITY" in entry.type_name), "")
         if not cause:
             return result
-    raise InputError(f"{name}: damaged or unsafe XML ({' '.join(cause.split())}); mend it, or get a sound copy")
+    plain = next((message for words, message in _CAUSES.items() if words in cause), " ".join(cause.split()))
+    raise InputError("tables.bad-xml", name=name, cause=plain)

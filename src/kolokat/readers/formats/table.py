@@ -1,13 +1,12 @@
-"""A text column of a table, where each row is a document."""
+"""Read the text column of a table, where each row is a document."""
 
 import io
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain
 
 import polars as pl
 
@@ -15,6 +14,8 @@ from kolokat.errors import InputError, UsageError
 from kolokat.readers.document import Document, Text
 from kolokat.readers.format import HEAD, File, Format, NoText, suffix_of
 from kolokat.readers.pieces import Pieces
+from kolokat.tables.delimited import sniff
+from kolokat.tables.layout import Wanted
 from kolokat.tables.unpacking import check_size
 
 # What a column of text is usually called, the likeliest first.
@@ -40,7 +41,7 @@ def read(file: File) -> Iterator[Document]:
 
 
 def _stream(file: File) -> Iterator[Document]:
-    """Each piece is read as a table of its own, under what stands above the first row of data."""
+    """Read each piece of a large file as a table of its own, under the file's title and header."""
     pieces = Pieces(file, unit="row", longest=LONGEST_ROW)
     is_json = suffix_of(_unpacked(file.name)) in _JSON_LINES
     file = replace(file, options=replace(file.options, encoding="utf-8"), more=None)
@@ -48,8 +49,9 @@ def _stream(file: File) -> Iterator[Document]:
     for utf8 in pieces:
         if b"\r" in utf8:
             utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if not is_json:
-            separator = separator or _separator(utf8)
+        if not is_json and column is None:
+            named = [file.options.column] if file.options.column else []
+            separator = sniff(utf8, Wanted(file.name, named, _NAMES, None))[0].encode()
         ends = _row_ends(utf8, separator)
         if not pieces.is_last:
             pieces.put_back(utf8[ends[-1] :])
@@ -58,10 +60,8 @@ def _stream(file: File) -> Iterator[Document]:
         try:
             rows = _column(piece) if column is None else _same_column(piece, column, is_json=is_json)
         except InputError as error:
-            # The table's reader counts from the start of the piece.
-            name, cause = str(error)[: len(file.name)], str(error)[len(file.name) :]
-            if row := re.match(r": row (\d+)", cause):
-                raise InputError(f"{name}: row {int(row[1]) + skipped}{cause[row.end() :]}") from None
+            if (row := error.message.values.get("row")) is not None:  # counted from the start of the piece
+                raise InputError(error.message.code, **error.message.values | {"row": row + skipped}) from None
             raise
         yield from _texts(file, rows, skipped)
         if column is None and rows.is_empty():
@@ -73,20 +73,8 @@ def _stream(file: File) -> Iterator[Document]:
             header, column, skipped = utf8[: ends[min(above, len(ends) - 1)]], rows.columns[1], skipped - above
 
 
-def _separator(utf8: bytes) -> bytes:
-    """The one that the most of the first rows hold equally often."""
-
-    def fit(separator: bytes) -> tuple[int, int]:
-        head = utf8[: 1 << 20]
-        rows = (head[start:end] for start, end in pairwise(_row_ends(head, separator)[:60]))
-        counts = Counter(re.sub(rb'"[^"]*"', b"", row).count(separator) for row in rows)
-        return max(((rows, count) for count, rows in counts.items() if count), default=(0, 0))
-
-    return max((b"\t", b";", b",", b"|"), key=fit)
-
-
 def _row_ends(utf8: bytes, separator: bytes) -> list[int]:
-    """Zero, and the end of each row that is surely whole. Without a separator, a quote is like any other character."""
+    """Return 0 and the end offset of each whole row. Without a separator, a quote is like any other character."""
     row = rb"[^\n]*+\n"
     if separator and b'"' in utf8:
         mark, opened = re.escape(separator), rb' *+"(?:[^"]++|"")*+'
@@ -114,9 +102,7 @@ def _texts(file: File, rows: pl.DataFrame, skipped: int) -> Iterator[Document]:
             }
             return iter(documents_of(items))
         except (UsageError, ValueError, TypeError, KeyError):
-            raise InputError(
-                f"{file.name}: its lists are not all tokens or all sentences; give lists of strings"
-            ) from None
+            raise InputError("inputs.mixed-lists", name=file.name) from None
     texts = rows.cast({pl.String: pl.Binary}).drop_nulls()
     return (Text(f"{file.name}#{row + skipped}", text) for row, text in texts.iter_rows())
 
@@ -130,7 +116,7 @@ def _same_column(file: File, column: str, *, is_json: bool) -> pl.DataFrame:
 
 
 def _column(file: File) -> pl.DataFrame:
-    """Each row's number and text."""
+    """Read each row's number and text."""
     from kolokat.tables.read import ROW, read_table
 
     options = file.options
@@ -144,7 +130,7 @@ def _column(file: File) -> pl.DataFrame:
         except InputError as error:
             if file.named or re.search("|".join(_NAMES).encode(), file.data[:HEAD].lower()):
                 raise
-            raise NoText(str(error)) from None
+            raise NoText(error.message) from None
         if table.is_empty():
             return pl.DataFrame()
         column = _choose(table.drop(ROW), file)
@@ -162,8 +148,7 @@ def _choose(table: pl.DataFrame, file: File) -> str:
         prose = [name for name, mean in words.items() if mean >= _PROSE] or (table.columns if table.width == 1 else [])
         if len(prose) == 1:
             return prose[0]
-    shown = ", ".join(repr(name[:30]) for name in table.columns[:12])
-    raise NoText(f"{file.name}: which column holds the text is not clear; name one of {shown} with --column")
+    raise NoText("inputs.which-column", name=file.name, columns=[repr(name[:30]) for name in table.columns[:12]])
 
 
 FORMAT = Format(suffixes=(*_DELIMITED, *_JSON_LINES, ".xlsx", ".xls", ".ods", ".parquet"), read=read, streams=True)
