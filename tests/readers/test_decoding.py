@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kolokat.errors import InputError, UsageError
-from kolokat.language.registry import profile
 from kolokat.tables.decoding import to_utf8
 
 CROATIAN = ("cp1250", "iso8859-2")
@@ -93,7 +92,7 @@ def test_a_utf8_mark_wins_over_the_named_encoding(encoding):
 
 
 @pytest.mark.parametrize("encoding", ["cp852", *CROATIAN])
-@pytest.mark.parametrize("code_pages", [(), profile("hr").code_pages])
+@pytest.mark.parametrize("code_pages", [(), (*CROATIAN, "cp852")])
 def test_dos_croatian(encoding, code_pages):
     text = " ".join(SENTENCES) + " Općinsko vijeće odlučuje o proračunu i između dviju sjednica."
     assert to_utf8(text.encode(encoding), name="a", code_pages=code_pages).decode() == text

@@ -1,4 +1,4 @@
-"""Readings of words, outside any corpus."""
+"""Look up the readings of words, outside any corpus."""
 
 from collections.abc import Iterable
 

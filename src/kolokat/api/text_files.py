@@ -1,4 +1,4 @@
-"""Documents' text to a stream, a file or a folder."""
+"""Write documents' text to a stream, a file or a folder."""
 
 import os
 import re
@@ -29,13 +29,13 @@ def check_text_output(target: StrPath | BinaryIO, inputs: Iterable[StrPath]) -> 
     if not _is_folder(target):
         check_writable(target)
         if Path(target).suffix.lower() in _NOT_TEXT:
-            raise UsageError(f"{target}: joined text is written as plain text; name a .txt file or a folder")
+            raise UsageError("inputs.not-text-output", path=target)
         if Path(target).is_file() and any(os.path.isfile(name) and Path(target).samefile(name) for name in inputs):  # noqa: PTH113
-            raise UsageError(f"{target}: is one of the inputs, and would be lost; name another file")
+            raise UsageError("tables.is-input", path=target)
     elif not os.path.lexists(Path(target)):
         check_writable(Path(target))
     elif not Path(target).is_dir() or not os.access(target, os.R_OK | os.W_OK) or any(Path(target).iterdir()):
-        raise UsageError(f"{target}: is no empty folder that you may write in; name a new one")
+        raise UsageError("inputs.folder-not-empty", path=target)
 
 
 def write_documents(parts: Parts, names: Sequence[str], target: StrPath | BinaryIO) -> None:

@@ -139,14 +139,14 @@ def _documents(data: Any) -> list[Any]:
     if isinstance(data, str):
         return [data]
     if isinstance(data, bytes | Mapping) or not isinstance(data, Iterable):
-        raise UsageError(f"X: got a {type(data).__name__}; give strings, lists of tokens or a data-frame column")
+        raise UsageError("inputs.bad-x", type=type(data).__name__)
     if isinstance(data, np.ndarray) and data.shape[1:] == (1,):
         data = data.ravel()
     items = data.to_pylist() if hasattr(data, "to_pylist") else data.to_list() if hasattr(data, "to_list") else data
     documents = [item if kind_of(str(place), item) is str else list(item) for place, item in enumerate(items)]
     kinds = set(map(type, chain.from_iterable(item for item in documents if isinstance(item, list))))
     if others := sorted(kind.__name__ for kind in kinds if not issubclass(kind, str | None)):
-        raise UsageError(f"X: a token is a {others[0]}; give each document as a string or a list of strings")
+        raise UsageError("inputs.bad-token", type=others[0])
     return documents
 
 

@@ -23,7 +23,8 @@ from kolokat.cli.studying import (
     write_figures,
 )
 from kolokat.cli.terminal import Progress, say
-from kolokat.errors import InputError, several
+from kolokat.errors import InputError
+from kolokat.messages import Message, inform
 
 if TYPE_CHECKING:
     import polars as pl
@@ -56,7 +57,7 @@ def sample(source: Source, rows: dict[str, Any], path: str | None, **options: An
     table = corpus.sample(**those_given(options), **rows)
     write_sample(table, path, settings=corpus.signature(**rows) | {"seed": 0} | those_given(options))
     Progress.current().stop()
-    say(f"wrote {len(table):,} items to {path}")
+    inform("cli.wrote-items", count=len(table), path=path)
 
 
 @click.command()
@@ -109,9 +110,9 @@ def _show_agreement(agreement: "Agreement") -> None:
         for counts in agreement.counts.to_dicts():
             say(f"{counts.pop('annotator')}: " + ", ".join(f"{label} {count:,}" for label, count in counts.items()))
     if len(agreement.disagreements):
-        say(f"items with differing labels: {len(agreement.disagreements):,}; list them with --show disagreements")
+        inform("cli.disagreements", count=len(agreement.disagreements))
     if len(agreement.unlabelled):
-        say(f"items that someone left unlabelled: {len(agreement.unlabelled):,}; list them with --show unlabelled")
+        inform("cli.unlabelled", count=len(agreement.unlabelled))
 
 
 def _numbers(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> list[int] | None:
@@ -173,7 +174,7 @@ def evaluate(
             say(agreement.verdict)
             labels = ("the gold set", agreement.gold.write_csv(separator="\t").encode())
         evaluation = source.read().evaluate(labels, **options, **rows)
-    _account(evaluation.left_out, left_out)
+    _report_left_out(evaluation.left_out, left_out)
     _report(report, evaluation=evaluation, agreement=agreement)
     if path is None and sys.stdout.isatty():
         _show_evaluation(evaluation)
@@ -181,7 +182,7 @@ def evaluate(
         write_figures(evaluation.table, path, evaluation.settings)
 
 
-def _account(left_out: "pl.DataFrame", path: str | None) -> None:
+def _report_left_out(left_out: "pl.DataFrame", path: str | None) -> None:
     from kolokat.evaluation.labelled import REASONS
 
     if path is not None:
@@ -201,9 +202,7 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
     columns = ["measure", "ap", "ap_low", "ap_high", "p_value", "max_f1", *at, "precision", "recall", "f_beta"]
     for part in evaluation.table.partition_by("n", "class", maintain_order=True):
         head = part.row(0, named=True)
-        title = f"n = {head['n']}, {head['class']}: {several(head['positives'], 'positive')} among "
-        title += several(head["items"], "item")
-        title += f", {head['missed']:,} missed" * bool(head["missed"])
+        title = Message("cli.missed-title" if head["missed"] else "cli.evaluation-title", **head).text()
         shown = part[[name for name in columns if part[name].count()]]
         # A narrow terminal loses whole columns, as a shortened figure is of no use.
         room = shutil.get_terminal_size().columns - min(26, max(map(len, ["measure", *part["measure"]])))
@@ -211,7 +210,7 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
             if sum(max(len(column), 6) + 2 for column in shown.columns[1:]) > room:
                 shown = shown.drop(name, strict=False)
         show_section(shown, title, finding(part))
-    say("-o FILE or a pipe gives every column")
+    inform("cli.every-column")
 
 
 @click.command()
@@ -285,7 +284,7 @@ def _report(path: str | None, **results: Any) -> None:
         Progress.current()("Drawing", 0, 0)
         write_report(path, **results)
         Progress.current().stop()
-        say(f"wrote {path}, and its figures to {figure_folder(path)}")
+        inform("cli.wrote-report", path=path, folder=figure_folder(path))
 
 
 COMMANDS = [sample, agree, evaluate, compare]

@@ -7,7 +7,8 @@ import click
 
 from kolokat.cli.options import Source, corpus_options, measure_option, number_pair, output_options, row_options
 from kolokat.cli.output import Output
-from kolokat.cli.terminal import ROWS_SHOWN, Progress, say
+from kolokat.cli.terminal import ROWS_SHOWN, Progress
+from kolokat.messages import inform
 
 if TYPE_CHECKING:
     import polars as pl
@@ -45,7 +46,7 @@ def concordance(source: Source, term: str, rows: dict[str, Any], output: Output,
     more = shown != output.top and len(table) > ROWS_SHOWN
     _show_lines(table[:ROWS_SHOWN] if more else table)
     if more:
-        say(f"these are {ROWS_SHOWN} of the lines; see more with --top or --offset, or save all with -o FILE")
+        inform("cli.some-lines", count=ROWS_SHOWN)
 
 
 def _show_lines(table: "pl.DataFrame") -> None:
@@ -112,7 +113,7 @@ def collocates(
     reading = {name: value for name, value in corpus.signature(chosen).items() if name not in asdict(Settings())}
     cut.write(table, settings=reading | {"word": word} | asdict(search), lang=corpus.lang)
     if cut is not output and len(table) == ROWS_SHOWN:
-        say(f"these are the best {ROWS_SHOWN} rows; see more with --top, or save all with -o FILE")
+        inform("cli.best-rows", count=ROWS_SHOWN)
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

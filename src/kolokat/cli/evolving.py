@@ -1,4 +1,4 @@
-"""New measures from labels."""
+"""The command that evolves association measures from labels."""
 
 import sys
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from kolokat.cli.studying import (
     write_figures,
 )
 from kolokat.cli.terminal import Progress, say
+from kolokat.messages import inform
 
 if TYPE_CHECKING:
     from kolokat.evolution.outcome import Evolution
@@ -95,7 +96,7 @@ def evolve(
     for verdict in evolution.verdicts:
         say(verdict)
     if not evolution.complete:
-        say("stopped early: these are the best formulas so far, and the folds' searches were cut short too")
+        inform("cli.stopped-early")
     if path == "-":
         click.echo(evolution.formula)
     elif sys.stdout.isatty():
@@ -103,12 +104,12 @@ def evolve(
     else:
         write_figures(evolution.table, None)
     if saved:
-        say(f"wrote {path}; use it with --measure")
+        inform("cli.wrote-formula", path=path)
     elif path is None and sys.stdout.isatty():
-        say("-o FILE saves the formula for --measure")
+        inform("cli.save-formula")
     if report is not None:
         evolution.report(report)
-        say(f"wrote {report}")
+        inform("cli.wrote", path=report)
 
 
 def _show(evolution: "Evolution") -> None:

@@ -7,8 +7,8 @@ import click
 
 from kolokat.cli.options import Source, corpus_options, measure_option, output_options, row_options
 from kolokat.cli.output import Output
-from kolokat.cli.terminal import Progress, say
-from kolokat.errors import several
+from kolokat.cli.terminal import Progress
+from kolokat.messages import inform
 
 if TYPE_CHECKING:
     from kolokat.measures.measure import Measure
@@ -161,7 +161,7 @@ def index(source: Source, output: str, add: bool) -> None:
     """
     corpus = source.read(output=output, add=add)
     Progress.current().stop()
-    say(f"{output}: {several(corpus.words, 'word')} in {several(len(corpus.documents), 'document')}")
+    inform("cli.indexed", path=output, words=corpus.words, documents=len(corpus.documents))
 
 
 COMMANDS = [extract, index, score, analyse, list_measures]

@@ -1,4 +1,4 @@
-"""The `kolokat` command, and how it ends."""
+"""Assemble the `kolokat` command, and turn errors into messages and exit statuses."""
 
 import gc
 import io
@@ -14,6 +14,7 @@ from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting, 
 from kolokat.cli.output import sparing_inputs
 from kolokat.cli.terminal import Notes, say
 from kolokat.errors import KolokatError
+from kolokat.messages import Message
 from kolokat.runtime.memory import reuse_freed
 from kolokat.version import __version__
 
@@ -54,10 +55,10 @@ def run(arguments: list[str] | None = None) -> int:
     except (KeyboardInterrupt, click.Abort):
         return 130
     except UnicodeEncodeError as error:
-        say(f"error: {error.object[:40]!a} cannot be encoded; set the terminal to UTF-8")
+        say(f"error: {Message('cli.unencodable', text=error.object[:40])}")
         return 2
     except MemoryError:
-        say("error: out of memory; set a lower --memory, or raise --min-freq")
+        say(f"error: {Message('cli.out-of-memory')}")
         return 1
     finally:
         log.removeHandler(notes)

@@ -1,4 +1,4 @@
-"""Where a command's table goes: a file, a pipe or the terminal."""
+"""Send a command's table to a file, a pipe or the terminal."""
 
 import errno
 import glob
@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from kolokat.cli.terminal import ROWS_SHOWN, Progress, say, show
-from kolokat.errors import InputError, UsageError, several
+from kolokat.cli.terminal import ROWS_SHOWN, Progress, show
+from kolokat.errors import InputError, UsageError
+from kolokat.messages import inform
 
 if TYPE_CHECKING:
     from kolokat.tables.write import Table
@@ -58,11 +59,11 @@ class Output:
             write_table(counted(), self.path, settings=settings, lang=lang, tbx_version=self.tbx_version)
             Progress.current().stop()
             if sys.stderr.isatty():
-                say(f"wrote {several(sum(sizes), 'row')} to {self.path}")
+                inform("cli.wrote-rows", count=sum(sizes), path=self.path)
         elif self.on_terminal:
             show(pl.concat(counted())[: ROWS_SHOWN if self.top is None else None])
             if self.top is None and sum(sizes) > ROWS_SHOWN:
-                say(f"these are the first {ROWS_SHOWN} rows; see more with --top, or save all with -o FILE")
+                inform("cli.first-rows", count=ROWS_SHOWN)
         else:
             with standard_output() as stream:
                 write_tsv(counted(), stream)
@@ -85,10 +86,10 @@ def sparing_inputs(command: Any) -> Callable[..., Any]:
         ]
         for written in (path for is_written, path in files if is_written):
             if any(not is_written and Path(written).samefile(path) for is_written, path in files):
-                raise UsageError(f"{written}: is one of the inputs, and would be lost; name another file")
+                raise UsageError("tables.is-input", path=written)
         outputs = [path for name in _WRITTEN if isinstance(path := values.get(name), str) and path != "-"]
         if len(set(map(os.path.realpath, outputs))) < len(outputs):
-            raise UsageError(f"{outputs[-1]}: is named for two outputs; give each a file of its own")
+            raise UsageError("cli.two-outputs", path=outputs[-1])
         return command(**values)
 
     return checked
@@ -111,4 +112,4 @@ def standard_output() -> Iterator[BinaryIO]:
         # Python would otherwise try the rest again as it exits, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if error.errno != errno.EPIPE and not (sys.platform == "win32" and error.errno == errno.EINVAL):
-            raise InputError(f"standard output: {error.strerror}; send it somewhere else") from error
+            raise InputError("cli.stdout-failed", cause=error.strerror) from error

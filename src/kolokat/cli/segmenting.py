@@ -1,4 +1,4 @@
-"""Units of any length, and text with its units joined."""
+"""The command that segments text into multi-word units."""
 
 import sys
 from pathlib import Path
@@ -9,7 +9,8 @@ import click
 from kolokat.cli.options import Source, corpus_options, pooling_options
 from kolokat.cli.output import Output, standard_output
 from kolokat.cli.studying import those_given
-from kolokat.cli.terminal import Progress, say
+from kolokat.cli.terminal import Progress
+from kolokat.messages import inform
 
 
 @click.command()
@@ -80,7 +81,7 @@ def _join(source: Source, options: dict[str, Any], terms: str | None, delimiter:
     corpus.write_joined(path, listed, delimiter=delimiter, **options)
     Progress.current().stop()
     if sys.stderr.isatty():
-        say(f"wrote the joined text to {path}")
+        inform("cli.wrote-text", path=path)
 
 
 COMMANDS = [segment]

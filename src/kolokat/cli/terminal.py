@@ -1,4 +1,4 @@
-"""What a person at a terminal sees: notes, progress and a table."""
+"""Show notes, progress and tables on a terminal."""
 
 import logging
 import sys
@@ -6,6 +6,8 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from kolokat.messages import inform
 
 if TYPE_CHECKING:
     import polars as pl
@@ -109,7 +111,7 @@ def show(frame: "pl.DataFrame", *, title: str | None = None, decimals: int | Non
         table.add_row(*map(Text, row))
     console.print(table)
     if dropped := [name for name in cells if name not in widths]:
-        say(f"no room for {', '.join(dropped)}; -o FILE or a pipe gives every column")
+        inform("cli.no-room", columns=dropped)
 
 
 def _fitted(widths: dict[str, int], least: dict[str, int], text: list[str], room: int) -> dict[str, int]:
