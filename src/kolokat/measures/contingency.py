@@ -1,4 +1,4 @@
-"""The table of a row's 2ⁿ cells, and its statistics against full independence."""
+"""Build an n-gram's contingency table of 2ⁿ cells, and test it against full independence."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ _ABOVE_MINUS_ONE = np.nextafter(-1.0, 0.0)
 
 
 class Table(NamedTuple):
-    """One line a cell and one column a row. Bit i of a cell's number says that word i is in its place."""
+    """Arrays indexed by [cell, n-gram]; `words` is N. Bit i of a cell's index says that word i is present."""
 
     observed: Floats
     expected: Floats
@@ -25,7 +25,7 @@ def subsets(n: int) -> list[tuple[int, ...]]:
 
 
 def table(*counts: Floats) -> Table:
-    """The table from the count of each of `subsets`."""
+    """Build the table from the count of each of `subsets`."""
     n, words = len(counts).bit_length() - 1, counts[0]
     observed = np.stack(np.broadcast_arrays(*counts))
     expected = np.empty_like(observed)

@@ -1,4 +1,4 @@
-"""What a measure can ask about the rows that it scores."""
+"""The interface through which a measure gets the counts of the rows that it scores."""
 
 from typing import Protocol
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 class Counts(Protocol):
-    """Rows of one length. Each answer is computed when first asked for, and kept."""
+    """Rows of one length. Each method returns an array indexed by row, and caches it."""
 
     @property
     def n(self) -> int: ...

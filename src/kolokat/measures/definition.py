@@ -1,4 +1,4 @@
-"""What a named measure is."""
+"""The definition of a named measure."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass

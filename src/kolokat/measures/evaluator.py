@@ -1,4 +1,4 @@
-"""The one evaluator: trees to arrays of scores."""
+"""Evaluate formula trees to arrays of scores, indexed by row."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -18,7 +18,7 @@ _CACHED_NODES = 384  # with more, a search loses more to the CPU's cache than it
 
 
 class Evaluator:
-    """Scores trees on a stretch of rows, and keeps the values of subtrees for the trees that follow.
+    """Scores trees on a slice of rows, and caches the values of subtrees for the trees that follow.
 
     It keeps those in `keep`, by default all, and starts afresh from the `given` ones once they are too many.
     """
@@ -97,7 +97,7 @@ class Evaluator:
 
 
 def evaluate(trees: Sequence[Node], counts: Counts) -> list[Floats]:
-    """Each tree's scores for all rows, in blocks that fit the CPU's cache. A shared subtree is computed once."""
+    """Score all rows with each tree, in blocks that fit the CPU's cache. A shared subtree is computed once."""
     expanded = [expand(tree, counts.n) for tree in trees]
     scores = [np.empty(len(counts)) for _ in trees]
     if not len(counts):

@@ -1,4 +1,4 @@
-"""Rewriting a formula, for one length of row, into counts, features and arithmetic."""
+"""Rewrite a formula, for one length of row, into counts, features and arithmetic."""
 
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.extensions import extend
@@ -9,7 +9,7 @@ UNDEFINED = Node("undefined")
 
 
 def expand(tree: Node, n: int) -> Node:
-    """The tree without named measures and patterns.
+    """Replace named measures and extension patterns by their trees for rows of `n` words.
 
     Inside a pattern a row has two words, and there every pattern changes nothing. So however patterns nest,
     the result has at most n − 1 copies of each distinct subtree.

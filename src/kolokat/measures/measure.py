@@ -34,7 +34,7 @@ class Needs:
 
 
 def needs(measures: Iterable[Measure], n: int) -> Needs:
-    """All that scoring rows of length `n` will ask for."""
+    """List the counts, tags and features that the measures need for rows of `n` words."""
     nodes = subtrees(expand(measure.tree, n) for measure in measures)
     subsets = {node.value for node in nodes if node.op in ("f", "P")} | {() for node in nodes if node.op == "P"}
     return Needs(

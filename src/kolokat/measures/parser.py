@@ -1,4 +1,4 @@
-"""Text to tree. A formula is parsed, never executed."""
+"""Parse a formula into a tree. It is never executed."""
 
 import math
 import re
@@ -10,6 +10,7 @@ from kolokat.errors import UsageError
 from kolokat.language.readings import TAGS
 from kolokat.measures.definition import Definition
 from kolokat.measures.tree import FUNCTIONS, PATTERNS, POSITIONS, N, Node, T, number
+from kolokat.messages import Message
 
 MAX_CHARACTERS = 10_000  # without comments and the spaces before them
 MAX_DEPTH = 100
@@ -30,17 +31,13 @@ _OPERATOR = re.compile(r"\*\*|[-+*/]")
 _LENGTH = re.compile(r"n\s*=\s*([0-9]{1,3})\s*:")
 _WORD = re.compile(r"\w+")
 _QUOTED = re.compile(r"""(["'])(\w*)\1""")
-# What word processors make of a formula. One character for one, so places stay right.
+# What word processors make of a formula. One character for one, so columns stay right.
 _TYPOGRAPHY = str.maketrans("−–×·÷“”„‘’", '--**/"""\'\'')
-_HINTS = {
-    "^": "write a power as **",
-    "log": "write ln, log2 or log10",
-    ",": "write decimals with a point, and give each measure on its own",
-}
+_HINTS = {"^": "measures.hint-power", "log": "measures.hint-log", ",": "measures.hint-comma"}
 
 
 def parse(text: str, known: Mapping[str, Definition]) -> Node:
-    """The tree of a formula that may name the `known` measures. A fault is a UsageError that gives its place."""
+    """Parse a formula that may name the `known` measures. A UsageError gives the line and column of a fault."""
     return _Parser(text, known).formula()
 
 
@@ -54,28 +51,26 @@ class _Parser:
 
     def formula(self) -> Node:
         if not self.text.strip():
-            raise UsageError("the formula is empty; give a measure such as pmi, or a formula such as f(ab) / f(a)")
+            raise UsageError("measures.empty-formula")
         if len(self.text) > MAX_CHARACTERS:
-            raise UsageError(f"the formula is longer than {MAX_CHARACTERS:,} characters; shorten it")
+            raise UsageError("measures.long-formula", most=MAX_CHARACTERS)
         self.skip(0)
         tree = self.by_length() or self.expression(CONDITIONAL)
         if self.at < len(self.text):
-            self.expected("an operator")
+            self.expected(Message("measures.operator"))
         return tree
 
     def by_length(self) -> Node | None:
         trees: dict[int, Node] = {}
         while head := _LENGTH.match(self.text, self.at):
             if (n := int(head[1])) in trees or not 1 <= n <= len(POSITIONS):
-                self.fail(
-                    f"n = {n} cannot have a formula here; give each length from 1 to {len(POSITIONS)} once at most"
-                )
+                self.fail(Message("measures.wrong-length", n=n, most=len(POSITIONS)))
             self.skip(len(head[0]))
             trees[n] = self.expression(CONDITIONAL)
         return Node("lengths", tuple(trees.values()), tuple(trees)) if trees else None
 
     def expression(self, weakest: int) -> Node:
-        """The longest expression whose operators bind at least as tightly as `weakest`."""
+        """Parse the longest expression whose operators bind at least as tightly as `weakest`."""
         self.nesting += 1
         self.check_depth(self.nesting // 2)  # a printed level can take an operator and a bracket
         tree = self.operand()
@@ -97,7 +92,7 @@ class _Parser:
         if digits := _NUMBER.match(self.text, self.at) or _NEGATIVE_NUMBER.match(self.text, self.at):
             value = float("".join(digits[0].split()))
             if not math.isfinite(value):
-                self.fail("this number is too large; the limit is 1e308")
+                self.fail(Message("measures.large-number"))
             self.skip(len(digits[0]))
             return number(value)
         if self.accept("-"):
@@ -114,7 +109,7 @@ class _Parser:
             return SYMBOLS[name]
         if name in ("f", "p"):
             if not self.accept("("):
-                self.expected("positions in brackets, as in f(ab) (the whole row's count is freq)")
+                self.expected(Message("measures.bracketed-positions"))
             positions = self.positions()
             self.require(")")
             return Node("f" if name == "f" else "P", (), positions)
@@ -126,18 +121,18 @@ class _Parser:
             self.open_patterns -= 1
             return tree
         if name not in self.known:
-            self.fail(f'{name!r} belongs in a condition, as in: x if tag(b, "X") else y', start)
+            self.fail(Message("measures.outside-condition", name=name), start)
         definition = self.known[name]
         if self.open_patterns and not definition.takes_pattern:
-            self.fail(f"{name} looks beyond a row's own counts, so takes no extension pattern; use it alone", start)
+            self.fail(Message("measures.takes-no-pattern", name=name), start)
         weighted = definition.weights and self.text.startswith("(", self.at)
         return Node("measure", self.arguments(name, len(definition.weights)) if weighted else (), name)
 
     def name(self) -> str:
-        """The longest known name here: a hyphen may be part of it, or a minus sign."""
+        """Read the longest known name: a hyphen may be part of it, or a minus sign."""
         run = NAME.match(self.text, self.at)
         if not run:
-            self.expected("a number, a name or '('")
+            self.expected(Message("measures.operand"))
         typed = run[0] if len(run[0]) <= MAX_NAME else run[0][: MAX_NAME + 1].rpartition("-")[0]
         while typed:
             name = typed if typed in SYMBOLS else typed.lower()
@@ -154,14 +149,14 @@ class _Parser:
         names = [*self.known, *FUNCTIONS, *PATTERNS]
         for typed, cutoff in ((whole, 0.85), (run, 0.85), (word, 0.6), (run, 0.6)):
             if near := get_close_matches(typed.lower()[:MAX_NAME], names, n=1, cutoff=cutoff):
-                hint = _HINTS.get(typed.lower(), f"did you mean {near[0]!r}?")
+                hint = Message(_HINTS.get(typed.lower(), "measures.hint-nearest"), nearest=near[0])
                 break
         else:
-            typed, hint = run, "`kolokat measures` lists the names"
+            typed, hint = run, Message("measures.hint-list")
         if typed in POSITIONS:
-            hint = f"write f({typed}) for a count"
+            hint = Message("measures.hint-count", positions=typed)
         place = self.text.rfind(typed, 0, self.at + len(typed))
-        self.fail(f"{typed[:40]!r} is not a known measure or function; {hint}", place)
+        self.fail(Message("measures.unknown-name", name=typed[:40], hint=hint), place)
 
     def arguments(self, name: str, wanted: int) -> tuple[Node, ...]:
         start = self.at
@@ -171,32 +166,32 @@ class _Parser:
             args.append(self.expression(CONDITIONAL))
         self.require(")")
         if len(args) != wanted:
-            self.fail(f"{name} takes {wanted} argument{'s' * (wanted > 1)}, not {len(args)}", start)
+            self.fail(Message("measures.arguments", name=name, wanted=wanted, given=len(args)), start)
         return tuple(args)
 
     def positions(self) -> tuple[int, ...]:
         word = _WORD.match(self.text, self.at)
         letters = word[0].lower() if word else ""
         if not letters or not set(letters) <= set(POSITIONS):
-            self.expected(f"positions, from a to {POSITIONS[-1]}")
+            self.expected(Message("measures.positions", last=POSITIONS[-1]))
         if letters != (ordered := "".join(sorted(set(letters)))):
-            self.fail(f"positions go in order, each once; write {ordered}")
+            self.fail(Message("measures.unordered-positions", ordered=ordered))
         self.skip(len(letters))
         return tuple(map(POSITIONS.index, letters))
 
     def condition(self) -> tuple[int, str]:
         if not self.accept_word("tag"):
-            self.expected('a condition such as tag(b, "X")')
+            self.expected(Message("measures.condition"))
         self.require("(")
         start, positions = self.at, self.positions()
         if len(positions) > 1:
-            self.fail("a tag belongs to one word; give one position", start)
+            self.fail(Message("measures.one-position"), start)
         self.require(",")
         quoted = _QUOTED.match(self.text, self.at)
         if not quoted:
-            self.expected('a tag in quotes, such as "X"')
+            self.expected(Message("measures.quoted-tag"))
         if (tag := quoted[2].capitalize()) not in TAGS:
-            self.fail(f"{quoted[2][:40]!r} is not a tag; choose from {', '.join(TAGS)}")
+            self.fail(Message("measures.unknown-tag", tag=quoted[2][:40], allowed=TAGS))
         self.skip(len(quoted[0]))
         self.require(")")
         return positions[0], tag
@@ -221,15 +216,16 @@ class _Parser:
 
     def check_depth(self, depth: int) -> None:
         if depth > MAX_DEPTH:
-            self.fail(f"the formula is more than {MAX_DEPTH} levels deep; simplify it")
+            self.fail(Message("measures.deep-formula", most=MAX_DEPTH))
 
-    def expected(self, what: str) -> NoReturn:
+    def expected(self, what: Message | str) -> NoReturn:
         word = _WORD.match(self.text, self.at)
         found = word[0][:40] if word else self.text[self.at : self.at + 1]
-        hint = f"; {_HINTS[found]}" if found in _HINTS else ""
-        self.fail(f"expected {what}, but {f'found {found!r}' if found else 'the formula ends'}{hint}")
+        fault = Message("measures.unexpected" if found else "measures.early-end", expected=what, found=found)
+        self.fail(Message("measures.hinted", fault=fault, hint=Message(_HINTS[found])) if found in _HINTS else fault)
 
-    def fail(self, cause: str, at: int | None = None) -> NoReturn:
+    def fail(self, cause: Message, at: int | None = None) -> NoReturn:
         at = min(self.at if at is None else at, len(self.text.rstrip()))
-        line = f"line {self.text.count(chr(10), 0, at) + 1}, " if "\n" in self.text else ""
-        raise UsageError(f"{line}column {at - self.text.rfind(chr(10), 0, at)}: {cause}")
+        line, column = self.text.count("\n", 0, at) + 1, at - self.text.rfind("\n", 0, at)
+        code = "measures.at-line" if "\n" in self.text else "measures.at-column"
+        raise UsageError(code, line=line, column=column, cause=cause)

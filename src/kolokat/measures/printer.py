@@ -1,4 +1,4 @@
-"""Tree to text, which parses back to the same tree, and to LaTeX."""
+"""Print a tree as text, which parses back to the same tree, or as LaTeX."""
 
 from kolokat.measures.parser import ATOM, BINARY, CONDITIONAL, POWER, PRODUCT, SIGN, SUM
 from kolokat.measures.tree import FUNCTIONS, PATTERNS, POSITIONS, Node

@@ -1,4 +1,4 @@
-"""Shortening a formula. Every rule is exact in floating point, so a finite score stays as it is."""
+"""Simplify a formula. Every rule is exact in floating point, so a finite score stays as it is."""
 
 import math
 

@@ -1,7 +1,8 @@
-"""Scoring a ready table of counts, with no corpus."""
+"""Score a ready table of counts, with no corpus."""
 
 from collections.abc import Sequence
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from kolokat.measures.contingency import Floats, subsets
 from kolokat.measures.measure import Measure, needs, score
 from kolokat.measures.printer import to_text
 from kolokat.measures.tree import MAX_LENGTH, count, named
+from kolokat.messages import Message
 from kolokat.tables.frames import Frame, as_polars
 from kolokat.tables.numbers import to_numbers
 from kolokat.tables.read import ROW, Source, read_table, source_name
@@ -25,7 +27,7 @@ _KNOWN = ("term", "label", "tags", "T", *_COLUMNS.values())
 
 
 class TableCounts:
-    """`Counts` for a table's rows of one length. `places` are their places in the whole table."""
+    """`Counts` for a table's rows of one length. `places` are their indexes in the whole table."""
 
     def __init__(self, name: str, frame: pl.DataFrame, n: int, places: NDArray[np.intp]) -> None:
         self.n, self.places = n, places
@@ -37,11 +39,11 @@ class TableCounts:
         return self._frame.height
 
     def take(self, places: NDArray[np.intp]) -> "TableCounts":
-        """Some of its rows, by their places in the whole table."""
+        """Select rows by their indexes in the whole table."""
         return TableCounts(self._name, self._frame[self.places.searchsorted(places)], self.n, places)
 
     def score(self, measures: Sequence[Measure]) -> list[Floats]:
-        """Each measure's scores. One that needs a cell which some row lacks is refused."""
+        """Score the rows. A measure that needs a cell which some row lacks is refused."""
         for measure in measures:
             self.require(self._columns_for(measure), repr(measure.name[:60]))
         return score(measures, self)
@@ -51,20 +53,22 @@ class TableCounts:
 
     def feature(self, name: str) -> Floats:
         if name not in self._numbers:
-            self.require([name], "the formula")
+            self.require([name], Message("measures.the-formula"))
             self._numbers[name] = _numbers(self._frame, name, self._name, whole=False).to_numpy()
         return self._numbers[name]
 
     def has_tag(self, position: int, tag: str) -> NDArray[np.bool_]:
         if (position, tag) not in self._tags:
-            self.require(["tags"], "the formula")
+            self.require(["tags"], Message("measures.the-formula"))
             cells = self._frame["tags"].cast(pl.String)
             word = "(?:{0})(?:\\|(?:{0}))*".format("|".join(TAGS))
             _refuse(
                 self._name,
                 self._frame,
                 ~cells.str.contains(rf"(?i)^\s*{word}(?:\s+{word}){{{self.n - 1}}}\s*$"),
-                f"tags is {{tags!r:.40}}; give one tag for each of the {self.n} words, as in 'An|Ag Nn'",
+                "measures.wrong-tags",
+                {"tags": "tags"},
+                n=self.n,
             )
             wanted = f"{tag}[a-z]?" if tag in ("N", "A") else tag
             has = cells.str.contains(rf"(?i)^\s*(?:\S+\s+){{{position}}}(?:\S*\|)?{wanted}\b")
@@ -79,16 +83,14 @@ class TableCounts:
         """Whether every row has every cell that the measure needs."""
         return all(c in self._frame.columns and not self._frame[c].has_nulls() for c in self._columns_for(measure))
 
-    def require(self, columns: Sequence[str], user: str) -> None:
+    def require(self, columns: Sequence[str], user: Message | str) -> None:
         if absent := [column for column in columns if column not in self._frame.columns]:
-            raise InputError(
-                f"{self._name}: no column {', '.join(absent)}, which {user} needs for rows of {self.n} words; "
-                f"add {'them' if len(absent) > 1 else 'it'} to the table"
-            )
+            code = "measures.no-columns" if len(absent) > 1 else "measures.no-column"
+            raise InputError(code, name=self._name, columns=absent, user=user, n=self.n)
         for column in columns:
             if self._frame[column].has_nulls():
                 row = self._frame[ROW].filter(self._frame[column].is_null())[0]
-                raise InputError(f"{self._name}: row {row}: {column} is empty, and {user} needs it; fill it in")
+                raise InputError("measures.empty-cell", name=self._name, row=row, column=column, user=user)
 
 
 class CountTable:
@@ -103,8 +105,8 @@ class CountTable:
         frame = _read(source, columns)
         present = {subset: column for subset, column in _COLUMNS.items() if column in frame.columns}
         if not any(present):
-            found = ", ".join(repr(column[:30]) for column in frame.drop(ROW).columns[:8]) or "nothing"
-            raise InputError(f"{self.name}: no counts, only {found}; name the columns f(ab), f(a), f(b) and N")
+            found = [repr(column[:30]) for column in frame.drop(ROW).columns[:8]] or Message("measures.nothing")
+            raise InputError("measures.no-counts", name=self.name, found=found)
         frame = frame.with_columns(_numbers(frame, column, self.name, whole=True) for column in present.values())
         _check_counts(self.name, frame, present)
         lengths = _lengths(self.name, frame, present)
@@ -114,7 +116,7 @@ class CountTable:
         for n in np.flatnonzero(np.bincount(lengths)).tolist():
             places = np.flatnonzero(lengths == n)
             group = TableCounts(self.name, frame if len(places) == frame.height else frame[places], n, places)
-            group.require([_COLUMNS[tuple(range(n))]], "scoring")
+            group.require([_COLUMNS[tuple(range(n))]], Message("measures.scoring"))
             freq[places] = group.f(tuple(range(n)))
             self.groups.append(group)
         self.frame = frame.with_columns(n=lengths, freq=freq)
@@ -159,35 +161,36 @@ def _numbers(frame: pl.DataFrame, column: str, name: str, *, whole: bool) -> pl.
     cells = cells.cast(pl.Float64).fill_nan(None)
     if not whole:
         return cells
-    _refuse(name, frame, cells != cells.floor(), f"{column} is {{{column}}}; counts are whole numbers")
+    _refuse(name, frame, cells != cells.floor(), "measures.fractional-count", {"value": column}, column=column)
     return cells.clip(-1, MAX_COUNT + 1).cast(pl.Int64)  # what was out of range stays so, and is refused as such
 
 
 def _check_counts(name: str, frame: pl.DataFrame, present: dict[tuple[int, ...], str]) -> None:
     for column in present.values():
         wrong = (frame[column] < 0) | (frame[column] > MAX_COUNT)
-        _refuse(name, frame, wrong, f"{column} is not between 0 and {MAX_COUNT:.0e}; correct it")
+        _refuse(name, frame, wrong, "measures.count-out-of-range", {}, column=column, most=MAX_COUNT)
     for (part, outer), (whole, inner) in permutations(present.items(), 2):
         if set(part) < set(whole):
-            cause = f"{inner} = {{{inner}}} cannot be above {outer} = {{{outer}}}; check the counts and their headers"
-            _refuse(name, frame, frame[inner] > frame[outer], cause)
+            wrong, cells = frame[inner] > frame[outer], {"count": inner, "limit": outer}
+            _refuse(name, frame, wrong, "measures.count-above-part", cells, inner=inner, outer=outer)
 
 
 def _lengths(name: str, frame: pl.DataFrame, present: dict[tuple[int, ...], str]) -> NDArray[np.int64]:
-    """From the column `n`, or else from the last position that each row has a count for."""
+    """Find each row's length from the column `n`, or else from the last position that each row has a count for."""
     if "n" in frame.columns:
         lengths = _numbers(frame, "n", name, whole=True).fill_null(0)
-        cause = f"n is {{n}}; give the number of words, from 1 to {MAX_LENGTH}"
+        code, cells = "measures.wrong-n", {"n": "n"}
     else:
         reaches = [pl.col(column).is_not_null() * (subset[-1] + 1) for subset, column in present.items() if subset]
         lengths = frame.select(pl.max_horizontal(reaches)).to_series()
-        cause = "it has no counts; fill them in or delete the row"
-    _refuse(name, frame, ~lengths.is_between(1, MAX_LENGTH), cause)
+        code, cells = "measures.row-without-counts", {}
+    _refuse(name, frame, ~lengths.is_between(1, MAX_LENGTH), code, cells, most=MAX_LENGTH)
     return lengths.cast(pl.Int64).to_numpy()
 
 
-def _refuse(name: str, frame: pl.DataFrame, wrong: pl.Series, cause: str) -> None:
-    """Stop at the first wrong row. `cause` may name that row's cells in braces."""
+def _refuse(name: str, frame: pl.DataFrame, wrong: pl.Series, code: str, cells: dict[str, str], **values: Any) -> None:
+    """Raise an error for the first wrong row. `cells` names the columns that give the message's other values."""
     if wrong.any():
         row = frame.row(wrong.arg_true()[0], named=True)
-        raise InputError(f"{name}: row {row[ROW]}: {cause.format_map(row)}")
+        cause = Message(code, **{key: row[column] for key, column in cells.items()}, **values)
+        raise InputError("measures.at-row", name=name, row=row[ROW], cause=cause)

@@ -59,13 +59,13 @@ _lock = RLock()
 _FIRST_SWEEP = _next_sweep = 2**16
 
 
-class _Draft:
-    """A node while its fields are being set, which is several times faster than going round `Node.__setattr__`."""
+class _MutableNode:
+    """A node while its fields are set, which is several times faster than bypassing `Node.__setattr__`."""
 
     __slots__ = ("__weakref__", "args", "depth", "inner", "op", "reach", "size", "value")
 
 
-class Node(_Draft):
+class Node(_MutableNode):
     """An immutable tree. Equal trees are one object, so they hash and compare in constant time."""
 
     __slots__ = ()
@@ -96,7 +96,7 @@ class Node(_Draft):
                 depth = arg.depth
             if arg.reach > reach:
                 reach = arg.reach
-        new: Any = _Draft()
+        new: Any = _MutableNode()
         new.op, new.args, new.value = key
         new.size, new.inner, new.depth, new.reach = size + 1, inner + 1 if args else 0, depth + 1, reach
         new.__class__ = cls
@@ -169,7 +169,7 @@ def if_tag(position: int, tag: str, then: Node, otherwise: Node) -> Node:
 
 
 def kernel(function: Callable[..., Any], *args: Node) -> Node:
-    """A special function, which treats each row on its own."""
+    """Make a node for a function of arrays that treats each row on its own."""
     return Node("kernel", args, function)
 
 

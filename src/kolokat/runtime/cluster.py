@@ -1,4 +1,4 @@
-"""Whole tasks on a Dask cluster. Dask schedules them, and runs again those of a worker that is lost."""
+"""Run whole tasks on a Dask cluster. Dask schedules them, and runs again those of a worker that is lost."""
 
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -17,11 +17,11 @@ class Cluster:
             try:
                 from distributed import Client
             except ImportError:
-                raise UsageError("scheduler: Dask is not installed; install Kolokat with its [cluster] extra") from None
+                raise UsageError("runtime.no-dask") from None
             try:
                 self._client = Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
             except (OSError, ValueError):
-                raise InputError(f"{scheduler}: no Dask scheduler answers there; start 'dask scheduler'") from None
+                raise InputError("runtime.no-scheduler", address=scheduler) from None
             weakref.finalize(self, self._client.close)
 
     @property
@@ -29,7 +29,7 @@ class Cluster:
         try:
             self._client.wait_for_workers(1, timeout=60)
         except TimeoutError:
-            raise InputError("the Dask scheduler has no workers; start 'dask worker ADDRESS'") from None
+            raise InputError("runtime.no-workers") from None
         return sum(self._client.nthreads().values())
 
     def run(self, task: Callable[[Any], Result], items: Sequence[Any]) -> Iterator[Result]:
@@ -41,7 +41,7 @@ class Cluster:
                 yield futures[0].result()
                 del futures[0]
         except KilledWorker:
-            raise InputError("Dask workers keep dying on one task; lower --memory, or give them more") from None
+            raise InputError("runtime.workers-die") from None
         finally:
             self._client.cancel(futures)
 

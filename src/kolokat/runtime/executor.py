@@ -1,4 +1,4 @@
-"""Where the passes over shards run."""
+"""Run kernels on threads and tasks on a cluster, within a memory budget."""
 
 import os
 from collections import deque
@@ -39,13 +39,13 @@ class Executor:
         scheduler: Any = None,
     ) -> None:
         if workers is not None and workers < 1:
-            raise UsageError(f"workers: got {workers}; give 1 or more")
+            raise UsageError("runtime.no-threads", workers=workers)
         self.workers = workers or cores()
         self.progress: Progress = progress or (lambda stage, done, total: None)
         self.memory = None if memory is None else parse_budget(memory)
         self.temp_dir = None if temp_dir is None else os.fspath(temp_dir)
         if temp_dir is not None and not Path(temp_dir).is_dir():
-            raise UsageError(f"temp-dir: {temp_dir} is not a folder; create it, or name another")
+            raise UsageError("runtime.not-a-folder", name=self.temp_dir)
         self.cluster = None if scheduler is None else Cluster(scheduler)
         # The tasks that share this process's memory.
         self._tasks = 1
@@ -59,7 +59,7 @@ class Executor:
         return self.memory or default_budget()
 
     def make_room(self, wanted: int) -> None:
-        """Memory that is handed back is slow to get again, so that is done only when it is short."""
+        """Return freed memory to the system if `wanted` bytes would not fit. It is slow to get again."""
         if wanted > _KERNEL_BYTES and self.budget - in_use() < (wanted + self.workers * _KERNEL_BYTES) * self._tasks:
             release()
 
@@ -71,13 +71,13 @@ class Executor:
         return max(free, self.budget // (6 * self._tasks))
 
     def spread(self, task: Callable[[Any], Result], items: Sequence[Any], stage: str) -> Iterator[Result]:
-        """Large tasks: on the cluster, or else here one after another, each with all the threads."""
+        """Run large tasks on the cluster, or else here one after another, each with all the threads."""
         for done, result in enumerate(self.cluster.run(task, items) if self.cluster else map(task, items), 1):
             self.progress(stage, done, len(items))
             yield result
 
     def map(self, kernel: Callable[..., Result], *arguments: Iterable[Any], stage: str = "") -> Iterator[Result]:
-        """The kernel's results in order. Arguments are drawn only a little ahead of their use."""
+        """Run a kernel on threads and yield its results in order. Arguments are drawn only a little ahead."""
         total = len(arguments[0]) if isinstance(arguments[0], Sized) else None
         calls = zip(*arguments, strict=False)
         alone = self.workers == 1 or total == 1
@@ -102,7 +102,7 @@ class Executor:
 
 
 class _Remote(Executor):
-    """What an executor becomes on a cluster's worker."""
+    """An executor after it is unpickled on a cluster's worker."""
 
     def __init__(self, memory: int | None, temp_dir: str | None) -> None:
         super().__init__(1)

@@ -1,4 +1,4 @@
-"""How much memory there is, and how much of it is in use."""
+"""Measure the memory that is available and in use, and tune the allocator."""
 
 import ctypes
 import mmap
@@ -19,14 +19,14 @@ _mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
 
 
 def parse_budget(budget: int | str) -> int:
-    """Bytes, from a number of them or from text such as 4GB or 512MiB."""
+    """Parse a number of bytes, or a size such as 4GB or 512MiB."""
     found = _SIZE.fullmatch(str(budget))
     if not found:
-        raise UsageError(f"memory: {budget!r} is not a size; write it as 4GB or 800MB")
+        raise UsageError("runtime.not-a-size", value=budget)
     power = " kmgt".index((found[2] or " ").lower())
     size = int(float(found[1].replace(",", ".")) * (1024 if found[3] else 1000) ** power)
     if size < LEAST_BUDGET:
-        raise UsageError(f"memory: {budget} is too little; give {LEAST_BUDGET // 10**6}MB or more, with its unit")
+        raise UsageError("runtime.too-little-memory", value=budget, megabytes=LEAST_BUDGET // 10**6)
     return size
 
 
@@ -60,7 +60,7 @@ def _left_in_containers() -> list[int]:
 
 
 def mapped(path: Path) -> mmap.mmap:
-    """A file whose pages take memory only from their use until the next `release`."""
+    """Map a file. Its pages take memory only from their use until the next `release`."""
     with path.open("rb") as file:
         _mapped.add(found := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
     return found
@@ -78,7 +78,7 @@ def reuse_freed() -> None:
 
 
 def release() -> None:
-    """Hand back what a pass has freed. NumPy and Polars each have a heap, and neither can use the other's."""
+    """Return freed memory to the system. NumPy and Polars each have a heap, and neither can use the other's."""
     if sys.platform == "linux":
         for each in list(_mapped):
             each.madvise(mmap.MADV_DONTNEED)

@@ -1,4 +1,4 @@
-"""Folders that hold our own files: local or at a URL, lasting or temporary."""
+"""Handle paths and URLs, folder locks and temporary folders."""
 
 import atexit
 import gc
@@ -27,7 +27,7 @@ def is_url(place: str | os.PathLike[str]) -> bool:
 
 
 def as_path(place: str | os.PathLike[str]) -> Path:
-    """A URL gives an object with the methods of a path."""
+    """Make a path. For a URL, that is an object with the methods of one."""
     if not is_url(place):
         return Path(place)
     try:
@@ -36,9 +36,7 @@ def as_path(place: str | os.PathLike[str]) -> Path:
         path = UPath(place)
         path.fs  # noqa: B018 (loads the protocol's package)
     except (ImportError, ValueError) as error:
-        raise InputError(
-            f"{place}: a URL needs Kolokat's [cluster] extra and its protocol's package ({error})"
-        ) from None
+        raise InputError("runtime.url-needs-extra", url=str(place), cause=str(error)) from None
     return Path(path.path) if path.protocol == "file" else cast(Path, path)
 
 
@@ -47,7 +45,7 @@ def is_local(path: Any) -> bool:
 
 
 def portable_name(name: str) -> str:
-    """A name that a file may have on any system."""
+    """Replace what some system forbids in a file's name."""
     return _NOT_PORTABLE.sub("_", name)
 
 
@@ -56,13 +54,11 @@ def disk_errors(place: object) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(
-            f"{place}: cannot be written ({error.strerror or error}); check that the disk has room"
-        ) from error
+        raise InputError("runtime.unwritable", name=str(place), cause=error.strerror or str(error)) from error
 
 
 def try_lock(folder: Path) -> Any:
-    """A lock on a local folder that ends with this process, however it dies; None if another holds it."""
+    """Lock a local folder until this process ends, however it does. Returns None if another holds the lock."""
     from filelock import FileLock, Timeout
 
     try:

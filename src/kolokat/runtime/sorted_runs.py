@@ -29,7 +29,7 @@ def save_run(frame: pl.DataFrame, folder: Path) -> Path:
 def merge_runs(
     runs: Sequence[pl.DataFrame | Path], sort: Callable[[pl.DataFrame], pl.DataFrame], top: int | None
 ) -> Iterator[pl.DataFrame]:
-    """The first `top` rows of all, in at least one piece. One run may be given in memory."""
+    """Merge the runs, and yield the first `top` rows in one piece or more. A single run may be a frame."""
     if isinstance(runs[0], pl.DataFrame):
         yield runs[0]
         return
