@@ -14,7 +14,7 @@ import wordfreq
 
 from kolokat.language.registry import languages, profile
 
-OUTPUT = Path(__file__).parents[1] / "src/kolokat/ranking/general_words.parquet"
+OUTPUT = Path(__file__).parents[1] / "src/kolokat/language/frequencies/general_words.parquet"
 # Languages with word classes get longer lists.
 SIZES = {"en": 50_000, "hr": 50_000} | dict.fromkeys(("de", "es", "fr", "it", "nl", "pt", "sl"), 25_000)
 SIZE = 4000

@@ -17,9 +17,9 @@ import polars as pl
 from sklearn.linear_model import LogisticRegression
 
 import kolokat
+from kolokat import pipeline
 from kolokat.candidates import clauses
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.rows import listed
 from kolokat.candidates.settings import Settings
 from kolokat.language.registry import profile
 
@@ -47,15 +47,15 @@ def examples(model: str, folder: Path) -> dict[str, list[pl.DataFrame]]:
     """For each case: the evidence on each suspect word, and whether it is mostly a verb there."""
     view, tokens, found = kolokat.read(folder, lang="en")._view, tagged(model, folder), defaultdict(list)
     # As patterns, the filter drops no clauses.
-    extraction = Extraction(view, Settings(n=(2, 5), min_freq=1, pattern=profile("en").noun_phrase, keep_nested=True))
-    for n in extraction.settings.lengths:
-        rows, words = Rows.listed(extraction, n), [f"word{at}" for at in range(n)]
+    settings = Settings(n=(2, 5), min_freq=1, pattern=profile("en").noun_phrase, keep_nested=True)
+    for rows in map(listed, pipeline.candidates(view, settings)):
+        n, words = rows.n, [f"word{at}" for at in range(rows.n)]
         shifted = tokens.select(pl.all().shift(-at).name.suffix(str(at)) for at in range(n))
         spelt = pl.DataFrame([view.vocabulary.forms["folded"].gather(forms) for forms in rows.forms], schema=words)
         verbs = spelt.join(shifted.group_by(words).mean(), on=words, how="left", maintain_order="left")
         for case, at, places in clauses.suspects(view, rows.forms):
             some = rows.take(places)
-            table = pl.DataFrame(dict(clauses.evidence(view, some.forms, at, some.gram, extraction.neighbours[n])))
+            table = pl.DataFrame(dict(clauses.evidence(view, some.forms, at, some.gram, rows.contexts)))
             label = verbs[f"verb{at}"].gather(places) > 0.5
             keys = {"collection": pl.lit(folder.name), "n": n, "row": some.gram, "freq": some.freq}
             found[case].append(table.with_columns(**keys, label=label).drop_nulls())

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import kolokat
-from kolokat import pipeline
-from kolokat.candidates import partitions
+from kolokat.candidates import ngrams
 from kolokat.corpus import building
 from kolokat.counting.trie import Trie
 from kolokat.language.registry import profile
+from kolokat.ranking import table
 from kolokat.runtime import arrays, memory, sorted_runs
 from kolokat.runtime.executor import Executor
 
@@ -30,9 +30,9 @@ MEASURES = ["log-likelihood", "c-value", "T", "g5(pmi)"]
 def tight(room, shard_bytes=30):
     with ExitStack() as patches:
         for owner, name, value in [
-            (partitions, "SMALL", 0),
+            (ngrams, "SMALL", 0),
             (Executor, "room", lambda self, wanted: room),
-            (pipeline, "FEW_ROWS", room // 100),
+            (table, "FEW_ROWS", room // 100),
             (building, "SHARD_BYTES", shard_bytes),
             (building, "ALWAYS_HELD", 0),
             (building, "HELD_SHARE", 0),
@@ -44,7 +44,7 @@ def tight(room, shard_bytes=30):
 
 
 @given(worlds, matches, st.integers(1, 2), st.booleans(), st.sampled_from([None, 3]), st.sampled_from([100, 2000]))
-def test_rounds_give_the_same_table(world, match, min_count, keep_nested, top, room):
+def test_partitions_give_the_same_table(world, match, min_count, keep_nested, top, room):
     options = {
         "n": (1, 3),
         "match": match,
@@ -133,7 +133,7 @@ def test_a_cluster_gives_the_same_file_though_a_worker_is_killed(folder, tmp_pat
             place = tmp_path / "x.kolokat"
             kolokat.index(folder, output=place, lang="en", scheduler=cluster.scheduler_address)
             assert written(kolokat.read(place), tmp_path / "out.tsv") == expected
-            with patch.object(partitions, "Extraction", side_effect=AssertionError("counted on the client")):
+            with patch.object(ngrams, "count", side_effect=AssertionError("counted on the client")):
                 corpus = kolokat.read(folder, lang="en", scheduler=client, progress=kill_one)
                 assert written(corpus, tmp_path / "out.tsv") == expected
             assert workers[0].wait(10)

@@ -40,3 +40,22 @@ def test_a_typed_name_is_found_whatever_is_typed_beside_it():
     together = corpus.score(typed)["freq"].to_list()
     assert together == [corpus.score([each])["freq"].item() for each in typed]
     assert together[1] == together[3] == 2
+
+
+@pytest.mark.parametrize("match", ["lemma", "form", "overlap"])
+def test_a_key_outlasts_new_documents_and_tells_homographs_apart(match):
+    noun, verb = [("100%", "1/1", "NOUN"), ("a b", "!x", "NOUN")], [("100%", "other", "VERB"), ("a b", "!x", "NOUN")]
+    options = {"match": match, "filter": "none", "min_freq": 1}
+    before = kolokat.read([noun, noun, verb], lang="none").extract(measure="freq", columns="key,freq", **options)
+    larger = kolokat.read([[("aa", "aa", "NOUN"), ("b", "b", "NOUN")], noun, noun, verb], lang="none")
+    assert [len(larger.concordance(key=key, **options)) for key in before["key"]] == [2, 1]
+
+
+def test_a_phrase_that_fails_the_filter_has_a_key_of_its_own():
+    corpus = kolokat.read(["Banks rated it. The bank rate. A bank rate. Of the sea, of the sky."], lang="en")
+    rows = corpus.score(["bank rate", "of the", "red herring"], columns="key,freq")
+    assert rows["key"].to_list() == ["bank rate", "!of the", None]
+    assert [len(corpus.concordance(key=key)) for key in rows["key"][:2]] == rows["freq"][:2].to_list()
+    for key in ("", "rate bank", "red herring", "bank " * 50):
+        with pytest.raises(kolokat.UsageError, match="no row has the key"):
+            corpus.concordance(key=key)

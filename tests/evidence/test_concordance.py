@@ -12,7 +12,8 @@ from polars.testing import assert_frame_equal
 
 import kolokat
 from kolokat.corpus import building, token_index
-from kolokat.evidence import concordance, occurrences
+from kolokat.counting import search
+from kolokat.evidence import concordance
 
 COLUMNS = ["document", "start", "end", "left", "match", "right"]
 pieces = ["tea", "Tea", "green", "čaj", "a", "zz", "𝒳y", "cafe\u0301"]
@@ -37,10 +38,12 @@ def test_lines_are_the_rows_occurrences(world, match, shard_bytes, min_count, fe
     with patch.object(building, "SHARD_BYTES", shard_bytes):
         corpus = world.read(workers=1)
     options = {"n": (1, 3), "match": match, "min_freq": min_count, "keep_nested": True, **world.filter}
-    rows = corpus.extract(measure="freq", **options)
+    rows = corpus.extract(measure="freq", columns="term,key,freq,docs,variants", **options)
+    assert rows["key"].is_unique().all()
     for row in rows.gather_every(len(rows) // 6 + 1).to_dicts():
-        with patch.object(occurrences, "_FEW", few):
+        with patch.object(search, "_FEW", few):
             lines = corpus.concordance(row["term"], **options)
+        assert_frame_equal(corpus.concordance(key=row["key"], **options), lines)
         assert len(lines) == row["freq"]
         assert lines["document"].n_unique() == row["docs"]
         assert set(lines["match"].str.to_lowercase()) == {text.lower() for text in row["variants"]}

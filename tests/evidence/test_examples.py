@@ -8,13 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kolokat
-from kolokat.candidates.columns import Describer
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.rows import Rows
+from kolokat import pipeline
+from kolokat.candidates.rows import listed
 from kolokat.candidates.settings import Settings
-from kolokat.candidates.spelling import Speller
 from kolokat.corpus import building
 from kolokat.evidence.examples import examples_for
+from kolokat.ranking.table import describe
 
 GOOD = "Many people drink green tea in the morning."
 
@@ -87,11 +86,11 @@ def test_text_without_sentence_ends_is_cut():
 def test_every_row_gets_examples_whatever_the_shards(world, match, shard_bytes, k):
     def found(size):
         with patch.object(building, "SHARD_BYTES", size):
-            extraction = Extraction(world.read()._view, Settings.of(match=match, min_freq=1, **world.filter))
-        lengths = [Rows.listed(extraction, n) for n in (3, 2)]
+            every = pipeline.candidates(world.read()._view, Settings.of(match=match, min_freq=1, **world.filter))
+        lengths = [listed(every[n - 2]) for n in (3, 2)]
         lengths = [rows.take(np.arange(len(rows))[::-2]) for rows in lengths]
         return pl.concat(
-            Describer(rows, Speller(extraction)).table(["variants", "docs"]).with_columns(lists)
+            describe(rows, ["variants", "docs"]).with_columns(lists)
             for rows, lists in zip(lengths, examples_for(lengths, k), strict=True)
         ).rows()
 

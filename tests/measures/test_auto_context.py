@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import kolokat
-from kolokat.candidates import partitions
+from kolokat.candidates import ngrams
 from kolokat.corpus import building
 from kolokat.ranking.features import NAMES
 from kolokat.runtime.executor import Executor
@@ -115,7 +115,7 @@ def test_shards_and_rounds_change_nothing():
     assert expected["spellings"].list.len().sum() > 0
     with (
         patch.object(building, "SHARD_BYTES", 300),
-        patch.object(partitions, "SMALL", 0),
+        patch.object(ngrams, "SMALL", 0),
         patch.object(Executor, "room", lambda self, wanted: 20_000),
     ):
         found = read(*texts).extract(measure=["auto", *NAMES], explain=True)

@@ -1,48 +1,13 @@
-"""What every part of `Corpus` stands on."""
+"""Read the lists of words that calls take: as a file, a frame or strings."""
 
-import logging
 import os
 from collections.abc import Iterable
-from dataclasses import asdict
-from typing import Any, Unpack
 
-from kolokat.candidates.settings import RowOptions, Settings
-from kolokat.corpus.view import CorpusView
 from kolokat.language.profile import Profile
-from kolokat.ranking.resolve import Measures, resolve_all
+from kolokat.messages import warn
 from kolokat.tables.frames import Frame, as_polars, as_strings
 
-log = logging.getLogger("kolokat")
-
 StrPath = str | os.PathLike[str]
-
-
-class CorpusBase:
-    def __init__(self, view: CorpusView) -> None:
-        self._view = view
-
-    @property
-    def lang(self) -> str:
-        """The language's code, or `none`."""
-        return self._view.vocabulary.profile.code
-
-    @property
-    def documents(self) -> list[str]:
-        """The documents' names."""
-        return list(self._view.documents)
-
-    @property
-    def words(self) -> int:
-        """N, the number of words."""
-        return self._view.vocabulary.total
-
-    def signature(self, measure: Measures = (), **options: Unpack[RowOptions]) -> dict[str, Any]:
-        """All the settings behind a result, defaults too, as `kolokat.write_table` records them."""
-        chosen = {"measure": [each.name for each in resolve_all(measure)]} if measure else {}
-        return self._view.settings | {"words": self.words} | asdict(Settings.of(**options)) | chosen
-
-    def __repr__(self) -> str:
-        return f"<Corpus: {self.words:,} words in {len(self._view.documents):,} documents, lang={self.lang!r}>"
 
 
 def word_list(source: StrPath | Frame | Iterable[str], profile: Profile, argument: str = "terms") -> list[str]:
@@ -68,6 +33,9 @@ def stop_list(source: StrPath | Frame | Iterable[str], profile: Profile) -> list
     else:
         words = word_list(source, profile, "stop_words")
     if phrases := [word for word in words if len(word.split()) > 1]:
-        more = f" and {len(phrases) - 1:,} more" * (len(phrases) > 1)
-        log.warning("stop words: %r%s can match no single word; put commas between words", phrases[0][:60], more)
+        warn(
+            "queries.stop-phrases" if len(phrases) > 1 else "queries.stop-phrase",
+            first=phrases[0][:60],
+            more=len(phrases) - 1,
+        )
     return words

@@ -1,11 +1,352 @@
-"""The corpus that users hold."""
+"""The corpus that users hold. Each method checks its keywords, and hands the work to the package that does it."""
 
-from kolokat.api.evaluating import Evaluating
-from kolokat.api.evidence import Evidence
-from kolokat.api.evolving import Evolving
-from kolokat.api.extracting import Extracting
-from kolokat.api.segmenting import Segmenting
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any, BinaryIO, Literal, Unpack, cast
+
+import polars as pl
+
+from kolokat import pipeline
+from kolokat.api import evaluating, evolving
+from kolokat.api.base import StrPath
+from kolokat.api.evaluating import Classes, Gold, Others
+from kolokat.api.evolving import CorpusEvolveOptions, EvolveOptions
+from kolokat.api.segmenting import Terms, UnitOptions, joined, typed_terms, units_of
+from kolokat.api.text_files import check_text_output, write_documents
+from kolokat.candidates.columns import DEFAULT_COLUMNS
+from kolokat.candidates.settings import MAX_LENGTH, RowOptions, Settings, check_top
+from kolokat.corpus.view import CorpusView
+from kolokat.errors import UsageError, check_choice, check_range
+from kolokat.evaluation.comparison import HIGH_TAU
+from kolokat.evaluation.labelled import from_corpus
+from kolokat.evaluation.labels import COLLOCATIONS, Target
+from kolokat.evaluation.metrics import ROUNDS
+from kolokat.evaluation.sampling import MAX_EXAMPLES, draw
+from kolokat.evaluation.scoring import AT, Evaluation, Plan, evaluation_of
+from kolokat.evidence.collocates import CollocateOptions, Collocates, check_measures
+from kolokat.evidence.concordance import MAX_WIDTH, SORTS, concordance
+from kolokat.evidence.examples import check_examples
+from kolokat.evidence.phrase_query import PhraseQuery, hits_of_key
+from kolokat.evolution.outcome import Evolution
+from kolokat.messages import Message, warn
+from kolokat.ranking.job import Job, check_auto
+from kolokat.ranking.resolve import DEFAULT_MEASURE, Measures, resolve_all
+from kolokat.runtime.executor import Executor
+from kolokat.segmentation.joining import as_texts, as_tokens, as_utf8
+from kolokat.tables.frames import Frame
+
+SCORE_MEASURES = ("pmi", "log-dice", "t-score", "log-likelihood")
+COLLOCATE_MEASURE = "log-dice"
 
 
-class Corpus(Extracting, Evidence, Segmenting, Evaluating, Evolving):
+class Corpus:
     """Documents, read once and queried often. `kolokat.read` makes one."""
+
+    def __init__(self, view: CorpusView) -> None:
+        self._view = view
+
+    @property
+    def lang(self) -> str:
+        """The language's code, or `none`."""
+        return self._view.vocabulary.profile.code
+
+    @property
+    def documents(self) -> list[str]:
+        """The documents' names."""
+        return list(self._view.documents)
+
+    @property
+    def words(self) -> int:
+        """N, the number of words."""
+        return self._view.vocabulary.total
+
+    def signature(self, measure: Measures = (), **options: Unpack[RowOptions]) -> dict[str, Any]:
+        """All the settings behind a result, defaults too, as `kolokat.write_table` records them."""
+        chosen = {"measure": [each.name for each in resolve_all(measure)]} if measure else {}
+        return self._view.settings | {"words": self.words} | asdict(Settings.of(**options)) | chosen
+
+    def __repr__(self) -> str:
+        return f"<Corpus: {self.words:,} words in {len(self._view.documents):,} documents, lang={self.lang!r}>"
+
+    def extract(
+        self,
+        *,
+        measure: Measures = DEFAULT_MEASURE,
+        columns: str | Sequence[str] = DEFAULT_COLUMNS,
+        top: int | None = None,
+        explain: bool = False,
+        learn_from: StrPath | Frame | Sequence[str] | None = None,
+        **options: Unpack[RowOptions],
+    ) -> pl.DataFrame:
+        """The candidates, best first: the describing `columns`, then one for each measure. The first measure sorts.
+
+        Options and their defaults: `n=(2, 4)`, `min_freq=2`, `min_docs=1`, `match="lemma"`,
+        `filter="noun-phrase"` or `pattern`, and `keep_nested=False`. `prefer` makes the measure `auto` favour "terms",
+        "names" or "phrases". `explain` adds the columns `spellings`, `acronym` and `why`.
+
+        `learn_from` is a workbench project, a table of `term` and `label`, or a list of accepted terms. The rows that
+        it decides are left out, and the others are sorted by a further column, `learned`.
+        """
+        return pl.concat(
+            self.extract_batches(
+                measure=measure, columns=columns, top=top, explain=explain, learn_from=learn_from, **options
+            )
+        )
+
+    def extract_batches(
+        self,
+        *,
+        measure: Measures = DEFAULT_MEASURE,
+        columns: str | Sequence[str] = DEFAULT_COLUMNS,
+        top: int | None = None,
+        explain: bool = False,
+        learn_from: StrPath | Frame | Sequence[str] | None = None,
+        **options: Unpack[RowOptions],
+    ) -> Iterator[pl.DataFrame]:
+        """The table of `extract` in pieces, for one that is too large for memory. `write_table` takes them too."""
+        job = Job.of(measure, columns, top, explain=explain, **options)
+        check_auto(job.measures, prefer=job.settings.prefer, explain=explain)
+        job.warn_of_uncovered(job.settings.lengths)
+        if learn_from is not None:
+            from kolokat.api.learning import learned_batches
+
+            return learned_batches(self._view, job, learn_from)
+        return pipeline.extract(self._view, job)
+
+    def score(
+        self,
+        terms: StrPath | Frame | Iterable[str],
+        *,
+        measure: Measures = SCORE_MEASURES,
+        columns: str | Sequence[str] = DEFAULT_COLUMNS,
+        **options: Unpack[RowOptions],
+    ) -> pl.DataFrame:
+        """A line for each of `terms`, a list, a file or a frame, in any inflection and in that order.
+
+        A phrase that `extract` lists with the same options gets its row's figures. Any other is counted too, however
+        rare and whatever the filter; one that does not occur has a `freq` of 0.
+        """
+        job, phrases = Job.of(measure, columns, **options), typed_terms(self._view, terms)
+        if not len(phrases):
+            warn("queries.no-phrases", name=os.fspath(terms) if isinstance(terms, str | os.PathLike) else "terms")
+        job.warn_of_uncovered([n for n in range(1, MAX_LENGTH + 1) if n in phrases.lengths])
+        return pipeline.score(phrases, job)
+
+    def concordance(
+        self,
+        term: str | None = None,
+        *,
+        key: str | None = None,
+        sort: Literal["position", "left", "right"] | None = None,
+        width: int = 60,
+        top: int | None = None,
+        offset: int = 0,
+        examples: int | None = None,
+        lemmas: str | None = None,
+        row: int | None = None,
+        **options: Unpack[RowOptions],
+    ) -> pl.DataFrame:
+        """Every occurrence of the term's row: `document`, `start`, `end`, `left`, `match` and `right`.
+
+        With the options that `extract` was given, there are as many lines as the row's `freq`. `top` and `offset`
+        give one page of them. `examples` picks that many for a dictionary, the best first unless `sort` is given,
+        and adds the whole sentence as `example`. Where the term fits several rows, `lemmas` (as that column of the
+        row) or `row` (1 for the most frequent) says which is meant. A row's `key` column names it exactly, in
+        place of a term.
+        """
+        settings = Settings.of(**options)
+        check_choice("sort", sort or "position", SORTS)
+        check_top(top)
+        check_examples(examples or 0)
+        check_range("width", width, 0, MAX_WIDTH)
+        check_range("offset", offset, 0, 2**62)
+        if (term is None) == (key is None):
+            raise UsageError("queries.term-or-key")
+        if term is None:
+            hits = hits_of_key(self._view, settings, cast(str, key))
+        else:
+            query = PhraseQuery(self._view, term, "term")
+            # Settings that list no single words give one no row, and the default filter would hide its verb forms.
+            chosen = 1 in settings.lengths or "filter" in options or settings.pattern or lemmas or row is not None
+            whole_lemma = query.n == 1 and settings.match == "lemma" and not chosen
+            hits = query.inflections()[0] if whole_lemma else query.row(settings, lemmas=lemmas, row=row)
+        return concordance(self._view, hits, sort=sort, width=width, top=top, offset=offset, examples=examples)
+
+    def collocates(
+        self,
+        word: str,
+        *,
+        window: int | tuple[int, int] = CollocateOptions.window,
+        pattern: str | Sequence[str] | None = None,
+        measure: Measures = COLLOCATE_MEASURE,
+        match: Literal["lemma", "form"] = CollocateOptions.match,
+        min_freq: int = CollocateOptions.min_freq,
+        keep_stop_words: bool = False,
+        grouped: bool = True,
+        top: int | None = None,
+    ) -> pl.DataFrame:
+        """What goes with a word or phrase: `collocate`, `pattern`, `freq`, `position`, `phrase`, and the measures.
+
+        `window` is the words on each side, or on the left and on the right, inside a segment. A `pattern` such as
+        "V N" has the word at one end and the collocate at the other; modifiers between them are passed over.
+        The first measure picks the `top` rows and sorts them, inside each pattern unless `grouped` is false.
+        """
+        search = CollocateOptions(
+            window=tuple(window) if isinstance(window, Sequence) else (window, window),  # type: ignore[arg-type]
+            pattern=(pattern,) if isinstance(pattern, str) else tuple(pattern or ()),
+            match=match,
+            min_freq=min_freq,
+            keep_stop_words=keep_stop_words,
+        )
+        measures = resolve_all(measure)
+        check_measures(measures)
+        check_top(top)
+        query = PhraseQuery(self._view, word, "word")
+        collocates = Collocates(query, search)
+        table = collocates.table(measures, top=top, grouped=grouped)
+        if collocates.occurs and table.is_empty() and top != 0:
+            remedies = [
+                Message("queries.wider-window"),
+                *["--min-freq 1"] * (min_freq > 1),
+                *[Message("queries.other-pattern")] * bool(pattern),
+            ]
+            warn("queries.no-collocates", text=query.shown, remedies=remedies)
+        return table
+
+    def segment(self, *, top: int | None = None, **options: Unpack[UnitOptions]) -> pl.DataFrame:
+        """Units of any length, the most frequent first: `term`, `n`, `freq`, `variants` and `dice`.
+
+        Adjacent words are joined where their pair occurs `min_freq=2` times and its Dice is above `threshold`.
+        A stretch of joined words is cut to its longest parts that pass `filter="noun-phrase"` or `pattern`,
+        and `match="lemma"` pools their inflections.
+        """
+        check_top(top)
+        return units_of(self._view, **options).table()[:top]
+
+    def join(self, terms: Terms | None = None, *, delimiter: str = "_", **options: Unpack[UnitOptions]) -> list[str]:
+        """Each document's text, with `delimiter` for the spaces inside the units that `segment` lists.
+
+        `terms`, a list, file or frame, are joined in their place. Where phrases overlap, the longest wins.
+        """
+        return as_texts(joined(self._view, as_utf8, terms, delimiter, options), len(self._view.documents))
+
+    def join_tokens(
+        self, terms: Terms | None = None, *, delimiter: str = "_", **options: Unpack[UnitOptions]
+    ) -> list[list[str]]:
+        """As `join`, but each document is a list of its words, joined phrases and punctuation."""
+        documents: list[list[str]] = [[] for _ in self._view.documents]
+        for document, part in joined(self._view, as_tokens, terms, delimiter, options):
+            if documents[document]:
+                documents[document] += part
+            else:
+                documents[document] = part
+        return documents
+
+    def write_joined(
+        self,
+        target: StrPath | BinaryIO,
+        terms: Terms | None = None,
+        *,
+        delimiter: str = "_",
+        **options: Unpack[UnitOptions],
+    ) -> None:
+        """As `join`, but to a stream, a file, or a new or empty folder, which gets a file for each document."""
+        check_text_output(target, [*self._view.documents, *([terms] if isinstance(terms, str | os.PathLike) else [])])
+        write_documents(joined(self._view, as_utf8, terms, delimiter, options), self._view.documents, target)
+
+    def sample(
+        self, *, size: int = 1000, examples: int = 2, seed: int = 0, **options: Unpack[RowOptions]
+    ) -> pl.DataFrame:
+        """`size` random rows of each length: `term`, an empty `label`, `n` and example sentences.
+
+        The options are those of `extract`. `kolokat.write_sample` saves the result for annotators.
+        """
+        settings = Settings.of(**options)
+        check_range("size", size, 1)
+        check_range("examples", examples, 0, MAX_EXAMPLES)
+        check_range("seed", seed, 0)
+        return draw(pipeline.candidates(self._view, settings), size=size, examples=examples, seed=seed)
+
+    def evaluate(
+        self,
+        gold: Gold,
+        *,
+        measure: Measures | None = None,
+        classes: Classes = COLLOCATIONS,
+        others: Others = "drop",
+        at: int | Iterable[int] = AT,
+        cut: int | None = None,
+        threshold: float | None = None,
+        beta: float = 1.0,
+        rounds: int = ROUNDS,
+        seed: int = 0,
+        **options: Unpack[RowOptions],
+    ) -> Evaluation:
+        """How well each measure, by default all that apply, ranks the rows that `extract` lists with these options.
+
+        Precision is taken at each k in `at`. Precision, recall and F-`beta` are taken at a `cut` (a number of items)
+        or a `threshold` (a least score). `rounds` and `seed` are the bootstrap's.
+        """
+        settings, measures, target = (
+            Settings.of(**options),
+            evaluating.distinct_measures(measure),
+            Target.of(classes, others),
+        )
+        plan = Plan(at=evaluating.cuts(at), cut=cut, threshold=threshold, beta=beta, rounds=rounds, seed=seed)
+        labelled = evaluating.accounted(from_corpus(self._view, settings, gold, target))
+        return evaluation_of(labelled, measures, plan, self._view.executor, self.signature(**options))
+
+    def compare(
+        self,
+        *,
+        measure: Measures | None = None,
+        gold: Gold | None = None,
+        classes: Classes = COLLOCATIONS,
+        others: Others = "drop",
+        high_tau: float = HIGH_TAU,
+        **options: Unpack[RowOptions],
+    ) -> pl.DataFrame:
+        """Kendall's τ-b over all listed rows: `n`, the measures `a` and `b`, `items`, `tau` and `redundant`.
+
+        From `high_tau` on, one of a pair is `redundant`: the one with the lower AP on `gold`, or else the later one.
+        """
+        settings, measures, target = (
+            Settings.of(**options),
+            evaluating.measure_pairs(measure, high_tau),
+            Target.of(classes, others),
+        )
+        return evaluating.compare(self._view, settings, measures, gold, target, high_tau)
+
+    def compare_preparations(
+        self,
+        *,
+        measure: Measures | None = None,
+        gold: Gold | None = None,
+        classes: Classes = COLLOCATIONS,
+        others: Others = "drop",
+        **options: Unpack[RowOptions],
+    ) -> pl.DataFrame:
+        """Each measure's ranking under these options against that of raw forms, with no lemmas and no filter.
+
+        A line has `measure`, `n`, each side's `rows` and `rows_raw`, the `items` that they share, and their `tau`.
+        """
+        settings, measures, target = (
+            Settings.of(**options),
+            evaluating.distinct_measures(measure),
+            Target.of(classes, others),
+        )
+        return evaluating.compare_preparations(self._view, settings, measures, gold, target)
+
+    def evolve(self, gold: Gold, **options: Unpack[CorpusEvolveOptions]) -> Evolution:
+        """Breed a formula for each length from labels, and judge it on unseen items against the best built-in measure.
+
+        Options and their defaults: `strategy="pareto"`, `parameters={}`, `leaves=()`, `folds=5`, `group_by=None`,
+        `seed=0`, `time_limit=None`, `progress=None`, `stop=None`, and those of `evaluate` for classes and rows.
+        """
+        rows = cast(RowOptions, {name: value for name, value in options.items() if name in RowOptions.__annotations__})
+        own = cast(EvolveOptions, {name: value for name, value in options.items() if name not in rows})
+        settings, (study, target), executor = Settings.of(**rows), evolving.plan(**own), self._view.executor
+        labelled = from_corpus(self._view, settings, gold, target)
+        executor = Executor(executor.workers, own.get("progress") or executor.progress)
+        return evolving.run(study, labelled, executor, own, self.signature(**rows))

@@ -2,22 +2,21 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, Unpack
+from typing import Any, Literal
 
 import polars as pl
 
-from kolokat.api.base import CorpusBase
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.rows import Rows
-from kolokat.candidates.settings import RowOptions, Settings
-from kolokat.errors import UsageError, check_range
+from kolokat import pipeline
+from kolokat.candidates.rows import listed, warn_of_no_rows
+from kolokat.candidates.settings import Settings
+from kolokat.corpus.view import CorpusView
+from kolokat.errors import UsageError
 from kolokat.evaluation import comparison
 from kolokat.evaluation.agreement import MIN_KAPPA, MIN_POSITIVES, Agreement, agreement_of
 from kolokat.evaluation.comparison import HIGH_TAU, between_measures, precisions
 from kolokat.evaluation.labelled import Labelled, by_name, from_corpus, from_counts, measures_for
 from kolokat.evaluation.labels import COLLOCATIONS, Target
 from kolokat.evaluation.metrics import ROUNDS
-from kolokat.evaluation.sampling import MAX_EXAMPLES, draw
 from kolokat.evaluation.scoring import AT, Evaluation, Plan, evaluation_of
 from kolokat.measures.measure import Measure
 from kolokat.measures.table import CountTable
@@ -34,101 +33,39 @@ Classes = str | Iterable[str]
 Others = Literal["drop", "negative"]
 
 
-class Evaluating(CorpusBase):
-    def sample(
-        self, *, size: int = 1000, examples: int = 2, seed: int = 0, **options: Unpack[RowOptions]
-    ) -> pl.DataFrame:
-        """`size` random rows of each length: `term`, an empty `label`, `n` and example sentences.
+def compare(
+    view: CorpusView, settings: Settings, measures: list[Measure] | None, gold: Gold | None, target: Target, high: float
+) -> pl.DataFrame:
+    labelled = None if gold is None else accounted(from_corpus(view, settings, gold, target))
+    every, tables = labelled.candidates if labelled else pipeline.candidates(view, settings), []
+    lengths = list(map(listed, every))
+    if not any(lengths):
+        warn_of_no_rows(every)
+    for rows in lengths:
+        chosen = measures_for(rows.n, measures) if len(rows) else []
+        scores = by_name(chosen, score_rows(chosen, [rows])[0])
+        ap = None if labelled is None else precisions(labelled, rows.n, chosen)
+        tables.append(between_measures(rows.n, scores, ap, high, view.executor))
+    if labelled is not None:
+        labelled_items = f"{sum(map(len, labelled.lengths)):,}"
+        log.info("items and tau are of all listed rows; ap_a and ap_b, of the %s gold items", labelled_items)
+    return pl.concat(tables)
 
-        The options are those of `extract`. `kolokat.write_sample` saves the result for annotators.
-        """
-        settings = Settings.of(**options)
-        check_range("size", size, 1)
-        check_range("examples", examples, 0, MAX_EXAMPLES)
-        check_range("seed", seed, 0)
-        return draw(Extraction(self._view, settings), size=size, examples=examples, seed=seed)
 
-    def evaluate(
-        self,
-        gold: Gold,
-        *,
-        measure: Measures | None = None,
-        classes: Classes = COLLOCATIONS,
-        others: Others = "drop",
-        at: int | Iterable[int] = AT,
-        cut: int | None = None,
-        threshold: float | None = None,
-        beta: float = 1.0,
-        rounds: int = ROUNDS,
-        seed: int = 0,
-        **options: Unpack[RowOptions],
-    ) -> Evaluation:
-        """How well each measure, by default all that apply, ranks the rows that `extract` lists with these options.
-
-        Precision is taken at each k in `at`. Precision, recall and F-`beta` are taken at a `cut` (a number of items)
-        or a `threshold` (a least score). `rounds` and `seed` are the bootstrap's.
-        """
-        settings, measures, target = Settings.of(**options), _measures(measure), Target.of(classes, others)
-        plan = Plan(at=_cuts(at), cut=cut, threshold=threshold, beta=beta, rounds=rounds, seed=seed)
-        labelled = _accounted(from_corpus(self._view, settings, gold, target))
-        return evaluation_of(labelled, measures, plan, self._view.executor, self.signature(**options))
-
-    def compare(
-        self,
-        *,
-        measure: Measures | None = None,
-        gold: Gold | None = None,
-        classes: Classes = COLLOCATIONS,
-        others: Others = "drop",
-        high_tau: float = HIGH_TAU,
-        **options: Unpack[RowOptions],
-    ) -> pl.DataFrame:
-        """Kendall's τ-b over all listed rows: `n`, the measures `a` and `b`, `items`, `tau` and `redundant`.
-
-        From `high_tau` on, one of a pair is `redundant`: the one with the lower AP on `gold`, or else the later one.
-        """
-        settings, measures, target = Settings.of(**options), _pairs(measure, high_tau), Target.of(classes, others)
-        labelled = None if gold is None else _accounted(from_corpus(self._view, settings, gold, target))
-        extraction, tables = (labelled and labelled.extraction) or Extraction(self._view, settings), []
-        lengths = [Rows.listed(extraction, n) for n in settings.lengths]
-        if not any(lengths):
-            log.warning("no rows: %s", extraction.why_empty())
-        for rows in lengths:
-            chosen = measures_for(rows.n, measures) if len(rows) else []
-            scores = by_name(chosen, score_rows(chosen, [rows])[0])
-            ap = None if labelled is None else precisions(labelled, rows.n, chosen)
-            tables.append(between_measures(rows.n, scores, ap, high_tau, self._view.executor))
-        if labelled is not None:
-            labelled_items = f"{sum(map(len, labelled.lengths)):,}"
-            log.info("items and tau are of all listed rows; ap_a and ap_b, of the %s gold items", labelled_items)
-        return pl.concat(tables)
-
-    def compare_preparations(
-        self,
-        *,
-        measure: Measures | None = None,
-        gold: Gold | None = None,
-        classes: Classes = COLLOCATIONS,
-        others: Others = "drop",
-        **options: Unpack[RowOptions],
-    ) -> pl.DataFrame:
-        """Each measure's ranking under these options against that of raw forms, with no lemmas and no filter.
-
-        A line has `measure`, `n`, each side's `rows` and `rows_raw`, the `items` that they share, and their `tau`.
-        """
-        settings, measures, target = Settings.of(**options), _measures(measure), Target.of(classes, others)
-        sides = (settings, comparison.raw_settings(settings))
-        labelled = [] if gold is None else [from_corpus(self._view, side, gold, target) for side in sides]
-        for name, each in zip(("prepared", "raw"), labelled, strict=False):
-            log.info("%s: %s", name, each.account())
-        found = [each.extraction for each in labelled if each.extraction]
-        prepared, raw = found or [Extraction(self._view, side) for side in sides]
-        table = comparison.between_preparations(prepared, raw, measures, labelled)
-        if labelled:
-            log.info("items and tau are of the forms that both sides list; each AP is of that side's gold items")
-        if not table["rows"].sum():
-            log.warning("no rows: %s", prepared.why_empty())
-        return table
+def compare_preparations(
+    view: CorpusView, settings: Settings, measures: list[Measure] | None, gold: Gold | None, target: Target
+) -> pl.DataFrame:
+    sides = (settings, comparison.raw_settings(settings))
+    labelled = [] if gold is None else [from_corpus(view, side, gold, target) for side in sides]
+    for name, each in zip(("prepared", "raw"), labelled, strict=False):
+        log.info("%s: %s", name, each.account())
+    prepared, raw = [each.candidates for each in labelled] or [pipeline.candidates(view, side) for side in sides]
+    table = comparison.between_preparations(prepared, raw, measures, labelled)
+    if labelled:
+        log.info("items and tau are of the forms that both sides list; each AP is of that side's gold items")
+    if not table["rows"].sum():
+        warn_of_no_rows(prepared)
+    return table
 
 
 def agree(
@@ -162,9 +99,9 @@ def evaluate_table(
     workers: int | None = None,
 ) -> Evaluation:
     """`Corpus.evaluate` for a table with `term`, `label` and counts such as f(ab), f(a), f(b) and N."""
-    measures, target, executor = _measures(measure), Target.of(classes, others), Executor(workers)
-    plan = Plan(at=_cuts(at), cut=cut, threshold=threshold, beta=beta, rounds=rounds, seed=seed)
-    return evaluation_of(_accounted(from_counts(table, target)), measures, plan, executor, {})
+    measures, target, executor = distinct_measures(measure), Target.of(classes, others), Executor(workers)
+    plan = Plan(at=cuts(at), cut=cut, threshold=threshold, beta=beta, rounds=rounds, seed=seed)
+    return evaluation_of(accounted(from_counts(table, target)), measures, plan, executor, {})
 
 
 def compare_table(
@@ -177,10 +114,10 @@ def compare_table(
     workers: int | None = None,
 ) -> pl.DataFrame:
     """`Corpus.compare` for a table of counts. Its labels, if it has any, decide which measure is redundant."""
-    measures, target, executor = _pairs(measure, high_tau), Target.of(classes, others), Executor(workers)
+    measures, target, executor = measure_pairs(measure, high_tau), Target.of(classes, others), Executor(workers)
     counts = CountTable(table)
     has_labels = {"term", "label"} <= set(counts.frame.columns) and counts.frame["label"].count()
-    labelled = _accounted(from_counts(counts, target)) if has_labels else None
+    labelled = accounted(from_counts(counts, target)) if has_labels else None
     tables = [] if counts.groups else [between_measures(2, {}, None, high_tau, executor)]
     for group in counts.groups:
         chosen = measures_for(group.n, measures, group)
@@ -190,12 +127,12 @@ def compare_table(
     return pl.concat(tables)
 
 
-def _measures(measure: Measures | None) -> list[Measure] | None:
+def distinct_measures(measure: Measures | None) -> list[Measure] | None:
     return None if measure is None else list({each.name: each for each in resolve_all(measure)}.values())
 
 
-def _pairs(measure: Measures | None, high_tau: float) -> list[Measure] | None:
-    measures = _measures(measure)
+def measure_pairs(measure: Measures | None, high_tau: float) -> list[Measure] | None:
+    measures = distinct_measures(measure)
     if measures is not None and len(measures) < 2:
         raise UsageError("measure: τ needs two measures; name another, or none to compare all")
     if not 0 < high_tau <= 1:
@@ -203,10 +140,10 @@ def _pairs(measure: Measures | None, high_tau: float) -> list[Measure] | None:
     return measures
 
 
-def _cuts(at: int | Iterable[int]) -> tuple[int, ...]:
+def cuts(at: int | Iterable[int]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(at)) if isinstance(at, Iterable) else (at,)
 
 
-def _accounted(labelled: Labelled) -> Labelled:
+def accounted(labelled: Labelled) -> Labelled:
     log.log(logging.WARNING if len(labelled.left_out) else logging.INFO, "%s", labelled.account())
     return labelled

@@ -2,13 +2,12 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any, Literal, TypedDict, Unpack, cast
+from typing import Any, Literal, TypedDict, Unpack
 
-from kolokat.api.base import CorpusBase
-from kolokat.api.evaluating import Classes, Gold, Others
-from kolokat.candidates.settings import RowOptions, Settings
+from kolokat.api.evaluating import Classes, Others
+from kolokat.candidates.settings import RowOptions
 from kolokat.errors import check_choice
-from kolokat.evaluation.labelled import Labelled, from_corpus, from_counts
+from kolokat.evaluation.labelled import Labelled, from_counts
 from kolokat.evaluation.labels import COLLOCATIONS, Target
 from kolokat.evolution.outcome import Evolution
 from kolokat.evolution.study import Study, strategy_of
@@ -43,25 +42,10 @@ class CorpusEvolveOptions(EvolveOptions, RowOptions, total=False):
     pass
 
 
-class Evolving(CorpusBase):
-    def evolve(self, gold: Gold, **options: Unpack[CorpusEvolveOptions]) -> Evolution:
-        """Breed a formula for each length from labels, and judge it on unseen items against the best built-in measure.
-
-        Options and their defaults: `strategy="pareto"`, `parameters={}`, `leaves=()`, `folds=5`, `group_by=None`,
-        `seed=0`, `time_limit=None`, `progress=None`, `stop=None`, and those of `evaluate` for classes and rows.
-        """
-        rows = cast(RowOptions, {name: value for name, value in options.items() if name in RowOptions.__annotations__})
-        own = cast(EvolveOptions, {name: value for name, value in options.items() if name not in rows})
-        settings, (study, target), executor = Settings.of(**rows), plan(**own), self._view.executor
-        labelled = from_corpus(self._view, settings, gold, target)
-        executor = Executor(executor.workers, own.get("progress") or executor.progress)
-        return _run(study, labelled, executor, own, self.signature(**rows))
-
-
 def evolve_table(table: Source, *, workers: int | None = None, **options: Unpack[EvolveOptions]) -> Evolution:
     """`Corpus.evolve` for a table with `term`, `label` and counts such as f(ab), f(a), f(b) and N."""
     (study, target), executor = plan(**options), Executor(workers, options.get("progress"))
-    return _run(study, from_counts(table, target), executor, options, {})
+    return run(study, from_counts(table, target), executor, options, {})
 
 
 def plan(**options: Unpack[EvolveOptions]) -> tuple[Study, Target]:
@@ -79,7 +63,7 @@ def plan(**options: Unpack[EvolveOptions]) -> tuple[Study, Target]:
     return study, Target.of(options.get("classes", COLLOCATIONS), options.get("others", "drop"))
 
 
-def _run(
+def run(
     study: Study, labelled: Labelled, executor: Executor, options: EvolveOptions, signature: dict[str, Any]
 ) -> Evolution:
     log.info("%s", labelled.account())

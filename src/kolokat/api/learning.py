@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from kolokat import pipeline
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.view import CorpusView
 from kolokat.evaluation.labels import as_source
-from kolokat.measures.measure import Measure, headers
-from kolokat.pipeline import extract
+from kolokat.measures.measure import headers
+from kolokat.ranking.job import Job
 from kolokat.ranking.learning import MEASURES, Learner
-from kolokat.ranking.phrase_scores import score_phrases
 from kolokat.ranking.resolve import resolve_all
 from kolokat.runtime.paths import TempFolder, disk_errors
 from kolokat.runtime.sorted_runs import merge_runs, save_run
@@ -35,16 +35,9 @@ _PIECE_ROWS = 1 << 17
 Pieces = Callable[[], Iterable[pl.DataFrame]]
 
 
-def learned_batches(
-    view: CorpusView,
-    settings: Settings,
-    measures: Sequence[Measure],
-    columns: Sequence[str],
-    top: int | None,
-    learn_from: Source | Sequence[str],
-) -> Iterator[pl.DataFrame]:
+def learned_batches(view: CorpusView, job: Job, learn_from: Source | Sequence[str]) -> Iterator[pl.DataFrame]:
     """The rows that have no decision, in the order of the column `learned`, in pieces."""
-    source = as_source(learn_from)
+    source, settings, measures, columns, top = as_source(learn_from), job.settings, job.measures, job.columns, job.top
     decisions = _read_decisions(source, view.vocabulary.profile.code)
     needed = list(dict.fromkeys([*columns, "term", "lemmas", "pattern", "variants"]))
     scored = {measure.name: measure for measure in (*resolve_all(MEASURES), *measures)}
@@ -52,7 +45,7 @@ def learned_batches(
 
     def ranked() -> Iterator[pl.DataFrame]:
         with closing(TempFolder(view.executor.temp_dir)) as scratch:
-            pieces = _set_aside(extract(view, settings, list(scored.values()), needed, None), scratch.path)
+            pieces = _set_aside(pipeline.extract(view, Job(settings, list(scored.values()), needed)), scratch.path)
             view.executor.progress("Learning", 0, 0)
             matched = _matched(view, settings, decisions, pieces)
             _account(source_name(source), len(decisions), matched["accepted"])
@@ -112,7 +105,7 @@ def _matched(view: CorpusView, settings: Settings, decisions: pl.DataFrame, piec
     lone = found.filter(pl.col("row").is_null().all().over("decision")).unique("decision")
     if settings.match == "lemma" and len(lone):
         phrases = Phrases(view, lone["variants"].list.first().to_list())
-        inflected = score_phrases(phrases, settings, resolve_all("freq"), ["variants"])["variants"]
+        inflected = pipeline.score(phrases, Job(settings, resolve_all("freq"), ["variants"]))["variants"]
         found = pl.concat([found, match(lone.select("decision", "accepted", inflected).drop_nulls())])
     return row_verdicts(found)
 

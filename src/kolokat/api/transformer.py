@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from kolokat.api.base import StrPath
 from kolokat.api.corpus import Corpus
 from kolokat.api.reading import read
-from kolokat.api.segmenting import Terms, check_joining, unit_settings
+from kolokat.api.segmenting import Terms, check_joining, typed_terms, unit_settings, units_of
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.building import SHARD_BYTES
 from kolokat.errors import UsageError
@@ -77,11 +77,11 @@ class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             **{name: getattr(self, name) for name in ("lang", "lexicon", "stop_words", "line_breaks", "workers")},
         )
         if self.terms is None:
-            units = corpus._units(**options)
+            units = units_of(corpus._view, **options)
             self.model_ = PhraseModel.of_units(corpus._view, units, unit_settings(**options)[0])
             self.phrases_ = units.table()
         else:
-            terms = corpus._terms(self.terms)
+            terms = typed_terms(corpus._view, self.terms)
             self.model_ = PhraseModel.of_terms(terms, self.match)
             self.phrases_ = pl.DataFrame({"term": terms.typed, "n": terms.lengths})
         self.lang_ = corpus.lang

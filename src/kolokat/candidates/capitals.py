@@ -1,11 +1,12 @@
-"""Which capitals belong to a word, and which only to its place."""
+"""Truecase spellings: tell the capitals that belong to a word from those of a sentence start or emphasis."""
 
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.traits import Traits
 from kolokat.corpus.view import CorpusView
+from kolokat.corpus.word_table import WordTable
 from kolokat.runtime.arrays import Ints, Mask, concat, sum_by
+from kolokat.runtime.caching import cached
 
 # An ordinary word in capitals is no acronym if it has this many letters.
 _LONG = 5
@@ -29,51 +30,54 @@ class Capitals:
         usual = vocabulary.usual.take(vocabulary.form_of_spelling)
         ordinary = self._common = np.zeros(len(spellings), np.bool_)
         if cited:
-            ordinary, self._common = _ordinary(Traits.of(view), capital, self._opens)
+            ordinary, self._common = _ordinary(view.words, capital, self._opens)
         # Headings and emphasis put words in capitals.
-        self._shouts = self._upper & (letters > 1) & (~self._upper.take(usual) | (ordinary & (letters >= _LONG)))
+        self._emphatic = self._upper & (letters > 1) & (~self._upper.take(usual) | (ordinary & (letters >= _LONG)))
 
         lowered = np.flatnonzero(ordinary & (self._opens | self._upper) & (usual == np.arange(len(usual))))
         small = np.arange(len(usual))
         small[lowered] = len(usual) + np.arange(len(lowered))
         # What each spelling would be without emphasis, and away from a sentence start.
-        self._quiet = small.take(usual)
-        self._unopened = np.where(self._opens.take(usual), self._quiet, usual)
+        self._unemphatic = small.take(usual)
+        self._unopened = np.where(self._opens.take(usual), self._unemphatic, usual)
         # The spellings, and after them the small ones that the corpus lacks. `capital` covers both.
         self.table = pl.concat([spellings["spelling"], spellings["spelling"].gather(lowered).str.to_lowercase()])
         self.table = self.table.rechunk()
         self.capital: Mask = concat(capital, np.zeros(len(lowered), np.bool_))
 
-    @classmethod
-    def of(cls, view: CorpusView, *, cited: bool) -> "Capitals":
-        return view.kept((cls, cited), lambda: cls(view, cited=cited))
-
     def trust(self, words: list[Ints]) -> Ints:
         """Less for a phrase that opens a sentence, heading or list item, and least for one in capitals."""
         trust: Ints = -self._opens.take(words[0]).view(np.int8)
         for column in words:
-            trust -= 2 * self._shouts.take(column).view(np.int8)
+            trust -= 2 * self._emphatic.take(column).view(np.int8)
         return trust
 
-    def settled(self, words: list[Ints]) -> list[Ints]:
-        """Places in `table`, without the capitals that only emphasis or a sentence start explains."""
-        loud = np.logical_or.reduce([self._shouts.take(column) for column in words])
-        quiet = [np.where(loud & self._upper.take(column), self._quiet.take(column), column) for column in words]
-        first, doubtful = words[0], self._opens.take(words[0]) & (quiet[0] == words[0])
+    def truecased(self, words: list[Ints]) -> list[Ints]:
+        """Indices into `table`, without the capitals that only emphasis or a sentence start explains."""
+        emphatic = np.logical_or.reduce([self._emphatic.take(column) for column in words])
+        plain = [
+            np.where(emphatic & self._upper.take(column), self._unemphatic.take(column), column) for column in words
+        ]
+        first, doubtful = words[0], self._opens.take(words[0]) & (plain[0] == words[0])
         if len(words) > 1:
             # The second capital vouches for the first in "New York", but not in "Predsjednik Kosova".
-            doubtful &= ~self.capital.take(quiet[1]) | self._common.take(first)
-        quiet[0] = np.where(doubtful, self._unopened.take(first), quiet[0])
-        return quiet
+            doubtful &= ~self.capital.take(plain[1]) | self._common.take(first)
+        plain[0] = np.where(doubtful, self._unopened.take(first), plain[0])
+        return plain
 
 
-def _ordinary(traits: Traits, capital: Mask, opens: Mask) -> tuple[Mask, Mask]:
+@cached
+def capitals_of(view: CorpusView, *, cited: bool) -> Capitals:
+    return Capitals(view, cited=cited)
+
+
+def _ordinary(words: WordTable, capital: Mask, opens: Mask) -> tuple[Mask, Mask]:
     """Known words that are no names; and those of them that are nouns with a case and mostly in small letters."""
-    vocabulary = traits.vocabulary
+    vocabulary = words.vocabulary
     readings, forms, first = vocabulary.readings, vocabulary.form_of_spelling, vocabulary.readings_of_form.starts[:-1]
     likeliest = readings["lemma", "lemma_id"][first]
-    ordinary = (~traits.unknown & ~likeliest["lemma"].str.contains(r"\p{Lu}").to_numpy()).take(forms)
+    ordinary = (~words.has_tag("F") & ~likeliest["lemma"].str.contains(r"\p{Lu}").to_numpy()).take(forms)
     lemmas = likeliest["lemma_id"].to_numpy().take(forms)
     votes = vocabulary.spellings["count"].to_numpy().astype(np.int64) * ~opens * np.where(capital, -1, 1)
     small = sum_by(lemmas, votes, len(readings)).take(lemmas) > 0
-    return ordinary, ordinary & small & traits.each_reading(pl.col("tag").str.contains("^N.")).take(first.take(forms))
+    return ordinary, ordinary & small & words.each_reading(pl.col("tag").str.contains("^N.")).take(first.take(forms))

@@ -1,19 +1,19 @@
-"""The form in which a dictionary would print a row.
+"""Choose or generate each row's citation form, as a dictionary would print it.
 
 A phrase opens with the words that take its case: adjectives, the head noun, and nouns that are joined or apposed to
 it. The rest, its tail, never changes.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.inflecting import Inflector
-from kolokat.candidates.name_cases import NameCases
-from kolokat.candidates.rows import Rows
-from kolokat.corpus.traits import whole_cases
+from kolokat.candidates.inflecting import nominatives
+from kolokat.candidates.name_cases import nominative_chance
+from kolokat.candidates.rows import Candidates
+from kolokat.corpus.word_table import whole_cases
 from kolokat.language.agreement import ANY, bits
 from kolokat.patterns.filters import START, filter_for
 from kolokat.runtime.arrays import Ints, Mask, argmax_by, factorise, pack, sum_by
@@ -39,7 +39,7 @@ class Citation:
     """Lists hold one entry for each position."""
 
     # The rows, each with the variant that its term is made from.
-    rows: Rows
+    rows: Candidates
     # The words that stand in the nominative.
     nominative: list[Mask] = field(default_factory=list)
     # The forms that replace the variant's own, in any letter case; null for a word that stays.
@@ -47,43 +47,44 @@ class Citation:
 
     def folded(self) -> list[pl.Series]:
         """The words of the terms, as matching compares them."""
-        vocabulary = self.rows.extraction.view.vocabulary
+        vocabulary = self.rows.view.vocabulary
         words = [vocabulary.forms["folded"].gather(forms) for forms in self.rows.forms]
         for position, forms in enumerate(self.generated):
             words[position] = vocabulary.fold(forms).fill_null(words[position])
         return words
 
 
-def cite(rows: Rows) -> Citation:
-    if rows.extraction.settings.match != "lemma" or not len(rows):
+def cite(rows: Candidates) -> Citation:
+    if rows.settings.match != "lemma" or not len(rows):
         return Citation(rows)
-    inflector = Inflector.of(rows.extraction.view)
-    return _Declined(rows, inflector).citation() if inflector.has_cases else _undeclined(rows, inflector)
+    return _Declined(rows).citation() if rows.view.vocabulary.has_cases else _undeclined(rows)
 
 
-def _undeclined(rows: Rows, inflector: Inflector) -> Citation:
+def _undeclined(rows: Candidates) -> Citation:
     """The most frequent variant, leaning to one whose words are spelt as their lemmas."""
-    several = np.flatnonzero(rows.extraction.pools[rows.n].variants_of_gram.lengths.take(rows.gram) > 1)
+    several = np.flatnonzero(rows.pool.variants_of_gram.lengths.take(rows.gram) > 1)
     parent_ids, variants, counts = rows.take(several).each_variant()
-    plain = np.sum([inflector.is_lemma.take(choices) for choices in variants.choices], axis=0)
-    if not inflector.has_numbers:
+    plain = np.sum([rows.view.words.choice_is_lemma.take(choices) for choices in variants.choices], axis=0)
+    if not rows.view.vocabulary.has_numbers:
         counts = counts * np.where(plain == plain.take(argmax_by(parent_ids, plain)).take(parent_ids), _PLAIN_ODDS, 1)
     shown = rows.variant.copy()
     shown[several] = variants.variant.take(argmax_by(parent_ids, counts, plain))
-    return Citation(Rows(rows.extraction, rows.n, rows.gram, shown))
+    return Citation(replace(rows, variant=shown))
 
 
 class _Declined:
     """Arrays have an entry for each variant of each row, and lists one array for each position."""
 
-    def __init__(self, rows: Rows, inflector: Inflector) -> None:
-        self._rows, self._inflector = rows, inflector
+    def __init__(self, rows: Candidates) -> None:
+        self._rows, self._words = rows, rows.view.words
+        # Adverbs, unknown words and conjunctions may stand among adjectives.
+        links = self._words.is_class("R") | self._words.is_class("F") | self._words.is_kind("conj")
         self._owners, self._variants, self._counts = rows.each_variant()
         self._choices = self._variants.choices
         # The most frequent variant says which word is of which class.
         self._nouns, self._adjectives, self._links = (
             [mask.take(readings).take(self._owners) for readings in rows.readings]
-            for mask in (inflector.nouns, inflector.adjectives, inflector.links)
+            for mask in (self._words.is_class("N"), self._words.is_class("A"), links)
         )
         self._opening, self._inflects = self._find_opening()
         self._allowed = self._agree()
@@ -96,7 +97,7 @@ class _Declined:
     def _find_opening(self) -> tuple[list[Mask], list[Mask]]:
         """The words before the tail, and those of them that inflect. The language's patterns say what is apposed."""
         size = len(self._owners)
-        grammar = filter_for(self._rows.extraction.view, "lemma", "noun-phrase", ())
+        grammar = filter_for(self._rows.view, "lemma", "noun-phrase", ())
         assert grammar is not None
         states: Ints = np.full(size, START)
         inside, headed = np.ones(size, np.bool_), np.zeros(size, np.bool_)
@@ -117,20 +118,21 @@ class _Declined:
 
     def _modifies(self, first: Ints, second: Ints) -> Mask:
         """Whether the first of two nouns stays as it is, while the second inflects: u New Yorku, u IT sektoru."""
-        inflector = self._inflector
-        allowed, names = inflector.noun_bits.take(second), inflector.is_name.take(second)
-        foreign = inflector.is_name.take(first) & (names | inflector.is_capital.take(second))
-        foreign |= inflector.is_capital.take(first) & names
+        words = self._words
+        first_form, second_form = words.form_of_choice.take(first), words.form_of_choice.take(second)
+        allowed, names = words.noun_bits.take(second), words.choice_is_name.take(second)
+        foreign = words.choice_is_name.take(first) & (names | words.capital.take(second_form))
+        foreign |= words.capital.take(first_form) & names
         foreign &= allowed & _NOMINATIVE == 0
-        foreign &= (inflector.is_unknown.take(first) & names) | (allowed & _GENITIVE == 0)
-        return inflector.is_lemma.take(first) & np.where(inflector.is_acronym.take(first), ~names, foreign)
+        foreign &= (words.has_tag("F").take(first_form) & names) | (allowed & _GENITIVE == 0)
+        return words.choice_is_lemma.take(first) & np.where(words.acronym.take(first_form), ~names, foreign)
 
     def _agree(self) -> list[Ints]:
         """The agreement bits of each word that inflects: those that it shares with its noun, in their common cases."""
-        inflector, size = self._inflector, len(self._owners)
+        words, size = self._words, len(self._owners)
         group, cases, groups = np.full(size, ANY), np.full(size, ANY), []
         for choices, noun, inflects in zip(self._choices, self._nouns, self._inflects, strict=True):
-            own = np.where(noun, inflector.noun_bits.take(choices), inflector.adjective_bits.take(choices))
+            own = np.where(noun, words.noun_bits.take(choices), words.adjective_bits.take(choices))
             groups.append(group := np.where(inflects, group & own, group))
             cases = cases & whole_cases(group)
             group = np.where(noun, ANY, group)
@@ -144,9 +146,9 @@ class _Declined:
         """The bits of the row's number. Variants that can be of only one number decide, or else the head's habit."""
         singular, plural = (self._head & number != 0 for number in (_SINGULAR, _PLURAL))
         singulars, plurals = (self._row_sum(self._counts * sure) for sure in (singular & ~plural, plural & ~singular))
-        habit = self._inflector.mostly_plural.take(self._head_choice)
+        habit = self._words.mostly_plural.take(self._head_choice)
         # What only ever opens a sentence or heading is hardly a genitive.
-        opens = self._inflector.traits.only_opens.take(self._variants.forms[0])
+        opens = self._words.only_opens.take(self._variants.forms[0])
         habit |= opens & (self._head & _NOMINATIVE != 0) & (self._head & _NOMINATIVE & _SINGULAR == 0)
         habit = self._row_sum(self._counts * np.where(habit, 1, -1)) > 0
         is_plural = np.where(singulars + plurals > 0, plurals > singulars * _PLURAL_ODDS, habit)
@@ -164,17 +166,19 @@ class _Declined:
         return counts >= counts.take(argmax_by(self._owners, counts)).take(self._owners) * _USUAL_TAIL
 
     def citation(self) -> Citation:
-        rows, inflector, parent_ids = self._rows, self._inflector, self._owners
+        rows, words, parent_ids = self._rows, self._words, self._owners
         fits = self._head & self._number
         usual, attested = self._has_usual_tail(), fits & _NOMINATIVE != 0
-        named = NameCases.of(rows.extraction.view).nominative(self._variants, self._counts)
+        named = nominative_chance(self._variants, self._counts)
         # A name's lemmas are often guessed wrongly, so a variant that looks like its nominative is trusted more.
         plain = self._row_sum(self._counts * (named > 0.5)) > 0
-        inflected = (named < _INFLECTED) & np.logical_and.reduce([inflector.is_unknown.take(c) for c in self._choices])
+        inflected = (named < _INFLECTED) & np.logical_and.reduce(
+            [words.has_tag("F").take(f) for f in self._variants.forms]
+        )
         attested, usual = np.where(plain, named > 0.5, attested & ~inflected), usual | plain
         counts = self._counts * np.where(plain, named**_SURER, 1)
-        if not inflector.has_numbers:
-            counts = counts * np.where(attested & inflector.is_lemma.take(self._head_choice), _LEMMA_ODDS, 1)
+        if not rows.view.vocabulary.has_numbers:
+            counts = counts * np.where(attested & words.choice_is_lemma.take(self._head_choice), _LEMMA_ODDS, 1)
         best = argmax_by(parent_ids, usual & attested, usual, fits != 0, self._head != 0, counts)
         inflects = [mask.take(best) for mask in self._inflects]
         wanted = ~attested.take(best) & (self._head.take(best) != 0)
@@ -187,7 +191,7 @@ class _Declined:
         best = np.where(made | attested.take(best), best, other)
         cited = made | attested.take(best)
         return Citation(
-            Rows(rows.extraction, rows.n, rows.gram, self._variants.variant.take(best)),
+            replace(rows, variant=self._variants.variant.take(best)),
             [mask.take(best) & cited for mask in self._inflects],
             [pl.select(pl.when(pl.Series(made)).then(forms)).to_series() for forms in generated],
         )
@@ -201,7 +205,7 @@ class _Declined:
 
         allowed, number = gathered(self._allowed), gathered([self._number] * len(wanted))
         allowed = np.where(allowed & number, allowed & number, allowed)
-        forms = self._inflector.nominatives(gathered(self._choices), gathered(self._nouns) != 0, allowed)
+        forms = nominatives(self._words, gathered(self._choices), gathered(self._nouns) != 0, allowed)
         size = len(best)
         made = np.ones(size, np.bool_)
         made[places[forms.is_null().to_numpy()] % size] = False

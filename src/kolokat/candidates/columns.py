@@ -1,33 +1,29 @@
-"""The columns that describe rows."""
+"""Describe candidates in the columns of a table."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import polars as pl
 
 from kolokat.candidates.citation import Citation, cite
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.keys import keys_of
+from kolokat.candidates.rows import Candidates
 from kolokat.candidates.spelling import Speller
 from kolokat.candidates.spelling_variants import acronyms, other_spellings
-from kolokat.errors import check_choice
+from kolokat.runtime.caching import lazy
 
 
 class Describer:
-    """Computes a column when it is first asked for."""
+    """Each method gives a column. Those that need the citation forms share them."""
 
-    def __init__(self, rows: Rows, speller: Speller) -> None:
-        self.rows, self._speller = rows, speller
-        self._extraction = rows.extraction
+    def __init__(self, rows: Candidates) -> None:
+        self.rows, self._speller = rows, Speller(rows)
 
-    def table(self, columns: Sequence[str]) -> pl.DataFrame:
-        return pl.DataFrame({name: COLUMNS[name](self) for name in columns})
-
-    @cached_property
+    @lazy
     def _citation(self) -> Citation:
         return cite(self.rows)
 
-    @cached_property
+    @lazy
     def _words(self) -> list[pl.Series]:
         return self._speller.term(self._citation)
 
@@ -41,7 +37,7 @@ class Describer:
         return pl.Series(self.rows.freq)
 
     def docs(self) -> pl.Series:
-        return pl.Series(self._extraction.documents[self.rows.n].take(self.rows.gram))
+        return pl.Series(self.rows.documents)
 
     def lemmas(self) -> pl.Series:
         """A lemma has no capital that its word lacks."""
@@ -65,12 +61,12 @@ class Describer:
         table = pl.DataFrame({"row": parent_ids, "text": text}).set_sorted("row")
         lists = table.group_by("row", maintain_order=True).agg("text")["text"]
         # A tagger may read the same words in two ways.
-        tagged = (self._extraction.view.vocabulary.forms["reading"] != "").any()
+        tagged = (self.rows.view.vocabulary.forms["reading"] != "").any()
         return lists.list.unique(maintain_order=True) if tagged else lists
 
     def _marks(self, column: str) -> list[pl.Series]:
         """One column of the readings of each word of the terms."""
-        values = self._extraction.view.vocabulary.readings[column]
+        values = self.rows.view.vocabulary.readings[column]
         return [values.gather(places).cast(pl.String) for places in self._citation.rows.readings]
 
 
@@ -80,21 +76,14 @@ def _joined(words: Iterable[pl.Series]) -> pl.Series:
 
 COLUMNS: dict[str, Callable[[Describer], pl.Series]] = {
     "term": Describer.term,
+    "key": lambda describer: keys_of(describer.rows),
     "n": Describer.n,
     "freq": Describer.freq,
     "docs": Describer.docs,
     "lemmas": Describer.lemmas,
     "pattern": Describer.pattern,
     "variants": Describer.variants,
-    "spellings": lambda describer: other_spellings(describer.rows, describer._speller),
+    "spellings": lambda describer: other_spellings(describer.rows),
     "acronym": lambda describer: acronyms(describer.rows),
 }
 DEFAULT_COLUMNS = ("term", "n", "freq", "docs", "lemmas", "pattern", "variants")
-
-
-def check_columns(columns: str | Sequence[str]) -> list[str]:
-    """The names in a list, or in a string with commas."""
-    names = [name.strip().lower() for name in (columns.split(",") if isinstance(columns, str) else columns)]
-    for name in names:
-        check_choice("columns", name, COLUMNS)
-    return names

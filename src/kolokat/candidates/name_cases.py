@@ -1,11 +1,10 @@
-"""Whether a name stands in the nominative, judged by its words together and whatever their lemmas are."""
+"""Estimate whether a name stands in the nominative, from its words together and whatever their lemmas are."""
 
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.rows import Rows
-from kolokat.corpus.traits import Traits
-from kolokat.corpus.view import CorpusView
+from kolokat.candidates.rows import Candidates
+from kolokat.corpus.word_table import WordTable
 from kolokat.language.readings import CASES
 from kolokat.runtime.arrays import Floats, Ints
 
@@ -24,64 +23,60 @@ _OTHERWISE = 0.02
 _EACH_LEAD, _LEADS = 2.5, (-1, 5)
 
 
-class NameCases:
-    def __init__(self, traits: Traits) -> None:
-        self._traits, self._vocabulary = traits, traits.vocabulary
-        # For each lemma.
-        self._attested = traits.lemmas.is_in(self._vocabulary.forms["folded"].implode()).to_numpy()
-        case, singular = pl.col("tag").str.slice(1), pl.col("number") == "s"
-        self._case = traits.each_reading(case.replace_strict({each: at for at, each in enumerate(CASES)}, default=-1))
-        self._nominative, self._feminine, self._name = (
-            traits.each_reading(test.fill_null(False))
-            for test in (singular & (case == "n"), singular & (pl.col("gender") == "f"), pl.col("kind") == "name")
-        )
+def nominative_chance(variants: Candidates, counts: Ints) -> Floats:
+    """The chance for each of `Candidates.each_variant`; NaN for one that is not spelt as a name of several words."""
+    chance, names = np.full(len(variants), np.nan), _spelt_as_names(variants)
+    if len(names):
+        sums = np.stack([_sums(variants.view.words, forms.take(names)) for forms in variants.forms])
+        plain = sums[..., _NOMINATIVE]
+        womans = sums[0, :, _WOMANS] * plain[1:].prod(axis=0)
+        foreign = plain[:-1].prod(axis=0) * sums[-1, :, _LAST]
+        inflected = sums[..., _OBLIQUE:].prod(axis=0).sum(axis=1) + _ALONE * (womans + foreign)
+        lead = np.clip(2 * counts.take(names).astype(np.int64) - variants.freq.take(names) - 1, *_LEADS)
+        odds = plain.prod(axis=0) / (inflected + _OTHERWISE) * _EACH_LEAD**lead
+        chance[names] = odds / (1 + odds)
+    return chance
 
-    @classmethod
-    def of(cls, view: CorpusView) -> "NameCases":
-        return view.kept(cls, lambda: cls(Traits.of(view)))
 
-    def nominative(self, variants: Rows, counts: Ints) -> Floats:
-        """The chance for each of `Rows.each_variant`; NaN for one that is not spelt as a name of several words."""
-        chance, names = np.full(len(variants), np.nan), self._spelt_as_names(variants)
-        if len(names):
-            sums = np.stack([self._sums(forms.take(names)) for forms in variants.forms])
-            plain = sums[..., _NOMINATIVE]
-            womans = sums[0, :, _WOMANS] * plain[1:].prod(axis=0)
-            foreign = plain[:-1].prod(axis=0) * sums[-1, :, _LAST]
-            inflected = sums[..., _OBLIQUE:].prod(axis=0).sum(axis=1) + _ALONE * (womans + foreign)
-            lead = np.clip(2 * counts.take(names).astype(np.int64) - variants.freq.take(names) - 1, *_LEADS)
-            odds = plain.prod(axis=0) / (inflected + _OTHERWISE) * _EACH_LEAD**lead
-            chance[names] = odds / (1 + odds)
-        return chance
+def _spelt_as_names(variants: Candidates) -> Ints:
+    """The indices of those with a word that mostly has a capital, and a capital on every word each time."""
+    pooled, words, n = variants.pooled, variants.view.words, variants.n
+    some = np.flatnonzero(np.logical_or.reduce([words.capital.take(forms) for forms in variants.forms]) & (n > 1))
+    parent_ids, ids = pooled.spellings_of_variant(n).join(variants.variant.take(some))
+    titled = np.logical_and.reduce(
+        [words.vocabulary.has_capital.take(each) for each in pooled.spellings.symbols(n, ids)]
+    )
+    return some.compress(np.bincount(parent_ids, ~titled, len(some)) == 0)
 
-    def _spelt_as_names(self, variants: Rows) -> Ints:
-        """The places of those with a word that mostly has a capital, and a capital on every word each time."""
-        extraction, n = variants.extraction, variants.n
-        some = np.flatnonzero(
-            np.logical_or.reduce([self._traits.capital.take(forms) for forms in variants.forms]) & (n > 1)
-        )
-        parent_ids, ids = extraction.spellings_of_variant[n].join(variants.variant.take(some))
-        titled = np.logical_and.reduce(
-            [self._vocabulary.has_capital.take(each) for each in extraction.spellings.symbols(n, ids)]
-        )
-        return some.compress(np.bincount(parent_ids, ~titled, len(some)) == 0)
 
-    def _sums(self, forms: Ints) -> Floats:
-        vocabulary = self._vocabulary
-        parent_ids, places = vocabulary.readings_of_form.join(forms)
-        weights = vocabulary.readings["weight"].to_numpy().take(places)
-        lemmas = vocabulary.readings["lemma_id"].to_numpy().take(places)
-        seen = self._attested.take(lemmas) | ~self._traits.unknown.take(forms).take(parent_ids)
-        case, nominative, name = (each.take(places) for each in (self._case, self._nominative, self._name))
-        oblique = weights * ((case >= 0) & ~nominative)
-        alone = oblique * (case != CASES.index("v")) * np.where(seen, 1, _UNSEEN_ALONE)
-        parts: tuple[tuple[int | Ints, Floats], ...] = (
-            (_NOMINATIVE, weights * np.where(nominative, 1, _LOOKALIKE * name)),
-            (_WOMANS, alone * self._feminine.take(places)),
-            (_LAST, alone),
-            (_OBLIQUE + np.maximum(case, 0), oblique * np.where(seen, 1, _UNSEEN)),
+def _sums(words: WordTable, forms: Ints) -> Floats:
+    """For each form, the weight of its readings in each of the _SUMS columns."""
+    vocabulary, singular = words.vocabulary, pl.col("number") == "s"
+    parent_ids, places = vocabulary.readings_of_form.join(forms)
+    weights = vocabulary.readings["weight"].to_numpy().take(places)
+    lemmas = vocabulary.readings["lemma_id"].to_numpy().take(places)
+    seen = words.lemma_occurs.take(lemmas) | ~words.has_tag("F").take(forms).take(parent_ids)
+    letter = pl.col("tag").str.slice(1)
+    case, nominative, feminine, name = (
+        words.tagset.select(
+            case=letter.replace_strict({each: at for at, each in enumerate(CASES)}, default=-1),
+            nominative=(singular & (letter == "n")).fill_null(False),
+            feminine=(singular & (pl.col("gender") == "f")).fill_null(False),
+            name=pl.col("kind").eq_missing("name"),
         )
-        sums = np.zeros((len(forms), _SUMS))
-        for cell, part in parts:
-            np.add.at(sums.reshape(-1), parent_ids * _SUMS + cell, part)
-        return sums
+        .cast(pl.Int64)
+        .to_numpy()[words.tagset_of_reading.take(places)]
+        .T
+    )
+    oblique = weights * ((case >= 0) & (nominative == 0))
+    alone = oblique * (case != CASES.index("v")) * np.where(seen, 1, _UNSEEN_ALONE)
+    parts: tuple[tuple[int | Ints, Floats], ...] = (
+        (_NOMINATIVE, weights * np.where(nominative, 1, _LOOKALIKE * name)),
+        (_WOMANS, alone * feminine),
+        (_LAST, alone),
+        (_OBLIQUE + np.maximum(case, 0), oblique * np.where(seen, 1, _UNSEEN)),
+    )
+    sums = np.zeros((len(forms), _SUMS))
+    for cell, part in parts:
+        np.add.at(sums.reshape(-1), parent_ids * _SUMS + cell, part)
+    return sums

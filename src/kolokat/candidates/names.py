@@ -1,4 +1,4 @@
-"""Noun phrases that only their capitals give away: Will Smith, Novi Sad, The Hague, Formula 1, vitamin A.
+"""Find names that only their capitals give away: Will Smith, Novi Sad, The Hague, Formula 1, vitamin A.
 
 A form has one set of readings however it is spelt, so these are found among the counted spellings instead.
 """
@@ -7,14 +7,13 @@ from itertools import zip_longest
 
 import numpy as np
 
-from kolokat.candidates.usage import Usage
 from kolokat.corpus.matching import Matching
-from kolokat.corpus.traits import Traits
 from kolokat.corpus.view import CorpusView
 from kolokat.counting.prefilter import ROLES, Prefilter
 from kolokat.counting.trie import Trie
 from kolokat.patterns.parser import compile_patterns
 from kolokat.runtime.arrays import Ints, Mask, sum_by
+from kolokat.runtime.caching import cached
 
 # Each quoted word is one of the sorts of spelling that `_sorts` defines.
 _AUTOMATON = compile_patterns(
@@ -31,7 +30,7 @@ _SETTLED = 0.25
 _ADVERB = 0.95
 
 
-class Names:
+class NameFinder:
     """Arrays have an entry for each of the vocabulary's spellings."""
 
     def __init__(self, view: CorpusView) -> None:
@@ -47,12 +46,8 @@ class Names:
         self._doubtful = spellings["opens"].to_numpy() & ~sorts["name"] & ~sorts["labelled"] & ~sorts["modifier"]
         self._counts = spellings["count"].to_numpy() * ~sorts["letter"]
 
-    @classmethod
-    def of(cls, view: CorpusView) -> "Names":
-        return view.kept(cls, lambda: cls(view))
-
     def widen(self, prefilter: Prefilter, matching: Matching) -> Prefilter:
-        """A filter's guide that lets these phrases be counted too, in all their spellings."""
+        """A filter's prefilter that lets these phrases be counted too, in all their spellings."""
         own = self._prefilter
         # Where there are too few roles left, sharing some only lets more be counted.
         start = min(len(prefilter.follow), ROLES - len(own.follow))
@@ -86,13 +81,18 @@ class Names:
         return named
 
 
+@cached
+def name_finder(view: CorpusView) -> NameFinder:
+    return NameFinder(view)
+
+
 def _sorts(view: CorpusView) -> dict[str, Mask]:
-    vocabulary, usage, traits = view.vocabulary, Usage.of(view), Traits.of(view)
+    vocabulary, table = view.vocabulary, view.words
     profile, forms, folded = vocabulary.profile, vocabulary.form_of_spelling, vocabulary.forms["folded"]
     opens, counts = (column.to_numpy() for column in vocabulary.spellings["opens", "count"])
 
     def mostly(name: str) -> Mask:
-        return (usage.share(name) > 0.5).take(forms)
+        return (table.share(name) > 0.5).take(forms)
 
     def listed(words: frozenset[str]) -> Mask:
         return folded.is_in(list(words)).to_numpy().take(forms)
@@ -102,10 +102,10 @@ def _sorts(view: CorpusView) -> dict[str, Mask]:
         found[among] = vocabulary.spellings["spelling"].filter(among).str.contains(pattern).to_numpy()
         return found
 
-    stop, titled = (usage.share("stop") > 0).take(forms), spelt(r"^.\p{Ll}", vocabulary.has_capital)
-    content = ~stop & (usage.share("adverb") < _ADVERB).take(forms)
+    stop, titled = (table.share("stop") > 0).take(forms), spelt(r"^.\p{Ll}", vocabulary.has_capital)
+    content = ~stop & (table.share("adverb") < _ADVERB).take(forms)
     sometimes = sum_by(forms, counts * (titled & ~opens), len(folded)) / vocabulary.forms["count"].to_numpy()
-    name = spelt("^.[^.]", vocabulary.has_capital & traits.capital.take(forms) & content)
+    name = spelt("^.[^.]", vocabulary.has_capital & table.capital.take(forms) & content)
     namesake = titled & ~name & (content & (sometimes >= _CAPITALISED).take(forms) | listed(profile.namesakes))
     # Only a language with `labelled` nouns spells a letter as a stop word.
     noun, letters = mostly("noun"), bool(profile.labelled)

@@ -1,4 +1,4 @@
-"""Phrases that a user types, as words of the corpus."""
+"""Tokenise phrases that a user types, and map their words to the corpus's forms and lemmas."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.inflecting import Inflector
+from kolokat.candidates.inflecting import citable_lemmas
 from kolokat.corpus.building import build
 from kolokat.corpus.view import CorpusView
 from kolokat.language.folding import normalise
@@ -18,7 +18,7 @@ from kolokat.runtime.executor import Executor
 
 
 class Phrases:
-    """`words` holds the distinct words of all phrases, and the relations are by places in it."""
+    """`words` holds the distinct words of all phrases, and indexes the ragged arrays."""
 
     def __init__(self, view: CorpusView, typed: Iterable[str]) -> None:
         self.view, self.typed = view, pl.Series("term", list(typed), pl.String).fill_null("")
@@ -121,14 +121,15 @@ class Phrases:
     @cached_property
     def citable(self) -> Ragged:
         """The words' lemmas, and any others whose citation forms may hold them."""
-        inflector = Inflector.of(self.view)
-        if not inflector.has_cases:
+        if not self.view.vocabulary.has_cases:
             return self.lemmas
-        pairs = zip(self.lemmas.pairs(), inflector.citable(self.view.vocabulary.fold(self.words)), strict=True)
+        pairs = zip(
+            self.lemmas.pairs(), citable_lemmas(self.view.words, self.view.vocabulary.fold(self.words)), strict=True
+        )
         words, lemmas = map(np.concatenate, pairs)
         return Ragged.of_distinct(words, lemmas, len(self.words))
 
-    def kin(self, match: str) -> Ragged:
+    def related_forms(self, match: str) -> Ragged:
         """The forms that count as each word: those written so, or those that share a lemma with it."""
         if match == "form":
             return self.forms
@@ -141,5 +142,9 @@ class Phrases:
         lengths = self.lengths.take(phrases)
         for n in range(1, longest + 1):
             if len(chosen := phrases[lengths == n]):
-                starts = self._words_of.starts.take(chosen)
-                yield chosen, [self._words_of.values.take(starts + position) for position in range(n)]
+                yield chosen, self.columns(chosen, n)
+
+    def columns(self, phrases: Ints, n: int) -> list[Ints]:
+        """The words of some phrases of length `n`, a column a position."""
+        starts = self._words_of.starts.take(phrases)
+        return [self._words_of.values.take(starts + position) for position in range(n)]

@@ -1,20 +1,25 @@
-"""From counted spellings to rows.
+"""Pool counted spellings into rows, and keep those that pass the filter.
 
 Spellings merge into *variants*, which are sequences of forms. Variants count for *grams*, which are sequences of
-items. A row is a gram, or under `overlap` one of its variants.
+items (see `Matching`). A row is a gram, or under `overlap` one of its variants.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from kolokat.candidates.names import name_finder
+from kolokat.candidates.occurrences import ContextCounts
+from kolokat.candidates.settings import Settings
 from kolokat.corpus.matching import Matching
+from kolokat.corpus.view import CorpusView
+from kolokat.counting.ngrams import Counted
 from kolokat.counting.trie import Level, Trie
 from kolokat.errors import InputError
 from kolokat.patterns.filters import START, Filter
 from kolokat.runtime.arrays import Ints, Mask, Ragged, argmax_by, factorise, narrow, pack, sort_order, sum_by
+from kolokat.runtime.caching import cached, lazy
 
 # The lemma sequences that one variant may have on average, once they pass the second number in all.
 MAX_AMBIGUITY, MAX_LINKS = 100, 20_000_000
@@ -34,13 +39,34 @@ class Pool:
     members: tuple[Ints, Ints]
     variants: int
 
-    @cached_property
+    @lazy
     def grams_of_variant(self) -> Ragged:
         return Ragged.of(*self.members, self.variants)
 
-    @cached_property
+    @lazy
     def variants_of_gram(self) -> Ragged:
         return Ragged.of(*self.members[::-1], len(self.freq))
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """Counted n-grams and the rows that they pool into. It holds only arrays; dictionaries are keyed by length."""
+
+    counted: Counted
+    variants: Trie
+    variant_of_spelling: dict[int, Ints]
+    grams: Trie
+    pools: dict[int, Pool]
+    # Set by a stage that had to count them.
+    contexts: dict[int, ContextCounts] | None = None
+
+    @property
+    def spellings(self) -> Trie:
+        return self.counted.trie
+
+    @cached
+    def spellings_of_variant(self, n: int) -> Ragged:
+        return Ragged.of(self.variant_of_spelling[n], np.arange(len(self.spellings[n])), len(self.variants[n]))
 
 
 @dataclass(frozen=True)
@@ -49,17 +75,25 @@ class _Links:
 
     variant: Ints
     gram: Ints
-    # The link of all words but the last, and the last word's place in `Matching.counts_for`.
+    # The link of all words but the last, and the last word's index in `Matching.counts_for`.
     prefix: Ints
     last: Ints
 
 
-def pool(
+def pool(view: CorpusView, settings: Settings, counted: Counted) -> Pooled:
+    view.executor.progress("Pooling", 0, 0)
+    vocabulary, matching = view.vocabulary, view.words.matching(settings.match)
+    variants, variant_of_spelling = counted.trie.merged(vocabulary.form_of_spelling, len(vocabulary.forms))
+    named = name_finder(view).among(counted.trie, variants, variant_of_spelling) if settings.noun_phrases else None
+    method = _pool_lemmas if settings.match == "lemma" else _pool_forms
+    grams, pools = method(variants, matching, settings.filter_for(view), settings.min_count, named)
+    return Pooled(counted, variants, variant_of_spelling, grams, pools)
+
+
+def _pool_forms(
     variants: Trie, matching: Matching, filter_: Filter | None, min_count: int, named: dict[int, Mask] | None
 ) -> tuple[Trie, dict[int, Pool]]:
-    """The grams with their counts, and the rows that reach the floor and pass the filter, or are `named` variants."""
-    if matching.match == "lemma":
-        return _pool_lemmas(variants, matching, filter_, min_count, named)
+    """Count the grams, and keep the rows that reach `min_count` and pass the filter, or are `named` variants."""
     grams, pools = variants, {}
     links: list[_Links] = []
     if matching.match == "overlap":
@@ -90,7 +124,7 @@ def _pool_lemmas(
         # Ties go by a figure of the gram, not of the variant, or the variants of one phrase could part ways.
         likely = np.bincount(link.gram, weight * counts.take(link.variant), size)
         if filter_ and named and len(ids := np.flatnonzero(named[n])):
-            # Whether it fails is not told from its links, as the floor may have taken those that pass.
+            # Whether it fails is not told from its links, as `min_count` may have taken those that pass.
             failing = np.zeros(len(counts), np.bool_)
             failing[ids] = ~filter_.passes(variants.symbols(n, ids))
             passes |= failing.take(link.variant)
@@ -109,7 +143,7 @@ def _pool_lemmas(
 
 
 def _link(variants: Trie, matching: Matching, grams: Trie, min_count: int) -> list[_Links]:
-    """Count the grams that reach the floor: those that `grams` holds, or if it is empty, all."""
+    """Count the grams that reach `min_count`: those that `grams` holds, or if it is empty, all."""
     links: list[_Links] = []
     attested = bool(grams)
     shorter_gram: Ints = np.zeros(1, np.int64)
@@ -117,10 +151,7 @@ def _link(variants: Trie, matching: Matching, grams: Trie, min_count: int) -> li
     for n, level in variants.items():
         ways = shorter.lengths.take(level.prefix) @ matching.counts_for.lengths.take(level.last)
         if ways > max(MAX_LINKS, MAX_AMBIGUITY * len(level)):
-            raise InputError(
-                f"the lexicon gives the {n}-grams {ways:,} sequences of lemmas, which is too many; "
-                "ask for shorter n-grams, raise --min-freq, or use --match form"
-            )
+            raise InputError("candidates.too-ambiguous", n=n, sequences=int(ways))
         variant, prefix = shorter.places(level.prefix)
         parent_ids, last = matching.counts_for.places(level.last.take(variant))
         variant, prefix = variant.take(parent_ids), prefix.take(parent_ids)

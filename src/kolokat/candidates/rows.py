@@ -1,66 +1,116 @@
-"""Rows of one length, and what they are made of."""
+"""Candidates: the rows of one length, their words and variants, and which of them are listed."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kolokat.candidates.extraction import Extraction
+from kolokat.candidates.nesting import ContainingPhrases, Nesting
+from kolokat.candidates.occurrences import ContextCounts, Occurrences
+from kolokat.candidates.pooling import Pool, Pooled
+from kolokat.candidates.settings import NESTED_TENTHS, Settings
+from kolokat.corpus.matching import Matching
+from kolokat.corpus.view import CorpusView
+from kolokat.counting.search import Search
+from kolokat.messages import Message, warn
 from kolokat.patterns.filters import START
-from kolokat.runtime.arrays import Ints, argmax_by
+from kolokat.runtime.arrays import Floats, FormIds, Ints, ReadingIds, argmax_by
+from kolokat.runtime.caching import lazy
 
 
-@dataclass(frozen=True)
-class Rows:
-    """Lists of arrays hold one array for each position, with an entry a row."""
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Rows of one length. Arrays are indexed by row, and lists hold one array for each position in the phrase."""
 
-    extraction: Extraction
+    view: CorpusView
+    settings: Settings
+    # These three are shared by the candidates of all lengths.
+    pooled: Pooled
+    occurrences: Occurrences
+    nesting: Nesting
     n: int
     gram: Ints
     # The variant that stands for the row: its own, or under `lemma` at first its most frequent.
     variant: Ints
 
-    @classmethod
-    def listed(cls, extraction: Extraction, n: int) -> "Rows":
-        pool = extraction.pools[n]
-        return cls(extraction, n, pool.gram, pool.variant).take(np.flatnonzero(extraction.listed(n)))
-
     def __len__(self) -> int:
         return len(self.gram)
 
-    def take(self, places: Ints) -> "Rows":
-        return Rows(self.extraction, self.n, self.gram.take(places), self.variant.take(places))
+    def take(self, rows: Ints) -> "Candidates":
+        return replace(self, gram=self.gram.take(rows), variant=self.variant.take(rows))
 
-    @cached_property
+    @property
+    def pool(self) -> Pool:
+        return self.pooled.pools[self.n]
+
+    @property
+    def matching(self) -> Matching:
+        return self.view.words.matching(self.settings.match)
+
+    @property
+    def contexts(self) -> ContextCounts:
+        return self.occurrences.contexts[self.n]
+
+    @property
+    def id(self) -> Ints:
+        """A number for each row, ascending in its pool. `keys.keys_of` gives one that holds beyond the pool."""
+        return self.gram if self.settings.match == "lemma" else self.variant
+
+    @lazy
     def freq(self) -> Ints:
-        return self.extraction.pools[self.n].freq.take(self.gram)
+        return self.pool.freq.take(self.gram)
 
-    @cached_property
-    def forms(self) -> list[Ints]:
-        return self.extraction.variants.symbols(self.n, self.variant)
+    @property
+    def documents(self) -> Ints:
+        return self.occurrences.documents[self.n].take(self.gram)
 
-    @cached_property
+    @lazy
+    def forms(self) -> list[FormIds]:
+        return self.pooled.variants.symbols(self.n, self.variant)
+
+    @lazy
     def items(self) -> list[Ints]:
-        return self.extraction.grams.symbols(self.n, self.gram)
+        return self.pooled.grams.symbols(self.n, self.gram)
 
-    @cached_property
+    @lazy
     def choices(self) -> list[Ints]:
-        return list(map(self.extraction.matching.choice, self.forms, self.items))
+        return list(map(self.matching.choice, self.forms, self.items))
+
+    def needs_pass(self, positions: Sequence[int]) -> bool:
+        """Whether `count` has to search the corpus for these words."""
+        if len(positions) < 2 or len(positions) == self.n:
+            return False
+        counted, gapped = self.pooled.counted, positions[-1] - positions[0] >= len(positions)
+        return gapped or not counted.exhaustive or (positions[0] > 0 and not counted.closed)
+
+    def count(self, positions: Sequence[int]) -> Floats:
+        """Count the words at these positions: all as the row's `freq`, some as all places that match, none as N."""
+        if self.needs_pass(positions):
+            columns, offsets = [self.items[at] for at in positions], [at - positions[0] for at in positions]
+            return Search(self.view, columns, self.matching.counts_for.pairs(), offsets).counts()
+        if not positions:
+            return np.broadcast_to(float(self.view.vocabulary.total), len(self))
+        if len(positions) == self.n:
+            return self.freq.astype(np.float64)
+        if len(positions) == 1:
+            return self.matching.item_counts.take(self.items[positions[0]])
+        parts = self.pooled.grams.part(self.n, self.gram, positions[0], positions[-1] + 1)
+        return self.pooled.grams[len(positions)].count.take(parts).astype(np.float64)
 
     def variants(self) -> tuple[Ints, Ints]:
-        """Every variant that counts in a row's `freq`: the row's place, ascending, and the variant."""
-        return self.extraction.pools[self.n].variants_of_gram.join(self.gram)
+        """Every variant that counts in a row's `freq`: the row's index, ascending, and the variant."""
+        return self.pool.variants_of_gram.join(self.gram)
 
-    def each_variant(self) -> tuple[Ints, "Rows", Ints]:
-        """A row once for each of its variants, with that variant: the row's place, the copies, and their counts."""
+    def each_variant(self) -> tuple[Ints, "Candidates", Ints]:
+        """A row once for each of its variants, with that variant: the row's index, the copies, and their counts."""
         parent_ids, variants = self.variants()
-        counts = self.extraction.variants[self.n].count.take(variants)
-        return parent_ids, Rows(self.extraction, self.n, self.gram.take(parent_ids), variants), counts
+        counts = self.pooled.variants[self.n].count.take(variants)
+        return parent_ids, replace(self, gram=self.gram.take(parent_ids), variant=variants), counts
 
-    @cached_property
-    def readings(self) -> list[Ints]:
-        """The likeliest readings with which the variant passes the filter, as places in the vocabulary's table."""
-        readings, filter_ = self.extraction.matching.readings, self.extraction.filter
+    @lazy
+    def readings(self) -> list[ReadingIds]:
+        """The likeliest readings with which the variant passes the filter."""
+        readings, filter_ = self.matching.readings, self.settings.filter_for(self.view)
         chosen = [readings.values.take(readings.starts.take(choices)) for choices in self.choices]
         if filter_ is None:
             return chosen
@@ -75,3 +125,56 @@ class Rows:
             chosen[position][open_] = options.take(argmax_by(parent_ids, fits))
             states = filter_.step(states, filter_.reading_shapes.take(chosen[position]))
         return chosen
+
+
+def all_rows(
+    view: CorpusView, settings: Settings, pooled: Pooled, containing: Iterable[ContainingPhrases] | None = None
+) -> list[Candidates]:
+    """Every pooled row of each length, listed or not. Rows are nested in `containing`, by default in each other."""
+    nesting = Nesting(
+        pooled, settings, ContainingPhrases.of(pooled, settings.n[0]) if containing is None else containing
+    )
+    shared = view, settings, pooled, Occurrences(view, pooled, settings.lengths), nesting
+    return [Candidates(*shared, n, pooled.pools[n].gram, pooled.pools[n].variant) for n in settings.lengths]
+
+
+def listed(rows: Candidates) -> Candidates:
+    """Keep the rows that are frequent enough, in enough documents, and no nested fragments."""
+    settings, starts = rows.settings, rows.pooled.counted.starts
+    kept = rows.freq >= settings.min_freq
+    if not settings.keep_nested:
+        kept &= rows.nesting.inside(rows.n).take(rows.gram) * 10 < rows.freq * NESTED_TENTHS
+    if settings.min_docs > 1:
+        kept &= rows.documents >= settings.min_docs
+    # Every partition counts all single words, and lists its own.
+    if rows.n == 1 and starts is not None:
+        kept &= starts.take(rows.view.vocabulary.usual.take(rows.forms[0]))
+    return rows.take(np.flatnonzero(kept))
+
+
+def any_frequent(pooled: Pooled, settings: Settings) -> bool:
+    return any((pooled.pools[n].freq.take(pooled.pools[n].gram) >= settings.min_freq).any() for n in settings.lengths)
+
+
+def why_empty(view: CorpusView, settings: Settings, *, frequent: bool) -> Message:
+    """The cause and remedy where no row is listed. `frequent` is the result of `any_frequent`."""
+    if view.vocabulary.total < settings.n[0]:
+        return Message(
+            "candidates.few-words" if view.vocabulary.total else "candidates.no-words", words=view.vocabulary.total
+        )
+    if frequent:
+        return Message(
+            "candidates.few-documents" if settings.min_docs > 1 else "candidates.all-nested", docs=settings.min_docs
+        )
+    if settings.filter_for(view):
+        return Message(
+            "candidates.none-pass-often" if settings.min_freq > 1 else "candidates.none-pass", freq=settings.min_freq
+        )
+    return Message(
+        "candidates.none-often" if settings.min_freq > 1 else "candidates.none-occur", freq=settings.min_freq
+    )
+
+
+def warn_of_no_rows(every: Sequence[Candidates]) -> None:
+    view, settings, pooled = every[0].view, every[0].settings, every[0].pooled
+    warn("candidates.no-rows", cause=why_empty(view, settings, frequent=any_frequent(pooled, settings)))

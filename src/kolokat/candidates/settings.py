@@ -1,15 +1,18 @@
-"""What decides which rows there are."""
+"""The options that decide which rows there are: keywords at the public edge, and `Settings` inside."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, Unpack
 
 from kolokat.corpus.matching import MATCHES
+from kolokat.corpus.view import CorpusView
 from kolokat.errors import UsageError, check_choice
-from kolokat.patterns.filters import FILTERS
+from kolokat.patterns.filters import FILTERS, Filter, filter_for
 from kolokat.patterns.parser import compile_patterns
 
 MAX_LENGTH = 8
+# A nested fragment has at least this many tenths of its occurrences inside one longer phrase.
+NESTED_TENTHS = 9
 PREFERENCES = ("terms", "names", "phrases")
 
 
@@ -60,10 +63,10 @@ class Settings:
         whole = len(self.n) == 2 and all(hasattr(length, "__index__") for length in self.n)
         if not whole or not 1 <= self.n[0] <= self.n[1] <= MAX_LENGTH:
             got = "-".join(map(str, dict.fromkeys(self.n)))
-            raise UsageError(f"n: got {got}; give one length or a rising range, from 1 to {MAX_LENGTH}")
+            raise UsageError("candidates.bad-lengths", got=got, most=MAX_LENGTH)
         for name, value in (("min-freq", self.min_freq), ("min-docs", self.min_docs)):
             if not hasattr(value, "__index__") or value < 1:
-                raise UsageError(f"{name}: got {value!r}; give a whole number, 1 or more")
+                raise UsageError("candidates.not-positive", argument=name, value=value)
         check_choice("match", self.match, MATCHES)
         check_choice("filter", self.filter, FILTERS)
         if self.prefer is not None:
@@ -76,10 +79,18 @@ class Settings:
         return self.filter == "noun-phrase" and not self.pattern
 
     @property
+    def min_count(self) -> int:
+        """The least count that matters: that of a listed row, or of a longer phrase that can hide one."""
+        return self.min_freq if self.keep_nested else -(-self.min_freq * NESTED_TENTHS // 10)
+
+    def filter_for(self, view: CorpusView) -> Filter | None:
+        return filter_for(view, self.match, self.filter, self.pattern)
+
+    @property
     def lengths(self) -> range:
         return range(self.n[0], self.n[1] + 1)
 
 
 def check_top(top: int | None) -> None:
     if top is not None and top < 0:
-        raise UsageError(f"top: got {top}; give 0 or more")
+        raise UsageError("candidates.negative-top", top=top)

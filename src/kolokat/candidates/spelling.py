@@ -1,24 +1,23 @@
-"""How a variant is written: as the corpus spells it, with no capital that only its place explains."""
+"""Spell variants and terms as the corpus does, but with no capital that only their position explains."""
 
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.capitals import Capitals
+from kolokat.candidates.capitals import capitals_of
 from kolokat.candidates.citation import Citation
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.rows import Candidates
 from kolokat.runtime.arrays import Ints, argmax_by, factorise, pack, sum_by
 
 
 class Speller:
-    def __init__(self, extraction: Extraction) -> None:
-        self._extraction, self._vocabulary = extraction, extraction.view.vocabulary
-        self._case = Capitals.of(extraction.view, cited=extraction.settings.match == "lemma")
+    def __init__(self, rows: Candidates) -> None:
+        self._pooled, self._vocabulary, self._cited = rows.pooled, rows.view.vocabulary, rows.settings.match == "lemma"
+        self._case = capitals_of(rows.view, cited=self._cited)
         self.table = self._case.table
 
     def words(self, n: int, variants: Ints) -> list[Ints]:
-        """The spelling of each word of the variants, as places in the vocabulary's table."""
-        spellings, trie = self._extraction.spellings_of_variant[n], self._extraction.spellings
+        """The spelling of each word of the variants, as indices into `table`."""
+        spellings, trie = self._pooled.spellings_of_variant(n), self._pooled.spellings
         chosen = spellings.values.take(spellings.starts.take(variants))
         several = np.flatnonzero(spellings.lengths.take(variants) > 1)
         parent_ids, ids = spellings.join(variants.take(several))
@@ -27,16 +26,16 @@ class Speller:
         chosen[several] = ids.take(
             argmax_by(parent_ids, self._case.trust(words), trie[n].count.take(ids), np.asarray(lower))
         )
-        return self._case.settled(trie.symbols(n, chosen))
+        return self._case.truecased(trie.symbols(n, chosen))
 
     def term(self, citation: Citation) -> list[pl.Series]:
         """The words of each row's term. Under `lemma`, all its variants have a say in its capitals."""
         rows = citation.rows
         places = self.words(rows.n, rows.variant)
         words = [self.table.gather(column) for column in places]
-        if self._extraction.settings.match != "lemma":
+        if not self._cited:
             return words
-        several = np.flatnonzero(self._extraction.pools[rows.n].variants_of_gram.lengths.take(rows.gram) > 1)
+        several = np.flatnonzero(rows.pool.variants_of_gram.lengths.take(rows.gram) > 1)
         for position, model in enumerate(self._models(rows.take(several))):
             capital = self._case.capital.take(model)
             differs = capital != self._case.capital.take(places[position].take(several))
@@ -48,12 +47,12 @@ class Speller:
         return words
 
     def _spelt(self, n: int, variants: Ints) -> tuple[Ints, list[Ints], Ints]:
-        """Every way in which the variants are spelt: the variant's place, the words, and the count."""
-        extraction = self._extraction
-        parent_ids, ids = extraction.spellings_of_variant[n].join(variants)
-        return parent_ids, extraction.spellings.symbols(n, ids), extraction.spellings[n].count.take(ids)
+        """Every way in which the variants are spelt: the variant's index, the words, and the count."""
+        pooled = self._pooled
+        parent_ids, ids = pooled.spellings_of_variant(n).join(variants)
+        return parent_ids, pooled.spellings.symbols(n, ids), pooled.spellings[n].count.take(ids)
 
-    def _models(self, rows: Rows) -> list[Ints]:
+    def _models(self, rows: Candidates) -> list[Ints]:
         """For each row, a spelling with the capitals that its most trusted occurrences mostly have."""
         rows_of, variants = rows.variants()
         parent_ids, words, counts = self._spelt(rows.n, variants)
@@ -62,7 +61,7 @@ class Speller:
         capitals = sum(self._case.capital.take(column) * (1 << place) for place, column in enumerate(words))
         ways = factorise(pack(parent_ids, np.asarray(capitals), 1 << rows.n))[1]
         best = argmax_by(parent_ids, sum_by(ways, counts, len(ways)).take(ways), -np.asarray(capitals), counts)
-        return self._case.settled([column.take(best) for column in words])
+        return self._case.truecased([column.take(best) for column in words])
 
     def _cased_like(self, words: pl.Series, models: pl.Series) -> pl.Series:
         """Words with the capitals of other forms of theirs: HDZ-ov after HDZ-ova, Ljudi after Čovjek."""

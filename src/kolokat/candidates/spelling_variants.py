@@ -1,4 +1,4 @@
-"""Other ways in which the corpus writes a row: with other hyphens and spaces, or as an acronym.
+"""Find a row's spelling variants (other hyphens and spaces) and its acronym.
 
 Both are looked for in the text, so it does not matter whether they have rows of their own.
 """
@@ -8,14 +8,14 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.neighbours import OPENING_BRACKET, Occurrences
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.occurrences import OPENING_BRACKET, ShardOccurrences
+from kolokat.candidates.rows import Candidates
 from kolokat.candidates.spelling import Speller
-from kolokat.candidates.usage import Usage
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.counting.keytable import KeyTable
 from kolokat.runtime.arrays import Ints, Mask, concat, expand_ranges
+from kolokat.runtime.caching import cached
 
 # Another spelling has at most this many more words than the row.
 _FURTHER_WORDS = 2
@@ -23,12 +23,12 @@ _BASE = np.uint64(0x100000001B3)
 _ACRONYM = r"^(\p{Lu}[\p{L}\d-]{0,8}[\p{Lu}\d]|\p{Ll}\p{Lu}{2,8})(?:'?s|-\p{Ll}{1,3})?$"
 
 
-def other_spellings(rows: Rows, speller: Speller) -> pl.Series:
+def other_spellings(rows: Candidates) -> pl.Series:
     """The same letters, parted otherwise: "wind-turbine blade" for "wind turbine blade". Most frequent first."""
-    view = rows.extraction.view
+    view, speller = rows.view, Speller(rows)
     vocabulary, (parent_ids, variants) = view.vocabulary, rows.variants()
-    folded, forms = vocabulary.forms["folded"], rows.extraction.variants.symbols(rows.n, variants)
-    hashes, powers = view.kept(_letter_hashes, lambda: _letter_hashes(vocabulary))
+    folded, forms = vocabulary.forms["folded"], rows.pooled.variants.symbols(rows.n, variants)
+    hashes, powers = _letter_hashes(vocabulary)
     keys = np.zeros(len(parent_ids), np.uint64)
     for column in reversed(forms):
         keys = keys * powers.take(column) + hashes.take(column)
@@ -70,17 +70,17 @@ def other_spellings(rows: Rows, speller: Speller) -> pl.Series:
     return _for_each(rows, others).fill_null([])
 
 
-def acronyms(rows: Rows) -> pl.Series:
+def acronyms(rows: Candidates) -> pl.Series:
     """The one that the corpus most often defines for the row, as "heart failure (HF)" or "HF (heart failure)"."""
-    extraction, vocabulary = rows.extraction, rows.extraction.view.vocabulary
+    vocabulary = rows.view.vocabulary
     short = vocabulary.spellings["spelling"].str.extract(_ACRONYM)
     spellings = np.where(short.is_not_null().to_numpy(), np.arange(len(short)), -1)
     kernel = partial(_bracketed, n=rows.n, spellings=concat(spellings, -1).take(vocabulary.spelling_of_type))
     found = pl.DataFrame(schema=dict.fromkeys(("gram", "spelling", "count"), pl.Int64))
-    for table in extraction.recount(kernel, "Finding acronyms") if len(rows) else ():
+    for table in rows.occurrences.scan(kernel, "Finding acronyms") if len(rows) else ():
         found = pl.concat([found, table], how="vertical_relaxed").group_by("gram", "spelling").sum()
 
-    content = Usage.of(extraction.view).share("stop") < 0.5
+    content = rows.view.words.is_content
     words = [vocabulary.forms["folded"].gather(forms) for forms in rows.forms]
     terms = pl.DataFrame({"gram": rows.gram.astype(np.int64), "words": sum(content.take(each) for each in rows.forms)})
     terms = terms.with_columns(
@@ -105,11 +105,12 @@ def acronyms(rows: Rows) -> pl.Series:
     return _for_each(rows, best)
 
 
-def _for_each(rows: Rows, found: pl.DataFrame) -> pl.Series:
+def _for_each(rows: Candidates, found: pl.DataFrame) -> pl.Series:
     every = pl.DataFrame({"row": np.arange(len(rows))})
     return every.join(found.cast({"row": pl.Int64}), on="row", how="left", maintain_order="left")["text"]
 
 
+@cached
 def _letter_hashes(vocabulary: Vocabulary) -> tuple[Ints, Ints]:
     """For each form without its hyphens: a polynomial of its bytes, and the factor for whatever follows it.
 
@@ -146,7 +147,7 @@ def _same_letters(
     return tables
 
 
-def _bracketed(shard: Shard, occurrences: Occurrences, *, n: int, spellings: Ints) -> pl.DataFrame:
+def _bracketed(shard: Shard, occurrences: ShardOccurrences, *, n: int, spellings: Ints) -> pl.DataFrame:
     """The `count` of each `gram` beside each `spelling` of an acronym, where one of the two is in brackets."""
     opens, closes = (
         shard.separators.str.contains(sign).to_numpy().take(shard.separator_ids)

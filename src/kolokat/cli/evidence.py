@@ -99,12 +99,12 @@ def collocates(
 
     The first --measure ranks the collocates; the default is log-dice.
     """
-    from kolokat.api.evidence import COLLOCATE_MEASURE
+    from kolokat.api.corpus import COLLOCATE_MEASURE
     from kolokat.candidates.settings import Settings
-    from kolokat.evidence.collocates import Search, check_measures
+    from kolokat.evidence.collocates import CollocateOptions, check_measures
     from kolokat.ranking.resolve import resolve_all
 
-    chosen, search = resolve_all(measures or COLLOCATE_MEASURE), Search(**_given(options))
+    chosen, search = resolve_all(measures or COLLOCATE_MEASURE), CollocateOptions(**_given(options))
     check_measures(chosen)
     corpus = source.read()
     # Groups are made of the best rows, so the terminal's cut must come first.

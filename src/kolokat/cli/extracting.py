@@ -58,8 +58,8 @@ def extract(
     INPUT is files, folders, - for standard input, or one stored index. The first --measure sorts the rows;
     the default, auto, puts likely terms and names first.
     """
-    from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
-    from kolokat.pipeline import check_auto
+    from kolokat.candidates.columns import DEFAULT_COLUMNS
+    from kolokat.ranking.job import check_auto, check_columns
     from kolokat.ranking.resolve import DEFAULT_MEASURE, resolve_all
 
     chosen = resolve_all(measures or ("keyness" if reference else DEFAULT_MEASURE))
@@ -113,9 +113,10 @@ def score(
 
     Every phrase gets a line, whatever the filter and --min-freq; one that does not occur has frequency 0.
     """
+    from kolokat.api.corpus import SCORE_MEASURES
     from kolokat.api.count_tables import score_table
-    from kolokat.api.extracting import SCORE_MEASURES
-    from kolokat.candidates.columns import DEFAULT_COLUMNS, check_columns
+    from kolokat.candidates.columns import DEFAULT_COLUMNS
+    from kolokat.ranking.job import check_columns
     from kolokat.ranking.resolve import resolve_all
 
     if (terms is None) == (counts is None) or (counts is not None and (source.inputs or rows or reference)):

@@ -1,14 +1,13 @@
 """What makes two words the same, under each way to match."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.runtime.arrays import Floats, Ints, Ragged, factorise, pack
+from kolokat.runtime.caching import lazy
 
 MATCHES = ("lemma", "form", "overlap")
 
@@ -31,11 +30,7 @@ class Matching:
     group_of_form: Ints
 
     @classmethod
-    def of(cls, view: CorpusView, match: str) -> "Matching":
-        return view.kept((cls, match), lambda: cls._made(view.vocabulary, match))
-
-    @classmethod
-    def _made(cls, vocabulary: Vocabulary, match: str) -> "Matching":
+    def of(cls, vocabulary: Vocabulary, match: str) -> "Matching":
         size = len(vocabulary.forms)
         forms = np.arange(size)
         if match == "form":
@@ -66,11 +61,11 @@ class Matching:
         of_form = np.bitwise_or.reduceat(of_item.take(self.counts_for.values), self.counts_for.starts[:-1])
         return of_form.take(self.vocabulary.form_of_spelling)
 
-    @cached_property
+    @lazy
     def group_of_spelling(self) -> Ints:
         return self.group_of_form.take(self.vocabulary.form_of_spelling)
 
-    @cached_property
+    @lazy
     def readings(self) -> Ragged:
         """The places of each choice's readings in the vocabulary's table, likeliest first."""
         if self.match != "lemma":
@@ -79,16 +74,17 @@ class Matching:
         choices = factorise(pack(forms, lemmas, self.alphabet))[1]
         return Ragged.of(choices, np.arange(len(choices)), len(self.choices.values))
 
-    @cached_property
+    @lazy
     def weights(self) -> Floats:
         """How likely each choice is for its form."""
         weights = self.vocabulary.readings["weight"].to_numpy().take(self.readings.values)
         return np.add.reduceat(weights, self.readings.starts[:-1], dtype=np.float64)
 
-    @cached_property
-    def items_of_type(self) -> Ragged:
-        """The items that an occurrence of each type counts for."""
-        return self.vocabulary.by_type(self.counts_for)
+    @lazy
+    def item_counts(self) -> Floats:
+        """For each item, the number of tokens that count for it."""
+        forms, items = self.counts_for.pairs()
+        return np.bincount(items, self.vocabulary.forms["count"].to_numpy().take(forms), self.alphabet).astype(float)
 
 
 def _number_sets(form: Ints, lemma: Ints) -> Ints:

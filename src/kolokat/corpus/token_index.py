@@ -1,7 +1,7 @@
 """The shards as one run of tokens, so that what is read around a place may cross their borders."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -12,11 +12,11 @@ from kolokat.corpus.shard import Shard
 from kolokat.corpus.view import CorpusView
 from kolokat.language.separators import End
 from kolokat.language.tokeniser import join_runs
-from kolokat.runtime.arrays import Ints, concat, expand_ranges, gather, run_starts, sort_order, tally
+from kolokat.runtime.arrays import EMPTY, Ints, concat, expand_ranges, gather, run_starts, sort_order, tally
+from kolokat.runtime.caching import cached, lazy
 
 Result = TypeVar("Result")
 
-EMPTY: Ints = np.empty(0, np.int64)
 # Measuring this many tokens in vain is quicker than starting a new stretch.
 _SKIP = 1 << 12
 
@@ -33,10 +33,6 @@ class TokenIndex:
         starts, documents, self._wordless = map(np.concatenate, zip((EMPTY,) * 3, *columns, strict=True))
         self._documents = documents.compress(run_starts(documents))
         self._borders = concat(starts.compress(run_starts(documents)), self.bases[-1])
-
-    @classmethod
-    def of(cls, view: CorpusView) -> "TokenIndex":
-        return view.kept("tape", lambda: cls(view))
 
     def numbers(self, positions: Ints) -> Ints:
         """The number of the first word at or after each position."""
@@ -97,14 +93,19 @@ class TokenIndex:
         back[order] = np.arange(len(order))
         return back, results
 
-    @cached_property
+    @lazy
     def _sentence_starts(self) -> Ints:
         ends = zip(self.bases, self.view.executor.map(_sentence_ends, self.view.shards), strict=False)
         return tally(self.numbers(np.concatenate([self._borders, *(places + (base + 1) for base, places in ends)])))[0]
 
-    @cached_property
+    @lazy
     def _word_lengths(self) -> Ints:
         return self.view.vocabulary.types["raw"].str.len_chars().to_numpy()
+
+
+@cached
+def token_index_of(view: CorpusView) -> TokenIndex:
+    return TokenIndex(view)
 
 
 def tidy(text: pl.Expr) -> pl.Expr:

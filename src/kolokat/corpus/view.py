@@ -1,14 +1,15 @@
-"""A corpus as the passes see it."""
+"""A corpus as queries see it: its documents, shards, vocabulary and facts about words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.corpus.word_table import WordTable
+from kolokat.runtime.arrays import FormIds
+from kolokat.runtime.caching import lazy
 from kolokat.runtime.executor import Executor
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,18 +20,19 @@ class CorpusView:
     executor: Executor
     # What it was read with, by the names of the options.
     settings: dict[str, Any] = field(default_factory=dict)
-    # Gives this store on a cluster's worker, where it comes from an index.
+    # Gives this view on a cluster's worker, where it comes from an index.
     opener: Callable[[], "CorpusView"] | None = None
     # What `keyness` compares it with.
     reference: "CorpusView | None" = None
-    _kept: dict[object, Any] = field(default_factory=dict, repr=False)
 
-    def kept(self, key: object, make: Callable[[], Value]) -> Value:
-        """A result that later queries can use again."""
-        if key not in self._kept:
-            self._kept[key] = make()
-        return self._kept[key]
+    @lazy
+    def words(self) -> WordTable:
+        return WordTable(self.vocabulary, self.shards, self.executor)
+
+    def restricted_to(self, forms: FormIds) -> "CorpusView":
+        """A view that knows only these forms, so that facts are computed for them alone. See `Vocabulary.part`."""
+        return replace(self, vocabulary=self.vocabulary.part(forms))
 
     def handle(self) -> Callable[[], "CorpusView"]:
-        """What a task for `Executor.spread` carries in place of the store."""
+        """What a task for `Executor.spread` carries in place of the view."""
         return self.opener if self.executor.cluster and self.opener else lambda: self

@@ -1,7 +1,6 @@
 """The linguistics of a corpus, done once a type: spellings, forms and readings."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -10,8 +9,9 @@ from kolokat.corpus.shard_builder import FIELD
 from kolokat.language.folding import normalise
 from kolokat.language.periods import CAPITAL
 from kolokat.language.profile import Profile
-from kolokat.language.readings import CLASSES, CODED, READING, Lexicon, word_class
+from kolokat.language.readings import CLASSES, CODED, READING, Lexicon, has_tag, word_class
 from kolokat.runtime.arrays import (
+    FormIds,
     Ints,
     Mask,
     Ragged,
@@ -19,10 +19,12 @@ from kolokat.runtime.arrays import (
     concat,
     expand_ranges,
     factorise,
+    gather,
     pack,
     run_starts,
     sum_by,
 )
+from kolokat.runtime.caching import lazy
 
 # The tables that depend on the lexicon and the stop words, and all that an index stores so as to answer at once.
 ANALYSED = ("readings", "senses", "likeliest", "groups")
@@ -98,34 +100,42 @@ class Vocabulary:
         tables = {"spellings": self.spellings, "forms": self.forms, "readings": self.readings, "senses": self.senses}
         return tables | {name: pl.DataFrame({name: array}) for name, array in arrays.items()}
 
-    def part(self, forms: Ints) -> "Vocabulary":
-        """These forms alone, in the same order and without types. They must ascend, and make whole groups."""
+    def part(self, forms: FormIds) -> "Vocabulary":
+        """These forms alone, renumbered; types of other forms have no spelling. They ascend, and make whole groups."""
 
         def of_forms(table: pl.DataFrame) -> pl.DataFrame:
-            parent_ids, places = _places_of(forms, table)
-            return table[places].with_columns(form=parent_ids.astype(np.int32))
+            parent_ids, rows = _rows_of(forms, table)
+            return table[rows].with_columns(form=parent_ids.astype(np.int32))
 
+        renumbered, kept = np.full(len(self.spellings) + 1, -1, np.int32), _rows_of(forms, self.spellings)[1]
+        renumbered[kept] = np.arange(len(kept))
         readings = of_forms(self.readings).with_columns(pl.col("lemma_id").rank("dense").cast(pl.Int32) - 1)
         saved: dict[str, Callable[[], pl.DataFrame]] = {
-            "type_spellings": lambda: pl.DataFrame(schema={"spelling": pl.Int32}),
+            "type_spellings": lambda: pl.DataFrame({"spelling": gather(renumbered, self.spelling_of_type)}),
             "spellings": lambda: of_forms(self.spellings),
             "forms": lambda: self.forms[forms],
             "readings": lambda: readings,
         }
-        return Vocabulary(self.types.clear(), self.profile, lambda: self.lexicon, self._stop_words, saved=saved)
+        part = Vocabulary(self.types, self.profile, lambda: self.lexicon, self._stop_words, saved=saved)
+        part.total, part.has_cases, part.has_numbers = self.total, self.has_cases, self.has_numbers
+        return part
 
-    def spellings_of(self, forms: Ints) -> Ints:
-        """The spellings that their `part` holds."""
-        return _places_of(forms, self.spellings)[1]
+    @lazy
+    def has_cases(self) -> bool:
+        return self.readings.select((has_tag("N") & (pl.col("tag") != "N")).any()).item()
+
+    @lazy
+    def has_numbers(self) -> bool:
+        return self.readings["number"].count() > 0
 
     def _array(self, name: str, make: Callable[[], Ints]) -> Ints:
         return self._saved[name]().to_series().to_numpy() if name in self._saved else make()
 
-    @cached_property
+    @lazy
     def lexicon(self) -> Lexicon:
         return self._lexicon()
 
-    @cached_property
+    @lazy
     def form_of_type(self) -> Ints:
         return concat(self.form_of_spelling, -1).astype(np.int32).take(self.spelling_of_type)
 
@@ -141,18 +151,18 @@ class Vocabulary:
         start, stop = (self.forms["folded"].search_sorted(bound).to_numpy().astype(np.int64) for bound in bounds)
         return start, stop
 
-    @cached_property
+    @lazy
     def has_capital(self) -> Mask:
         """For each spelling."""
         return self.spellings["spelling"].str.contains(CAPITAL).to_numpy()
 
-    @cached_property
+    @lazy
     def usual(self) -> Ints:
         """Each form's most frequent spelling away from a sentence start. Of equals, the one with fewest capitals."""
         away, count = ~self.spellings["opens"].to_numpy(), self.spellings["count"].to_numpy()
         return self._array("usual", lambda: argmax_by(self.form_of_spelling, away, count, np.arange(len(count))))
 
-    @cached_property
+    @lazy
     def readings(self) -> pl.DataFrame:
         """`form`, `lemma_id`, READING (CODED) and `weight`; by form, and then likeliest first."""
         if "readings" in self._saved:
@@ -184,18 +194,18 @@ class Vocabulary:
         readings = readings.sort("form", "weight", descending=[False, True], maintain_order=True)
         return readings.with_columns(key=self.lemma_key()).cast(pl.Schema(CODED))
 
-    @cached_property
+    @lazy
     def readings_of_form(self) -> Ragged:
         """Places in `readings`. Every form has one at least."""
         starts = np.flatnonzero(concat(run_starts(self.readings["form"].to_numpy()), True))
         return Ragged(starts, np.arange(len(self.readings)))
 
-    @cached_property
+    @lazy
     def forms_of_lemma(self) -> Ragged:
         lemmas, forms = (column.to_numpy() for column in self.readings["lemma_id", "form"])
         return Ragged.of_distinct(lemmas, forms, int(lemmas.max(initial=0)) + 1)
 
-    @cached_property
+    @lazy
     def senses(self) -> pl.DataFrame:
         """For each reading: `word_class`, a place in CLASSES, and the `weight` of that lemma and class for its form."""
         if "senses" in self._saved:
@@ -207,13 +217,13 @@ class Vocabulary:
         weights = weights * np.where(classes == CLASSES.index("F"), 1e-9, 1)
         return pl.DataFrame({"word_class": classes, "weight": np.bincount(senses, weights).astype(float).take(senses)})
 
-    @cached_property
+    @lazy
     def likeliest(self) -> Ints:
         """For each form, a reading of its weightiest sense."""
         forms = self.readings["form"].to_numpy()
         return self._array("likeliest", lambda: argmax_by(forms, self.senses["weight"].to_numpy()))
 
-    @cached_property
+    @lazy
     def group_of_form(self) -> Ints:
         """Forms that are linked through shared lemmas have one group."""
         forms, lemmas = (column.to_numpy() for column in self.readings["form", "lemma_id"])
@@ -242,8 +252,8 @@ class Vocabulary:
         )
 
 
-def _places_of(forms: Ints, table: pl.DataFrame) -> tuple[Ints, Ints]:
-    """For each line of these forms in a table that is sorted by form: the form's place, and its own."""
+def _rows_of(forms: Ints, table: pl.DataFrame) -> tuple[Ints, Ints]:
+    """For each row of these forms in a table that is sorted by form: its index in `forms`, and in the table."""
     column = table["form"].to_numpy()
     start, stop = (np.searchsorted(column, forms.astype(column.dtype), side) for side in ("left", "right"))
     return expand_ranges(start, stop - start)

@@ -18,9 +18,9 @@ Kept = tuple[Ints, Ints, Ints]
 
 
 def merge(
-    runs: list[Run], groups: Ints, group_of_symbol: Ints, min_count: int, executor: Executor, *, room: int | None
+    runs: list[Run], groups: Ints, group_of_symbol: Ints, min_count: int, executor: Executor, *, max_ngrams: int | None
 ) -> tuple[Kept, list[Ints]] | None:
-    """The kept keys and, for each run, its keys' places among them, or -1. None if more than `room` are kept.
+    """The kept keys and, for each run, its keys' places among them, or -1. None if more than `max_ngrams` are kept.
 
     `groups` are those of the prefixes, and no partition parts one.
     """
@@ -43,7 +43,7 @@ def merge(
             own[span], went = went[: span.stop - span.start], went[span.stop - span.start :]
         merged.append(kept)
         total += len(kept[0])
-        if room is not None and total > room:
+        if max_ngrams is not None and total > max_ngrams:
             return None
     runs.clear()
     keys, counts, group_keys = (np.concatenate(column) for column in zip(*merged, strict=True))

@@ -14,7 +14,7 @@ from kolokat.corpus.shard import Shard
 from kolokat.counting.merging import Run, merge, prune
 from kolokat.counting.prefilter import Prefilter
 from kolokat.counting.trie import Level, Trie
-from kolokat.runtime.arrays import Ints, Mask, concat, narrow, pack, run_starts, sort_pairs, tally
+from kolokat.runtime.arrays import Ints, Mask, narrow, pack, run_starts, sort_pairs, tally
 from kolokat.runtime.executor import Executor
 
 # The tokens of a shard at which kept n-grams of one length start, in order, and their ids.
@@ -57,6 +57,23 @@ class Counted:
     prefilter: Prefilter | None
     # For each length, the roles that the symbol after each n-gram may have.
     expected: dict[int, Ints] = field(default_factory=dict)
+    # The symbols that its n-grams start with, where it is one partition of several.
+    starts: Mask | None = None
+    # False where given sequences were searched for, so that only the counts of the longest level are true.
+    exhaustive: bool = True
+
+    @property
+    def size(self) -> int:
+        """The number of n-grams longer than one."""
+        return sum(len(level) for n, level in self.trie.items() if n > 1)
+
+    @classmethod
+    def of(cls, columns: Sequence[Ints], counts: Ints, symbol_of_type: Ints, alphabet: int) -> "Counted":
+        """Hold sequences of one length that were searched for."""
+        trie = Trie.of(columns, alphabet, counts)[0]
+        start = np.full(alphabet + 1, -1, np.int32)
+        start[trie[1].last] = np.arange(len(trie[1]))
+        return cls(trie, symbol_of_type, start.take(symbol_of_type), closed=False, prefilter=None, exhaustive=False)
 
     def walk(self, shard: Shard, shortest: int, longest: int) -> Iterator[tuple[int, Hits]]:
         hits = None
@@ -119,26 +136,15 @@ def count_ngrams(
     *,
     longest: int,
     min_count: int,
-    only: Trie | None = None,
-    room: int | None = None,
+    max_ngrams: int | None = None,
 ) -> Counted:
-    """`only` limits the work to some sequences of groups, and must hold all their parts too.
-
-    Raises TooMany as soon as more than `room` n-grams longer than one are kept.
-    """
+    """Raises TooMany as soon as more than `max_ngrams` n-grams longer than one are kept."""
     size, prefilter = len(alphabet.group_of_symbol), alphabet.prefilter
-    trie, wanted = Trie(), np.zeros(1, np.int64)
+    trie = Trie()
     expected: dict[int, Ints] = {0: np.array([prefilter.first], np.uint64)} if prefilter else {}
 
-    def add(keys: Ints, counts: Ints, groups: Ints, ids: Sequence[Ints] = ()) -> Ints:
-        nonlocal wanted
+    def add(keys: Ints, counts: Ints, groups: Ints) -> Ints:
         n = len(trie) + 1
-        if only is not None:
-            found = only[n].find(wanted.take(keys // size), alphabet.group_of_symbol.take(keys % size))
-            renumbered = concat(np.where(found >= 0, np.cumsum(found >= 0) - 1, -1), -1)
-            for each in ids:
-                each[:] = renumbered.take(each)
-            keys, counts, groups, wanted = (column.compress(found >= 0) for column in (keys, counts, groups, found))
         trie[n] = level = Level.of(keys, counts, size, trie.get(n - 1))
         if prefilter and n < longest:
             taken = expected[n - 1].take(level.prefix) & prefilter.roles.take(level.last)
@@ -160,11 +166,11 @@ def count_ngrams(
                 earlier[i] = None
                 runs.append(run)
                 places += [(where, run[1])] * (n < longest)
-        left = None if room is None else room - sum(map(len, trie.values())) + len(trie[1])
-        merged = merge(runs, groups, alphabet.group_of_symbol, min_count, executor, room=left)
+        left = None if max_ngrams is None else max_ngrams - counted.size
+        merged = merge(runs, groups, alphabet.group_of_symbol, min_count, executor, max_ngrams=left)
         if merged is None:
             raise TooMany(min(0.6, (n - 1.5) / longest))
-        groups = add(*merged[0], merged[1])
+        groups = add(*merged[0])
         earlier = [(*each, ids) for each, ids in zip(places, merged[1], strict=False)]
         del merged
     return counted
@@ -180,7 +186,9 @@ def _after_unigrams(trie: Trie, alphabet: Alphabet, expected: dict[int, Ints]) -
         start[:-1][~alphabet.starts] = -1
     symbol_of_type = np.where(unigram.take(alphabet.symbol_of_type) >= 0, alphabet.symbol_of_type, -1)
     closed = prefilter is None and alphabet.starts is None
-    return Counted(trie, symbol_of_type, start.take(alphabet.symbol_of_type), closed, prefilter, expected)
+    return Counted(
+        trie, symbol_of_type, start.take(alphabet.symbol_of_type), closed, prefilter, expected, alphabet.starts
+    )
 
 
 def _count_shard(shard: Shard, shorter: _Sorted | None, *, counted: Counted, n: int) -> tuple[Run, Ints]:

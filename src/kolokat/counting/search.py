@@ -1,74 +1,95 @@
-"""Find and count given sequences, with or without gaps, however rare they are."""
+"""Search a corpus for given sequences, with or without gaps, however rare they are."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.view import CorpusView
 from kolokat.counting.trie import Trie
-from kolokat.runtime.arrays import Floats, Ints, Mask, Ragged, tally
+from kolokat.runtime.arrays import Floats, FormIds, Ints, Mask, Positions, Ragged, factorise, gather, tally
+
+# The symbols that forms stand for, as pairs. A form may stand for several, or none.
+Symbols = tuple[FormIds, Ints]
+# Up to so many types, comparing every token with each is quicker than looking it up.
+_FEW = 16
 
 
 @dataclass(frozen=True)
-class Query:
-    """Sequences of symbols, to be found at `offsets` from a token. A token may stand for several symbols."""
+class Hits:
+    """Occurrences of n-grams: where each starts, in ascending order, and for each word of it the type there."""
 
-    trie: Trie
-    offsets: tuple[int, ...]
-    # For each offset, the symbols of each type that some sequence has there.
-    symbols: list[Ragged]
-    wanted: list[Mask]
+    positions: Positions
+    types: list[Ints]
 
-    @classmethod
-    def of(cls, columns: list[Ints], offsets: tuple[int, ...], symbols: Ragged, alphabet: int) -> tuple["Query", Ints]:
-        """The query for the sequences that the columns spell, and each one's id in it. `symbols` is by type."""
-        trie, ids = Trie.of(columns, alphabet)
-        types, values = symbols.pairs()
-        relations = []
-        for n, level in trie.items():
-            level.table  # noqa: B018 (built once, before the workers share it)
-            code = np.full(alphabet, -1)
-            # The first symbol is looked up here, once a type.
+
+class Search:
+    """Sequences of symbols, given as a column a word. Their words stand at `offsets` from the first, or adjacent."""
+
+    def __init__(
+        self, view: CorpusView, columns: Sequence[Ints], symbols: Symbols, offsets: Sequence[int] = ()
+    ) -> None:
+        forms, values = symbols
+        alphabet = max(int(each.max(initial=0)) for each in (values, *columns)) + 1
+        self._view, self._offsets = view, offsets or range(len(columns))
+        self._trie, self._asked = Trie.of(columns, alphabet)
+        # For each word: every form's row in `_symbols`, or -1, and the symbols that some sequence has there.
+        self._rows, self._symbols, tokens = list[Ints](), list[Ragged](), []
+        for n, level in self._trie.items():
+            code, rows = np.full(alphabet, -1), np.full(len(view.vocabulary.forms) + 1, -1, np.int32)
+            # The first symbol is looked up in the trie here, once a form.
             code[level.last] = np.arange(len(level)) if n == 1 else level.last
             kept = code.take(values) >= 0
-            relations.append(Ragged.of(types[kept], code.take(values[kept]), len(symbols.lengths)))
-        return cls(trie, offsets, relations, [relation.lengths > 0 for relation in relations]), ids
+            used, ids = factorise(forms[kept])
+            rows[used] = np.arange(len(used))
+            self._rows.append(rows)
+            self._symbols.append(Ragged.of(ids, code.take(values[kept]), len(used)))
+            tokens.append(view.words.count.take(used).sum())
+        self._rarest_first = np.argsort(tokens).tolist()
 
-    def find(self, shard: Shard) -> tuple[Ints, Ints]:
+    def counts(self) -> Floats:
+        """How often each of the sequences occurs."""
+        totals, shards = np.zeros(len(self._trie[len(self._trie)])), self._view.shards if len(self._asked) else []
+        for ids, counts in self._view.executor.map(lambda s: tally(self._find(s)[1]), shards, stage="Counting parts"):
+            totals[ids] += counts
+        return totals.take(self._asked)
+
+    def hits(self) -> Iterator[Hits]:
+        """Each shard's occurrences, at positions in that shard."""
+
+        def read(shard: Shard) -> Hits:
+            positions = self._find(shard)[0]
+            return Hits(positions, [shard.types.take(shard.type_ids[at:].take(positions)) for at in self._offsets])
+
+        return self._view.executor.map(read, self._view.shards)
+
+    def _find(self, shard: Shard) -> tuple[Positions, Ints]:
         """The token at which each hit starts, and the id of its sequence."""
-        room = max(0, len(shard) - self.offsets[-1])
-        possible, joined = np.ones(room, np.bool_), shard.joined()
-        for offset in range(self.offsets[-1]):
-            possible &= joined[offset : offset + room]
-        for offset, wanted in zip(self.offsets, self.wanted, strict=True):
-            possible &= shard.look_up(wanted)[offset : offset + room]
-        places = np.flatnonzero(possible)
-        for n, (offset, relation) in enumerate(zip(self.offsets, self.symbols, strict=True), 1):
-            local = Ragged.of(*relation.join(shard.types), len(shard.types))
-            parent_ids, symbols = local.join(shard.type_ids[offset:].take(places))
-            if n == 1:
-                places, ids = places.take(parent_ids), symbols
+        forms = self._view.vocabulary.form_of_type.take(shard.types)
+        rows, span = [each.take(forms) for each in self._rows], self._offsets[-1]
+        tokens = [shard.type_ids[at : at + max(0, len(shard) - span)] for at in self._offsets]
+        rarest, *others = self._rarest_first
+        positions = np.flatnonzero(_is_wanted(rows[rarest] >= 0, tokens[rarest]))
+        for word in others:
+            positions = positions.compress(gather(rows[word] >= 0, tokens[word].take(positions)))
+        for step in range(span):
+            positions = positions.compress(shard.ends[step:].take(positions) == 0)
+        for word, symbols in enumerate(self._symbols):
+            parent_ids, last = symbols.join(gather(rows[word], tokens[word].take(positions)))
+            if word == 0:
+                positions, ids = positions.take(parent_ids), last
             else:
-                ids = self.trie[n].find(ids.take(parent_ids), symbols)
-                hits = np.flatnonzero(ids >= 0)
-                places, ids = places.take(parent_ids.take(hits)), ids.take(hits)
-        return places, ids
+                ids = self._trie[word + 1].find(ids.take(parent_ids), last)
+                found = np.flatnonzero(ids >= 0)
+                positions, ids = positions.take(parent_ids.take(found)), ids.take(found)
+        return positions, ids
 
 
-def count_sequences(
-    view: CorpusView, columns: list[Ints], offsets: tuple[int, ...], symbols: Ragged, alphabet: int
-) -> Floats:
-    """How often each of the sequences occurs. The arguments are those of `Query.of`."""
-    if not len(columns[0]):
-        return np.empty(0)
-    query, asked = Query.of(columns, offsets, symbols, alphabet)
-    totals = np.zeros(len(query.trie[len(offsets)]))
-    for ids, counts in view.executor.map(partial(_count_shard, query=query), view.shards, stage="Counting parts"):
-        totals[ids] += counts
-    return totals.take(asked)
-
-
-def _count_shard(shard: Shard, *, query: Query) -> tuple[Ints, Ints]:
-    return tally(query.find(shard)[1])
+def _is_wanted(wanted: Mask, type_ids: Ints) -> Mask:
+    if len(present := np.flatnonzero(wanted)) > _FEW:
+        return gather(wanted, type_ids)
+    marked = np.zeros(len(type_ids), np.bool_)
+    for each in present.tolist():
+        marked |= type_ids == each
+    return marked

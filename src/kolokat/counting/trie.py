@@ -1,13 +1,14 @@
 """Sets of n-grams, stored length by length. An n-gram is its prefix's id and its last symbol."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from kolokat.counting.keytable import KeyTable
 from kolokat.runtime.arrays import Ints, Ragged, factorise, narrow, pack, sum_by
+from kolokat.runtime.caching import lazy
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Level:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "table"}
 
-    @cached_property
+    @lazy
     def table(self) -> KeyTable:
         return KeyTable(pack(self.prefix, self.last, self.alphabet), self.count)
 
@@ -41,7 +42,7 @@ class Level:
         """The ids of these n-grams; -1 for one that is not here."""
         return self.table.find(pack(prefix, last, self.alphabet))
 
-    @cached_property
+    @lazy
     def suffix(self) -> Ints:
         """The id of each n-gram without its first symbol."""
         if self.shorter is None:
@@ -55,12 +56,12 @@ class Trie(dict[int, Level]):
     """Levels by length, from 1."""
 
     @classmethod
-    def of(cls, columns: list[Ints], alphabet: int) -> tuple["Trie", Ints]:
-        """The trie of the sequences that the columns spell, and each sequence's id."""
+    def of(cls, columns: Sequence[Ints], alphabet: int, counts: Ints | None = None) -> tuple["Trie", Ints]:
+        """Build the trie of some sequences, given as a column a position. Also returns each sequence's id."""
         trie = cls()
         ids: Ints = np.zeros(len(columns[0]), np.int64)
         for column in columns:
-            ids = trie.grow(ids, column, np.ones(len(ids), np.int64), alphabet)
+            ids = trie.grow(ids, column, np.ones(len(ids), np.int64) if counts is None else counts, alphabet)
         return trie, ids
 
     def grow(self, prefix: Ints, last: Ints, counts: Ints, alphabet: int) -> Ints:
@@ -94,6 +95,13 @@ class Trie(dict[int, Level]):
             ids = self[n].find(ids.take(kept), last)
             parent_ids, ids = parent_ids.take(kept).compress(ids >= 0), ids.compress(ids >= 0)
         return parent_ids, ids
+
+    def find(self, columns: Sequence[Ints]) -> Ints:
+        """The ids of some sequences, all of which are here."""
+        ids: Ints = np.zeros(len(columns[0]), np.int64)
+        for n, column in enumerate(columns, 1):
+            ids = self[n].find(ids, column)
+        return ids
 
     def part(self, n: int, ids: Ints, start: int, stop: int) -> Ints:
         """The ids of the stretches from `start` to before `stop`."""

@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_128_digest
 
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.rows import Candidates, listed
 from kolokat.candidates.settings import Settings
 from kolokat.errors import UsageError
 from kolokat.evaluation.labelled import Labelled, measures_for
@@ -64,20 +63,23 @@ def raw_settings(settings: Settings) -> Settings:
 
 
 def between_preparations(
-    prepared: Extraction, raw: Extraction, measures: Sequence[Measure] | None, gold: Sequence[Labelled]
+    prepared: Sequence[Candidates],
+    raw: Sequence[Candidates],
+    measures: Sequence[Measure] | None,
+    gold: Sequence[Labelled],
 ) -> pl.DataFrame:
     """A line for each length and measure. An item is a form that both list, with its row's score on each side.
 
     `gold` is empty, or holds the labelled items of both.
     """
     lines = []
-    for n in prepared.settings.lengths:
-        chosen, sides = measures_for(n, measures), [Rows.listed(each, n) for each in (prepared, raw)]
+    for sides in zip(map(listed, prepared), map(listed, raw), strict=True):
+        chosen = measures_for(n := sides[0].n, measures)
         if not any(sides):
             continue
         places = _shared_forms(*sides)
         scores = [score(chosen, RowCounts(rows.take(at))) for rows, at in zip(sides, places, strict=True)]
-        taus = prepared.view.executor.map(
+        taus = sides[0].view.executor.map(
             lambda a, b: kendall_tau(ranks_of(a), ranks_of(b)), *scores, stage="Comparing"
         )
         aps = [precisions(labelled, n, chosen) for labelled in gold]
@@ -88,13 +90,13 @@ def between_preparations(
     return pl.DataFrame(lines, schema=_PREPARATIONS | dict.fromkeys(figured, pl.Float64), orient="row").fill_nan(None)
 
 
-def _shared_forms(prepared: Rows, raw: Rows) -> tuple[Ints, Ints]:
+def _shared_forms(prepared: Candidates, raw: Candidates) -> tuple[Ints, Ints]:
     """For each attested sequence of forms that both hold, the place of its row in each."""
     tables = []
     for side, rows in (("prepared", prepared), ("raw", raw)):
-        pooled = rows.extraction.settings.match == "lemma"
+        pooled = rows.settings.match == "lemma"
         parent_ids, variants = rows.variants() if pooled else (np.arange(len(rows)), rows.variant)
-        forms = rows.extraction.variants.symbols(rows.n, variants)
+        forms = rows.pooled.variants.symbols(rows.n, variants)
         tables.append(
             pl.DataFrame({side: parent_ids} | {str(k): column.astype(np.int64) for k, column in enumerate(forms)})
         )

@@ -9,14 +9,12 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
+from kolokat import pipeline
 from kolokat.candidates.columns import Describer
-from kolokat.candidates.extraction import Extraction
 from kolokat.candidates.lookup import look_up, rows_in
 from kolokat.candidates.phrases import Phrases
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.rows import Candidates, listed
 from kolokat.candidates.settings import Settings
-from kolokat.candidates.spelling import Speller
-from kolokat.corpus.matching import Matching
 from kolokat.corpus.view import CorpusView
 from kolokat.errors import InputError, several
 from kolokat.evaluation.labels import NONE, YES, Target, as_source, checked, key_of, read_labels, some_rows
@@ -95,8 +93,8 @@ class Labelled:
     entries: int
     # Whether rows that the gold file does not name are negative.
     closed: bool
-    # Of a corpus: where its items were found, which has the other rows too.
-    extraction: Extraction | None = None
+    # Of a corpus: all its rows of each length, listed or not.
+    candidates: Sequence[Candidates] = ()
 
     def coverage(self, n: int) -> float:
         """The share of the gold positives of a length that are items: the highest recall that a measure can reach."""
@@ -177,9 +175,9 @@ def from_corpus(
     closed = not entries["label"].has_nulls() and not (entries["label"] == NONE).any()
     entries = _judged(entries, target)
     _check_labels(entries, name, target)
-    extraction = Extraction(view, settings)
-    listed = {n: Rows.listed(extraction, n) for n in settings.lengths}
-    entries = _located(entries, extraction, listed)
+    every = pipeline.candidates(view, settings)
+    shown = {rows.n: listed(rows) for rows in every}
+    entries = _located(entries, every, shown)
 
     reason = pl.col("reason")
     opposed = pl.col("positive").drop_nulls().n_unique().over("n", "place") > 1
@@ -189,10 +187,10 @@ def from_corpus(
     missed = entries.filter(reason.is_in(list(MISSES)), "positive").sort("label").unique(["n", "twin"], keep="first")
     missed = missed.select("n", "label").sort("n", "label")
     lengths = [
-        _items(rows, entries.filter(n=n), missed.filter(n=n)["label"], closed=closed) for n, rows in listed.items()
+        _items(rows, entries.filter(n=n), missed.filter(n=n)["label"], closed=closed) for n, rows in shown.items()
     ]
     lengths = list(filter(len, lengths))
-    return _usable(Labelled(name, target, lengths, _left_out(entries), missed, len(entries), closed, extraction))
+    return _usable(Labelled(name, target, lengths, _left_out(entries), missed, len(entries), closed, every))
 
 
 def _judged(entries: pl.DataFrame, target: Target) -> pl.DataFrame:
@@ -214,15 +212,15 @@ def _check_labels(entries: pl.DataFrame, name: str, target: Target) -> None:
     )
 
 
-def _located(entries: pl.DataFrame, extraction: Extraction, listed: dict[int, Rows]) -> pl.DataFrame:
+def _located(entries: pl.DataFrame, every: list[Candidates], listed: dict[int, Candidates]) -> pl.DataFrame:
     """Adds each entry's `n`, its `place` among the listed rows or a `reason`, and a `twin` id for missed rows."""
-    view, settings = extraction.view, extraction.settings
+    view, settings = every[0].view, every[0].settings
     phrases = Phrases(view, entries["term"])
     place = np.full(len(phrases), -1)
-    for found in rows_in(extraction, phrases, np.arange(len(phrases))):
-        keys = _identity(listed[found.rows.n])
-        best = found.take(np.flatnonzero(np.isin(_identity(found.rows), keys))).commonest()
-        place[best.phrases] = keys.searchsorted(_identity(best.rows))
+    for rows in every:
+        found = rows_in(rows, phrases, np.flatnonzero(~phrases.broken & (phrases.lengths == rows.n)))
+        best = found.take(np.flatnonzero(np.isin(found.rows.id, listed[rows.n].id))).commonest()
+        place[best.phrases] = listed[rows.n].id.searchsorted(best.rows.id)
 
     asked = (phrases.lengths >= settings.n[0]) & (phrases.lengths <= settings.n[1])
     reason = np.where(place >= 0, "", np.where(asked, "absent", "length"))
@@ -231,10 +229,8 @@ def _located(entries: pl.DataFrame, extraction: Extraction, listed: dict[int, Ro
     for stage, found in enumerate(look_up(Phrases(view, entries["term"].gather(lost)), settings)):
         best = found.commonest()
         at, rows = lost.take(best.phrases), best.rows
-        used = rows.extraction.settings
-        passes = used.filter == settings.filter and used.pattern == settings.pattern
-        reason[at] = np.where(rows.freq < settings.min_freq, "rare", "hidden") if passes else "filter"
-        twin[at] = _identity(rows).astype(np.int64) + (stage << 40)
+        reason[at] = "filter" if found.unfiltered else np.where(rows.freq < settings.min_freq, "rare", "hidden")
+        twin[at] = rows.id.astype(np.int64) + (stage << 40)
     reason = np.where((reason == "absent") & phrases.punctuated, "punctuation", reason)
     return entries.with_columns(
         n=pl.Series(phrases.lengths, dtype=pl.Int64),
@@ -244,12 +240,7 @@ def _located(entries: pl.DataFrame, extraction: Extraction, listed: dict[int, Ro
     )
 
 
-def _identity(rows: Rows) -> Ints:
-    """A number for each row, ascending in a pool."""
-    return rows.gram if rows.extraction.settings.match == "lemma" else rows.variant
-
-
-def _items(rows: Rows, entries: pl.DataFrame, missed: pl.Series, *, closed: bool) -> Items:
+def _items(rows: Candidates, entries: pl.DataFrame, missed: pl.Series, *, closed: bool) -> Items:
     entries = entries.filter(pl.col("place") >= 0)
     # Where variants differ in class, the row takes the first in the alphabet, so that the file's order has no say.
     judged = entries.filter(pl.col("reason").is_null()).sort("place", "label").unique("place", keep="first")
@@ -264,14 +255,14 @@ def _items(rows: Rows, entries: pl.DataFrame, missed: pl.Series, *, closed: bool
         items["label"].fill_null(NONE),
         _groups(rows),
         missed,
-        lambda: Describer(rows, Speller(rows.extraction)).term(),
+        lambda: Describer(rows).term(),
     )
 
 
-def _groups(rows: Rows) -> Ints:
-    if rows.extraction.settings.match == "lemma" or not len(rows):
+def _groups(rows: Candidates) -> Ints:
+    if rows.settings.match == "lemma" or not len(rows):
         return np.arange(len(rows))
-    linked = Matching.of(rows.extraction.view, "lemma").group_of_form
+    linked = rows.view.words.matching("lemma").group_of_form
     ids: Ints = np.zeros(len(rows), np.int64)
     for forms in rows.forms:
         ids = factorise(pack(ids, linked.take(forms), len(linked)))[1]

@@ -2,16 +2,14 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from kolokat.candidates.columns import Describer
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.rows import Rows
-from kolokat.candidates.spelling import Speller
+from kolokat.candidates.rows import Candidates, listed, warn_of_no_rows
 from kolokat.errors import InputError, UsageError
 from kolokat.evaluation.labels import CLASSES, NONE, key_of
 from kolokat.evidence.examples import examples_for
@@ -23,12 +21,11 @@ log = logging.getLogger("kolokat")
 MAX_EXAMPLES = 20
 
 
-def draw(extraction: Extraction, *, size: int, examples: int, seed: int) -> pl.DataFrame:
+def draw(every: Sequence[Candidates], *, size: int, examples: int, seed: int) -> pl.DataFrame:
     """It shows no count or score, and each length's rows are in random order, so that annotators work blind."""
-    speller = Speller(extraction)
-    drawn = [_drawn(Rows.listed(extraction, n), speller, size, seed) for n in extraction.settings.lengths]
+    drawn = [_drawn(listed(rows), size, seed) for rows in every]
     if not any(len(terms) for _, terms in drawn):
-        log.warning("no rows: %s", extraction.why_empty())
+        warn_of_no_rows(every)
     elif short := [f"{len(rows):,} of {rows.n} words" for rows, _ in drawn if len(rows) < size]:
         log.info("there are fewer rows than %s, so the sample has all: %s", f"{size:,}", ", ".join(short))
     table = pl.concat(
@@ -43,11 +40,11 @@ def draw(extraction: Extraction, *, size: int, examples: int, seed: int) -> pl.D
     )
 
 
-def _drawn(rows: Rows, speller: Speller, size: int, seed: int) -> tuple[Rows, pl.Series]:
+def _drawn(rows: Candidates, size: int, seed: int) -> tuple[Candidates, pl.Series]:
     """The first rows of one shuffle, so a larger sample extends a smaller. Rows that read alike are drawn once."""
     order, count = np.random.default_rng([seed, rows.n]).permutation(len(rows)), size
     while True:
-        terms = Describer(rows.take(order[:count]), speller).term()
+        terms = Describer(rows.take(order[:count])).term()
         kept = terms.to_frame("term").select(key_of(pl.col("term"))).to_series().arg_unique().sort()[:size]
         if len(kept) == size or count >= len(rows):
             return rows.take(order.take(kept.to_numpy())), terms.gather(kept)

@@ -1,4 +1,4 @@
-"""What goes with a word or phrase, which is called the node."""
+"""Count and score the collocates of a word or phrase, the node."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,24 +9,37 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates.settings import Settings
-from kolokat.corpus.token_index import EMPTY, TokenIndex
+from kolokat.corpus.token_index import token_index_of
 from kolokat.corpus.view import CorpusView
+from kolokat.corpus.word_table import PLAUSIBLE
+from kolokat.counting.search import Hits
 from kolokat.errors import UsageError, check_choice
-from kolokat.evidence.occurrences import Hits, PhraseQuery
-from kolokat.evidence.windows import Pairs, Windows, distinct, in_pattern, in_window
-from kolokat.evidence.words import PLAUSIBLE, Words, written_alike
+from kolokat.evidence.phrase_query import PhraseQuery
+from kolokat.evidence.windows import Pairs, Windows, in_pattern, in_window
 from kolokat.language.readings import CLASSES
 from kolokat.measures.measure import Measure, headers, needs, score, score_columns
 from kolokat.patterns.parser import compile_patterns
-from kolokat.ranking.row_counts import Positions, distinct_ngrams, forms_with_tag
-from kolokat.runtime.arrays import Floats, Ints, Mask, Ragged, argmax_by, factorise, pack, sum_by, tally
+from kolokat.ranking.row_counts import Subset, distinct_ngrams
+from kolokat.runtime.arrays import (
+    EMPTY,
+    Floats,
+    Ints,
+    Mask,
+    Ragged,
+    argmax_by,
+    distinct_rows,
+    factorise,
+    pack,
+    sum_by,
+    tally,
+)
 
 MAX_WINDOW = 25
 COLUMNS = ("collocate", "pattern", "freq", "position", "phrase")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Search:
+class CollocateOptions:
     """What counts as a collocate."""
 
     window: tuple[int, int] = (4, 4)
@@ -40,16 +53,16 @@ class Search:
         check_choice("match", self.match, ("lemma", "form"))
         sizes = len(self.window) == 2 and all(hasattr(size, "__index__") for size in self.window)
         if not sizes or min(self.window) < 0 or not 0 < max(self.window) <= MAX_WINDOW:
-            raise UsageError(f"window: got {self.window}; give up to {MAX_WINDOW} words a side, and one at least")
+            raise UsageError("evidence.bad-window", window=str(self.window), most=MAX_WINDOW)
         for pattern in self.pattern:
             if not any(compile_patterns([pattern]).follow):
-                raise UsageError(f"pattern {pattern!r} has one word; name both the word and its collocate, as in 'V N'")
+                raise UsageError("evidence.short-pattern", pattern=pattern)
 
 
 def check_measures(measures: Sequence[Measure]) -> None:
     for measure in measures:
         if set(needs([measure], 2).features) - {"T"} or not measure.covers(2):
-            raise UsageError(f"measure {measure.name[:60]!r} does not score a word with its collocate; try log-dice")
+            raise UsageError("evidence.unfit-measure", measure=measure.name[:60])
 
 
 @dataclass(frozen=True)
@@ -57,38 +70,42 @@ class _Counts:
     """The `Counts` of a table over words: `a` is standing by the node, and `b` is being the collocate."""
 
     view: CorpusView
-    counts: dict[Positions, Floats]
+    counts: dict[Subset, Floats]
     forms: tuple[Ints, Ints]
     n = 2
 
     def __len__(self) -> int:
         return len(self.forms[1])
 
-    def f(self, positions: Positions) -> Floats:
+    def f(self, positions: Subset) -> Floats:
         return self.counts[positions]
 
     def has_tag(self, position: int, tag: str) -> Mask:
-        return forms_with_tag(self.view, tag).take(self.forms[position])
+        return self.view.words.has_tag(tag).take(self.forms[position])
 
     def feature(self, name: str) -> Floats:
         return np.full(len(self), float(distinct_ngrams(self.view, 2)))
 
 
 class Collocates:
-    def __init__(self, typed: PhraseQuery, search: Search) -> None:
-        self._view, self._search = typed.view, search
-        self._token_index, self._words = TokenIndex.of(typed.view), Words.of(typed.view)
+    def __init__(self, query: PhraseQuery, options: CollocateOptions) -> None:
+        self._view, self._options = query.view, options
+        self._token_index, self._words = token_index_of(query.view), query.view.words
         self._hits: Hits
-        if typed.n == 1 and search.match == "lemma":
-            self._hits, self._lemma = typed.inflections()
+        if query.n == 1 and options.match == "lemma":
+            self._hits, self._lemma = query.inflections()
         else:
-            settings = Settings(match=search.match, filter="none" if typed.n == 1 else Settings.filter)
-            self._hits, self._lemma = typed.row(settings), -1
-        self._forms = [typed.view.vocabulary.form_of_spelling.take(column) for column in self._hits.spellings]
+            settings = Settings(match=options.match, filter="none" if query.n == 1 else Settings.filter)
+            self._hits, self._lemma = query.row(settings), -1
+        self._forms = [query.view.vocabulary.form_of_type.take(column) for column in self._hits.types]
         self.occurs = len(self._hits.positions) > 0
-        self._windows = Windows.around(self._token_index, self._hits.positions, typed.n, *search.window)
+        self._windows = Windows.around(self._token_index, self._hits.positions, query.n, *options.window)
         # What each reading counts as.
-        self._item = self._words.lemma if search.match == "lemma" else written_alike(typed.view).take(self._words.form)
+        self._item = (
+            self._words.lemma_of_reading
+            if options.match == "lemma"
+            else query.view.words.untagged_form.take(self._words.form_of_reading)
+        )
 
     def table(self, measures: Sequence[Measure], *, top: int | None, grouped: bool) -> pl.DataFrame:
         """The `top` best, by score or else in groups that follow their best scores."""
@@ -97,7 +114,7 @@ class Collocates:
             return pl.DataFrame(schema=dict.fromkeys(headers(measures, COLUMNS), pl.Float64) | schema)
         searches = {
             pattern: in_pattern(self._token_index, self._windows, *self._node, pattern)
-            for pattern in self._search.pattern
+            for pattern in self._options.pattern
         } or {"": in_window(self._windows, self._words)}
         table = pl.concat(self._rows(pattern, found, measures) for pattern, found in searches.items())
         table = table.sort("best", "freq", "collocate", "pattern", descending=[True, True, False, False])[:top]
@@ -115,15 +132,15 @@ class Collocates:
     def _node(self) -> tuple[Ints, Ragged]:
         """Its form in each place, and the readings of those. A phrase has those of its first noun."""
         words, columns = self._words, self._forms
-        nouns = [np.mean(words.is_class("N").take(words.likeliest.take(column))) > 0.5 for column in columns]
+        nouns = [np.mean(words.is_class("N").take(words.vocabulary.likeliest.take(column))) > 0.5 for column in columns]
         forms = columns[np.argmax(nouns)]
         attested = np.flatnonzero(np.bincount(forms))
         parent_ids, readings = words.vocabulary.readings_of_form.join(attested)
-        fits = (words.lemma.take(readings) == self._lemma) | (self._lemma < 0)
+        fits = (words.lemma_of_reading.take(readings) == self._lemma) | (self._lemma < 0)
         parent_ids, readings = parent_ids.compress(fits), readings.compress(fits)
-        weights = words.weight.take(readings)
+        weights = words.sense_weight.take(readings)
         kept = weights >= PLAUSIBLE * weights.take(argmax_by(parent_ids, weights)).take(parent_ids)
-        return forms, Ragged.of(attested.take(parent_ids.compress(kept)), readings.compress(kept), len(words.counts))
+        return forms, Ragged.of(attested.take(parent_ids.compress(kept)), readings.compress(kept), len(words.count))
 
     def _rows(self, pattern: str, found: list[Pairs], measures: Sequence[Measure]) -> pl.DataFrame:
         words, size = self._words, len(self._item)
@@ -132,20 +149,24 @@ class Collocates:
         steps = np.repeat([pairs.step for pairs in found], [len(each) for each, _ in tallies])
         nearby = counts.sum()
         # A pattern that asks for stop words gets them.
-        stop = words.auxiliary.take(readings) if pattern else words.stop(words.form.take(readings))
+        stop = (
+            words.is_kind("aux").take(readings)
+            if pattern
+            else words.is_function_word(words.form_of_reading.take(readings))
+        )
         items, rows = factorise(self._item.take(readings))
         freq = sum_by(rows, counts, len(items))
         position = _commonest(rows, np.abs(steps) * 2 + (steps > 0), counts)
-        classes = words.word_class.take(readings)
+        classes = words.class_of_reading.take(readings)
         reading = _commonest(rows, readings, counts * (classes == _commonest(rows, classes, counts).take(rows)))
-        listed = freq >= self._search.min_freq
-        if not self._search.keep_stop_words:
+        listed = freq >= self._options.min_freq
+        if not self._options.keep_stop_words:
             listed &= 2 * sum_by(rows, counts * stop, len(items)) < freq
         items, freq, position, reading = (column.compress(listed) for column in (items, freq, position, reading))
         position = (position >> 1) * np.where(position & 1, 1, -1)
 
         elsewhere = self._elsewhere
-        forms, options = words.plausible.pairs() if pattern else (np.arange(len(elsewhere)), words.likeliest)
+        forms, options = words.plausible.pairs() if pattern else (np.arange(len(elsewhere)), words.vocabulary.likeliest)
         wanted = np.flatnonzero(np.isin(self._item, items, kind="table").take(options))
         keys = tally(pack(self._item.take(options.take(wanted)), forms.take(wanted), size))[0]
         totals = sum_by(np.searchsorted(items, keys // size), elsewhere.take(keys % size), len(items))
@@ -155,13 +176,15 @@ class Collocates:
         table = _Counts(
             self._view,
             {positions: np.full(len(items), figure, np.float64) for positions, figure in figures.items()},
-            (np.full(len(items), node), words.form.take(reading)),
+            (np.full(len(items), node), words.form_of_reading.take(reading)),
         )
         scores = score(measures, table)
         label = pl.lit(" ".join(pattern.split()))
         if not pattern:
-            own = CLASSES[words.word_class[max(node_readings.join(np.array([node]))[1], key=words.weight.take)]]
-            other = pl.lit(pl.Series(list(CLASSES)).gather(words.word_class.take(reading)))
+            own = CLASSES[
+                words.class_of_reading[max(node_readings.join(np.array([node]))[1], key=words.sense_weight.take)]
+            ]
+            other = pl.lit(pl.Series(list(CLASSES)).gather(words.class_of_reading.take(reading)))
             label = pl.when(pl.col("position") < 0).then(other + f" {own}").otherwise(f"{own} " + other)
         described = {"collocate": self._names(reading), "item": items, "freq": freq, "position": position}
         return pl.DataFrame(described).with_columns(
@@ -178,13 +201,15 @@ class Collocates:
         forms = np.concatenate(self._forms)
         if len(self._forms) > 1:
             forms = forms.take(np.unique(places, return_index=True)[1])
-        return self._words.counts - np.bincount(forms, minlength=len(self._words.counts))
+        return self._words.count - np.bincount(forms, minlength=len(self._words.count))
 
     def _names(self, readings: Ints) -> pl.Series:
         """Lemmas, but a form where that tells more: "better" is not listed as a second "good"."""
         vocabulary = self._view.vocabulary
-        forms = vocabulary.spellings["spelling"].gather(vocabulary.usual.take(self._words.form.take(readings)))
-        if self._search.match == "form":
+        forms = vocabulary.spellings["spelling"].gather(
+            vocabulary.usual.take(self._words.form_of_reading.take(readings))
+        )
+        if self._options.match == "form":
             return forms
         lemmas = vocabulary.readings["lemma", "degree"][readings]
         return lemmas["lemma"].zip_with(lemmas["degree"].is_null(), forms)
@@ -207,7 +232,7 @@ class Collocates:
             columns = [column.take(hits) for column in stretch]
             usual = vocabulary.usual.take(vocabulary.form_of_spelling.take(columns[0]))
             columns[0] = np.where(opens.take(columns[0]), usual, columns[0])
-            sample, ids = distinct([parent_ids, *columns])
+            sample, ids = distinct_rows([parent_ids, *columns])
             best = sample.take(argmax_by(parent_ids.take(sample), np.bincount(ids)))
             texts.append(
                 pl.select(pl.concat_str([spelling.gather(c.take(best)) for c in columns], separator=" "))

@@ -1,12 +1,15 @@
-"""Occurrences as lines of text."""
+"""Sort and page occurrences, and show them as concordance lines."""
 
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.token_index import TokenIndex, tidy
+from kolokat.corpus.token_index import TokenIndex, tidy, token_index_of
+from kolokat.corpus.view import CorpusView
+from kolokat.counting.search import Hits
 from kolokat.evidence.examples import choose
 from kolokat.language.folding import alphabetical
 from kolokat.runtime.arrays import Ints, factorise
+from kolokat.runtime.caching import cached
 
 SORTS = ("position", "left", "right")
 MAX_WIDTH = 2000
@@ -14,6 +17,20 @@ MAX_WIDTH = 2000
 SORT_DEPTH = 8
 # Words of context that are spelt out at once.
 _BLOCK_WORDS = 1 << 20
+
+
+def concordance(
+    view: CorpusView, hits: Hits, *, sort: str | None, width: int, top: int | None, offset: int, examples: int | None
+) -> pl.DataFrame:
+    """One page of lines. For `examples`, the best so many, with the rest of their sentences as contexts."""
+    token_index, positions, n = token_index_of(view), hits.positions, len(hits.types)
+    if examples is None:
+        return lines(token_index, page(token_index, positions, n, sort=sort, offset=offset, top=top), n, width)
+    chosen, table = choose(token_index, np.zeros_like(positions), positions, np.full(len(positions), n), examples)
+    positions = positions.take(chosen)
+    wanted = page(token_index, np.sort(positions) if sort else positions, n, sort=sort, offset=offset, top=top)
+    order = np.argsort(positions)
+    return _located(token_index, positions, n, table)[order.take(np.searchsorted(positions, wanted, sorter=order))]
 
 
 def page(token_index: TokenIndex, positions: Ints, n: int, *, sort: str | None, offset: int, top: int | None) -> Ints:
@@ -40,12 +57,6 @@ def lines(token_index: TokenIndex, positions: Ints, n: int, width: int) -> pl.Da
     )
 
 
-def example_lines(token_index: TokenIndex, positions: Ints, n: int, k: int) -> tuple[Ints, pl.DataFrame]:
-    """Lines whose contexts are the rest of their sentence, the best first, and their positions."""
-    chosen, table = choose(token_index, np.zeros_like(positions), positions, np.full(len(positions), n), k)
-    return positions.take(chosen), _located(token_index, positions.take(chosen), n, table)
-
-
 def _contexts(token_index: TokenIndex, positions: Ints, n: int, reach: int, width: int) -> pl.DataFrame:
     (_, opens, closes), numbers = token_index.documents(positions), token_index.numbers(positions)
     first = np.maximum(token_index.positions(numbers - reach), opens)
@@ -65,8 +76,13 @@ def _contexts(token_index: TokenIndex, positions: Ints, n: int, reach: int, widt
     )
 
 
+@cached
+def _document_names(view: CorpusView) -> pl.Series:
+    return pl.Series(view.documents, dtype=pl.String)
+
+
 def _located(token_index: TokenIndex, positions: Ints, n: int, table: pl.DataFrame) -> pl.DataFrame:
-    names = token_index.view.kept("document names", lambda: pl.Series(token_index.view.documents, dtype=pl.String))
+    names = _document_names(token_index.view)
     start, end = token_index.offsets(positions, n)
     return pl.DataFrame(
         {"document": names.gather(token_index.documents(positions)[0]), "start": start, "end": end}

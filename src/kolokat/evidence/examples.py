@@ -6,14 +6,15 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.neighbours import Occurrences
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.occurrences import ShardOccurrences
+from kolokat.candidates.rows import Candidates
 from kolokat.corpus.shard import Shard
-from kolokat.corpus.token_index import EMPTY, TokenIndex
+from kolokat.corpus.token_index import TokenIndex, token_index_of
+from kolokat.corpus.word_table import WordTable
 from kolokat.errors import UsageError
 from kolokat.evidence.sentences import sentences, spans
-from kolokat.evidence.words import Words, written_alike
 from kolokat.runtime.arrays import (
+    EMPTY,
     Floats,
     Ints,
     Mask,
@@ -48,24 +49,23 @@ _FAULTS = {
 
 def check_examples(k: int) -> None:
     if not hasattr(k, "__index__") or not 0 <= k <= MAX_EXAMPLES:
-        raise UsageError(f"examples: got {k!r}; give a whole number from 0 to {MAX_EXAMPLES}")
+        raise UsageError("evidence.bad-examples", value=k, most=MAX_EXAMPLES)
 
 
-def examples_for(lengths: Sequence[Rows], k: int) -> list[pl.Series]:
-    """For each of the `Rows`, a list of up to `k` sentences a row, the best first."""
+def examples_for(lengths: Sequence[Candidates], k: int) -> list[pl.Series]:
+    """For each of the `Candidates`, a list of up to `k` sentences a row, the best first."""
     check_examples(k)
     if not lengths:
         return []
-    token_index, bases = TokenIndex.of(lengths[0].extraction.view), np.cumsum([0, *map(len, lengths)])
+    token_index, bases = token_index_of(lengths[0].view), np.cumsum([0, *map(len, lengths)])
     n = np.repeat([rows.n for rows in lengths], np.diff(bases))
     limit, found = _allowance(k, len(n)), [(EMPTY, EMPTY)]
-    for extraction in dict.fromkeys(rows.extraction for rows in lengths if len(rows) and k):
+    if len(n) and k:
         wanted = [
-            (rows.n, Ragged.of(rows.gram, base + np.arange(len(rows)), len(extraction.pools[rows.n].freq)))
+            (rows.n, Ragged.of(rows.gram, base + np.arange(len(rows)), len(rows.pool.freq)))
             for rows, base in zip(lengths, bases, strict=False)
-            if rows.extraction is extraction
         ]
-        shards = extraction.recount(partial(_places, wanted=wanted), "Finding examples")
+        shards = lengths[0].occurrences.scan(partial(_places, wanted=wanted), "Finding examples")
         for base, (parent_ids, places) in zip(token_index.bases, shards, strict=False):
             kept = _shortlist(token_index, parent_ids, base + places, n.take(parent_ids), limit)
             found.append((parent_ids.take(kept), base + places.take(kept)))
@@ -91,35 +91,35 @@ def choose(
         numbers - token_index.numbers(positions).take(members),
     )
     beside = (distance < 0) | (distance >= lengths.take(members))
-    words = Words.of(token_index.view)
+    words = token_index.view.words
     faults = (
         _text_faults(table) + _word_faults(words, members, forms, beside) + _length_faults(stops - starts - lengths)
     )
 
     # What examples should not share: their words, their document, and the phrase's wording and neighbours.
-    content = beside & ~words.stop(forms)
+    content = beside & ~words.is_function_word(forms)
     near = (distance >= -1) & (distance <= lengths.take(members))
-    alike, each = written_alike(token_index.view).take(forms), np.arange(len(read))
+    alike, each = token_index.view.words.untagged_form.take(forms), np.arange(len(read))
     shared = [
-        (6.0, _Traits(parent_ids, members.compress(content), alike.compress(content))),
-        (1.5, _Traits(parent_ids, members.compress(near), alike.compress(near))),
-        (0.7, _Traits(parent_ids, each, token_index.documents(positions)[0])),
+        (6.0, _SentenceValues(parent_ids, members.compress(content), alike.compress(content))),
+        (1.5, _SentenceValues(parent_ids, members.compress(near), alike.compress(near))),
+        (0.7, _SentenceValues(parent_ids, each, token_index.documents(positions)[0])),
     ]
     letters = table["example"].str.to_lowercase().str.replace_all(r"\W+", "")
-    repeats = _Traits(parent_ids, each, letters.rank("dense").to_numpy())
+    repeats = _SentenceValues(parent_ids, each, letters.rank("dense").to_numpy())
     chosen, open_ = [EMPTY], each
     while len(open_) and len(chosen) <= k:
-        cost = faults + sum(weight * traits.used() for weight, traits in shared)
+        cost = faults + sum(weight * values.used() for weight, values in shared)
         chosen.append(open_.take(argmax_by(parent_ids.take(open_), -cost.take(open_))))
-        for traits in (repeats, *(traits for _, traits in shared)):
-            traits.use(chosen[-1])
+        for values in (repeats, *(values for _, values in shared)):
+            values.use(chosen[-1])
         open_ = np.flatnonzero(repeats.used() == 0)
     places = np.concatenate(chosen)
     places = places.take(np.argsort(parent_ids.take(places), kind="stable"))
     return read.take(places), table[places]
 
 
-class _Traits:
+class _SentenceValues:
     """Values that sentences have, and which of them their owner's examples have so far."""
 
     def __init__(self, parent_ids: Ints, members: Ints, values: Ints) -> None:
@@ -136,7 +136,7 @@ class _Traits:
         return np.bincount(self._members, self._used.take(self._of.values), len(counts)) / np.maximum(counts, 1)
 
 
-def _places(shard: Shard, occurrences: Occurrences, *, wanted: list[tuple[int, Ragged]]) -> tuple[Ints, Ints]:
+def _places(shard: Shard, occurrences: ShardOccurrences, *, wanted: list[tuple[int, Ragged]]) -> tuple[Ints, Ints]:
     found = [(EMPTY, EMPTY)]
     for n, places, grams in occurrences:
         joined = (rows.join(grams) for length, rows in wanted if length == n)
@@ -171,8 +171,12 @@ def _text_faults(table: pl.DataFrame) -> Floats:
     return table.select(pl.sum_horizontal(*faults, *unpaired, *crowded)).to_series().to_numpy()
 
 
-def _word_faults(words: Words, members: Ints, forms: Ints, beside: Mask) -> Floats:
+def _word_faults(words: WordTable, members: Ints, forms: Ints, beside: Mask) -> Floats:
     """Rare words, no verb, and a first word that points to the sentence before."""
-    rare = beside & (words.counts.take(forms) <= max(1, words.vocabulary.total // 500_000))
-    verbs = np.bincount(members, words.verb.take(forms))
-    return 0.4 * np.bincount(members, rare) + 2.0 * (verbs == 0) + words.refers_back.take(forms[run_starts(members)])
+    rare = beside & (words.count.take(forms) <= max(1, words.vocabulary.total // 500_000))
+    verbs = np.bincount(members, words.is_likeliest("V", "aux").take(forms))
+    return (
+        0.4 * np.bincount(members, rare)
+        + 2.0 * (verbs == 0)
+        + words.is_likeliest("", "conj", "pron").take(forms[run_starts(members)])
+    )

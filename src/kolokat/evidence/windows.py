@@ -8,11 +8,11 @@ import numpy as np
 
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.token_index import TokenIndex
-from kolokat.evidence.words import Words
+from kolokat.corpus.word_table import WordTable
 from kolokat.language.readings import CLASSES
 from kolokat.patterns.filters import START, Filter, filter_for
 from kolokat.patterns.parser import compile_patterns
-from kolokat.runtime.arrays import Ints, Mask, Ragged, argmax_by, concat, factorise, pack
+from kolokat.runtime.arrays import Ints, Mask, Ragged, argmax_by, concat, distinct_rows
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ class Pairs:
     readings: Ints
 
 
-def in_window(windows: Windows, words: Words) -> list[Pairs]:
+def in_window(windows: Windows, words: WordTable) -> list[Pairs]:
     """Every word of the windows, with its likeliest reading."""
-    likeliest = words.likeliest.take(words.vocabulary.form_of_spelling)
+    likeliest = words.vocabulary.likeliest.take(words.vocabulary.form_of_spelling)
     found = ((step, np.flatnonzero(windows.outside_nodes(step))) for step in windows.steps)
     return _once(windows, [Pairs(step, hits, likeliest.take(windows.at(step).take(hits))) for step, hits in found])
 
@@ -68,7 +68,7 @@ def in_pattern(token_index: TokenIndex, windows: Windows, nodes: Ints, readings:
 
     `nodes` holds a form for each occurrence, and `readings` those that it may have as the node.
     """
-    words, filter_ = Words.of(token_index.view), filter_for(token_index.view, "form", "none", (pattern,))
+    words, filter_ = token_index.view.words, filter_for(token_index.view, "form", "none", (pattern,))
     assert filter_ is not None
     form_of, automaton = words.vocabulary.form_of_spelling, compile_patterns([pattern])
     loops = any(later <= token_test for token_test, follow in enumerate(automaton.follow) for later in follow)
@@ -79,10 +79,13 @@ def in_pattern(token_index: TokenIndex, windows: Windows, nodes: Ints, readings:
         between = np.empty((abs(step) - 1, len(hits)), np.int32)
         for row, nearer in enumerate(range(side, step, side)[::side]):
             between[row] = form_of.take(windows.at(nearer).take(hits))
-        chosen, needed = np.full(len(hits), -1), ~words.modifier.take(between)
+        chosen, needed = (
+            np.full(len(hits), -1),
+            ~words.is_likeliest("AR", "det", "num", "possessive", "aux").take(between),
+        )
         for kept in (needed, np.ones_like(needed))[: 1 + (len(between) > 0)]:
             # "finished her tea" is no adjective with its noun.
-            parted = (~kept[:1] & words.determiner.take(between[:1])).any(axis=0)
+            parted = (~kept[:1] & words.is_likeliest("", "det").take(between[:1])).any(axis=0)
             tried = np.flatnonzero((kept.sum(axis=0) <= most) & (chosen < 0))
             inner = np.where(kept.take(tried, axis=1), between.take(tried, axis=1), -1)
             others = form_of.take(windows.at(step).take(hits.take(tried)))
@@ -92,7 +95,7 @@ def in_pattern(token_index: TokenIndex, windows: Windows, nodes: Ints, readings:
     return _once(windows, found)
 
 
-def _match(filter_: Filter, words: Words, ends: Sequence[tuple[Ints, Ragged]], inner: Ints, parted: Mask) -> Ints:
+def _match(filter_: Filter, words: WordTable, ends: Sequence[tuple[Ints, Ragged]], inner: Ints, parted: Mask) -> Ints:
     """The likeliest readings of the first and the last word with which each sequence passes, or -1.
 
     `ends` holds those two words' forms and the readings allowed them. In `inner`, -1 is no word. Where a sequence is
@@ -102,9 +105,9 @@ def _match(filter_: Filter, words: Words, ends: Sequence[tuple[Ints, Ragged]], i
         return np.empty((2, 0), np.int64)
     (firsts, first_readings), (lasts, last_readings) = ends
     inner = inner[inner.max(axis=1) >= 0]
-    sample, ids = distinct([firsts * 2 + parted, *(inner + 1), lasts])
+    sample, ids = distinct_rows([firsts * 2 + parted, *(inner + 1), lasts])
     parent_ids, first = first_readings.join(firsts.take(sample))
-    nominal = np.isin(words.word_class.take(first), [CLASSES.index("N"), CLASSES.index("A")])
+    nominal = np.isin(words.class_of_reading.take(first), [CLASSES.index("N"), CLASSES.index("A")])
     parent_ids, first = (
         column.compress(~(nominal & parted.take(sample.take(parent_ids)))) for column in (parent_ids, first)
     )
@@ -116,19 +119,9 @@ def _match(filter_: Filter, words: Words, ends: Sequence[tuple[Ints, Ragged]], i
     ways, last = last_readings.join(lasts.take(sample.take(parent_ids)))
     passes = filter_.accepts(states.take(ways), [filter_.reading_shapes.take(last)])
     parent_ids, options = parent_ids.take(ways[passes]), np.stack([first.take(ways[passes]), last[passes]])
-    best, chosen = argmax_by(parent_ids, words.weight.take(options).prod(axis=0)), np.full((2, len(sample)), -1)
+    best, chosen = argmax_by(parent_ids, words.sense_weight.take(options).prod(axis=0)), np.full((2, len(sample)), -1)
     chosen[:, parent_ids.take(best)] = options.take(best, axis=1)
     return chosen.take(ids, axis=1)
-
-
-def distinct(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
-    """The place of one of each distinct sequence that the columns spell, in their order, and each one's number."""
-    ids = columns[0]
-    for column in columns[1:] or [np.zeros_like(ids)]:
-        keys, ids = factorise(pack(ids, column, int(column.max(initial=0)) + 1))
-    sample = np.empty(len(keys), np.int64)
-    sample[ids] = np.arange(len(ids))
-    return sample, ids
 
 
 def _once(windows: Windows, found: list[Pairs]) -> list[Pairs]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.matching import Matching
 from kolokat.errors import InputError
 from kolokat.evaluation.labelled import Items, measures_for, serves
 from kolokat.evolution.examples import Condition, Examples
@@ -63,7 +62,7 @@ def groups_of(items: Items, position: str | None, name: str) -> Ints:
         return items.group
     if isinstance(items.counts, RowCounts):
         rows = items.counts.rows
-        return Matching.of(rows.extraction.view, "lemma").group_of_form.take(rows.forms[place])
+        return rows.view.words.matching("lemma").group_of_form.take(rows.forms[place])
     words = items.terms.str.to_lowercase().str.extract_all(r"\S+")
     if place == items.n - 1:
         place = -1  # a table's "word" may have a space in it, which leaves the two ends clear

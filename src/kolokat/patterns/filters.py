@@ -6,19 +6,19 @@ automaton over shapes is built only as far as the corpus leads into it.
 
 import threading
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from kolokat.corpus.matching import Matching
-from kolokat.corpus.traits import Traits, whole_cases
 from kolokat.corpus.view import CorpusView
+from kolokat.corpus.word_table import WordTable, whole_cases
 from kolokat.counting.prefilter import ROLES, Prefilter
 from kolokat.language.agreement import ANY, agreement
 from kolokat.language.readings import has_tag
 from kolokat.patterns.parser import Automaton, TokenTest, compile_patterns
 from kolokat.patterns.token_tests import distinct_readings, fitting
 from kolokat.runtime.arrays import Ints, Mask, Ragged, factorise, pack, run_starts, tally
+from kolokat.runtime.caching import cached, lazy
 
 FILTERS = ("noun-phrase", "no-verbs", "none")
 START, _DEAD = 0, 1
@@ -27,16 +27,12 @@ _BLOCK = 1 << 13
 _NUMBERING = threading.Lock()
 
 
+@cached
 def filter_for(view: CorpusView, match: str, name: str, patterns: tuple[str, ...]) -> "Filter | None":
-    """None where everything passes. Patterns take the place of the named filter."""
+    """Compile the named filter, or the patterns in its place. None where everything passes."""
     named = {"noun-phrase": view.vocabulary.profile.noun_phrase, "no-verbs": ("(N|A|R|X|F)+",), "none": ()}
     patterns = patterns or named[name]
-    if not patterns:
-        return None
-    return view.kept(
-        (Filter, match, patterns),
-        lambda: Filter(compile_patterns(patterns), Matching.of(view, match), Traits.of(view)),
-    )
+    return Filter(compile_patterns(patterns), view.words.matching(match), view.words) if patterns else None
 
 
 class _Rows:
@@ -65,7 +61,7 @@ class _Rows:
 class Filter:
     """A state holds, for each atom, the agreement bits with which the words so far can end on it."""
 
-    def __init__(self, automaton: Automaton, matching: Matching, traits: Traits) -> None:
+    def __init__(self, automaton: Automaton, matching: Matching, words: WordTable) -> None:
         token_tests, self._automaton, self._matching = automaton.token_tests, automaton, matching
         # The last column is the state before any word.
         self._leads = [[p for p, follow in enumerate(automaton.follow) if q in follow] for q in range(len(token_tests))]
@@ -78,11 +74,11 @@ class Filter:
         self._states, self._shapes = _Rows(len(token_tests) + 1), _Rows(len(token_tests))
         self._states.number(np.array([[0] * len(token_tests) + [start] for start in (ANY, 0)]))
         # The shape of each of the vocabulary's readings, taken alone.
-        self.reading_shapes = self._shape_readings(token_tests, traits)
+        self.reading_shapes = self._shape_readings(token_tests, words)
         self.choice_shapes = self._shape_sets(matching.readings)
 
-    def _shape_readings(self, token_tests: list[TokenTest], traits: Traits) -> Ints:
-        distinct, ids = distinct_readings(token_tests, traits)
+    def _shape_readings(self, token_tests: list[TokenTest], words: WordTable) -> Ints:
+        distinct, ids = distinct_readings(token_tests, words)
         tests = (has_tag(token_test.tag or "") & fitting(token_test) for token_test in token_tests)
         fits = distinct.select(test.alias(str(q)) for q, test in enumerate(tests)).to_numpy()
         allowed = distinct.select(agreement()).to_numpy()
@@ -103,7 +99,7 @@ class Filter:
             shapes[sets[first]] = self._shapes.number(rows[pairs // size] | rows[pairs % size]).take(which)
         return shapes
 
-    @cached_property
+    @lazy
     def prefilter(self) -> Prefilter:
         """Over spellings, each with all that it counts for. It ignores agreement, and atoms may share a role."""
         automaton, matching = self._automaton, self._matching

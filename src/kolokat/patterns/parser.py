@@ -10,19 +10,20 @@ import polars as pl
 
 from kolokat.errors import UsageError
 from kolokat.language.readings import KINDS, TAGS
+from kolokat.messages import Message
 
 MAX_WORDS = 1000
 MAX_DEPTH = 50
 # A round looks one word further ahead, and may cost the square of the number of tags.
 _MERGING_ROUNDS = 20
 _QUALIFIER = r":(!?)(\w+|/[^/\s]+/|<[^>\s]+>)"
-_ATOM = rf'([~=]?)("[^"\s]+"|\.|\w+)((?:{_QUALIFIER})*)'
-_TOKEN = re.compile(_ATOM + r"|\{[^}]*\}|\S")
+_TEST = rf'([~=]?)("[^"\s]+"|\.|\w+)((?:{_QUALIFIER})*)'
+_TOKEN = re.compile(_TEST + r"|\{[^}]*\}|\S")
 _REPEAT = re.compile(r"\{\s*(\d{1,2})\s*(?:(,)\s*(\d{1,2})?\s*)?\}")
 _TAGS = {tag.lower(): tag for tag in TAGS}
 # What may follow a colon, and the column of a reading that it tests.
 QUALIFIERS = {kind: ("kind", kind) for kind in KINDS} | {"singular": ("number", "s"), "plural": ("number", "p")}
-# The last three are the names of `Traits`.
+# The last three are the columns of `WordTable`.
 _NAMED = (*QUALIFIERS, "capital", "acronym", "rare")
 
 
@@ -50,7 +51,7 @@ class _Piece:
 
 @dataclass
 class Automaton:
-    """Glushkov's: a state is an atom of the patterns."""
+    """A Glushkov automaton: a state is one of the patterns' token tests."""
 
     token_tests: list[TokenTest] = field(default_factory=list)
     follow: list[set[int]] = field(default_factory=list)
@@ -69,7 +70,7 @@ def compile_patterns(patterns: Sequence[str]) -> Automaton:
 
 
 def _merged(automaton: Automaton) -> Automaton:
-    """Equal atoms with the same future become one, as the filter's work grows with their number."""
+    """Equal token tests with the same future become one, as the filter's work grows with their number."""
     classes = _numbered((token_test, state in automaton.last) for state, token_test in enumerate(automaton.token_tests))
     for _ in range(_MERGING_ROUNDS):
         follow = [frozenset(map(classes.__getitem__, states)) for states in automaton.follow]
@@ -107,19 +108,19 @@ class _Parser:
     def parse(self) -> _Piece:
         piece = self._choice(0)
         if self._next():
-            self._fail("this ) closes nothing", "remove it")
+            self._fail("patterns.unopened")
         return piece
 
     def _next(self) -> str:
         return self.tokens[self.at][0]
 
-    def _fail(self, cause: str, remedy: str) -> NoReturn:
+    def _fail(self, code: str, **values: object) -> NoReturn:
         shown = self.text if len(self.text) <= 80 else self.text[:79] + "…"
-        raise UsageError(f"pattern {shown!r}, character {self.tokens[self.at][1] + 1}: {cause}; {remedy}")
+        raise UsageError("patterns.fault", pattern=shown, at=self.tokens[self.at][1] + 1, cause=Message(code, **values))
 
     def _choice(self, depth: int) -> _Piece:
         if depth > MAX_DEPTH:
-            self._fail(f"brackets nest deeper than {MAX_DEPTH}", "simplify it")
+            self._fail("patterns.too-deep", most=MAX_DEPTH)
         piece = self._sequence(depth)
         while self._next() == "|":
             self.at += 1
@@ -168,14 +169,14 @@ class _Parser:
             most = int(found[3]) if found[3] else None if found[2] else least
             if most is None or most >= max(least, 1):
                 return least, most
-        self._fail(f"{operator} is no count", "write it as {2}, {1,3} or {2,}")
+        self._fail("patterns.bad-count", text=operator)
 
     def _single(self, depth: int) -> _Piece:
         if self._next() == "(":
             self.at += 1
             piece = self._choice(depth + 1)
             if self._next() != ")":
-                self._fail("a ( is not closed", "add )")
+                self._fail("patterns.unclosed")
         else:
             state = frozenset([len(self.automaton.token_tests)])
             self.automaton.token_tests.append(self._token_test(self._next()))
@@ -186,13 +187,12 @@ class _Parser:
 
     def _token_test(self, token: str) -> TokenTest:
         if len(self.automaton.token_tests) >= MAX_WORDS:
-            self._fail(f"the patterns hold more than {MAX_WORDS} tags", "shorten them")
-        found = re.fullmatch(_ATOM, token)
+            self._fail("patterns.too-long", most=MAX_WORDS)
+        found = re.fullmatch(_TEST, token)
         sign, name, rest = (found[1], found[2].lower(), found[3]) if found else ("", "", "")
         quoted = len(name) > 2 and name[0] == name[-1] == '"'
         if not quoted and name != "." and name not in _TAGS:
-            cause = f"{token!r} is not a tag" if token else "a tag is missing"
-            self._fail(cause, f"write tags with spaces between them, as in 'A+ N', from {' '.join(TAGS)}")
+            self._fail("patterns.not-a-tag" if token else "patterns.missing-tag", text=token, tags=" ".join(TAGS))
         qualifiers = [(negated, self._qualifier(text)) for negated, text in re.findall(_QUALIFIER, rest)]
         return TokenTest(
             tag=_TAGS.get(name),
@@ -206,10 +206,10 @@ class _Parser:
     def _qualifier(self, text: str) -> str:
         if text[0] in "/<":
             if not _is_regex(whole_word(text)):
-                self._fail(f"{text} is no regular expression", "write it as in /kuna|eura/ or <.*nje>")
+                self._fail("patterns.bad-regex", text=text)
             return text
         if text.lower() not in _NAMED:
-            self._fail(f"{text!r} is not known", f"after a colon, choose from {', '.join(_NAMED)}")
+            self._fail("patterns.bad-qualifier", text=text, allowed=_NAMED)
         return text.lower()
 
 

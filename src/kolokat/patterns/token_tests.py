@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from kolokat.corpus.traits import Traits
+from kolokat.corpus.word_table import WordTable
 from kolokat.patterns.parser import QUALIFIERS, TokenTest, whole_word
 from kolokat.runtime.arrays import Ints, Mask, factorise
 
@@ -35,12 +35,12 @@ def _unsorted(qualifier: str) -> pl.Expr:
     return (pl.col("tag") == "X") & pl.col("kind").is_null() & (qualifier in ("prep", "conj"))
 
 
-def distinct_readings(token_tests: Sequence[TokenTest], traits: Traits) -> tuple[pl.DataFrame, Ints]:
+def distinct_readings(token_tests: Sequence[TokenTest], words: WordTable) -> tuple[pl.DataFrame, Ints]:
     """One reading of each sort that the atoms can tell apart, and the sort of each of the vocabulary's readings."""
     names = {name for token_test in token_tests for name in token_test.having + token_test.lacking} - QUALIFIERS.keys()
     names |= {f'"{token_test.word}"' for token_test in token_tests if token_test.word}
-    tests = _word_tests(sorted(names), traits)
-    ids, size = traits.mark_ids.astype(np.int64), len(traits.marks)
+    tests = _word_tests(sorted(names), words)
+    ids, size = words.tagset_of_reading.astype(np.int64), len(words.tagset)
     for test in tests.values():
         # The readings that pass leave their sorts for new ones. Few pass, so this beats sorting them all.
         at = np.flatnonzero(test)
@@ -52,27 +52,27 @@ def distinct_readings(token_tests: Sequence[TokenTest], traits: Traits) -> tuple
     used = examples >= 0
     examples = examples.compress(used)
     passed = {_column(name): test.take(examples) for name, test in tests.items()}
-    return traits.marks[traits.mark_ids.take(examples)].with_columns(**passed), (np.cumsum(used) - 1).take(ids)
+    return words.tagset[words.tagset_of_reading.take(examples)].with_columns(**passed), (np.cumsum(used) - 1).take(ids)
 
 
-def _word_tests(names: list[str], traits: Traits) -> dict[str, Mask]:
+def _word_tests(names: list[str], words: WordTable) -> dict[str, Mask]:
     """For each test that looks beyond a reading's marks, whether each reading passes it."""
-    vocabulary, word, tests = traits.vocabulary, pl.first(), dict[str, Mask]()
+    vocabulary, word, tests = words.vocabulary, pl.first(), dict[str, Mask]()
     forms, lemma_ids = (column.to_numpy() for column in vocabulary.readings["form", "lemma_id"])
     of_forms = {name: word.str.contains(whole_word(name)) for name in names if name[0] == "/"}
     of_lemmas = {name: word.str.contains(whole_word(name)) for name in names if name[0] == "<"}
     quoted = [name for name in names if name[0] == '"']
-    words = vocabulary.fold(pl.Series([name[1:-1] for name in quoted], dtype=pl.String))
-    starts, stops = (vocabulary.forms["folded"].search_sorted(words, side) for side in ("left", "right"))
+    strings = vocabulary.fold(pl.Series([name[1:-1] for name in quoted], dtype=pl.String))
+    starts, stops = (vocabulary.forms["folded"].search_sorted(strings, side) for side in ("left", "right"))
     tests |= {name: (forms >= start) & (forms < stop) for name, start, stop in zip(quoted, starts, stops, strict=True)}
     if of_forms:
         tests |= _each(of_forms, vocabulary.forms["folded"], forms)
     if of_lemmas:
-        tests |= _each(of_lemmas, traits.lemmas, lemma_ids)
-    tests |= {name: getattr(traits, name).take(forms) for name in names if name in ("capital", "acronym")}
-    return tests | ({"rare": traits.rare} if "rare" in names else {})
+        tests |= _each(of_lemmas, words.lemmas, lemma_ids)
+    tests |= {name: getattr(words, name).take(forms) for name in names if name in ("capital", "acronym")}
+    return tests | ({"rare": words.is_rare} if "rare" in names else {})
 
 
-def _each(tests: dict[str, pl.Expr], words: pl.Series, ids: Ints) -> dict[str, Mask]:
-    results = words.to_frame().select(test.alias(_column(name)) for name, test in tests.items())
+def _each(tests: dict[str, pl.Expr], strings: pl.Series, ids: Ints) -> dict[str, Mask]:
+    results = strings.to_frame().select(test.alias(_column(name)) for name, test in tests.items())
     return {name: result.to_numpy().take(ids) for name, result in zip(tests, results, strict=True)}

@@ -7,9 +7,9 @@ from functools import cache, partial
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.rows import Candidates
 from kolokat.ranking import model
-from kolokat.ranking.facts import Facts
+from kolokat.ranking.feature_inputs import FeatureInputs
 from kolokat.ranking.features import FEATURES, Group, value
 from kolokat.runtime.arrays import Floats
 
@@ -77,33 +77,30 @@ _BELOW_LANDING, _LANDING_RISE = 0.2, 3
 _HIGHEST_LANDING = {None: 6, "terms": 1}
 
 
-def scores(rows: Rows) -> Floats:
+def scores(rows: Candidates) -> Floats:
     return np.concatenate([np.empty(0), *(_total(rows, parts) for parts in _in_blocks(rows))])
 
 
-def _total(rows: Rows, parts: dict[Group, Floats]) -> Floats:
-    blend = BLENDS[rows.extraction.settings.prefer][0]
+def _total(rows: Candidates, parts: dict[Group, Floats]) -> Floats:
+    blend = BLENDS[rows.settings.prefer][0]
     bias = sum(weight * model.shipped()[name].bias for name, weight in blend.models.items())
     return np.asarray(sum(parts.values(), bias))
 
 
-def reasons(rows: Rows) -> pl.Series:
+def reasons(rows: Candidates) -> pl.Series:
     """For each row, the groups of features that move its score most, as in "frequent +1.2; everyday words -0.6"."""
     return pl.concat([pl.Series(dtype=pl.String), *map(_worded, _in_blocks(rows))])
 
 
-def _in_blocks(rows: Rows) -> Iterator[dict[Group, Floats]]:
-    blocks = np.split(np.arange(len(rows)), range(_BLOCK // 16 + 1, len(rows), _BLOCK))
-    if len(rows):
-        # The first block makes the tables that all share, before the workers would each make their own.
-        yield _parts(rows.take(blocks[0]))
-        yield from rows.extraction.view.executor.map(lambda places: _parts(rows.take(places)), blocks[1:])
+def _in_blocks(rows: Candidates) -> Iterator[dict[Group, Floats]]:
+    blocks = np.split(np.arange(len(rows)), range(_BLOCK, len(rows), _BLOCK)) if len(rows) else []
+    return rows.view.executor.map(lambda block: _parts(rows.take(block)), blocks)
 
 
-def _parts(rows: Rows) -> dict[Group, Floats]:
+def _parts(rows: Candidates) -> dict[Group, Floats]:
     """What each group adds to the bias."""
-    feature, vocabulary = cache(partial(value, facts=Facts(rows))), rows.extraction.view.vocabulary
-    always, when_large = BLENDS[rows.extraction.settings.prefer]
+    feature, vocabulary = cache(partial(value, inputs=FeatureInputs(rows))), rows.view.vocabulary
+    always, when_large = BLENDS[rows.settings.prefer]
     powers = np.log10(max(vocabulary.total, 1) / _FITTED_WORDS)
     large = float(np.clip(powers, 0, 1))
     parts = {group: np.zeros(len(rows)) for group in Group}
@@ -116,7 +113,7 @@ def _parts(rows: Rows) -> dict[Group, Floats]:
             centre = curve.centre if curve and FEATURES[name].group in _UNBOUNDED else 0
             parts[FEATURES[name].group] += share * weight * (feature(name) - centre)
     penalty = _CONFINEMENT * feature("confinement")
-    if (highest := _HIGHEST_LANDING.get(rows.extraction.settings.prefer)) is not None:
+    if (highest := _HIGHEST_LANDING.get(rows.settings.prefer)) is not None:
         landing = min(_LANDING_RISE * powers, highest)
         penalty -= (1 - _BELOW_LANDING) * np.maximum(penalty - np.maximum(_total(rows, parts) - landing, 0), 0)
     parts[FEATURES["confinement"].group] -= penalty

@@ -10,9 +10,8 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates.clauses import verb_chance
-from kolokat.candidates.neighbours import Neighbour, kinds_of_forms
-from kolokat.candidates.usage import NOMINAL
-from kolokat.ranking.facts import Facts
+from kolokat.corpus.word_contexts import NOMINAL, Neighbour
+from kolokat.ranking.feature_inputs import FeatureInputs
 from kolokat.runtime.arrays import Floats
 
 
@@ -34,7 +33,7 @@ class Group(Enum):
 class Feature:
     group: Group
     meaning: str
-    compute: Callable[[Facts], Any]
+    compute: Callable[[FeatureInputs], Any]
 
 
 FEATURES: dict[str, Feature] = {}
@@ -69,8 +68,8 @@ _WORD_NEIGHBOURS: dict[str, tuple[str, tuple[Neighbour, ...]]] = {
 }
 
 
-def value(name: str, facts: Facts) -> Floats:
-    return np.broadcast_to(FEATURES[name].compute(facts), len(facts.rows)).astype(np.float64)
+def value(name: str, inputs: FeatureInputs) -> Floats:
+    return np.broadcast_to(FEATURES[name].compute(inputs), len(inputs.rows)).astype(np.float64)
 
 
 def feature_catalogue() -> pl.DataFrame:
@@ -79,42 +78,39 @@ def feature_catalogue() -> pl.DataFrame:
     return pl.DataFrame(rows, schema=["name", "group", "meaning"], orient="row")
 
 
-def _define(group: Group, **features: tuple[str, Callable[[Facts], Any]]) -> None:
+def _define(group: Group, **features: tuple[str, Callable[[FeatureInputs], Any]]) -> None:
     FEATURES.update({name.replace("_", "-"): Feature(group, *parts) for name, parts in features.items()})
 
 
-def _confinement(facts: Facts) -> Floats:
-    many = np.clip(np.log(len(facts.view.documents) / 5) / np.log(4), 0, 1)
-    return many * np.maximum(np.log(facts.freq / (4 * facts.documents**1.5)), 0)
+def _confinement(inputs: FeatureInputs) -> Floats:
+    many = np.clip(np.log(len(inputs.view.documents) / 5) / np.log(4), 0, 1)
+    return many * np.maximum(np.log(inputs.freq / (4 * inputs.documents**1.5)), 0)
 
 
-def _prefix_share(facts: Facts) -> Floats | float:
-    rows, grams = facts.rows, facts.rows.extraction.grams
-    if rows.n <= 2:
-        return 0.0
-    return np.log(facts.freq / grams[rows.n - 1].count.take(grams[rows.n].prefix.take(rows.gram)))
+def _prefix_share(inputs: FeatureInputs) -> Floats | float:
+    return np.log(inputs.freq / inputs.rows.count(range(inputs.rows.n - 1))) if inputs.rows.n > 2 else 0.0
 
 
-def _beside(side: int, kinds: tuple[Neighbour, ...], facts: Facts) -> Floats:
-    return facts.beside(side, *kinds) / (facts.freq + 1)
+def _beside(side: int, kinds: tuple[Neighbour, ...], inputs: FeatureInputs) -> Floats:
+    return inputs.beside(side, *kinds) / (inputs.freq + 1)
 
 
-def _word_beside(position: int, side: int, kinds: tuple[Neighbour, ...], facts: Facts) -> Floats:
-    return facts.usage.rate(facts.rows.forms[position], side, *kinds)
+def _word_beside(position: int, side: int, kinds: tuple[Neighbour, ...], inputs: FeatureInputs) -> Floats:
+    return inputs.words.contexts.rate(inputs.rows.forms[position], side, *kinds)
 
 
-def _partners(position: int, side: int, facts: Facts) -> Floats:
+def _partners(position: int, side: int, inputs: FeatureInputs) -> Floats:
     """A ratio of logarithms, as the number of partners grows by a power of the corpus's size."""
-    forms = facts.rows.forms[position]
-    return np.log1p(facts.usage.partners(forms, side)) / np.log(facts.usage.count.take(forms) + 2)
+    forms = inputs.rows.forms[position]
+    return np.log1p(inputs.words.contexts.partners(forms, side)) / np.log(inputs.words.lemma_count.take(forms) + 2)
 
 
-def _class_at(position: int, name: str, facts: Facts) -> Floats:
-    return facts.at(position, facts.usage.share(name))
+def _class_at(position: int, name: str, inputs: FeatureInputs) -> Floats:
+    return inputs.at(position, inputs.words.share(name))
 
 
-def _class_anywhere(name: str, facts: Facts) -> Floats:
-    return facts.most(facts.usage.share(name))
+def _class_anywhere(name: str, inputs: FeatureInputs) -> Floats:
+    return inputs.most(inputs.words.share(name))
 
 
 _define(Group.FREQUENCY, log_freq=("ln f", lambda x: np.log(x.freq)), scarcity=("1 / f", lambda x: 1 / x.freq))
@@ -145,11 +141,14 @@ _define(
     frequent_keyness=("worst-keyness × ln f", lambda x: x.extreme(np.minimum, x.keyness) * np.log(x.freq)),
     first_defining=(
         "in English, ln(1 + the first word's count in WordNet's definitions)",
-        lambda x: x.at(0, x.words.defining),
+        lambda x: x.at(0, x.words.general.defining),
     ),
-    last_defining=("the same for the last word", lambda x: x.at(-1, x.words.defining)),
-    first_zipf=("log10 of the first word's count in 10⁹ words of general language", lambda x: x.at(0, x.words.zipf)),
-    last_zipf=("the same for the last word", lambda x: x.at(-1, x.words.zipf)),
+    last_defining=("the same for the last word", lambda x: x.at(-1, x.words.general.defining)),
+    first_zipf=(
+        "log10 of the first word's count in 10⁹ words of general language",
+        lambda x: x.at(0, x.words.general.zipf),
+    ),
+    last_zipf=("the same for the last word", lambda x: x.at(-1, x.words.general.zipf)),
 )
 _define(
     Group.SHAPE,
@@ -170,17 +169,19 @@ _define(
     ),
     foreign=(
         "towards 1 for lower-case words that are all rare in general language, where the lexicon lacks one",
-        lambda x: (x.most(x.usage.share("unknown")) > 0) * (x.most(x.words.zipf) < _RARE) * (1 - x.capitals["last"]),
+        lambda x: (
+            (x.most(x.words.share("unknown")) > 0) * (x.most(x.words.general.zipf) < _RARE) * (1 - x.capitals["last"])
+        ),
     ),
-    has_digit=("1 if a word holds a digit", lambda x: x.most(x.words.digits)),
-    has_hyphen=("1 if a word holds a hyphen", lambda x: x.most(x.words.hyphen)),
+    has_digit=("1 if a word holds a digit", lambda x: x.most(x.words.contains(r"\d"))),
+    has_hyphen=("1 if a word holds a hyphen", lambda x: x.most(x.words.contains("-"))),
     has_genitive=(
         "1 if a word is the language's 'of'",
-        lambda x: x.most(kinds_of_forms(x.view) == Neighbour.GENITIVE.value),
+        lambda x: x.most(x.words.neighbour_class == Neighbour.GENITIVE.value),
     ),
     verb_chance=(
         "in English, how likely the corpus makes it that a word is a verb",
-        lambda x: verb_chance(x.view, x.rows.forms, x.rows.gram, x.tally),
+        lambda x: verb_chance(x.view, x.rows.forms, x.rows.gram, x.rows.contexts),
     ),
 )
 for _class in ("stop", "article", "conjunction", "possessive", "graded"):
@@ -232,7 +233,7 @@ _define(
     same_right=("the same for the word after", lambda x: x.sameness(1)),
     nested_share=(
         "the largest share of its occurrences inside one longer row",
-        lambda x: x.rows.extraction.nesting.inside[x.rows.n].take(x.rows.gram) / x.freq,
+        lambda x: x.rows.nesting.inside(x.rows.n).take(x.rows.gram) / x.freq,
     ),
     right_bracket=(
         "occurrences with an opening bracket on the right, over f + 1",
@@ -248,9 +249,9 @@ _define(
     Group.USAGE,
     first_compounding=(
         "in English, ln of how readily the first word opens a WordNet compound",
-        lambda x: x.at(0, x.words.opens),
+        lambda x: x.at(0, x.words.general.opens),
     ),
-    last_compounding=("the same for the last word's closing one", lambda x: x.at(-1, x.words.closes)),
+    last_compounding=("the same for the last word's closing one", lambda x: x.at(-1, x.words.general.closes)),
 )
 for _end, _position in _ENDS.items():
     for _side, _where in enumerate(("after", "before")):

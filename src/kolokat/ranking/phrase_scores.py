@@ -1,24 +1,22 @@
-"""Measures for phrases that a user lists, whether or not they have a row."""
+"""Score phrases that a user lists, whether or not they have a row."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.columns import Describer
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.lookup import look_up
+from kolokat.candidates.keys import UNFILTERED
+from kolokat.candidates.lookup import Found
 from kolokat.candidates.phrases import Phrases
-from kolokat.candidates.settings import MAX_LENGTH, Settings
-from kolokat.candidates.spelling import Speller
-from kolokat.counting.search import count_sequences
+from kolokat.candidates.settings import MAX_LENGTH
+from kolokat.counting.search import Search
 from kolokat.language.readings import has_tag
-from kolokat.measures.measure import Measure, headers, needs, score, score_columns
-from kolokat.ranking.row_counts import Positions, score_rows
-from kolokat.runtime.arrays import Floats, Ints, Mask, Ragged
-
-log = logging.getLogger("kolokat")
+from kolokat.measures.measure import headers, score, score_columns
+from kolokat.messages import warn
+from kolokat.ranking.job import Job
+from kolokat.ranking.row_counts import Subset, score_rows
+from kolokat.ranking.table import describe
+from kolokat.runtime.arrays import EMPTY, Floats, Ints, Mask
 
 _PLACE = "\0"
 
@@ -30,20 +28,18 @@ class RowlessCounts:
         self.n, self._phrases, self._words = len(words), phrases, words
         # Only under `overlap` has a sequence that the corpus lacks a frequency of its own.
         self._occurs = ~phrases.broken.take(members) & (match == "overlap")
-        vocabulary = phrases.view.vocabulary
-        parent_ids, forms = phrases.kin(match).pairs()
-        self._words_of_type = vocabulary.by_type(Ragged.of(forms, parent_ids, len(vocabulary.forms)))
-        self._counts: dict[Positions, Floats] = {(): np.full(len(self), float(vocabulary.total))}
+        self._symbols = phrases.related_forms(match).pairs()[::-1]
+        self._counts: dict[Subset, Floats] = {(): np.full(len(self), float(phrases.view.vocabulary.total))}
         if not self._occurs.any():
             self._counts[tuple(range(self.n))] = np.zeros(len(self))
 
     def __len__(self) -> int:
         return len(self._occurs)
 
-    def f(self, positions: Positions) -> Floats:
+    def f(self, positions: Subset) -> Floats:
         if positions not in self._counts:
             columns, offsets = [self._words[at] for at in positions], tuple(at - positions[0] for at in positions)
-            found = count_sequences(self._phrases.view, columns, offsets, self._words_of_type, len(self._phrases.words))
+            found = Search(self._phrases.view, columns, self._symbols, offsets).counts()
             self._counts[positions] = found * self._occurs if len(positions) == self.n else found
         return self._counts[positions]
 
@@ -54,33 +50,21 @@ class RowlessCounts:
         return np.full(len(self), np.nan)
 
 
-def score_phrases(
-    phrases: Phrases, settings: Settings, measures: Sequence[Measure], columns: Sequence[str]
-) -> pl.DataFrame:
-    """A line for each phrase, in their order, with `term` as it was typed."""
-    # Features such as `nested-freq` look at the other rows of the corpus.
-    beyond = any(set(needs(measures, n).features) - {"T", "reference-rate"} for n in settings.lengths)
-    every = look_up(phrases, settings, Extraction(phrases.view, settings) if beyond else None)
-    several = [each.phrases[1:][np.diff(each.phrases) == 0] for each in every]
-    _warn(phrases, np.unique(np.concatenate([[], *several])), "fit several rows, and got the most frequent")
-    _warn(phrases, np.flatnonzero(phrases.lengths > MAX_LENGTH), f"have over {MAX_LENGTH} words, and were not counted")
+def score_phrases(phrases: Phrases, job: Job, every: Sequence[Found]) -> pl.DataFrame:
+    """Score and describe the phrases, given `every` row that they fit. `term` is as typed, and the order is theirs."""
+    settings, measures, columns = job.settings, job.measures, job.columns
+    several = np.concatenate([EMPTY, *(each.phrases[1:][np.diff(each.phrases) == 0] for each in every)])
+    _warn("ranking.several-rows", phrases, np.unique(several))
+    _warn("ranking.too-long", phrases, np.flatnonzero(phrases.lengths > MAX_LENGTH))
 
-    found = [each.commonest() for each in every]
-    described = [name for name in columns if name not in ("term", "n")]
-    tables = [
-        pl.DataFrame(
-            [
-                pl.Series(_PLACE, each.phrases),
-                *Describer(each.rows, Speller(each.rows.extraction)).table(described),
-                *score_columns(measures, scores),
-            ]
-        )
-        for each, scores in zip(found, score_rows(measures, [each.rows for each in found]), strict=True)
-    ]
-    rowless = np.setdiff1d(
-        np.arange(len(phrases)), np.concatenate([np.empty(0, np.int64), *(f.phrases for f in found)])
-    )
-    _warn(phrases, rowless[phrases.punctuated.take(rowless)], "were not found, as punctuation can end a phrase")
+    found, tables = [each.commonest() for each in every], []
+    for each, scores in zip(found, score_rows(measures, [each.rows for each in found]), strict=True):
+        table = describe(each.rows, [name for name in columns if name not in ("term", "n")])
+        if each.unfiltered and "key" in columns:
+            table = table.with_columns(key=UNFILTERED + pl.col("key"))
+        tables.append(pl.DataFrame([pl.Series(_PLACE, each.phrases), *table, *score_columns(measures, scores)]))
+    rowless = np.setdiff1d(np.arange(len(phrases)), np.concatenate([EMPTY, *(f.phrases for f in found)]))
+    _warn("ranking.punctuated", phrases, rowless[phrases.punctuated.take(rowless)])
     for members, words in phrases.by_length(rowless, MAX_LENGTH):
         counts = RowlessCounts(phrases, members, words, settings.match)
         freq = counts.f(tuple(range(counts.n))).astype(np.int64)
@@ -90,7 +74,7 @@ def score_phrases(
         tables.append(table.with_columns(score_columns(measures, score(measures, counts))))
 
     schema: dict[str, pl.DataType] = dict.fromkeys((_PLACE, "freq", "docs"), pl.Int64())
-    schema |= dict.fromkeys(("lemmas", "pattern", "acronym", "why"), pl.String())
+    schema |= dict.fromkeys(("lemmas", "pattern", "acronym", "why", "key"), pl.String())
     schema |= dict.fromkeys(("variants", "spellings"), pl.List(pl.String))
     schema |= dict.fromkeys(headers(measures, []), pl.Float64())
     listed = pl.DataFrame({_PLACE: np.arange(len(phrases)), "term": phrases.typed, "n": phrases.lengths})
@@ -98,7 +82,7 @@ def score_phrases(
     return listed.join(scored, on=_PLACE, how="left", maintain_order="left")[headers(measures, columns)]
 
 
-def _warn(phrases: Phrases, which: Ints, what: str) -> None:
+def _warn(code: str, phrases: Phrases, which: Ints) -> None:
     if len(which):
-        examples = ", ".join(repr(text[:60]) for text in phrases.typed.gather(which[:3].astype(np.int64)))
-        log.warning("%s of the phrases %s: %s%s", f"{len(which):,}", what, examples, ", …" * (len(which) > 3))
+        examples = [repr(text[:60]) for text in phrases.typed.gather(which[:3])] + ["…"] * (len(which) > 3)
+        warn(code, count=len(which), examples=examples, most=MAX_LENGTH)

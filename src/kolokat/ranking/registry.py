@@ -57,13 +57,13 @@ def register(
         if inputs is None:
             tree, formula = apply("g5", tree), f"g5({formula})"
     else:
-        raise UsageError(f"measure {key}: give a formula alone, or a function with a list of formulas as its inputs")
+        raise UsageError("ranking.bad-registration", name=key)
 
     trees = {n: expanded for n in range(1, MAX_LENGTH + 1) if (expanded := expand(tree, n)) is not UNDEFINED}
     if not trees:
-        raise UsageError(f"measure {key}: it covers no length; combine measures that share one")
+        raise UsageError("ranking.no-length", name=key)
     if max(expanded.depth for expanded in trees.values()) > 2 * MAX_DEPTH:
-        raise UsageError(f"measure {key}: with the measures that it names it is over {2 * MAX_DEPTH} levels deep")
+        raise UsageError("ranking.too-deep", name=key, most=2 * MAX_DEPTH)
     own_counts = all(node is T or node.op != "feature" for node in subtrees(trees.values()))
     MEASURES[key] = Definition(key, formula, helps, trees.__getitem__, tuple(trees), takes_pattern=own_counts)
     return from_formula(key)
@@ -72,9 +72,7 @@ def register(
 def _checked_name(name: str) -> str:
     key = name.lower()
     if len(key) > MAX_NAME or not NAME.fullmatch(key):
-        raise UsageError(
-            f"name: {name!r} cannot name a measure; use up to {MAX_NAME} letters, digits and inner hyphens"
-        )
+        raise UsageError("ranking.bad-name", name=name, most=MAX_NAME)
     # Such a name would change the meaning of formulas that already work, as pmi-1 would.
     try:
         from_formula(name)
@@ -82,7 +80,7 @@ def _checked_name(name: str) -> str:
     except UsageError:
         taken = key in KEYWORDS or key.upper() in SYMBOLS
     if taken or key in _BUILT_IN:
-        raise UsageError(f"name: {name!r} already has a meaning in formulas; choose another")
+        raise UsageError("ranking.name-taken", name=name)
     return key
 
 
@@ -90,9 +88,7 @@ def _checked_function(name: str, function: Callable[..., ArrayLike]) -> Callable
     def call(*inputs: Any) -> Floats:
         scores = np.asarray(function(*inputs), dtype=np.float64)
         if scores.shape != inputs[0].shape:
-            raise UsageError(
-                f"measure {name}: got shape {scores.shape} for {len(inputs[0])} rows; return a score a row"
-            )
+            raise UsageError("ranking.bad-shape", name=name, shape=str(scores.shape), rows=len(inputs[0]))
         return scores
 
     return call

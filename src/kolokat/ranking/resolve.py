@@ -38,7 +38,7 @@ def resolve(spec: Spec) -> Measure:
     if isinstance(spec, os.PathLike):
         return _from_file(os.fspath(spec))
     if not isinstance(spec, str):
-        raise UsageError(f"measure: got a {type(spec).__name__}; give a name, a formula or a formula file")
+        raise UsageError("ranking.not-a-measure", kind=type(spec).__name__)
     try:
         return from_formula(spec)
     except UsageError:
@@ -52,7 +52,7 @@ def from_formula(text: str) -> Measure:
     try:
         return Measure(text.strip(), parse(text, NAMED))
     except UsageError as error:
-        raise UsageError(f"measure {text[:60] + '…' * (len(text) > 60)!r}: {error}") from None
+        raise UsageError("ranking.bad-formula", text=text[:60] + "…" * (len(text) > 60), cause=error.message) from None
 
 
 def _from_file(name: str) -> Measure:
@@ -60,18 +60,18 @@ def _from_file(name: str) -> Measure:
         with Path(name).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{name}: {error.strerror}; give a measure's name, a formula or a formula file") from None
+        raise InputError("ranking.unreadable-file", name=name, cause=error.strerror) from None
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{name}: over {MAX_FILE_BYTES:,} bytes is too large for a formula file; check the name")
+        raise InputError("ranking.large-file", name=name, most=MAX_FILE_BYTES)
     try:
         return Measure(name, parse(to_utf8(data, name=name).decode(), NAMED))
     except UsageError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError("ranking.bad-file", name=name, cause=error.message) from None
 
 
 def resolve_all(measures: Measures) -> list[Measure]:
     """One measure or several."""
     found = list(map(resolve, [measures] if isinstance(measures, str | os.PathLike | Measure) else measures))
     if not found:
-        raise UsageError("measure: none is given; name at least one")
+        raise UsageError("ranking.no-measure")
     return found

@@ -3,6 +3,7 @@
 `take` and `compress` stand for indexing throughout the hot paths: they are several times as fast.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -13,10 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+# Arrays named for what they hold: rows of the vocabulary's tables, or tokens counted from the start.
+FormIds = Ints
+LemmaIds = Ints
+ReadingIds = Ints
+SpellingIds = Ints
+Positions = Ints
 Value = TypeVar("Value", bound=np.generic)
 
 # Entries whose temporaries fit in cache.
 _BLOCK = 1 << 16
+EMPTY: Ints = np.empty(0, np.int64)
 # The bits that a packed key may use.
 KEY_BITS = 63
 
@@ -102,6 +110,16 @@ def factorise(keys: Ints) -> tuple[Ints, Ints]:
     ids = narrow(np.empty(len(keys), np.int32), len(keys))
     ids[order] = np.cumsum(first, dtype=ids.dtype) - 1
     return keys.compress(first), ids
+
+
+def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """The index of one copy of each distinct row of the columns, in sorted order; and each row's rank among those."""
+    ids = columns[0]
+    for column in columns[1:] or [np.zeros_like(ids)]:
+        keys, ids = factorise(pack(ids, column, int(column.max(initial=0)) + 1))
+    sample = np.empty(len(keys), np.int64)
+    sample[ids] = np.arange(len(ids))
+    return sample, ids
 
 
 def sum_by(ids: Ints, counts: Ints, size: int) -> Ints:

@@ -1,6 +1,5 @@
 """Find phrases in text, and write the text again with each as one token."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -18,13 +17,12 @@ from kolokat.counting.keytable import KeyTable
 from kolokat.counting.trie import Trie
 from kolokat.errors import UsageError
 from kolokat.language.tokeniser import Categorical, Tokenised
+from kolokat.messages import warn
 from kolokat.runtime.arrays import Ints, Mask, Ragged, concat, expand_ranges, pack, tally
 from kolokat.segmentation.spans import MAX_WORDS, longest_first, select, spans_of
 
-log = logging.getLogger("kolokat")
-
 Part = TypeVar("Part")
-# From tokens, their glue and the delimiter to a part for each document.
+# From tokens, their `joins_next` and the delimiter to a part for each document.
 Writer = Callable[[Tokenised, Mask, str], list[Part]]
 
 MAX_DELIMITER = 100
@@ -32,9 +30,7 @@ MAX_DELIMITER = 100
 
 def check_delimiter(delimiter: str) -> None:
     if not isinstance(delimiter, str) or len(delimiter) > MAX_DELIMITER or not delimiter.isprintable():
-        raise UsageError(
-            f"delimiter: got {delimiter!r:.40}; give up to {MAX_DELIMITER} printable characters, such as _"
-        )
+        raise UsageError("segmentation.bad-delimiter", value=repr(delimiter)[:40], most=MAX_DELIMITER)
 
 
 class Finder:
@@ -48,7 +44,6 @@ class Finder:
             n = len(self._trie) + 1
             last = phrases.values.take(phrases.starts.take(rest) + n - 1)
             ids = self._trie.grow(ids, last, np.ones(len(rest), np.int64), alphabet)
-            self._trie[n].table  # noqa: B018 (built once, before the workers share it)
             complete = phrases.lengths.take(rest) == n
             self._complete[n] = np.bincount(ids.compress(complete), minlength=len(self._trie[n])) > 0
             rest, ids = rest.compress(~complete), ids.compress(~complete)
@@ -79,7 +74,7 @@ class Finder:
         return joins_next
 
     def _chains(self, pairs: KeyTable, words: Ints, symbols: Ragged, places: Ints) -> Ints:
-        """The places that glue stretches of over MAX_WORDS words, each pair of which is in a phrase that long."""
+        """The positions that join spans of over MAX_WORDS words, each pair of which is in a phrase that long."""
         parent_ids, first = symbols.join(words.take(places))
         kept, second = symbols.join(words.take(places.take(parent_ids) + 1))
         paired = np.zeros(len(words), np.bool_)
@@ -103,20 +98,19 @@ class Joiner:
 
     @classmethod
     def of_terms(cls, terms: Phrases, match: str) -> "Joiner":
-        for unfit, why in (
-            (terms.broken, "have punctuation inside"),
-            (terms.lengths > MAX_WORDS, f"have over {MAX_WORDS} words"),
+        for unfit, code in (
+            (terms.broken, "segmentation.punctuated"),
+            (terms.lengths > MAX_WORDS, "segmentation.too-long"),
         ):
             if unfit.any():
-                example = terms.typed[int(unfit.argmax())][:60]
-                log.warning("%s of the terms %s, and are not joined, such as %r", f"{unfit.sum():,}", why, example)
+                warn(code, count=int(unfit.sum()), most=MAX_WORDS, example=terms.typed[int(unfit.argmax())][:60])
         chosen, none = np.flatnonzero(~terms.broken & (terms.lengths > 1)), np.empty(0, np.int64)
         if not len(chosen):
-            log.warning("nothing is joined, as the list has no term of two words or more; check its term column")
+            warn("segmentation.no-terms")
         words = [np.column_stack(columns).ravel() for _, columns in terms.by_length(chosen, MAX_WORDS)]
         lengths = np.sort(terms.lengths.take(chosen))
         phrases = Ragged(concat(0, np.cumsum(lengths[lengths <= MAX_WORDS])), np.concatenate([none, *words]))
-        return cls(Finder(phrases, len(terms.words)), _by_type(terms.view, *terms.kin(match).pairs()))
+        return cls(Finder(phrases, len(terms.words)), _by_type(terms.view, *terms.related_forms(match).pairs()))
 
     def write(self, view: CorpusView, writer: Writer[Part], delimiter: str) -> Iterator[tuple[int, Part]]:
         """Each document's number and content, in order. A long one comes in several parts, an empty one may not."""

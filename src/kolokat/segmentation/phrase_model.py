@@ -9,7 +9,6 @@ import polars as pl
 
 from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.settings import Settings
-from kolokat.corpus.matching import Matching
 from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.language import registry
@@ -39,7 +38,7 @@ class PhraseModel:
     def of_units(cls, view: CorpusView, units: Units, settings: Settings) -> "PhraseModel":
         vocabulary, items = view.vocabulary, units.items
         known = [_known(vocabulary, items.values, units.forms.values)]
-        matching = Matching.of(view, "lemma" if settings.match == "lemma" else "form")
+        matching = view.words.matching("lemma" if settings.match == "lemma" else "form")
         if settings.match == "lemma":
             forms, lemmas = matching.choices.pairs()
             fits = np.isin(lemmas, items.values)
@@ -57,7 +56,7 @@ class PhraseModel:
     def of_terms(cls, terms: Phrases, match: str) -> "PhraseModel":
         vocabulary = terms.view.vocabulary
         typed = vocabulary.fold(terms.words).to_frame("form").with_row_index("symbol")
-        known = [typed, _known(vocabulary, *terms.kin(match).pairs())]
+        known = [typed, _known(vocabulary, *terms.related_forms(match).pairs())]
         if match != "form" and len(terms.words):
             known.append(_inflected(vocabulary, vocabulary.lexicon.analyse(terms.words).rename({"word": "symbol"})))
         return cls._of(vocabulary, Joiner.of_terms(terms, match).finder, known)

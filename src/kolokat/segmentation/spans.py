@@ -1,4 +1,4 @@
-"""Stretches of adjacent words, of any length. *Glue* says of each word whether its stretch goes on to the next."""
+"""Find, cut and compare spans of adjacent words. `joins_next` says of each word whether its span goes on."""
 
 import numpy as np
 import polars as pl
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from kolokat.runtime.arrays import Ints, Mask, Ragged, concat, expand_ranges
 
-# The most words in a stretch that is searched for: each length has a bit in `Matches`.
+# The most words in a span that is searched for: each length has a bit in `Matches`.
 MAX_WORDS = 60
 
 # For each word, a bit for the length of every match that starts there.
@@ -15,13 +15,13 @@ Matches = NDArray[np.int64]
 
 
 def spans_of(joins_next: Mask) -> tuple[Ints, Ints]:
-    """The first word and the length of every stretch of two words or more."""
+    """The first word and the length of every span of two words or more."""
     edges = np.flatnonzero(np.diff(joins_next, prepend=False, append=False))
     return edges[::2], edges[1::2] - edges[::2] + 1
 
 
 def cut(values: Ints, starts: Ints, lengths: Ints) -> Ragged:
-    """The values of each stretch."""
+    """The values of each span."""
     return Ragged(concat(0, np.cumsum(lengths)), values.take(expand_ranges(starts, lengths)[1]))
 
 
@@ -41,7 +41,7 @@ def distinct(sequences: Ragged) -> tuple[Ragged, Ints]:
 
 
 def longest_first(matches: Matches) -> Mask:
-    """The glue of the matches that win their words: the longest, and of equals the first."""
+    """Resolve overlapping matches into `joins_next`: the longest wins, and of equals the first."""
     joins_next, taken = np.zeros(len(matches), np.bool_), np.zeros(len(matches), np.bool_)
     places = np.flatnonzero(matches != 0)
     bits = matches.take(places)

@@ -1,4 +1,4 @@
-"""Units of any length: stretches of a segment in which every pair of adjacent words has a high Dice."""
+"""Units of any length: spans of a segment in which every pair of adjacent words has a high Dice."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,16 +8,16 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from kolokat import pipeline
 from kolokat.candidates.columns import Describer
-from kolokat.candidates.extraction import Extraction
-from kolokat.candidates.precounted import Precounted
-from kolokat.candidates.rows import Rows
+from kolokat.candidates.lookup import pool_sequences
+from kolokat.candidates.rows import listed
 from kolokat.candidates.settings import MAX_LENGTH, Settings
-from kolokat.candidates.spelling import Speller
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.view import CorpusView
 from kolokat.counting.keytable import KeyTable
 from kolokat.errors import UsageError
+from kolokat.messages import Message
 from kolokat.patterns.filters import START, Filter, filter_for
 from kolokat.ranking.resolve import resolve
 from kolokat.ranking.row_counts import score_rows
@@ -29,7 +29,7 @@ DEFAULT_THRESHOLD = 0.02
 
 def check_threshold(threshold: float) -> None:
     if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
-        raise UsageError(f"threshold: got {threshold!r}; give a Dice value from 0 to 1, such as {DEFAULT_THRESHOLD}")
+        raise UsageError("segmentation.bad-threshold", value=threshold, usual=DEFAULT_THRESHOLD)
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,22 @@ class JoinedPairs:
     @classmethod
     def of(cls, view: CorpusView, settings: Settings, threshold: float) -> "JoinedPairs":
         pairs = Settings(n=(2, 2), min_freq=settings.min_freq, match=settings.match, filter="none", keep_nested=True)
-        rows = Rows.listed(Extraction(view, pairs), 2)
+        rows = listed(pipeline.candidates(view, pairs)[0])
         [[dice]] = score_rows([resolve("dice")], [rows])
         strong = np.flatnonzero(dice > threshold)
         rows, forms = rows.take(strong), len(view.vocabulary.forms)
         parent_ids, variants = rows.variants() if settings.match == "lemma" else (np.arange(len(rows)), rows.variant)
-        first, second = rows.extraction.variants.symbols(2, variants)
+        first, second = rows.pooled.variants.symbols(2, variants)
         items = [column.take(parent_ids) for column in rows.items]
         return cls(KeyTable(pack(first, second, forms)), forms, dice.take(strong).take(parent_ids), items)
 
     def find(self, forms: Ints) -> Ints:
-        """The bond between each form and the next, or -1."""
+        """The index of the pair of each form and the next, or -1."""
         return self.table.find(pack(forms[:-1], forms[1:], self.forms))
 
 
 class Units:
-    """The units that reach the floor. Each is spelt in one or more ways, and `spellings` holds the words of those."""
+    """The units that reach `min_freq`. Each is spelt in one or more ways, and `spellings` holds the words of those."""
 
     def __init__(self, view: CorpusView, settings: Settings, threshold: float) -> None:
         self._vocabulary, self._settings, self._threshold = view.vocabulary, settings, threshold
@@ -72,17 +72,21 @@ class Units:
         kept = np.flatnonzero(sum_by(rows, counts, len(rows)).take(rows) >= settings.min_freq)
         self.spellings, self._counts, self._rows = select(spellings, kept), counts.take(kept), rows.take(kept)
 
-    def why_empty(self) -> str:
+    def why_empty(self) -> Message:
         """The cause and remedy, where there is no unit."""
         settings = self._settings
         if self._vocabulary.total < 2:
-            return "the input holds fewer than two words"
-        remedies = ["a lower --threshold"] * (self._threshold > 0) + ["--min-freq 1"] * (settings.min_freq > 1)
-        cause = f"no pair of words with a Dice above {self._threshold:g} reaches --min-freq {settings.min_freq}"
-        if len(self.joined_pairs.dice):
-            cause = f"no stretch of joined words passes the filter and reaches --min-freq {settings.min_freq}"
-            remedies += ["--filter none"] * bool(settings.pattern or settings.filter != "none")
-        return f"{cause}; try {' or '.join(remedies) or 'more text'}"
+            return Message("segmentation.few-words")
+        remedies: list[Message | str] = [Message("segmentation.lower-threshold")] * (self._threshold > 0)
+        remedies += ["--min-freq 1"] * (settings.min_freq > 1)
+        joined = len(self.joined_pairs.dice) > 0
+        remedies += ["--filter none"] * bool(joined and (settings.pattern or settings.filter != "none"))
+        return Message(
+            "segmentation.none-pass" if joined else "segmentation.no-pairs",
+            threshold=self._threshold,
+            freq=settings.min_freq,
+            remedies=remedies or [Message("segmentation.more-text")],
+        )
 
     @cached_property
     def forms(self) -> Ragged:
@@ -141,13 +145,12 @@ class Units:
             if not len(units := np.flatnonzero(lengths == n)):
                 continue
             words = [self.spellings.values.take(self.spellings.starts.take(units) + at) for at in range(n)]
-            extraction = Precounted(self._view, self._settings, words, self._counts.take(units))
-            pool = extraction.pools[n]
-            parent_ids, grams = pool.grams_of_variant.join(extraction.variant_of_phrase)
+            rows = pool_sequences(self._view, self._settings, words, self._counts.take(units))
+            variants = rows.pooled.variant_of_spelling[n].take(rows.pooled.spellings.find(words))
+            parent_ids, grams = rows.pool.grams_of_variant.join(variants)
             row[units.take(parent_ids)] = grams.astype(np.int64) + free
-            terms = Describer(Rows(extraction, n, pool.gram, pool.variant), Speller(extraction)).term()
-            tables.append(pl.DataFrame({"row": pool.gram.astype(np.int64) + free, "cited": terms}))
-            free += len(pool.freq)
+            tables.append(pl.DataFrame({"row": rows.gram.astype(np.int64) + free, "cited": Describer(rows).term()}))
+            free += len(rows.pool.freq)
         return row, pl.concat(tables)
 
     def _text(self) -> pl.Series:
@@ -165,7 +168,7 @@ class Units:
 
 
 def _count(view: CorpusView, joined_pairs: JoinedPairs) -> tuple[Ragged, Ints]:
-    """The distinct stretches of bonded words, as spellings, and how often each arises."""
+    """The distinct spans of joined words, as spellings, and how often each arises."""
     vocabulary, none = view.vocabulary, np.empty(0, np.int32)
     kernel = partial(
         _count_shard, joined_pairs=joined_pairs, forms=vocabulary.form_of_type, spellings=vocabulary.spelling_of_type
@@ -188,7 +191,7 @@ def _summed(sequences: Ragged, counts: Ints) -> tuple[Ragged, Ints]:
 
 
 def _passing(spellings: Ragged, counts: Ints, forms: Ragged, filter_: Filter) -> tuple[Ragged, Ints]:
-    """The longest parts of the stretches that pass the filter: "of the United States" leaves "United States"."""
+    """The longest parts of the spans that pass the filter: "of the United States" leaves "United States"."""
     shapes = filter_.choice_shapes.take(forms.values)
     usable = filter_.usable(shapes)
     goes_on = concat(usable[1:], False)

@@ -1,16 +1,17 @@
-"""What the features of some rows share, each computed once."""
+"""Compute, once each, the intermediate values that the features of some candidates share."""
 
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kolokat.candidates.name_cases import NameCases
-from kolokat.candidates.neighbours import Neighbour, variety
-from kolokat.candidates.rows import Rows
-from kolokat.ranking.words import Words
+from kolokat.candidates.name_cases import nominative_chance
+from kolokat.candidates.occurrences import variety
+from kolokat.candidates.rows import Candidates
+from kolokat.corpus.word_contexts import Neighbour
 from kolokat.runtime.arrays import Floats, Ints
+from kolokat.runtime.caching import lazy
 
 # In a short text every word would look key, so a corpus counts as this many words longer.
 _PADDING = 20_000
@@ -18,10 +19,11 @@ _PADDING = 20_000
 Values = NDArray[Any]
 
 
-class Facts:
-    def __init__(self, rows: Rows) -> None:
-        self.rows, self.view, self.words = rows, rows.extraction.view, Words.of(rows.extraction.view)
-        self.usage, self.tally = self.words.usage, rows.extraction.neighbours[rows.n]
+class FeatureInputs:
+    """Results are indexed by row, and lists by position in the phrase. A `by_form` is a column of `words`."""
+
+    def __init__(self, rows: Candidates) -> None:
+        self.rows, self.view, self.words = rows, rows.view, rows.view.words
         self.freq = rows.freq.astype(np.float64)
 
     def each(self, by_form: Values) -> list[Values]:
@@ -35,36 +37,39 @@ class Facts:
 
     def extreme(self, pick: np.ufunc, values: list[Floats]) -> Floats:
         """Over the first word and the other content words."""
-        content = self.each(self.words.content)
+        content = self.each(self.words.is_content)
         return reduce(pick, (np.where(kept, value, values[0]) for value, kept in zip(values, content, strict=True)))
 
-    @cached_property
+    @lazy
     def log_counts(self) -> list[Floats]:
-        return [np.log(np.maximum(count, self.freq)) for count in self.each(self.usage.count)]
+        return [np.log(np.maximum(count, self.freq)) for count in self.each(self.words.lemma_count)]
 
-    @cached_property
+    @lazy
     def shares(self) -> list[Floats]:
         """For each word, the logarithm of the share of its occurrences that are in the row."""
         return [np.log(self.freq) - count for count in self.log_counts]
 
-    @cached_property
+    @lazy
     def keyness(self) -> list[Floats]:
         """For each word, how many powers of ten more common it is here than in general language."""
         scale = 9 - np.log10(self.view.vocabulary.total + _PADDING)
-        counts, general = self.log_counts, self.each(self.words.zipf)
+        counts, general = self.log_counts, self.each(self.words.general.zipf)
         return [count / np.log(10) + scale - zipf for count, zipf in zip(counts, general, strict=True)]
 
-    @cached_property
+    @lazy
     def _places(self) -> Ints:
-        return self.tally.places(self.rows.gram)
+        return self.rows.contexts.rows_of(self.rows.gram)
 
-    @cached_property
+    @lazy
     def documents(self) -> Floats:
-        return self.tally.documents.take(self._places).astype(np.float64)
+        return self.rows.contexts.documents.take(self._places).astype(np.float64)
 
-    @cached_property
+    @lazy
     def sides(self) -> list[Ints]:
-        return [np.ascontiguousarray(side.take(self._places, axis=0).T) for side in (self.tally.left, self.tally.right)]
+        return [
+            np.ascontiguousarray(side.take(self._places, axis=0).T)
+            for side in (self.rows.contexts.left, self.rows.contexts.right)
+        ]
 
     def beside(self, side: int, *kinds: Neighbour) -> Floats:
         return self.sides[side][list(kinds)].sum(axis=0, dtype=np.float64)
@@ -72,30 +77,30 @@ class Facts:
     def sameness(self, which: int) -> Floats:
         """0 if the word before (0), the word after (1) or the words around (2) never repeat, and towards 1 if so."""
         draws = self.freq - (self.beside(which, Neighbour.EDGE, Neighbour.BRACKET) if which < 2 else 0)
-        return 1 - variety(self.tally.seen[which].take(self._places), draws)
+        return 1 - variety(self.rows.contexts.seen[which].take(self._places), draws)
 
-    @cached_property
+    @lazy
     def mean_share(self) -> Floats:
         return (self.extreme(np.maximum, self.shares) + self.extreme(np.minimum, self.shares)) / 2
 
-    @cached_property
+    @lazy
     def nominative(self) -> Floats:
         """For a name in a language with cases, the chance of the variant that is likeliest a nominative; or NaN."""
         chance = np.full(len(self.rows), np.nan)
-        names = np.flatnonzero((self.at(0, self.usage.share("name")) > 0.3) & ~self.most(~self.words.content))
-        if len(names) and self.words.traits.has_cases:
+        names = np.flatnonzero((self.at(0, self.words.share("name")) > 0.3) & ~self.most(~self.words.is_content))
+        if len(names) and self.view.vocabulary.has_cases:
             parent_ids, variants, counts = self.rows.take(names).each_variant()
-            np.fmax.at(chance, names.take(parent_ids), NameCases.of(self.view).nominative(variants, counts))
+            np.fmax.at(chance, names.take(parent_ids), nominative_chance(variants, counts))
         return chance
 
-    @cached_property
+    @lazy
     def capitals(self) -> dict[str, Floats]:
         """The shares of the occurrences that are spelled in each way."""
-        extraction, n, words = self.rows.extraction, self.rows.n, self.words
+        pooled, n, words = self.rows.pooled, self.rows.n, self.words
         parent_ids, variants = self.rows.variants()
-        kept, ids = extraction.spellings_of_variant[n].join(variants)
-        parent_ids, counts = parent_ids.take(kept), extraction.spellings[n].count.take(ids)
-        spellings = extraction.spellings.symbols(n, ids)
+        kept, ids = pooled.spellings_of_variant(n).join(variants)
+        parent_ids, counts = parent_ids.take(kept), pooled.spellings[n].count.take(ids)
+        spellings = pooled.spellings.symbols(n, ids)
 
         def total(marked: Values) -> Floats:
             return np.bincount(parent_ids, counts * marked, len(self.rows)).astype(np.float64)
@@ -105,5 +110,6 @@ class Facts:
         return {
             "first": (total(away & has_capital.take(spellings[0])) + 0.2 * usual) / (total(away) + 0.2),
             "last": total(has_capital.take(spellings[-1])) / self.freq,
-            "upper": total(reduce(np.logical_or, (words.upper.take(each) for each in spellings))) / self.freq,
+            "upper": total(reduce(np.logical_or, (words.is_upper_spelling.take(each) for each in spellings)))
+            / self.freq,
         }

@@ -1,0 +1,159 @@
+"""Find the occurrences of one typed word or phrase, or of a row's key, without counting the rest of the corpus."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from kolokat.candidates.inflecting import STEM
+from kolokat.candidates.keys import UNFILTERED, forms_in, keys_of
+from kolokat.candidates.lookup import Found, group_sequences, pool_hits, rows_in, same_filter, search_groups
+from kolokat.candidates.phrases import Phrases
+from kolokat.candidates.rows import Candidates
+from kolokat.candidates.settings import MAX_LENGTH, Settings
+from kolokat.corpus.token_index import token_index_of
+from kolokat.corpus.view import CorpusView
+from kolokat.counting.search import Hits, Search
+from kolokat.errors import UsageError
+from kolokat.messages import inform, warn
+from kolokat.runtime.arrays import EMPTY, FormIds, Ints, Mask, expand_ranges, gather
+
+_ROWS_NAMED = 5
+
+
+class PhraseQuery:
+    """A word or phrase as a user types it. Its hits are at positions in the whole corpus."""
+
+    def __init__(self, view: CorpusView, text: str, argument: str) -> None:
+        if not isinstance(text, str):
+            raise UsageError("evidence.not-a-string", argument=argument, kind=type(text).__name__)
+        text = text.encode(errors="replace").decode()
+        self.view, self.phrases, self.shown = view, Phrases(view, [text]), text[:80]
+        self.n = int(self.phrases.lengths[0])
+        if not 1 <= self.n <= MAX_LENGTH:
+            raise UsageError("evidence.bad-length", argument=argument, text=self.shown, n=self.n, most=MAX_LENGTH)
+
+    def row(self, settings: Settings, *, lemmas: str | None = None, row: int | None = None) -> Hits:
+        """The occurrences of its row, however rare: one that passes the filter, or else any."""
+        if not self.phrases.broken[0] and len(related := self._related_forms()):
+            view, phrase = _restricted(self.view, related), np.arange(1)
+            phrases = Phrases(view, self.phrases.typed)
+            groups = group_sequences(phrases, phrases.columns(phrase, self.n), settings.match)
+            hits = _in_corpus(self.view, search_groups(view, settings.match, groups), self.n)
+            for rows in pool_hits(view, settings, self.n, [hits]):
+                if len((found := rows_in(rows, phrases, phrase)).rows):
+                    if not same_filter(rows.settings, settings):
+                        inform("evidence.unfiltered", text=self.shown)
+                    return _hits_of(self._pick(found, lemmas, row), hits)
+        if self.phrases.punctuated[0]:
+            return self._absent("evidence.absent-punctuated")
+        return self._absent("evidence.absent-form" if settings.match == "form" else "evidence.absent")
+
+    def _related_forms(self) -> FormIds:
+        """The forms that share a lemma with its words, and those from which such a word may be generated."""
+        words, vocabulary = self.view.words, self.view.vocabulary
+        own = gather(_marked(self.phrases.lemmas.values, len(vocabulary.readings)), words.lemma_of_reading)
+        forms = [words.form_of_reading.compress(own)]
+        if vocabulary.has_cases:
+            start, stop = vocabulary.forms_starting(vocabulary.fold(self.phrases.words).str.head(STEM))
+            forms.append(expand_ranges(start, stop - start)[1])
+        return np.concatenate(forms)
+
+    def inflections(self) -> tuple[Hits, int]:
+        """The occurrences of a single word's lemma, in every word class, and that lemma; -1 if there is none."""
+        words, vocabulary = self.view.words, self.view.vocabulary
+        own = words.plausible_among(np.flatnonzero(np.isin(words.form_of_reading, self.phrases.forms.values)))
+        if not len(own):
+            own = np.flatnonzero(np.isin(words.lemma_of_reading, self.phrases.lemmas.values, kind="table"))
+        if not len(own):
+            return self._absent(), -1
+        readings = vocabulary.readings["key", "lemma", "lemma_id"][own].with_columns(
+            likely=words.sense_weight.take(own) * words.count.take(words.form_of_reading.take(own))
+        )
+        # "building" is asked for as itself, though it is also a form of "build".
+        itself = pl.col("key") == vocabulary.fold(self.phrases.words).item()
+        best, *others = (
+            readings.sort(itself, "likely", "key", descending=True).unique("key", maintain_order=True).to_dicts()
+        )
+        if rivals := [repr(other["lemma"]) for other in others if other["lemma"] != best["lemma"]]:
+            inform("evidence.taken-as", text=self.shown, lemma=best["lemma"], others=rivals)
+        readings_of_lemma = np.flatnonzero(words.lemma_of_reading == best["lemma_id"])
+        plausible = words.plausible_among(readings_of_lemma)
+        forms = np.unique(words.form_of_reading.take(plausible if len(plausible) else readings_of_lemma))
+        search = Search(self.view, [np.zeros(1, np.int64)], (forms, np.zeros_like(forms)))
+        return _in_corpus(self.view, search.hits(), 1), best["lemma_id"]
+
+    def _pick(self, found: Found, lemmas: str | None, row: int | None) -> Candidates:
+        if len(found.rows) == 1 and lemmas is None and row in (None, 1):
+            return found.rows
+        found = found.take(np.argsort(-found.rows.freq, kind="stable"))
+        rows, readings = found.rows, found.rows.view.vocabulary.readings
+        names, tags = (
+            [" ".join(words) for words in zip(*map(readings[column].gather, rows.readings), strict=True)]
+            for column in ("lemma", "tag")
+        )
+        named = [f"{at + 1}. {names[at]} ({tags[at]}; freq {rows.freq[at]:,})" for at in range(len(rows))]
+        listed = ", ".join(named[:_ROWS_NAMED]) + ", …" * (len(named) > _ROWS_NAMED)
+        fitting = [
+            at
+            for at, name in enumerate(names)
+            if row in (None, at + 1) and (lemmas is None or name.lower().split() == lemmas.lower().split())
+        ]
+        if not fitting:
+            raise UsageError(
+                "evidence.no-such-row", argument="row" if lemmas is None else "lemmas", text=self.shown, rows=listed
+            )
+        chosen = found.take(np.array(fitting)).commonest().rows
+        if len(fitting) > 1:
+            number = np.flatnonzero((rows.gram == chosen.gram) & (rows.variant == chosen.variant))[0] + 1
+            warn("evidence.several-rows", text=self.shown, rows=listed, number=int(number))
+        return chosen
+
+    def _absent(self, code: str = "evidence.absent") -> Hits:
+        warn(code, text=self.shown)
+        return Hits(EMPTY, [EMPTY] * self.n)
+
+
+def hits_of_key(view: CorpusView, settings: Settings, key: str) -> Hits:
+    """The occurrences of the row that has this `key` under these settings."""
+    if not isinstance(key, str):
+        raise UsageError("evidence.not-a-string", argument="key", kind=type(key).__name__)
+    key = key.encode(errors="replace").decode()
+    forms = forms_in(key, view, settings.match) if key.count(" ") < MAX_LENGTH else [EMPTY]
+    if all(map(len, forms)):
+        part = _restricted(view, np.concatenate(forms))
+        group_of_form = part.words.matching(settings.match).group_of_form
+        groups = [group_of_form.take(each[:1]) for each in forms_in(key, part, settings.match)]
+        hits = _in_corpus(view, search_groups(part, settings.match, groups), len(forms))
+        for rows in pool_hits(part, settings, len(forms), [hits]):
+            prefix = "" if same_filter(rows.settings, settings) else UNFILTERED
+            if len(row := rows.take(np.flatnonzero(prefix + keys_of(rows) == key))):
+                return _hits_of(row, hits)
+    raise UsageError("evidence.unknown-key", key=key[:80])
+
+
+def _restricted(view: CorpusView, forms: FormIds) -> CorpusView:
+    """Keep the forms' groups alone, as computing the filter for every word would take most of a query's time."""
+    groups = view.vocabulary.group_of_form
+    return view.restricted_to(np.flatnonzero(_marked(groups.take(forms), len(groups)).take(groups)))
+
+
+def _in_corpus(view: CorpusView, by_shard: Iterable[Hits], n: int) -> Hits:
+    found = [
+        [hits.positions + base, *hits.types] for base, hits in zip(token_index_of(view).bases, by_shard, strict=False)
+    ]
+    positions, *types = map(np.concatenate, zip([EMPTY] * (n + 1), *found, strict=True))
+    return Hits(positions, types)
+
+
+def _hits_of(row: Candidates, hits: Hits) -> Hits:
+    """Of the hits that were pooled, keep those of one row."""
+    spellings = row.pooled.spellings.find([row.view.vocabulary.spelling_of_type.take(word) for word in hits.types])
+    kept = np.isin(row.pooled.variant_of_spelling[row.n], row.variants()[1]).take(spellings)
+    return Hits(hits.positions.compress(kept), [word.compress(kept) for word in hits.types])
+
+
+def _marked(ids: Ints, size: int) -> Mask:
+    marked = np.zeros(size, np.bool_)
+    marked[ids] = True
+    return marked
