@@ -21,7 +21,7 @@ from sklearn.linear_model import LogisticRegression
 import kolokat
 from kolokat.ranking import model
 from kolokat.ranking.features import FEATURES, NAMES, Group
-from kolokat.ranking.model import KINDS, TILTS, Curve, Model
+from kolokat.ranking.model import INTERACTIONS, KINDS, Curve, Model
 
 CUTS = (100, 200, 300, 400, 500)
 # The inverse strength of the penalty on the weights.
@@ -96,8 +96,8 @@ def fit(rows: pl.DataFrame, label: pl.Expr, names: list[str]) -> Model:
     curves = {}
     found = np.split(fitted.coef_[0], np.cumsum([each.shape[1] for each in columns]))
     for (name, (knots, means, scales)), each in zip(bases.items(), found, strict=False):
-        heights = (np.maximum(knots[:, None] - knots[:-1], 0) - means) / scales @ each[: -len(TILTS)]
-        slopes = each[-len(TILTS) :] / scales[0] * [*[1] * len(KINDS), ENGLISH_TILT]
+        heights = (np.maximum(knots[:, None] - knots[:-1], 0) - means) / scales @ each[: -len(INTERACTIONS)]
+        slopes = each[-len(INTERACTIONS) :] / scales[0] * [*[1] * len(KINDS), ENGLISH_TILT]
         centre = round(float(knots[0] + means[0]), 3)
         curves[name] = Curve(knots.tolist(), heights.round(3).tolist(), centre, slopes.round(3).tolist())
     return Model(round(float(fitted.intercept_[0]), 3), curves)

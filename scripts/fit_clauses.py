@@ -53,9 +53,9 @@ def examples(model: str, folder: Path) -> dict[str, list[pl.DataFrame]]:
         shifted = tokens.select(pl.all().shift(-at).name.suffix(str(at)) for at in range(n))
         spelt = pl.DataFrame([view.vocabulary.forms["folded"].gather(forms) for forms in rows.forms], schema=words)
         verbs = spelt.join(shifted.group_by(words).mean(), on=words, how="left", maintain_order="left")
-        for case, at, places in clauses.suspects(view, rows.forms):
+        for case, at, places in clauses.possible_verbs(view, rows.forms):
             some = rows.take(places)
-            table = pl.DataFrame(dict(clauses.evidence(view, some.forms, at, some.gram, rows.contexts)))
+            table = pl.DataFrame(dict(clauses.verb_features(view, some.forms, at, some.gram, rows.contexts)))
             label = verbs[f"verb{at}"].gather(places) > 0.5
             keys = {"collection": pl.lit(folder.name), "n": n, "row": some.gram, "freq": some.freq}
             found[case].append(table.with_columns(**keys, label=label).drop_nulls())

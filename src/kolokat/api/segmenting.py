@@ -1,4 +1,4 @@
-"""Units of any length, and text with its units joined."""
+"""Check the options of `segment` and `join`, and choose what is joined."""
 
 from collections.abc import Iterable, Iterator
 from typing import Unpack

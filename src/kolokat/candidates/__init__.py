@@ -1,1 +1,1 @@
-"""From counts to rows: filters, pooling, nesting and the form that is shown."""
+"""Turn counted n-grams and typed phrases into rows: pooling, filters, nesting and citation forms."""

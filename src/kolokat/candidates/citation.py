@@ -104,7 +104,7 @@ class _Declined:
         opening, inflects = list[Mask](), list[Mask]()
         for position, choices in enumerate(self._choices):
             noun, adjective = self._nouns[position], self._adjectives[position]
-            states = grammar.step(states, grammar.choice_shapes.take(choices))
+            states = grammar.step(states, grammar.choice_symbols.take(choices))
             apposed = grammar.agreeing(states)
             if position:
                 heads = inside & noun & ~apposed & self._modifies(self._choices[position - 1], choices)
@@ -198,16 +198,16 @@ class _Declined:
 
     def _generate(self, best: Ints, wanted: list[Mask]) -> tuple[list[pl.Series], Mask]:
         """The nominatives of the wanted words of each row's best variant, and whether the row has them all."""
-        places = np.flatnonzero(np.concatenate(wanted))
+        indices = np.flatnonzero(np.concatenate(wanted))
 
         def gathered(columns: list[Ints] | list[Mask]) -> Ints:
-            return np.concatenate([column.take(best) for column in columns], dtype=np.int64).take(places)
+            return np.concatenate([column.take(best) for column in columns], dtype=np.int64).take(indices)
 
         allowed, number = gathered(self._allowed), gathered([self._number] * len(wanted))
         allowed = np.where(allowed & number, allowed & number, allowed)
         forms = nominatives(self._words, gathered(self._choices), gathered(self._nouns) != 0, allowed)
         size = len(best)
         made = np.ones(size, np.bool_)
-        made[places[forms.is_null().to_numpy()] % size] = False
-        spread = pl.repeat(None, size * len(wanted), dtype=pl.String, eager=True).scatter(places, forms)
+        made[indices[forms.is_null().to_numpy()] % size] = False
+        spread = pl.repeat(None, size * len(wanted), dtype=pl.String, eager=True).scatter(indices, forms)
         return [spread.slice(position * size, size) for position in range(len(wanted))], made

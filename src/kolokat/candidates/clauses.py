@@ -84,38 +84,38 @@ def verb_chance(view: CorpusView, forms: list[Ints], grams: Ints, contexts: Cont
 def _chances(
     view: CorpusView, forms: list[Ints], grams: Ints, contexts: ContextCounts
 ) -> Iterator[tuple[str, Ints, Floats]]:
-    for case, position, rows in suspects(view, forms):
+    for case, position, rows in possible_verbs(view, forms):
         weights = _weights()[case]
-        clues = evidence(view, [column.take(rows) for column in forms], position, grams.take(rows), contexts)
-        odds = sum((weights[name] * values for name, values in clues), np.full(len(rows), weights["bias"]))
+        features = verb_features(view, [column.take(rows) for column in forms], position, grams.take(rows), contexts)
+        odds = sum((weights[name] * values for name, values in features), np.full(len(rows), weights["bias"]))
         yield case, rows, 0.5 + np.tanh(odds / 2) / 2
 
 
-def suspects(view: CorpusView, forms: list[Ints]) -> Iterator[tuple[str, int, Ints]]:
+def possible_verbs(view: CorpusView, forms: list[Ints]) -> Iterator[tuple[str, int, Ints]]:
     """The words that can be verbs: the case, each of which has its own weights; their position; and their rows."""
-    shapes = _shapes(view)
+    verb_forms = _verb_forms(view)
     for position, column in enumerate(forms):
         place, found = (
             "first" if position == 0 else "last" if position == len(forms) - 1 else "inner",
-            shapes.take(column),
+            verb_forms.take(column),
         )
-        for code, shape in enumerate(SURE, 1):
+        for code, verb_form in enumerate(SURE, 1):
             if len(rows := np.flatnonzero(found == code)):
-                yield f"{place} {shape}", position, rows
+                yield f"{place} {verb_form}", position, rows
 
 
 @cached
-def _shapes(view: CorpusView) -> Ints:
+def _verb_forms(view: CorpusView) -> Ints:
     """For each form: 0 if it is no verb, 2 if it looks like a participle, and otherwise 1."""
     words = view.words
     participle = (words.share("participle") > 0) & words.contains("(?:ing|ed|en|wn)$")
     return ((words.share("verb") >= _LEAST_SHARE) & (words.share("stop") < 0.5)) * (1 + participle.view(np.int8))
 
 
-def evidence(
+def verb_features(
     view: CorpusView, forms: list[Ints], position: int, grams: Ints, contexts: ContextCounts
 ) -> Iterator[tuple[str, Any]]:
-    """Each clue's name, and its value for each row."""
+    """Each feature's name, and its value for each row."""
     words, word = view.words, forms[position]
     verb, participle = (words.share(name).take(word).astype(np.float64) for name in ("verb", "participle"))
     odds = np.log((verb + 0.02) / (1.02 - verb))

@@ -67,7 +67,7 @@ class Describer:
     def _marks(self, column: str) -> list[pl.Series]:
         """One column of the readings of each word of the terms."""
         values = self.rows.view.vocabulary.readings[column]
-        return [values.gather(places).cast(pl.String) for places in self._citation.rows.readings]
+        return [values.gather(indices).cast(pl.String) for indices in self._citation.rows.readings]
 
 
 def _joined(words: Iterable[pl.Series]) -> pl.Series:

@@ -52,9 +52,9 @@ def _spelt_as_names(variants: Candidates) -> Ints:
 def _sums(words: WordTable, forms: Ints) -> Floats:
     """For each form, the weight of its readings in each of the _SUMS columns."""
     vocabulary, singular = words.vocabulary, pl.col("number") == "s"
-    parent_ids, places = vocabulary.readings_of_form.join(forms)
-    weights = vocabulary.readings["weight"].to_numpy().take(places)
-    lemmas = vocabulary.readings["lemma_id"].to_numpy().take(places)
+    parent_ids, indices = vocabulary.readings_of_form.join(forms)
+    weights = vocabulary.readings["weight"].to_numpy().take(indices)
+    lemmas = vocabulary.readings["lemma_id"].to_numpy().take(indices)
     seen = words.lemma_occurs.take(lemmas) | ~words.has_tag("F").take(forms).take(parent_ids)
     letter = pl.col("tag").str.slice(1)
     case, nominative, feminine, name = (
@@ -65,7 +65,7 @@ def _sums(words: WordTable, forms: Ints) -> Floats:
             name=pl.col("kind").eq_missing("name"),
         )
         .cast(pl.Int64)
-        .to_numpy()[words.tagset_of_reading.take(places)]
+        .to_numpy()[words.tagset_of_reading.take(indices)]
         .T
     )
     oblique = weights * ((case >= 0) & (nominative == 0))

@@ -15,7 +15,7 @@ from kolokat.patterns.parser import compile_patterns
 from kolokat.runtime.arrays import Ints, Mask, sum_by
 from kolokat.runtime.caching import cached
 
-# Each quoted word is one of the sorts of spelling that `_sorts` defines.
+# Each quoted word is one of the classes that `_spelling_classes` defines.
 _AUTOMATON = compile_patterns(
     [
         '("namesake" | "article") "name" | ("name" | "namesake") "namesake" | "numbered" "number"',
@@ -34,17 +34,17 @@ class NameFinder:
     """Arrays have an entry for each of the vocabulary's spellings."""
 
     def __init__(self, view: CorpusView) -> None:
-        spellings, sorts = view.vocabulary.spellings, _sorts(view)
+        spellings, classes = view.vocabulary.spellings, _spelling_classes(view)
         roles = np.zeros(len(spellings), np.uint32)
         for token_test, each in enumerate(_AUTOMATON.token_tests):
-            roles |= sorts[each.word or ""] * np.uint32(1 << token_test)
+            roles |= classes[each.word or ""] * np.uint32(1 << token_test)
         first, last, *follow = (
             sum(1 << token_test for token_test in token_tests)
             for token_tests in (_AUTOMATON.first, _AUTOMATON.last, *_AUTOMATON.follow)
         )
         self._prefilter = Prefilter(roles.astype(np.uint64), first, last, follow)
-        self._doubtful = spellings["opens"].to_numpy() & ~sorts["name"] & ~sorts["labelled"] & ~sorts["modifier"]
-        self._counts = spellings["count"].to_numpy() * ~sorts["letter"]
+        self._doubtful = spellings["opens"].to_numpy() & ~classes["name"] & ~classes["labelled"] & ~classes["modifier"]
+        self._counts = spellings["count"].to_numpy() * ~classes["letter"]
 
     def widen(self, prefilter: Prefilter, matching: Matching) -> Prefilter:
         """A filter's prefilter that lets these phrases be counted too, in all their spellings."""
@@ -71,13 +71,13 @@ class NameFinder:
             expected = np.zeros(len(level), np.uint64)
             expected[alive] = prefilter.after(taken.take(alive), words_left=len(prefilter.follow))
             ids = alive.compress(taken.take(alive) & np.uint64(prefilter.last) != 0)
-            words, went, totals = spellings.symbols(n, ids), variant_of_spelling[n].take(ids), variants[n].count
+            words, new_ids, totals = spellings.symbols(n, ids), variant_of_spelling[n].take(ids), variants[n].count
             rarest = np.minimum.reduce([self._counts.take(column) for column in words])
             counts, sure = level.count.take(ids), ~self._doubtful.take(words[0])
-            fitting, vouching = (sum_by(went, each, len(totals)).take(went) for each in (counts, counts * sure))
-            sure &= (vouching > totals.take(went) - fitting) & (fitting >= _SETTLED * rarest)
+            fitting, vouching = (sum_by(new_ids, each, len(totals)).take(new_ids) for each in (counts, counts * sure))
+            sure &= (vouching > totals.take(new_ids) - fitting) & (fitting >= _SETTLED * rarest)
             named[n] = np.zeros(len(totals), np.bool_)
-            named[n][went.compress(sure)] = True
+            named[n][new_ids.compress(sure)] = True
         return named
 
 
@@ -86,7 +86,7 @@ def name_finder(view: CorpusView) -> NameFinder:
     return NameFinder(view)
 
 
-def _sorts(view: CorpusView) -> dict[str, Mask]:
+def _spelling_classes(view: CorpusView) -> dict[str, Mask]:
     vocabulary, table = view.vocabulary, view.words
     profile, forms, folded = vocabulary.profile, vocabulary.form_of_spelling, vocabulary.forms["folded"]
     opens, counts = (column.to_numpy() for column in vocabulary.spellings["opens", "count"])

@@ -184,5 +184,5 @@ def _passing(filter_: Filter | None, levels: list[Level] | list[_Links]) -> Iter
         if filter_ is None:
             yield np.ones(len(level.last), np.bool_)
         else:
-            states = filter_.step(states.take(level.prefix), filter_.choice_shapes.take(level.last))
+            states = filter_.step(states.take(level.prefix), filter_.choice_symbols.take(level.last))
             yield filter_.accepts(states)

@@ -114,16 +114,16 @@ class Candidates:
         chosen = [readings.values.take(readings.starts.take(choices)) for choices in self.choices]
         if filter_ is None:
             return chosen
-        shapes = [filter_.choice_shapes.take(choices) for choices in self.choices]
+        symbols = [filter_.choice_symbols.take(choices) for choices in self.choices]
         states: Ints = np.full(len(self), START)
         for position, choices in enumerate(self.choices):
             open_ = np.flatnonzero(readings.lengths.take(choices) > 1)
             parent_ids, options = readings.join(choices.take(open_))
             rows = open_.take(parent_ids)
-            after = filter_.step(states.take(rows), filter_.reading_shapes.take(options))
-            fits = filter_.accepts(after, [later.take(rows) for later in shapes[position + 1 :]])
+            after = filter_.step(states.take(rows), filter_.reading_symbols.take(options))
+            fits = filter_.accepts(after, [later.take(rows) for later in symbols[position + 1 :]])
             chosen[position][open_] = options.take(argmax_by(parent_ids, fits))
-            states = filter_.step(states, filter_.reading_shapes.take(chosen[position]))
+            states = filter_.step(states, filter_.reading_symbols.take(chosen[position]))
         return chosen
 
 

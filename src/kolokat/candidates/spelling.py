@@ -31,14 +31,14 @@ class Speller:
     def term(self, citation: Citation) -> list[pl.Series]:
         """The words of each row's term. Under `lemma`, all its variants have a say in its capitals."""
         rows = citation.rows
-        places = self.words(rows.n, rows.variant)
-        words = [self.table.gather(column) for column in places]
+        indices = self.words(rows.n, rows.variant)
+        words = [self.table.gather(column) for column in indices]
         if not self._cited:
             return words
         several = np.flatnonzero(rows.pool.variants_of_gram.lengths.take(rows.gram) > 1)
         for position, model in enumerate(self._models(rows.take(several))):
             capital = self._case.capital.take(model)
-            differs = capital != self._case.capital.take(places[position].take(several))
+            differs = capital != self._case.capital.take(indices[position].take(several))
             at = several.compress(differs)
             words[position].scatter(at, self._cased_like(words[position].gather(at), self.table.gather(model[differs])))
         for position, forms in enumerate(citation.generated):

@@ -118,11 +118,11 @@ def _letter_hashes(vocabulary: Vocabulary) -> tuple[Ints, Ints]:
     """
     letters = vocabulary.forms["folded"].str.replace_all("-", "", literal=True)
     lengths = letters.str.len_bytes().to_numpy().astype(np.int64)
-    parent_ids, places = expand_ranges(np.zeros_like(lengths), lengths)
+    parent_ids, positions = expand_ranges(np.zeros_like(lengths), lengths)
     powers = np.cumprod(concat(np.uint64(1), np.full(lengths.max(initial=0), _BASE)))
     data = np.frombuffer(letters.str.join().item().encode(), np.uint8)
     hashes = np.zeros(len(lengths) + 1, np.uint64)
-    np.add.at(hashes, parent_ids, data * powers.take(places))
+    np.add.at(hashes, parent_ids, data * powers.take(positions))
     return hashes, powers.take(concat(lengths, 0))
 
 
@@ -140,8 +140,8 @@ def _same_letters(
     tables = []
     for n in range(1, longest + 1):
         keys = hashes + powers * np.roll(keys, -1)
-        places = np.flatnonzero(whole & (wanted.find(_signed(keys)) >= 0))
-        table = pl.DataFrame({str(at): forms.take(places + at) for at in range(n)})
+        positions = np.flatnonzero(whole & (wanted.find(_signed(keys)) >= 0))
+        table = pl.DataFrame({str(at): forms.take(positions + at) for at in range(n)})
         tables.append(table.group_by(pl.all()).agg(count=pl.len().cast(pl.Int64)))
         whole &= np.roll(joined, 1 - n)
     return tables
@@ -155,10 +155,10 @@ def _bracketed(shard: Shard, occurrences: ShardOccurrences, *, n: int, spellings
     )
     # A bracket that ends a document opens nothing.
     opens[concat(shard.document_starts[1:], len(shard)) - 1] = False
-    places, grams = next(((places, grams) for length, places, grams in occurrences if length == n))
-    lasts = places + (n - 1)
+    positions, grams = next(((positions, grams) for length, positions, grams in occurrences if length == n))
+    lasts = positions + (n - 1)
     after = opens.take(lasts) & closes.take(lasts + 1, mode="clip")
-    before = opens.take(places - 1) & closes.take(lasts)
-    beside = concat(lasts[after] + 1, places[before] - 1)
+    before = opens.take(positions - 1) & closes.take(lasts)
+    beside = concat(lasts[after] + 1, positions[before] - 1)
     table = pl.DataFrame({"gram": concat(grams[after], grams[before]), "spelling": shard.look_up(spellings)[beside]})
     return table.filter(pl.col("spelling") >= 0).group_by("gram", "spelling").len("count")

@@ -1,4 +1,4 @@
-"""What makes two words the same, under each way to match."""
+"""Map forms to what is counted for them, under each value of `--match`."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ class Matching:
 
     match: str
     vocabulary: Vocabulary
-    # The items of each form; a choice is a place in its `values`.
+    # The items of each form; a choice is an index into its `values`.
     choices: Ragged
     # The items that an occurrence of each form counts for.
     counts_for: Ragged
@@ -67,7 +67,7 @@ class Matching:
 
     @lazy
     def readings(self) -> Ragged:
-        """The places of each choice's readings in the vocabulary's table, likeliest first."""
+        """For each choice, its rows of `vocabulary.readings`, likeliest first."""
         if self.match != "lemma":
             return self.vocabulary.readings_of_form
         forms, lemmas = (column.to_numpy() for column in self.vocabulary.readings["form", "lemma_id"])

@@ -1,4 +1,4 @@
-"""The shards as one run of tokens, so that what is read around a place may cross their borders."""
+"""Address the tokens of all shards as one sequence, so that a context may cross a shard's border."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,7 +17,7 @@ from kolokat.runtime.caching import cached, lazy
 
 Result = TypeVar("Result")
 
-# Measuring this many tokens in vain is quicker than starting a new stretch.
+# Measuring this many tokens in vain is quicker than starting a new span.
 _SKIP = 1 << 12
 
 
@@ -27,7 +27,7 @@ class TokenIndex:
     def __init__(self, view: CorpusView) -> None:
         self.view, shards = view, view.shards
         self.bases: Ints = np.cumsum([0, *map(len, shards)], dtype=np.int64)
-        kernel = partial(_landmarks, spelling_of_type=view.vocabulary.spelling_of_type)
+        kernel = partial(_document_borders, spelling_of_type=view.vocabulary.spelling_of_type)
         found = zip(self.bases, view.executor.map(kernel, shards), strict=False)
         columns = [(base + starts, documents, base + wordless) for base, (starts, documents, wordless) in found]
         starts, documents, self._wordless = map(np.concatenate, zip((EMPTY,) * 3, *columns, strict=True))
@@ -76,7 +76,7 @@ class TokenIndex:
         return [text.slice(part * size, size) for part in range(len(cuts) - 1)]
 
     def visit(self, kernel: Callable[..., Result], positions: Ints, *columns: Ints) -> tuple[Ints, Iterator[Result]]:
-        """Give the kernel each shard that holds positions, their places in it, ascending, and their columns.
+        """Give the kernel each shard that holds positions, their local positions, ascending, and their columns.
 
         The first result says where each position stands among those of all the calls.
         """
@@ -96,7 +96,7 @@ class TokenIndex:
     @lazy
     def _sentence_starts(self) -> Ints:
         ends = zip(self.bases, self.view.executor.map(_sentence_ends, self.view.shards), strict=False)
-        return tally(self.numbers(np.concatenate([self._borders, *(places + (base + 1) for base, places in ends)])))[0]
+        return tally(self.numbers(np.concatenate([self._borders, *(local + (base + 1) for base, local in ends)])))[0]
 
     @lazy
     def _word_lengths(self) -> Ints:
@@ -113,7 +113,7 @@ def tidy(text: pl.Expr) -> pl.Expr:
     return text.str.replace_all(r"\s{2,}|[^\S ]", " ")
 
 
-def _landmarks(shard: Shard, *, spelling_of_type: Ints) -> tuple[Ints, Ints, Ints]:
+def _document_borders(shard: Shard, *, spelling_of_type: Ints) -> tuple[Ints, Ints, Ints]:
     """Where its documents start, which they are, and the tokens that have no word."""
     starts = shard.document_starts.astype(np.int64)
     firsts = tally(starts[starts < len(shard)])[0]
@@ -121,39 +121,39 @@ def _landmarks(shard: Shard, *, spelling_of_type: Ints) -> tuple[Ints, Ints, Int
     return starts, shard.first_document + np.arange(len(starts)), wordless
 
 
-def _look_up(shard: Shard, places: Ints, *, by_type: Ints) -> Ints:
-    return by_type.take(shard.types.take(shard.type_ids.take(places)))
+def _look_up(shard: Shard, local: Ints, *, by_type: Ints) -> Ints:
+    return by_type.take(shard.types.take(shard.type_ids.take(local)))
 
 
 def _sentence_ends(shard: Shard) -> Ints:
     """A mark with a word on either side of it, as in example.org, would give half a sentence."""
-    places = np.flatnonzero(shard.ends >= End.SENTENCE.value)
-    return places.compress(~shard.separators.is_in([".", "?"]).to_numpy().take(shard.separator_ids.take(places)))
+    local = np.flatnonzero(shard.ends >= End.SENTENCE.value)
+    return local.compress(~shard.separators.is_in([".", "?"]).to_numpy().take(shard.separator_ids.take(local)))
 
 
-def _offsets(shard: Shard, places: Ints, *, n: int, word_lengths: Ints) -> tuple[Ints, Ints]:
-    """Measures only the stretches from the documents' starts to the places."""
+def _offsets(shard: Shard, local: Ints, *, n: int, word_lengths: Ints) -> tuple[Ints, Ints]:
+    """Measures only the spans from the documents' starts to the positions."""
     words, separators = word_lengths.take(shard.types), shard.separators.str.len_chars().to_numpy()
-    documents = shard.documents(places) - shard.first_document
+    documents = shard.documents(local) - shard.first_document
     starts = shard.document_starts.take(documents)
     offsets = np.where(documents == 0, shard.offset, 0)
-    for first, last in pairwise([0, *np.flatnonzero(starts[1:] - places[:-1] > _SKIP) + 1, len(places)]):
-        start, stop = starts[first], places[last - 1] + 1
+    for first, last in pairwise([0, *np.flatnonzero(starts[1:] - local[:-1] > _SKIP) + 1, len(local)]):
+        start, stop = starts[first], local[last - 1] + 1
         lengths = gather(words, shard.type_ids[start:stop])
         lengths += gather(separators, shard.separator_ids[start:stop])
-        marks = tally(concat(starts[first:last], places[first:last]))[0]
+        marks = tally(concat(starts[first:last], local[first:last]))[0]
         sums = np.add.reduceat(lengths, marks - start, dtype=np.int64)
         reached = np.cumsum(sums) - sums
-        offsets[first:last] += reached.take(np.searchsorted(marks, places[first:last]))
+        offsets[first:last] += reached.take(np.searchsorted(marks, local[first:last]))
         offsets[first:last] -= reached.take(np.searchsorted(marks, starts[first:last]))
-    inside = places + np.arange(n)[:, None]
+    inside = local + np.arange(n)[:, None]
     spans = words.take(shard.type_ids.take(inside)).sum(axis=0, dtype=np.int64)
     return offsets, offsets + spans + separators.take(shard.separator_ids.take(inside[:-1])).sum(axis=0, dtype=np.int64)
 
 
-def _text(shard: Shard, places: Ints, halves: Ints, lengths: Ints, *, words: pl.Series) -> pl.Series:
-    """For each place, `lengths` words and separators, from its word or, where `halves` is 1, its separator."""
-    cuts = expand_ranges(2 * places + halves, lengths)[1]
+def _text(shard: Shard, local: Ints, halves: Ints, lengths: Ints, *, words: pl.Series) -> pl.Series:
+    """For each local position, `lengths` words and separators, from its word or, where `halves` is 1, its separator."""
+    cuts = expand_ranges(2 * local + halves, lengths)[1]
     tokens = cuts >> 1
     types, separators = shard.types.take(shard.type_ids.take(tokens)), shard.separator_ids.take(tokens).astype(np.int64)
     pieces = np.where(cuts & 1, separators + len(words), types)

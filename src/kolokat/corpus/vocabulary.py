@@ -1,4 +1,4 @@
-"""The linguistics of a corpus, done once a type: spellings, forms and readings."""
+"""Analyse a corpus's words once a type: gather types into spellings and forms, and look up their readings."""
 
 from collections.abc import Callable, Collection, Mapping
 
@@ -196,7 +196,7 @@ class Vocabulary:
 
     @lazy
     def readings_of_form(self) -> Ragged:
-        """Places in `readings`. Every form has one at least."""
+        """For each form, its rows of `readings`. Every form has one at least."""
         starts = np.flatnonzero(concat(run_starts(self.readings["form"].to_numpy()), True))
         return Ragged(starts, np.arange(len(self.readings)))
 
@@ -207,7 +207,7 @@ class Vocabulary:
 
     @lazy
     def senses(self) -> pl.DataFrame:
-        """For each reading: `word_class`, a place in CLASSES, and the `weight` of that lemma and class for its form."""
+        """For each reading: `word_class`, an index into CLASSES, and the `weight` of that lemma and class."""
         if "senses" in self._saved:
             return self._saved["senses"]()
         forms, lemmas, weights = (column.to_numpy() for column in self.readings["form", "lemma_id", "weight"])

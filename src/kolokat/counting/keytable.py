@@ -1,4 +1,4 @@
-"""A hash table whose look-ups are array operations."""
+"""Look integer keys up in a hash table, as array operations."""
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class KeyTable:
         self._overflow = KeyTable(keys.take(losers), depth=depth + 1) if len(losers) else None
 
     def find(self, keys: Ints) -> Ints:
-        """Each key's place among those that the table was made from, or -1."""
+        """Each key's index among those that the table was made from, or -1."""
         found, unsure = np.empty(len(keys), self._slots.dtype), np.empty(len(keys), np.bool_)
         for start in range(0, len(keys), _BLOCK):
             block = slice(start, start + _BLOCK)

@@ -20,7 +20,7 @@ Kept = tuple[Ints, Ints, Ints]
 def merge(
     runs: list[Run], groups: Ints, group_of_symbol: Ints, min_count: int, executor: Executor, *, max_ngrams: int | None
 ) -> tuple[Kept, list[Ints]] | None:
-    """The kept keys and, for each run, its keys' places among them, or -1. None if more than `max_ngrams` are kept.
+    """The kept keys and, for each run, its keys' indices among them, or -1. None if over `max_ngrams` are kept.
 
     `groups` are those of the prefixes, and no partition parts one.
     """
@@ -34,20 +34,20 @@ def merge(
     cuts = [[0, *np.searchsorted(keys, borders).tolist(), len(keys)] for keys, _ in runs]
     spans = [[slice(*span) for span in each] for each in zip(*map(pairwise, cuts), strict=True)]
     kernel = partial(_merge_partition, runs=runs, groups=groups, group_of_symbol=group_of_symbol, min_count=min_count)
-    places = [narrow(np.empty(len(keys), np.int32), len(sample) * step) for keys, _ in runs]
+    indices = [narrow(np.empty(len(keys), np.int32), len(sample) * step) for keys, _ in runs]
     merged: list[Kept] = [(none, none, none)]
     total = 0
-    for (kept, went), slices in zip(executor.map(kernel, spans), spans, strict=True):
-        went += (went >= 0) * total
-        for own, span in zip(places, slices, strict=True):
-            own[span], went = went[: span.stop - span.start], went[span.stop - span.start :]
+    for (kept, new_ids), slices in zip(executor.map(kernel, spans), spans, strict=True):
+        new_ids += (new_ids >= 0) * total
+        for own, span in zip(indices, slices, strict=True):
+            own[span], new_ids = new_ids[: span.stop - span.start], new_ids[span.stop - span.start :]
         merged.append(kept)
         total += len(kept[0])
         if max_ngrams is not None and total > max_ngrams:
             return None
     runs.clear()
     keys, counts, group_keys = (np.concatenate(column) for column in zip(*merged, strict=True))
-    return (keys, counts, narrow(np.cumsum(run_starts(group_keys)) - 1, len(keys))), places
+    return (keys, counts, narrow(np.cumsum(run_starts(group_keys)) - 1, len(keys))), indices
 
 
 def _merge_partition(
@@ -63,14 +63,14 @@ def _merge_partition(
     kept, group_keys = prune(
         counts, pack(groups.take(prefix), group_of_symbol.take(keys - prefix * size), size), min_count
     )
-    places, went = np.full(len(keys) + 1, -1), np.empty(len(order), np.int64)
-    places[1:][kept] = np.arange(len(kept))
-    went[order] = places.take(np.cumsum(first))
-    return (keys.take(kept), counts.take(kept), group_keys), went
+    indices, new_ids = np.full(len(keys) + 1, -1), np.empty(len(order), np.int64)
+    indices[1:][kept] = np.arange(len(kept))
+    new_ids[order] = indices.take(np.cumsum(first))
+    return (keys.take(kept), counts.take(kept), group_keys), new_ids
 
 
 def prune(counts: Ints, group_keys: Ints, min_count: int) -> tuple[Ints, Ints]:
-    """The places of the entries whose group reaches the floor, in the order of the groups; and their groups."""
+    """Keep the entries whose group reaches `min_count`. Returns their indices, sorted by group, and their groups."""
     group_keys, order = sort_order(group_keys)
     starts = np.flatnonzero(run_starts(group_keys))
     frequent = np.flatnonzero(run_sums(counts.take(order), starts) >= min_count)

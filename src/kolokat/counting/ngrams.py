@@ -1,7 +1,7 @@
-"""Count all n-grams that can reach a frequency floor, one length a pass.
+"""Count all n-grams that can reach a minimum count, one length a pass.
 
 Each token stands for a symbol, and symbols fall into groups. An n-gram is kept if all the n-grams with its groups
-reach the floor together, so whatever later pools symbols inside their groups finds every count it needs.
+reach `min_count` together, so whatever later pools symbols inside their groups finds every count it needs.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,15 +18,15 @@ from kolokat.runtime.arrays import Ints, Mask, narrow, pack, run_starts, sort_pa
 from kolokat.runtime.executor import Executor
 
 # The tokens of a shard at which kept n-grams of one length start, in order, and their ids.
-Hits = tuple[Ints, Ints]
-# The places of a shard's n-grams in the order of its run; and for each of the run's keys, its count and its id or -1.
+Located = tuple[Ints, Ints]
+# Positions of a shard's n-grams in the order of its run; and for each of the run's keys, its count and its id or -1.
 _Sorted = tuple[Ints, Ints, Ints]
 # Tokens whose temporaries fit in cache.
 BLOCK = 1 << 17
 
 
 class TooMany(Exception):
-    """More n-grams were kept than there is room for."""
+    """More n-grams were kept than fit in memory."""
 
     def __init__(self, fitting: float) -> None:
         # A guess at the share of them all that would fit.
@@ -75,46 +75,46 @@ class Counted:
         start[trie[1].last] = np.arange(len(trie[1]))
         return cls(trie, symbol_of_type, start.take(symbol_of_type), closed=False, prefilter=None, exhaustive=False)
 
-    def walk(self, shard: Shard, shortest: int, longest: int) -> Iterator[tuple[int, Hits]]:
+    def walk(self, shard: Shard, shortest: int, longest: int) -> Iterator[tuple[int, Located]]:
         hits = None
         for n in range(min(shortest, 2), longest + 1):
             hits = self.find(shard, hits, n)
             yield n, hits
 
-    def find(self, shard: Shard, shorter: Hits | None, n: int) -> Hits:
+    def find(self, shard: Shard, shorter: Located | None, n: int) -> Located:
         """Where the kept n-grams are, given where those one shorter are; None stands for single symbols."""
-        blocks: list[Hits] = [(np.empty(0, np.int32),) * 2]
+        blocks: list[Located] = [(np.empty(0, np.int32),) * 2]
         if n == 1:
             blocks += self._starts(shard, overlap=0)
         symbols = self.symbol_of_type.take(shard.types)
-        for places, prefixes, following in self.extend(shard, shorter, n) if n > 1 else ():
+        for positions, prefixes, following in self.extend(shard, shorter, n) if n > 1 else ():
             ids = self.trie[n].find(prefixes, symbols.take(following))
             kept = np.flatnonzero(ids >= 0)
-            blocks.append((narrow(places.take(kept), len(shard)), ids.take(kept)))
-        return np.concatenate([places for places, _ in blocks]), np.concatenate([ids for _, ids in blocks])
+            blocks.append((narrow(positions.take(kept), len(shard)), ids.take(kept)))
+        return np.concatenate([positions for positions, _ in blocks]), np.concatenate([ids for _, ids in blocks])
 
-    def extend(self, shard: Shard, shorter: Hits | None, n: int) -> Iterator[tuple[Ints, Ints, Ints]]:
-        """The n-grams that may be worth keeping, a block at a time: places, prefixes, and the shard's last types."""
+    def extend(self, shard: Shard, shorter: Located | None, n: int) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """The n-grams that may be worth keeping, a block at a time: positions, prefixes, and the shard's last types."""
         if n > len(shard):
             return
         symbols = self.symbol_of_type.take(shard.types)
         wanted = np.where(symbols >= 0, self.prefilter.roles.take(symbols), 0) if self.prefilter else symbols >= 0
-        for places, ids in self._starts(shard, self.closed) if shorter is None else _blocks(shorter, self.closed):
-            places = places.astype(np.intp, copy=False)
+        for positions, ids in self._starts(shard, self.closed) if shorter is None else _blocks(shorter, self.closed):
+            positions = positions.astype(np.intp, copy=False)
             # What is left without the first symbol must have been kept as well. Blocks overlap to tell that.
-            goes_on = places[1:] - places[:-1] == 1 if self.closed else np.ones(len(places), np.bool_)
+            goes_on = positions[1:] - positions[:-1] == 1 if self.closed else np.ones(len(positions), np.bool_)
             if n == 2 or not self.closed:
-                goes_on &= shard.ends[n - 2 :].take(places[: len(goes_on)]) == 0
+                goes_on &= shard.ends[n - 2 :].take(positions[: len(goes_on)]) == 0
             kept = np.flatnonzero(goes_on)
-            places, ids = places.take(kept), ids.take(kept)
-            following = shard.type_ids[n - 1 :].take(places).astype(np.intp)
+            positions, ids = positions.take(kept), ids.take(kept)
+            following = shard.type_ids[n - 1 :].take(positions).astype(np.intp)
             if not self.closed:
                 fits = wanted.take(following)
                 kept = np.flatnonzero(fits & self.expected[n - 1].take(ids) != 0 if self.prefilter else fits)
-                places, ids, following = places.take(kept), ids.take(kept), following.take(kept)
-            yield places, ids, following
+                positions, ids, following = positions.take(kept), ids.take(kept), following.take(kept)
+            yield positions, ids, following
 
-    def _starts(self, shard: Shard, overlap: int) -> Iterator[Hits]:
+    def _starts(self, shard: Shard, overlap: int) -> Iterator[Located]:
         starts = self.start_of_type.take(shard.types)
         for first in range(0, len(shard), BLOCK):
             ids = starts.take(shard.type_ids[first : first + BLOCK + overlap])
@@ -122,7 +122,7 @@ class Counted:
             yield kept + first, ids.take(kept)
 
 
-def _blocks(hits: Hits, overlap: int) -> Iterator[Hits]:
+def _blocks(hits: Located, overlap: int) -> Iterator[Located]:
     for first in range(0, len(hits[0]), BLOCK):
         block = slice(first, first + BLOCK + overlap)
         yield hits[0][block], hits[1][block]
@@ -159,19 +159,19 @@ def count_ngrams(
     earlier: list[_Sorted | None] = [None] * len(shards)
     for n in range(2, longest + 1):
         runs: list[Run] = []
-        places: list[tuple[Ints, Ints]] = []
+        positions: list[tuple[Ints, Ints]] = []
         if len(trie[n - 1]):
             kernel = partial(_count_shard, counted=counted, n=n)
             for i, (run, where) in enumerate(executor.map(kernel, shards, earlier, stage=f"Counting {n}-grams")):
                 earlier[i] = None
                 runs.append(run)
-                places += [(where, run[1])] * (n < longest)
+                positions += [(where, run[1])] * (n < longest)
         left = None if max_ngrams is None else max_ngrams - counted.size
         merged = merge(runs, groups, alphabet.group_of_symbol, min_count, executor, max_ngrams=left)
         if merged is None:
             raise TooMany(min(0.6, (n - 1.5) / longest))
         groups = add(*merged[0])
-        earlier = [(*each, ids) for each, ids in zip(places, merged[1], strict=False)]
+        earlier = [(*each, ids) for each, ids in zip(positions, merged[1], strict=False)]
         del merged
     return counted
 
@@ -192,28 +192,28 @@ def _after_unigrams(trie: Trie, alphabet: Alphabet, expected: dict[int, Ints]) -
 
 
 def _count_shard(shard: Shard, shorter: _Sorted | None, *, counted: Counted, n: int) -> tuple[Run, Ints]:
-    """The shard's run, and the places of its n-grams in that order."""
-    # The shard's own ids for last words leave room in a key for its place.
+    """The shard's run, and the positions of its n-grams in that order."""
+    # The shard's own ids for last words leave room in a key for its position.
     types = len(shard.types)
     blocks: list[tuple[Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int32))]
-    for places, prefixes, following in counted.extend(shard, shorter and _hits(shard, *shorter), n):
-        blocks.append((pack(prefixes, following, types), narrow(places, len(shard))))
-    keys, places = (np.concatenate(column) for column in zip(*blocks, strict=True))
+    for positions, prefixes, following in counted.extend(shard, shorter and _hits(shard, *shorter), n):
+        blocks.append((pack(prefixes, following, types), narrow(positions, len(shard))))
+    keys, positions = (np.concatenate(column) for column in zip(*blocks, strict=True))
     del blocks
-    keys, places = sort_pairs(keys, places, len(shard))
+    keys, positions = sort_pairs(keys, positions, len(shard))
     starts = np.flatnonzero(run_starts(keys))
     keys, counts = keys.take(starts), np.diff(starts, append=len(keys))
     prefixes = keys // types
     keys -= prefixes * types
     keys = pack(prefixes, counted.symbol_of_type.take(shard.types).take(keys), counted.trie[1].alphabet)
-    return (keys, counts.astype(np.min_scalar_type(counts.max(initial=0)))), places
+    return (keys, counts.astype(np.min_scalar_type(counts.max(initial=0)))), positions
 
 
-def _hits(shard: Shard, places: Ints, counts: Ints, ids: Ints) -> Hits:
+def _hits(shard: Shard, positions: Ints, counts: Ints, ids: Ints) -> Located:
     """Putting ids back where they came from is twice as fast as looking the n-grams up again."""
-    steps = np.zeros(len(places) + 1, ids.dtype)
+    steps = np.zeros(len(positions) + 1, ids.dtype)
     steps[np.cumsum(counts, dtype=np.intp) - counts] = np.diff(ids, prepend=ids.dtype.type(0))
     by_token = np.full(len(shard), -1, ids.dtype)
-    by_token[places] = np.cumsum(steps, out=steps)[:-1]
-    places = np.flatnonzero(by_token >= 0)
-    return places, by_token.take(places)
+    by_token[positions] = np.cumsum(steps, out=steps)[:-1]
+    positions = np.flatnonzero(by_token >= 0)
+    return positions, by_token.take(positions)

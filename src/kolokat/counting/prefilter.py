@@ -1,4 +1,4 @@
-"""A rough test of whether an n-gram can still become a match, cheap enough to run on every token."""
+"""Test roughly whether an n-gram can still become a match, cheaply enough to run on every token."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ ROLES = 64
 
 @dataclass(frozen=True)
 class Prefilter:
-    """An automaton whose states, the roles, are the bits of one number."""
+    """A bit-parallel automaton. A *role* is one of its states: a position in a pattern that a word may fill."""
 
     # For each symbol, the roles that it can have.
     roles: Ints

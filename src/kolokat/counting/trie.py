@@ -1,4 +1,4 @@
-"""Sets of n-grams, stored length by length. An n-gram is its prefix's id and its last symbol."""
+"""Store sets of n-grams as a trie, a level a length. An n-gram is its prefix's id and its last symbol."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from kolokat.runtime.caching import lazy
 
 @dataclass(frozen=True)
 class Level:
-    """The n-grams of one length; an n-gram's id is its place here. The empty prefix has the id 0."""
+    """The n-grams of one length; an n-gram's id indexes the arrays. The empty prefix has the id 0."""
 
     prefix: Ints
     last: Ints
@@ -71,15 +71,15 @@ class Trie(dict[int, Level]):
         return ids
 
     def merged(self, symbols: Ints, alphabet: int) -> tuple["Trie", dict[int, Ints]]:
-        """The trie that results from replacing each symbol, and for each length where every n-gram went."""
-        trie, went = Trie(), {}
+        """Replace each symbol, and merge equal n-grams. Also returns, for each length, every n-gram's new id."""
+        trie, new_ids = Trie(), {}
         ids: Ints = np.zeros(1, np.int64)
         for n, level in self.items():
-            went[n] = ids = trie.grow(ids.take(level.prefix), symbols.take(level.last), level.count, alphabet)
-        return trie, went
+            new_ids[n] = ids = trie.grow(ids.take(level.prefix), symbols.take(level.last), level.count, alphabet)
+        return trie, new_ids
 
     def symbols(self, n: int, ids: Ints) -> list[Ints]:
-        """The n-grams spelt out, one column a position."""
+        """Spell out the n-grams with these ids, a column a position."""
         columns = []
         for length in range(n, 0, -1):
             columns.append(self[length].last.take(ids))
@@ -104,7 +104,7 @@ class Trie(dict[int, Level]):
         return ids
 
     def part(self, n: int, ids: Ints, start: int, stop: int) -> Ints:
-        """The ids of the stretches from `start` to before `stop`."""
+        """The ids of the sub-sequences from `start` to before `stop`."""
         for length in range(n, stop, -1):
             ids = self[length].prefix.take(ids)
         for length in range(stop, stop - start, -1):

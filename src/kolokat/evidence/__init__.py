@@ -1,1 +1,1 @@
-"""What the text says of a phrase: concordances, example sentences and collocates."""
+"""Show occurrences in context: concordances, example sentences and collocates."""

@@ -228,8 +228,8 @@ class Collocates:
             parent_ids = row_of_item.take(self._item.take(pairs.readings))
             row_of_item[items.take(here)] = -1
             hits, parent_ids = pairs.hits.compress(parent_ids >= 0), parent_ids.compress(parent_ids >= 0)
-            stretch = [*windows.left[: max(-pairs.step, 0)][::-1], *windows.node, *windows.right[: max(pairs.step, 0)]]
-            columns = [column.take(hits) for column in stretch]
+            span = [*windows.left[: max(-pairs.step, 0)][::-1], *windows.node, *windows.right[: max(pairs.step, 0)]]
+            columns = [column.take(hits) for column in span]
             usual = vocabulary.usual.take(vocabulary.form_of_spelling.take(columns[0]))
             columns[0] = np.where(opens.take(columns[0]), usual, columns[0])
             sample, ids = distinct_rows([parent_ids, *columns])

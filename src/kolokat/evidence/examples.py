@@ -1,4 +1,4 @@
-"""Sentences that a dictionary could print: whole, short, plain, and unlike each other."""
+"""Choose example sentences that a dictionary could print: whole, short, plain, and unlike each other."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -80,7 +80,7 @@ def examples_for(lengths: Sequence[Candidates], k: int) -> list[pl.Series]:
 def choose(
     token_index: TokenIndex, parent_ids: Ints, positions: Ints, lengths: Ints, k: int
 ) -> tuple[Ints, pl.DataFrame]:
-    """Each owner's `k` best occurrences, by owner and then best first: their places, and their sentences."""
+    """Choose each row's `k` best occurrences, by row and then best first: their indices, and their sentences."""
     read = _shortlist(token_index, parent_ids, positions, lengths, _allowance(k, len(tally(parent_ids)[0])))
     parent_ids, positions, lengths = parent_ids.take(read), positions.take(read), lengths.take(read)
     table = sentences(token_index, positions, lengths)
@@ -120,7 +120,7 @@ def choose(
 
 
 class _SentenceValues:
-    """Values that sentences have, and which of them their owner's examples have so far."""
+    """Values that sentences have, and which of them their row's examples have so far."""
 
     def __init__(self, parent_ids: Ints, members: Ints, values: Ints) -> None:
         distinct, ids = factorise(pack(parent_ids.take(members), values, int(values.max(initial=0)) + 1))
@@ -150,7 +150,7 @@ def _allowance(k: int, rows: int) -> int:
 
 
 def _shortlist(token_index: TokenIndex, parent_ids: Ints, positions: Ints, lengths: Ints, limit: int) -> Ints:
-    """By owner, up to `limit` of its occurrences: those in sentences of the best length, from all over the corpus."""
+    """Pick up to `limit` occurrences a row: those in sentences of the best length, from all over the corpus."""
     starts, stops = token_index.sentences(positions)
     scatter = (token_index.numbers(positions).astype(np.uint64) * _SPREAD >> np.uint64(32)).astype(np.int64)
     fault = np.minimum(_length_faults(stops - starts - lengths) * 10, 2**20).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Whole sentences around occurrences, with their own punctuation and none of their neighbours'."""
+"""Cut out the sentences around occurrences, with their own punctuation and none of their neighbours'."""
 
 import numpy as np
 import polars as pl

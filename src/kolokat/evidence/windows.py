@@ -1,4 +1,4 @@
-"""The words around a node's occurrences, and which of them count as its collocates."""
+"""Read the words around a node's occurrences, and choose those that count as its collocates."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -111,13 +111,13 @@ def _match(filter_: Filter, words: WordTable, ends: Sequence[tuple[Ints, Ragged]
     parent_ids, first = (
         column.compress(~(nominal & parted.take(sample.take(parent_ids)))) for column in (parent_ids, first)
     )
-    states = filter_.step(np.full(len(first), START), filter_.reading_shapes.take(first))
+    states = filter_.step(np.full(len(first), START), filter_.reading_symbols.take(first))
     for row in inner:
         forms = row.take(sample.take(parent_ids))
         present = np.flatnonzero(forms >= 0)
-        states[present] = filter_.step(states.take(present), filter_.choice_shapes.take(forms.take(present)))
+        states[present] = filter_.step(states.take(present), filter_.choice_symbols.take(forms.take(present)))
     ways, last = last_readings.join(lasts.take(sample.take(parent_ids)))
-    passes = filter_.accepts(states.take(ways), [filter_.reading_shapes.take(last)])
+    passes = filter_.accepts(states.take(ways), [filter_.reading_symbols.take(last)])
     parent_ids, options = parent_ids.take(ways[passes]), np.stack([first.take(ways[passes]), last[passes]])
     best, chosen = argmax_by(parent_ids, words.sense_weight.take(options).prod(axis=0)), np.full((2, len(sample)), -1)
     chosen[:, parent_ids.take(best)] = options.take(best, axis=1)

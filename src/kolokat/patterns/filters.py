@@ -1,7 +1,7 @@
-"""Run patterns over many sequences of words at once.
+"""Run patterns over many sequences of words at once, as a deterministic automaton.
 
-A word is a set of readings, and words that the patterns cannot tell apart share a `shape`. The deterministic
-automaton over shapes is built only as far as the corpus leads into it.
+A word is a set of readings. Words that the patterns cannot tell apart are one input *symbol*. States are built only
+as far as the corpus leads into them.
 """
 
 import threading
@@ -35,8 +35,8 @@ def filter_for(view: CorpusView, match: str, name: str, patterns: tuple[str, ...
     return Filter(compile_patterns(patterns), view.words.matching(match), view.words) if patterns else None
 
 
-class _Rows:
-    """Numbers distinct rows of integers as they come."""
+class _Interner:
+    """Give each distinct row of integers an id, in the order of first sight."""
 
     def __init__(self, width: int) -> None:
         self.rows = np.empty((0, width), np.int64)
@@ -47,9 +47,9 @@ class _Rows:
         # Rows mostly repeat, so a hash finds one that can stand for each, and only those are looked up.
         hashes = rows.view(np.uint64) @ self._multipliers
         _, first, hashed = np.unique(hashes, return_index=True, return_inverse=True)
-        twins = first.take(hashed)
-        twins = np.where((rows == rows[twins]).all(axis=1), twins, np.arange(len(rows)))
-        distinct, which = factorise(twins)
+        copies = first.take(hashed)
+        copies = np.where((rows == rows[copies]).all(axis=1), copies, np.arange(len(rows)))
+        distinct, which = factorise(copies)
         rows = rows[distinct]
         with _NUMBERING:
             ids = np.array([self._ids.setdefault(row.tobytes(), len(self._ids)) for row in rows], np.int32)
@@ -59,68 +59,70 @@ class _Rows:
 
 
 class Filter:
-    """A state holds, for each atom, the agreement bits with which the words so far can end on it."""
+    """A state holds, for each token test, the agreement bits with which the words so far can end on it."""
 
     def __init__(self, automaton: Automaton, matching: Matching, words: WordTable) -> None:
         token_tests, self._automaton, self._matching = automaton.token_tests, automaton, matching
         # The last column is the state before any word.
-        self._leads = [[p for p, follow in enumerate(automaton.follow) if q in follow] for q in range(len(token_tests))]
+        self._predecessors = [
+            [p for p, follow in enumerate(automaton.follow) if q in follow] for q in range(len(token_tests))
+        ]
         for q in automaton.first:
-            self._leads[q].append(len(token_tests))
+            self._predecessors[q].append(len(token_tests))
         self._agrees = np.array([token_test.agrees for token_test in token_tests])
         self._loosely = np.array([token_test.loosely for token_test in token_tests])
         self._passes_on = np.array([any(token_tests[q].agrees for q in follow) for follow in automaton.follow])
         self._last = sorted(automaton.last)
-        self._states, self._shapes = _Rows(len(token_tests) + 1), _Rows(len(token_tests))
+        self._states, self._symbols = _Interner(len(token_tests) + 1), _Interner(len(token_tests))
         self._states.number(np.array([[0] * len(token_tests) + [start] for start in (ANY, 0)]))
-        # The shape of each of the vocabulary's readings, taken alone.
-        self.reading_shapes = self._shape_readings(token_tests, words)
-        self.choice_shapes = self._shape_sets(matching.readings)
+        # The symbol of each of the vocabulary's readings, taken alone.
+        self.reading_symbols = self._symbols_of_readings(token_tests, words)
+        self.choice_symbols = self._symbols_of_sets(matching.readings)
 
-    def _shape_readings(self, token_tests: list[TokenTest], words: WordTable) -> Ints:
+    def _symbols_of_readings(self, token_tests: list[TokenTest], words: WordTable) -> Ints:
         distinct, ids = distinct_readings(token_tests, words)
         tests = (has_tag(token_test.tag or "") & fitting(token_test) for token_test in token_tests)
         fits = distinct.select(test.alias(str(q)) for q, test in enumerate(tests)).to_numpy()
         allowed = distinct.select(agreement()).to_numpy()
-        return self._shapes.number(np.where(self._agrees | self._passes_on, allowed, ANY) * fits).take(ids)
+        return self._symbols.number(np.where(self._agrees | self._passes_on, allowed, ANY) * fits).take(ids)
 
-    def _shape_sets(self, readings: Ragged) -> Ints:
-        """The shape of each set of readings. None of the sets is empty."""
+    def _symbols_of_sets(self, readings: Ragged) -> Ints:
+        """The symbol of each set of readings. None of the sets is empty."""
         sets, members = readings.pairs()
-        size = len(self._shapes.rows)
-        sets, singles = np.divmod(tally(pack(sets, self.reading_shapes.take(members), size))[0], max(size, 1))
+        size = len(self._symbols.rows)
+        sets, singles = np.divmod(tally(pack(sets, self.reading_symbols.take(members), size))[0], max(size, 1))
         first = run_starts(sets)
-        shapes = singles.compress(first)
+        symbols = singles.compress(first)
         # Unite one more member of every set at a time, working only on the distinct pairs.
         while len(sets := sets.compress(~first)):
             singles, first = singles.compress(~first), run_starts(sets)
-            pairs, which = factorise(pack(shapes.take(sets[first]), singles[first], size))
-            rows = self._shapes.rows
-            shapes[sets[first]] = self._shapes.number(rows[pairs // size] | rows[pairs % size]).take(which)
-        return shapes
+            pairs, which = factorise(pack(symbols.take(sets[first]), singles[first], size))
+            rows = self._symbols.rows
+            symbols[sets[first]] = self._symbols.number(rows[pairs // size] | rows[pairs % size]).take(which)
+        return symbols
 
     @lazy
     def prefilter(self) -> Prefilter:
-        """Over spellings, each with all that it counts for. It ignores agreement, and atoms may share a role."""
+        """The patterns over spellings, without agreement. Several token tests may share a role."""
         automaton, matching = self._automaton, self._matching
 
         # Alternatives for one place, such as prepositions, need only one role.
-        places = [
-            (tuple(leads), frozenset(follow), token_test in automaton.last)
-            for token_test, (leads, follow) in enumerate(zip(self._leads, automaton.follow, strict=True))
+        contexts = [
+            (tuple(predecessors), frozenset(follow), token_test in automaton.last)
+            for token_test, (predecessors, follow) in enumerate(zip(self._predecessors, automaton.follow, strict=True))
         ]
-        numbers = {place: number % ROLES for number, place in enumerate(dict.fromkeys(places))}
+        numbers = {context: number % ROLES for number, context in enumerate(dict.fromkeys(contexts))}
 
         def roles(token_tests: Iterable[int]) -> int:
-            return sum({1 << numbers[places[token_test]] for token_test in token_tests})
+            return sum({1 << numbers[contexts[token_test]] for token_test in token_tests})
 
-        of_atom = np.array([roles([token_test]) for token_test in range(len(places))], np.uint64)
-        of_shape = np.bitwise_or.reduce((self._shapes.rows != 0) * of_atom, axis=1)
+        of_test = np.array([roles([token_test]) for token_test in range(len(contexts))], np.uint64)
+        of_symbol = np.bitwise_or.reduce((self._symbols.rows != 0) * of_test, axis=1)
         follow = [0] * min(ROLES, len(numbers))
-        for place, role in numbers.items():
-            follow[role] |= roles(place[1])
+        for context, role in numbers.items():
+            follow[role] |= roles(context[1])
         return Prefilter(
-            matching.counted_as(of_shape.take(self.choice_shapes)),
+            matching.counted_as(of_symbol.take(self.choice_symbols)),
             roles(automaton.first),
             roles(automaton.last),
             follow,
@@ -129,23 +131,24 @@ class Filter:
     def passes(self, forms: list[Ints]) -> Mask:
         """Whether each sequence of forms passes with any of their readings."""
         readings = self._matching.vocabulary.readings_of_form
-        shapes = [self._shape_sets(Ragged.of(*readings.join(column), len(column))) for column in forms]
-        return self.accepts(np.full(len(forms[0]), START), shapes)
+        symbols = [self._symbols_of_sets(Ragged.of(*readings.join(column), len(column))) for column in forms]
+        return self.accepts(np.full(len(forms[0]), START), symbols)
 
-    def usable(self, shapes: Ints) -> Mask:
-        """Whether a word of each shape can stand anywhere in a match."""
-        return self._shapes.rows.any(axis=1).take(shapes)
+    def usable(self, symbols: Ints) -> Mask:
+        """Whether a word of each symbol can stand anywhere in a match."""
+        return self._symbols.rows.any(axis=1).take(symbols)
 
-    def step(self, states: Ints, shapes: Ints) -> Ints:
+    def step(self, states: Ints, symbols: Ints) -> Ints:
+        """Advance each state by the symbol at the same index."""
         result = np.full(len(states), _DEAD, np.int32)
         alive = np.flatnonzero(states != _DEAD)
-        size = len(self._shapes.rows)
-        pairs, which = factorise(pack(states.take(alive), shapes.take(alive), size))
+        size = len(self._symbols.rows)
+        pairs, which = factorise(pack(states.take(alive), symbols.take(alive), size))
         distinct, state = factorise(pairs // size)
-        offered, shape = self._offered(self._states.rows[distinct]), pairs % size
+        offered, symbol = self._offered(self._states.rows[distinct]), pairs % size
         after = np.full(len(pairs), _DEAD, np.int32)
         for start in range(0, len(pairs), _BLOCK):
-            rows = offered[state[start : start + _BLOCK]] & self._shapes.rows[shape[start : start + _BLOCK]]
+            rows = offered[state[start : start + _BLOCK]] & self._symbols.rows[symbol[start : start + _BLOCK]]
             live = np.flatnonzero(rows.any(axis=1))
             rows = np.where(self._passes_on, rows[live], (rows[live] != 0) * ANY)
             after[start + live] = self._states.number(np.pad(rows, ((0, 0), (0, 1))))
@@ -153,8 +156,10 @@ class Filter:
         return result
 
     def _offered(self, states: Ints) -> Ints:
-        """For each atom, the agreement bits with which a word may take it next."""
-        offered = np.stack([np.bitwise_or.reduce(states[:, leads], axis=1) for leads in self._leads], axis=1)
+        """For each token test, the agreement bits with which a word may take it next."""
+        offered = np.stack(
+            [np.bitwise_or.reduce(states[:, predecessors], axis=1) for predecessors in self._predecessors], axis=1
+        )
         offered[:, self._loosely] = whole_cases(offered[:, self._loosely])
         return np.where(self._agrees, offered, (offered != 0) * ANY)
 
@@ -164,6 +169,6 @@ class Filter:
 
     def accepts(self, states: Ints, rest: Sequence[Ints] = ()) -> Mask:
         """Whether each state is that of a match, after the words in `rest` have followed."""
-        for shapes in rest:
-            states = self.step(states, shapes)
+        for symbols in rest:
+            states = self.step(states, symbols)
         return self._states.rows[:, self._last].any(axis=1).take(states)

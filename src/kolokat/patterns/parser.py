@@ -1,4 +1,4 @@
-"""Patterns: regular expressions over words' readings, compiled to their positions and what may follow each."""
+"""Parse patterns, which are regular expressions over words' readings, into a position automaton."""
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
@@ -43,7 +43,7 @@ class TokenTest:
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Fragment:
     first: frozenset[int] = frozenset()
     last: frozenset[int] = frozenset()
     optional: bool = True
@@ -63,9 +63,9 @@ def compile_patterns(patterns: Sequence[str]) -> Automaton:
     """The automaton that accepts what any of the patterns does."""
     automaton = Automaton()
     for pattern in patterns:
-        piece = _Parser(pattern, automaton).parse()
-        automaton.first |= piece.first
-        automaton.last |= piece.last
+        fragment = _Parser(pattern, automaton).parse()
+        automaton.first |= fragment.first
+        automaton.last |= fragment.last
     return _merged(automaton)
 
 
@@ -105,11 +105,11 @@ class _Parser:
         self.tokens = [(found[0], found.start()) for found in _TOKEN.finditer(text)] + [("", len(text))]
         self.at = 0
 
-    def parse(self) -> _Piece:
-        piece = self._choice(0)
+    def parse(self) -> _Fragment:
+        fragment = self._choice(0)
         if self._next():
             self._fail("patterns.unopened")
-        return piece
+        return fragment
 
     def _next(self) -> str:
         return self.tokens[self.at][0]
@@ -118,48 +118,50 @@ class _Parser:
         shown = self.text if len(self.text) <= 80 else self.text[:79] + "…"
         raise UsageError("patterns.fault", pattern=shown, at=self.tokens[self.at][1] + 1, cause=Message(code, **values))
 
-    def _choice(self, depth: int) -> _Piece:
+    def _choice(self, depth: int) -> _Fragment:
         if depth > MAX_DEPTH:
             self._fail("patterns.too-deep", most=MAX_DEPTH)
-        piece = self._sequence(depth)
+        fragment = self._sequence(depth)
         while self._next() == "|":
             self.at += 1
             other = self._sequence(depth)
-            piece = _Piece(piece.first | other.first, piece.last | other.last, piece.optional or other.optional)
-        return piece
+            fragment = _Fragment(
+                fragment.first | other.first, fragment.last | other.last, fragment.optional or other.optional
+            )
+        return fragment
 
-    def _sequence(self, depth: int) -> _Piece:
-        piece = self._repeated(depth)
+    def _sequence(self, depth: int) -> _Fragment:
+        fragment = self._repeated(depth)
         while self._next() not in ("", "|", ")"):
-            piece = self._then(piece, self._repeated(depth))
-        return piece
+            fragment = self._then(fragment, self._repeated(depth))
+        return fragment
 
-    def _then(self, left: _Piece, right: _Piece) -> _Piece:
+    def _then(self, left: _Fragment, right: _Fragment) -> _Fragment:
         for state in left.last:
             self.automaton.follow[state] |= right.first
-        return _Piece(
+        return _Fragment(
             left.first | right.first if left.optional else left.first,
             left.last | right.last if right.optional else right.last,
             left.optional and right.optional,
         )
 
-    def _repeated(self, depth: int) -> _Piece:
+    def _repeated(self, depth: int) -> _Fragment:
         start = self.at
         copy = self._single(depth)
         operator = self._next()
         if not operator.startswith(("*", "+", "?", "{")):
             return copy
         least, most = self._bounds(operator)
-        piece, copies = _Piece(), most or max(least, 1)
+        fragment, copies = _Fragment(), most or max(least, 1)
         for made in range(copies):
             if made:
                 self.at = start
                 copy = self._single(depth)
             if most is None and made == copies - 1:
                 self._then(copy, copy)
-            piece = self._then(piece, _Piece(copy.first, copy.last, copy.optional or made >= least))
+            fragment = self._then(fragment, _Fragment(copy.first, copy.last, copy.optional or made >= least))
         self.at += 1
-        return piece
+        return fragment
 
     def _bounds(self, operator: str) -> tuple[int, int | None]:
         if operator in ("*", "+", "?"):
@@ -171,19 +173,19 @@ class _Parser:
                 return least, most
         self._fail("patterns.bad-count", text=operator)
 
-    def _single(self, depth: int) -> _Piece:
+    def _single(self, depth: int) -> _Fragment:
         if self._next() == "(":
             self.at += 1
-            piece = self._choice(depth + 1)
+            fragment = self._choice(depth + 1)
             if self._next() != ")":
                 self._fail("patterns.unclosed")
         else:
             state = frozenset([len(self.automaton.token_tests)])
             self.automaton.token_tests.append(self._token_test(self._next()))
             self.automaton.follow.append(set())
-            piece = _Piece(state, state, optional=False)
+            fragment = _Fragment(state, state, optional=False)
         self.at += 1
-        return piece
+        return fragment
 
     def _token_test(self, token: str) -> TokenTest:
         if len(self.automaton.token_tests) >= MAX_WORDS:

@@ -1,4 +1,4 @@
-"""Which readings fit an atom of a pattern."""
+"""Evaluate a pattern's token tests on the readings of a vocabulary."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,9 @@ from kolokat.runtime.arrays import Ints, Mask, factorise
 
 
 def fitting(token_test: TokenTest) -> pl.Expr:
-    """A test of the table that `distinct_readings` gives, for all but the atom's tag."""
+    """Build the expression that tests all but the tag, on the table that `distinct_readings` gives."""
     tests = [_is(f'"{token_test.word}"') if token_test.word else pl.lit(True)]
-    tests += [_is(name) | _unsorted(name) for name in token_test.having]
+    tests += [_is(name) | _kind_unknown(name) for name in token_test.having]
     tests += [~_is(name) for name in token_test.lacking]
     return pl.all_horizontal(tests)
 
@@ -30,19 +30,19 @@ def _is(qualifier: str) -> pl.Expr:
     return pl.col(column).eq_missing(value)
 
 
-def _unsorted(qualifier: str) -> pl.Expr:
+def _kind_unknown(qualifier: str) -> pl.Expr:
     """A user's lexicon seldom says what kind a stop word is, and must still let one stand inside a phrase."""
     return (pl.col("tag") == "X") & pl.col("kind").is_null() & (qualifier in ("prep", "conj"))
 
 
 def distinct_readings(token_tests: Sequence[TokenTest], words: WordTable) -> tuple[pl.DataFrame, Ints]:
-    """One reading of each sort that the atoms can tell apart, and the sort of each of the vocabulary's readings."""
+    """Pick one reading of each class that the tests can tell apart. Also returns the class of every reading."""
     names = {name for token_test in token_tests for name in token_test.having + token_test.lacking} - QUALIFIERS.keys()
     names |= {f'"{token_test.word}"' for token_test in token_tests if token_test.word}
     tests = _word_tests(sorted(names), words)
     ids, size = words.tagset_of_reading.astype(np.int64), len(words.tagset)
     for test in tests.values():
-        # The readings that pass leave their sorts for new ones. Few pass, so this beats sorting them all.
+        # The readings that pass leave their classes for new ones. Few pass, so this beats sorting them all.
         at = np.flatnonzero(test)
         left, which = factorise(ids.take(at))
         ids[at] = which + size
@@ -56,7 +56,7 @@ def distinct_readings(token_tests: Sequence[TokenTest], words: WordTable) -> tup
 
 
 def _word_tests(names: list[str], words: WordTable) -> dict[str, Mask]:
-    """For each test that looks beyond a reading's marks, whether each reading passes it."""
+    """For each test that looks beyond a reading's tag and features, whether each reading passes it."""
     vocabulary, word, tests = words.vocabulary, pl.first(), dict[str, Mask]()
     forms, lemma_ids = (column.to_numpy() for column in vocabulary.readings["form", "lemma_id"])
     of_forms = {name: word.str.contains(whole_word(name)) for name in names if name[0] == "/"}

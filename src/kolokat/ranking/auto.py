@@ -1,4 +1,4 @@
-"""The score `auto`, and the reasons for it."""
+"""Compute the default measure `auto` from the fitted models, and explain its scores."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field

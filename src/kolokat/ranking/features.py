@@ -1,4 +1,4 @@
-"""The features of rows. Each depends on the row and its corpus alone, never on which other rows are scored."""
+"""Define the features of candidates. Each depends on the row and its corpus, never on the other rows scored."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A ranking that moves from the default one towards a reviewer's decisions."""
+"""Learn a ranking that moves from the default one towards a reviewer's decisions."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

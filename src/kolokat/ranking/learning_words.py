@@ -1,4 +1,4 @@
-"""The words of rows as sparse inputs, so that a decision carries over to rows with the same or similar words."""
+"""Encode the words of rows as sparse inputs, so that a decision carries over to rows with similar words."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

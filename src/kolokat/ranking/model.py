@@ -1,4 +1,4 @@
-"""An additive model: a broken line over each feature, tilted for some kinds of row."""
+"""Evaluate an additive model, piecewise linear in each feature, with extra slopes for some kinds of row."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -11,18 +11,19 @@ import numpy as np
 from kolokat.runtime.arrays import Floats
 
 FILE = Path(__file__).with_name("model.json")
-# Each kind of row is a feature's being over a half.
+# A row is of a kind where that feature is over a half.
 KINDS = {"capitalised": "first-capital", "linked": "has-stop"}
-TILTS = (*KINDS, "english")
+INTERACTIONS = (*KINDS, "english")
 
 
 @dataclass(frozen=True)
 class Curve:
-    """Level beyond its ends, so a corpus unlike those of the fit cannot run away with one feature."""
+    """A piecewise linear function. It is constant beyond its ends,
+    so a corpus unlike those of the fit cannot run away with one feature."""
 
     knots: list[float]
     heights: list[float]
-    # Each of TILTS adds its slope times the distance from the centre.
+    # Each of INTERACTIONS adds its slope times the distance from the centre.
     centre: float
     slopes: list[float]
 

@@ -1,4 +1,4 @@
-"""The list of measures, and adding one's own."""
+"""List the measures, and register a user's own."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Any

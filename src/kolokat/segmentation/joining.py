@@ -56,29 +56,29 @@ class Finder:
         """`symbols` gives those that each word stands for, and `joined` says where the segment goes on."""
         known = (symbols.lengths > 0).take(words)
         joined = joined & known & concat(known[1:], False)
-        matches, places = np.zeros(len(words), np.int64), np.flatnonzero(joined)
-        ids: Ints = np.zeros(len(places), np.int64)
+        matches, positions = np.zeros(len(words), np.int64), np.flatnonzero(joined)
+        ids: Ints = np.zeros(len(positions), np.int64)
         for n, level in self._trie.items():
-            if not len(places):
+            if not len(positions):
                 break
-            parent_ids, last = symbols.join(words[n - 1 :].take(places))
+            parent_ids, last = symbols.join(words[n - 1 :].take(positions))
             ids = level.find(ids.take(parent_ids), last)
             hits = np.flatnonzero(ids >= 0)
-            places, ids = places.take(parent_ids.take(hits)), ids.take(hits)
-            matches[places.compress(self._complete[n].take(ids))] |= 1 << n
-            longer = joined[n - 1 :].take(places)
-            places, ids = places.compress(longer), ids.compress(longer)
+            positions, ids = positions.take(parent_ids.take(hits)), ids.take(hits)
+            matches[positions.compress(self._complete[n].take(ids))] |= 1 << n
+            longer = joined[n - 1 :].take(positions)
+            positions, ids = positions.compress(longer), ids.compress(longer)
         joins_next = longest_first(matches)
         if self._pairs:
             joins_next[self._chains(self._pairs, words, symbols, np.flatnonzero(joined))] = True
         return joins_next
 
-    def _chains(self, pairs: KeyTable, words: Ints, symbols: Ragged, places: Ints) -> Ints:
+    def _chains(self, pairs: KeyTable, words: Ints, symbols: Ragged, positions: Ints) -> Ints:
         """The positions that join spans of over MAX_WORDS words, each pair of which is in a phrase that long."""
-        parent_ids, first = symbols.join(words.take(places))
-        kept, second = symbols.join(words.take(places.take(parent_ids) + 1))
+        parent_ids, first = symbols.join(words.take(positions))
+        kept, second = symbols.join(words.take(positions.take(parent_ids) + 1))
         paired = np.zeros(len(words), np.bool_)
-        paired[places[parent_ids[kept[pairs.find(pack(first.take(kept), second, self._alphabet)) >= 0]]]] = True
+        paired[positions[parent_ids[kept[pairs.find(pack(first.take(kept), second, self._alphabet)) >= 0]]]] = True
         starts, lengths = spans_of(paired)
         return expand_ranges(starts[lengths > MAX_WORDS], lengths[lengths > MAX_WORDS] - 1)[1]
 

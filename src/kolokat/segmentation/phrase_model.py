@@ -1,4 +1,4 @@
-"""Phrases that were learnt from one corpus, and are joined in any text."""
+"""Keep the phrases that were learnt from one corpus, to join them in any text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class PhraseModel:
             fits = np.isin(lemmas, items.values)
             # The noun phrase "bank rate" is not to be found in "banks rated".
             if filter_ := filter_for(view, "lemma", settings.filter, settings.pattern):
-                fits &= filter_.usable(filter_.choice_shapes)
+                fits &= filter_.usable(filter_.choice_symbols)
             readings = vocabulary.readings.filter(np.isin(vocabulary.readings["lemma_id"].to_numpy(), items.values))
             known += [
                 _known(vocabulary, lemmas[fits], forms[fits]),

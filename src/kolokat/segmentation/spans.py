@@ -43,10 +43,10 @@ def distinct(sequences: Ragged) -> tuple[Ragged, Ints]:
 def longest_first(matches: Matches) -> Mask:
     """Resolve overlapping matches into `joins_next`: the longest wins, and of equals the first."""
     joins_next, taken = np.zeros(len(matches), np.bool_), np.zeros(len(matches), np.bool_)
-    places = np.flatnonzero(matches != 0)
-    bits = matches.take(places)
+    positions = np.flatnonzero(matches != 0)
+    bits = matches.take(positions)
     for n in range(int(bits.max(initial=0)).bit_length() - 1, 1, -1):
-        starts = places.compress(bits & (1 << n) != 0)
+        starts = positions.compress(bits & (1 << n) != 0)
         # What is taken is longer, so it cannot lie between two free ends.
         starts = _apart(starts.compress(~(taken.take(starts) | taken.take(starts + n - 1))), n)
         words = starts[:, None] + np.arange(n)

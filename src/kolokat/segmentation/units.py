@@ -1,4 +1,4 @@
-"""Units of any length: spans of a segment in which every pair of adjacent words has a high Dice."""
+"""Segment text into units of any length: spans in which every pair of adjacent words has a high Dice."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -192,19 +192,19 @@ def _summed(sequences: Ragged, counts: Ints) -> tuple[Ragged, Ints]:
 
 def _passing(spellings: Ragged, counts: Ints, forms: Ragged, filter_: Filter) -> tuple[Ragged, Ints]:
     """The longest parts of the spans that pass the filter: "of the United States" leaves "United States"."""
-    shapes = filter_.choice_shapes.take(forms.values)
-    usable = filter_.usable(shapes)
+    symbols = filter_.choice_symbols.take(forms.values)
+    usable = filter_.usable(symbols)
     goes_on = concat(usable[1:], False)
     goes_on[forms.starts[1:] - 1] = False
-    matches, places = np.zeros(len(shapes), np.int64), np.flatnonzero(usable & goes_on)
-    states: Ints = np.full(len(places), START)
+    matches, positions = np.zeros(len(symbols), np.int64), np.flatnonzero(usable & goes_on)
+    states: Ints = np.full(len(positions), START)
     for n in range(1, MAX_WORDS + 1):
-        if not len(places):
+        if not len(positions):
             break
-        states = filter_.step(states, shapes[n - 1 :].take(places))
-        matches[places.compress(filter_.accepts(states))] |= 1 << n
-        longer = goes_on[n - 1 :].take(places)
-        places, states = places.compress(longer), states.compress(longer)
+        states = filter_.step(states, symbols[n - 1 :].take(positions))
+        matches[positions.compress(filter_.accepts(states))] |= 1 << n
+        longer = goes_on[n - 1 :].take(positions)
+        positions, states = positions.compress(longer), states.compress(longer)
     starts, lengths = spans_of(longest_first(matches))
     parent_ids = np.searchsorted(forms.starts, starts, side="right") - 1
     return _summed(cut(spellings.values, starts, lengths), counts.take(parent_ids))
