@@ -13,6 +13,7 @@ from html import escape
 import polars as pl
 
 from kolokat.readers.document import Text
+from kolokat.readers.format import File, Options, choose, suffix_of
 from kolokat.readers.inputs import find, read
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -36,6 +37,13 @@ def text(path, data=None, **options):
 
 def blocks(path, data=None, **options):
     return [" ".join(block.split()) for block in text(path, data, **options).split("\n\n")]
+
+
+def run_reader(name, data):
+    """The text that a reader gives; and its warnings, followed by any scanned pages and the number of pages."""
+    file = File(name, data.encode() if isinstance(data, str) else data, Options())
+    found = "\n\n".join(map(text_of, choose(name, suffix_of(name), file.data).read(file)))
+    return found, [*map(str, file.warnings), *[(file.scanned_pages, file.page_count)] * bool(file.scanned_pages)]
 
 
 def zipped(parts):
@@ -67,11 +75,12 @@ def docx(body, *, doctype="", **parts):
     )
 
 
-def odt(body, manifest="<manifest/>"):
+def odt(body, manifest="<manifest/>", styles="<styles/>"):
     return zipped(
         {
             "mimetype": "application/vnd.oasis.opendocument.text",
             "META-INF/manifest.xml": manifest,
+            "styles.xml": styles,
             "content.xml": f'<document-content xmlns="urn:x"><body><text>{body}</text></body></document-content>',
         }
     )
@@ -99,8 +108,11 @@ def tei(body, doctype=""):
     return f'{doctype}<TEI xmlns="http://www.tei-c.org/ns/1.0">{header}<text><body>{body}</body></text></TEI>'
 
 
+SCAN = (0, 0, "")
+
+
 def pdf(*pages):
-    """Each page is a list of (x, y from the top, text) and perhaps a size."""
+    """Each page is a list of (x, y from the top, text) and perhaps a size. `SCAN` stands for a picture."""
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "",
@@ -109,6 +121,8 @@ def pdf(*pages):
     for page in pages:
         drawn = "\n".join(
             f"BT /F {size[0] if size else 10} Tf {x} {842 - y} Td <{line.encode('cp1252').hex()}> Tj ET"
+            if line
+            else "q 500 0 0 700 50 70 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
             for x, y, line, *size in page
         )
         objects.append(f"<</Length {len(drawn)}>>stream\n{drawn}\nendstream")

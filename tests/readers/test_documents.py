@@ -1,7 +1,8 @@
 import pytest
-from readers.made_files import blocks, column, documents, docx, epub, odt, pdf, tei, text
+from readers.made_files import SCAN, blocks, column, documents, docx, epub, odt, pdf, run_reader, tei, text
 
 from kolokat.errors import InputError
+from kolokat.readers.format import NoReader, Scanned
 from kolokat.readers.hyphens import rejoin
 from kolokat.readers.page_layout import Line, split_row
 
@@ -49,6 +50,54 @@ def test_html_that_declares_an_encoding(tmp_path, encoding):
     assert text(tmp_path / "a.html", '<meta charset="ISO-8859-2"><p>još</p>'.encode(encoding)) == "još"
 
 
+@pytest.mark.parametrize(
+    ("page", "shown"),
+    [
+        ('<h3><button aria-controls="a">Why?</button></h3><p id="a" hidden>So.</p><button>Buy</button>', "Why?|So."),
+        ('<p hidden="until-found">one<p role="tabpanel" style="display:none">two<p hidden>secret', "one|two"),
+        (f'<header><h1>Title</h1><a href="/">Ann</a></header><p>{"text" * 9}', f"Title|Ann|{'text' * 9}"),
+        (f'<header><h1><a href="/">Site</a></h1></header><p>{"text" * 9}', "text" * 9),
+        ("<p>a <![CDATA[wind <turbine>]]>", "a wind <turbine>"),
+        ("<p>turbine<sup>1</sup> ends.<sup>2,3</sup> m<sup>2</sup> <sup>14</sup>C", "turbine ends. m2 14C"),
+        ('<meta charset="iso-8859-9"><p>Türkiye’nin “ışık” değil'.encode("cp1254"), "Türkiye’nin “ışık” değil"),
+    ],
+)
+def test_html_gives_what_a_visitor_can_read(page, shown):
+    assert run_reader("a.html", page)[0].split("\n\n") == shown.split("|")
+
+
+def test_tei_gives_one_reading_and_keeps_records_apart():
+    body = """<p>wind<index><term>winds</term></index> <choice><seg>mill</seg><seg>mil</seg></choice>
+        <app><rdg>sail</rdg><rdg>sayl</rdg></app> <app><lem>arm</lem><rdg>arme</rdg></app>
+        <persName><forename>Ana</forename><surname>Anić</surname></persName></p>
+        <listBibl><bibl>one</bibl><bibl>two</bibl></listBibl>"""
+    assert run_reader("a.xml", tei(body))[0] == "wind mill sail arm Ana Anić\n\none\n\ntwo"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "remedy"),
+    [
+        ("a.tmx", "<tmx/>", "export one language"),
+        ("a.po", 'msgid "a"', "export one language"),
+        ("a.tbx", "<tbx/>", "kolokat import"),
+        ("a.msg", "a", "as .eml"),
+        ("a.svg", '<?xml version="1.0"?><svg/>'.encode("utf-16"), "XML code"),
+        ("a.smi", '<sync><font color="red">wind</font></sync>', "XML/HTML code"),
+        ("a.json", '[\n {"title": "wind"}]', "JSON code"),
+        ("stdin", '# note\nmsgid "a"\nmsgstr "b"', "gettext code"),
+        ("a.ltx", "% note\n\\documentclass{book}", "LaTeX code"),
+    ],
+)
+def test_markup_without_a_reader_is_refused(name, data, remedy):
+    with pytest.raises(NoReader, match=f"{name}: .*{remedy}"):
+        run_reader(name, data)
+
+
+@pytest.mark.parametrize("prose", ["<1 mg a day, or >2", "[1] A note", "{a} set", "From: the start\nTo: the end"])
+def test_prose_under_any_suffix_is_read(prose):
+    assert run_reader("a.log", prose)[0] == prose
+
+
 def test_docx(tmp_path):
     box = "<txbxContent><p><r><t>In a box</t></r></p></txbxContent>"
     body = f"""<p><pPr><tabs><tab/></tabs></pPr><r><t>cen</t></r>
@@ -81,11 +130,10 @@ def test_tei_without_tokens(tmp_path):
 @pytest.mark.parametrize(
     ("name", "data"),
     [
-        ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600)),
         ("a.odt", odt("", "<manifest><encryption-data/></manifest>")),
         ("a.epub", epub(["a"], encryption='<encryption><CipherReference URI="book/part%201.xhtml"/></encryption>')),
     ],
-    ids=["docx", "odt", "epub"],
+    ids=["odt", "epub"],
 )
 def test_locked(tmp_path, name, data):
     with pytest.raises(InputError, match=f"{name}: locked"):
@@ -137,6 +185,29 @@ def test_pdf_columns(tmp_path, by_row):
     drawn = column(left, y=300) + column(right, x=320, y=300)
     drawn.sort(key=lambda line: line[1] * by_row)
     assert blocks(tmp_path / "a.pdf", pdf(drawn)) == [" ".join(left + right)]
+
+
+def test_pdf_header_that_touches_the_text():
+    lines = [f"The {word} page has a line of its own." for word in ("first", "second", "third")]
+    assert run_reader("a.pdf", pdf(*(column(["The annual report of the bank", line], y=40) for line in lines)))[0] == (
+        "\n\n".join(lines)
+    )
+
+
+def test_pdf_accents_and_ligatures():
+    # Courier's letters are 6 points wide.
+    accents = [(72, 100, "Aviac"), (96, 100, "¸"), (102, 100, "˜"), (102, 100, "ao isn´t")]
+    ligature = [(72, 200, "coeffi "), (108, 200, "cient of staff costs")]
+    assert run_reader("a.pdf", pdf(accents + ligature))[0] == "Aviação isn´t\n\ncoefficient of staff costs"
+
+
+def test_pdf_scans_are_named_by_page():
+    stamped, typed = [SCAN, (72, 810, "Scanned by phone")], [(72, 300, "Typed text.")]
+    found = run_reader("a.pdf", pdf(typed, stamped, [], stamped, [SCAN, (72, 400, "Text from OCR.")], [SCAN]))
+    assert found == ("Typed text.\n\nText from OCR.", [([2, 4, 6], 6)])
+    with pytest.raises(Scanned):
+        run_reader("a.pdf", pdf(stamped, []))
+    assert run_reader("a.pdf", pdf([])) == ("", [])
 
 
 def test_pdf_headings_and_cells(tmp_path):

@@ -1,11 +1,17 @@
-"""Damaged annotated files and tables give documents or an InputError. FUZZ_ROUNDS sets a longer run."""
+"""Damaged documents, annotated files and tables give documents or an InputError. FUZZ_ROUNDS sets a longer run."""
 
+import io
 import os
 import random
+import re
+import zipfile
 from contextlib import suppress
 
 import pytest
-from readers.made_files import tei
+from readers import test_mail_and_subtitles as other
+from readers.made_files import documents, docx, tei, zipped
+from readers.made_office import VANISH, doc, eml, in_style, ppt, ppt_shape, rtf
+from readers.test_office import BOX, DECKS, PICTURE, PROMPT, WORD_STYLES, with_chunk
 from readers.test_streaming import FORMATS, in_pieces
 
 import kolokat
@@ -58,3 +64,41 @@ def test_damage(tmp_path, suffix):
             for options in ({}, {"columns": ["term"], "optional": ["label"], "headerless": ["term", "label"]}):
                 with suppress(InputError):
                     read_table(path, **options)
+
+
+DOCUMENTS = {
+    "a.doc": doc("wind ", ("one ", VANISH), ("two ", in_style(2)), "turbine\r"),
+    "a.ppt": ppt(ppt_shape("wind turbine") + ppt_shape("one", hidden=True)),
+    "a.rtf": rtf(r"wind {\v one}{\f3 b}\u269?\par\trowd\cellx9\intbl a\cell\row{\footnote b}"),
+    "a.docx": docx(f"{PICTURE}<p>{PROMPT}{BOX}</p>", styles=WORD_STYLES),
+    "b.docx": with_chunk("a.html", "<h1><button>a</button></h1><![CDATA[b]]>"),
+    "a.pptx": DECKS["pptx"],
+    "a.odp": DECKS["odp"],
+    "a.srt": other.SRT,
+    "a.vtt": other.VTT,
+    "a.eml": eml("čaša\n> old", "Re: č", html="<p>čaša", attached={"č.txt": b"a"}),
+}
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_damaged_documents(tmp_path, name, capfd):
+    for seed in range(4 * ROUNDS):
+        rng, data = random.Random(seed), DOCUMENTS[name]
+        if name.endswith(("x", "odp")):  # damage to the zip itself would only fail its checksum
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                parts = {part: archive.read(part) for part in archive.namelist()}
+            part = rng.choice(list(parts))
+            tags = [
+                rng.choice([tag] * 9 + [b"", tag * 2]) if tag.endswith(b"/>") else tag
+                for tag in re.split(rb"(<[^>]*>)", parts[part])
+            ]
+            data = zipped(parts | {part: rng.choice([damaged(parts[part], rng), b"".join(tags)])})
+        elif name.endswith(("doc", "ppt")):  # their offsets must stay where they are
+            data = bytearray(data)
+            for place in rng.sample([place for place, byte in enumerate(data) if 0 < byte < 255], 3):
+                data[place + rng.randrange(2)] = rng.choice([0, 1, 127, 255, rng.randrange(256)])
+        else:
+            data = damaged(data, rng)
+        with suppress(InputError):
+            documents(tmp_path / name, bytes(data), workers=1)
+    assert not capfd.readouterr().err  # as a panic in Rust would write

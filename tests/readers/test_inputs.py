@@ -9,7 +9,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from readers.made_files import WRITERS, blocks, documents, pdf, tarred, text, text_of, zipped
+from readers.made_files import SCAN, WRITERS, blocks, documents, pdf, tarred, text, text_of, zipped
 
 from kolokat.errors import InputError
 from kolokat.readers import jobs
@@ -87,19 +87,19 @@ def test_a_mixed_folder(tmp_path, caplog):
         "tool": bytes(99),
         "meta.xml": "<a>b</a>",
         "terms.tsv": "term\tfreq\na b\t2",
-        "a.doc": "x",
+        "a.pages": "x",
     }
     with caplog.at_level(logging.INFO):
         assert text(fill(tmp_path, {"a.txt": "green tea", **others})) == "green tea"
     assert "passed over 4 files" in caplog.text
-    assert "1 .doc" in caplog.text
-    for name in ("tool", "meta.xml", "terms.tsv", "a.doc"):
+    assert "1 .pages" in caplog.text
+    for name in ("tool", "meta.xml", "terms.tsv", "a.pages"):
         with pytest.raises(InputError, match=name):
             documents(tmp_path / name)
 
 
 def test_unreadable_documents(tmp_path, caplog):
-    fill(tmp_path, {"a.txt": "green tea", "cut.docx": WRITERS["docx"](["a"])[:99], "scan.pdf": pdf([])})
+    fill(tmp_path, {"a.txt": "green tea", "cut.docx": WRITERS["docx"](["a"])[:99], "scan.pdf": pdf([SCAN])})
     with pytest.raises(InputError, match=r"cut\.docx: damaged.*scan\.pdf: has no text.*--skip-unreadable"):
         documents(tmp_path)
     assert text(tmp_path, skip_unreadable=True) == "green tea"

@@ -1,23 +1,26 @@
-"""Unpack compressed files and archives, in memory and within limits."""
+"""Unpack compressed files, archives and the attachments of e-mails, in memory and within limits."""
 
 import bz2
 import gzip
 import io
 import lzma
 import tarfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, NamedTuple
 
 from kolokat.errors import InputError
+from kolokat.readers import mime
 from kolokat.readers.format import File, is_hidden, suffix_of
 from kolokat.tables.unpacking import BLOCK, Budget, Metered, checked, open_zip, take
 
 MAX_DEPTH = 4
+# The container of Office 97 to 2003, which also wraps the locked files of later versions.
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _SHORT = {".tgz": ".gz", ".txz": ".xz"}
 _SIGNATURES = {b"\x1f\x8b": ".gz", b"\xfd7zXZ\0": ".xz", b"BZh91AY": ".bz2", b"PK\x03\x04": ".zip"}
-SUFFIXES = frozenset({*_COMPRESSORS, *_SHORT, ".zip", ".tar"})
+SUFFIXES = frozenset({*_COMPRESSORS, *_SHORT, ".zip", ".tar", ".eml"})
 
 
 class Member(NamedTuple):
@@ -51,10 +54,16 @@ def _members(
         return
     if depth == MAX_DEPTH:
         raise InputError("formats.too-many-layers", name=name, most=MAX_DEPTH)
-    if suffix in (".zip", ".tar"):
-        if suffix == ".zip" and depth:
-            stream = io.BytesIO(take(name, stream))
-        for path, inner in (_zipped if suffix == ".zip" else _tarred)(name, stream, budget):
+    if suffix in (".zip", ".tar", ".eml"):
+        if suffix == ".eml" or (suffix == ".zip" and depth):
+            stream = io.BytesIO(data := take(name, stream))
+        if suffix == ".eml":
+            attached = mime.attachments(name, data) if data else []
+            yield Member(name, suffix, stream.read, listed, len(data))
+            files: Iterable[tuple[str, Any]] = ((path, io.BytesIO(content)) for path, content in attached)
+        else:
+            files = (_zipped if suffix == ".zip" else _tarred)(name, stream, budget)
+        for path, inner in files:
             if not any(is_hidden(part) for part in path.split("/") if part not in (".", "..")):
                 path = f"{name}/{path.removeprefix('./')}"
                 try:
@@ -88,14 +97,16 @@ def _tarred(name: str, stream: IO[bytes], budget: Budget) -> Iterator[tuple[str,
 
 
 class Package:
-    """A document that is a zip of parts: DOCX, ODT, EPUB."""
+    """A document that is a zip of parts: DOCX, PPTX, OpenDocument, EPUB."""
 
-    def __init__(self, file: File) -> None:
-        if file.data.startswith(b"\xd0\xcf\x11\xe0"):  # Office's older container, which also wraps locked files
-            raise InputError("formats.locked-or-old", name=file.name)
+    def __init__(self, file: File, within: "Package | None" = None) -> None:
+        """A package `within` another shares its limits."""
+        self._depth: int = within._depth + 1 if within else 0
+        if self._depth == MAX_DEPTH:
+            raise InputError("formats.too-many-layers", name=file.name, most=MAX_DEPTH)
         stream = io.BytesIO(file.data)
         self.name = file.name
-        self._budget = Budget(file.name, stream)
+        self._budget: Budget = within._budget if within else Budget(file.name, stream)
         self._archive = open_zip(file.name, stream, self._budget)
         self.parts = frozenset(self._archive.namelist())
 

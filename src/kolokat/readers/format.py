@@ -16,12 +16,33 @@ from kolokat.readers.options import Options
 from kolokat.tables.decoding import to_utf8, to_utf8_blocks
 
 HEAD = 4096
-# Documents, but in formats that have no reader.
-FOREIGN = (".doc", ".rtf", ".pages", ".wpd", ".ppt", ".pptx", ".odp", ".mobi", ".djvu", ".7z", ".rar", ".zst")
+_UNREAD = {
+    "formats.no-reader": """.pages .key .wpd .wps .pub .one .xps .oxps .odg .fodt .fodp .indd .idml .mif .mobi .azw
+        .azw3 .fb2 .djvu .chm .ps .tex .ass .ssa .sbv .ttml .dfxp""",
+    "formats.no-unpacker": ".7z .rar .zst",
+    "formats.mailbox": ".msg .mbox .pst .ost .emlx",
+    "formats.translation-file": ".tmx .xliff .xlf .sdlxliff .mqxliff .mxliff .mqxlz .sdlppx .sdltm .ttx .po .pot .mo",
+    "formats.glossary": ".tbx",
+}
+# The suffixes of documents that have no reader, each with the code of the message that says what to do.
+FOREIGN = {suffix: code for code, suffixes in _UNREAD.items() for suffix in suffixes.split()}
+# Whatever its suffix, a file that begins like this is not running text.
+_CODE = {
+    "XML": r"\s*<(?:\?xml|!DOCTYPE|!--|[\w:]+\s+xmlns)",
+    "JSON": r'\s*(?:\[\s*)*(?:\{\s*"[^"\n]*"\s*:|\[\s*"[^"\n]*"\s*,)',
+    "LaTeX": r"\s*(?:%.*\s+)*+\\(?:documentclass|begin|chapter|section)\b",
+    "PostScript": r"%!PS",
+    "gettext": r'\s*(?:#.*\s+)*+msg(?:id|ctxt) "',
+}
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 
 
 class NoText(InputError):
     """A file of no text type. That is an error only if the user named it."""
+
+
+class NoReader(NoText):
+    """A file in a format that cannot be read properly."""
 
 
 class Scanned(InputError):
@@ -86,6 +107,30 @@ def by_content(data: bytes) -> Format:
     head = data[:HEAD].removeprefix(b"\xef\xbb\xbf")
     fitting = (format for format in by_suffix().values() if format.signature and re.match(format.signature, head))
     return next(fitting, by_suffix()[".txt"])
+
+
+def choose(name: str, suffix: str, head: bytes) -> Format:
+    """Choose a file's format by its suffix, or else by its first bytes. Refuse what would be read as raw markup."""
+    if suffix in by_suffix():
+        return by_suffix()[suffix]
+    if suffix in FOREIGN:
+        raise NoReader(FOREIGN[suffix], name=name, suffix=suffix)
+    format = by_content(head)
+    if format is by_suffix()[".txt"]:
+        text = head[:HEAD].decode("utf-16" if head[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+        kind = next((kind for kind, pattern in _CODE.items() if re.match(pattern, text)), None)
+        # A few tags around much text, as corpora have them, do little harm.
+        if kind or 4 * sum(map(len, _TAG.findall(text))) > len(text):
+            raise NoReader("formats.markup", name=name, kind=kind or "XML/HTML")
+    return format
+
+
+def read_by_content(file: File, *, instead_of: str = "") -> Iterable[Document]:
+    """Read a file by its first bytes. `instead_of` names the format that its suffix wrongly promised."""
+    format = choose(file.name, "", file.data[:HEAD])
+    if instead_of and format.signature is None:
+        raise InputError("formats.damaged", name=file.name, kind=instead_of)
+    return format.read(file)
 
 
 def suffix_of(name: str) -> str:

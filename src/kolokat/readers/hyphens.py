@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
+from kolokat.readers.words import WORDS
+
 _WORD = re.compile(r"\w+(?:-\w+)*")
 # Croatian and Polish repeat a compound's own hyphen on the next line.
 _BROKEN = re.compile(r"(?<![\w-])((?:\w++-)*\w++)-\n(-?)(\w++)(?=(-\w)?)")
-# Before these, the hyphen stands for a shared part: "pre- and post-war".
-_CONJUNCTIONS = frozenset(("and", "und", "oder", "ili", "i"))
 
 
 def rejoin(text: str) -> str:
@@ -26,7 +26,7 @@ def rejoin(text: str) -> str:
         joined, hyphenated = words[left + right], words[f"{left}-{right}"]
         if joined or hyphenated or repeated:
             keep = bool(repeated) or hyphenated > joined
-        elif right in _CONJUNCTIONS:
+        elif right in WORDS["conjunctions"]:
             return f"{head}- {tail}"
         else:
             changes = head[-1].isdigit() or tail[0].isdigit() or head.isupper() != tail.isupper() or tail.istitle()

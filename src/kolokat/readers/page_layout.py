@@ -7,9 +7,12 @@ from itertools import pairwise, zip_longest
 from statistics import median
 from typing import NamedTuple
 
+from kolokat.readers.words import any_of
+
 _PAGE_NUMBER = re.compile(
-    r"\W*(?:(?:page|p\.|str\.|stranica|strana|seite|pagina)\s*)?(?:\d{1,4}|x{0,3}(?:ix|iv|v?i{0,3}))"
-    r"(?:\s*(?:/|of|od|von|van|sur|de)\s*\d+)?\W*",
+    rf"\W*(?:{any_of('page')}\s*)?"
+    r"(?:\d{1,4}|x{0,3}(?:ix|iv|v?i{0,3}))"
+    rf"(?:\s*(?:/|{any_of('page-of')})\s*\d+)?\W*",
     re.IGNORECASE,
 )
 _ITEM = re.compile(r"[•▪◦‣·*\ue000-\uf8ff]|\(?(?:\d{1,3}|[a-z])\)\s")
@@ -72,7 +75,7 @@ def split_row(words: list[Line]) -> list[Line]:
 def paragraphs(pages: list[Page]) -> list[list[str]]:
     """Return the lines of each paragraph, without running headers and page numbers."""
     leading = _leading(pages)
-    blocks = [_blocks(page, leading) for page in pages]
+    blocks = [_blocks(page, leading, headers) for page, headers in zip(pages, _fixed_headers(pages), strict=True)]
     bodies = _without_headers(pages, blocks)
     found: list[list[Line]] = []
     # Paragraphs that a column or page may have cut short.
@@ -126,13 +129,24 @@ def _leading(pages: list[Page]) -> float:
     return median(spacings) if spacings else 1.3
 
 
-def _blocks(page: Page, leading: float) -> list[Block]:
+def _fixed_headers(pages: list[Page]) -> list[set[Line]]:
+    """Find each page's top and bottom line where it stands, but for numbers, in that place on other pages too."""
+    ends = [[pick(page.lines, key=lambda line: line.y) for pick in (min, max) if page.lines] for page in pages]
+    keys = {line: (re.sub(r"\d+", "0", line.text), round(line.y)) for lines in ends for line in lines}
+    counts = Counter(keys[line] for lines in ends for line in set(lines))
+    return [{line for line in lines if counts[keys[line]] >= max(3, len(pages) / 3)} for lines in ends]
+
+
+def _blocks(page: Page, leading: float, headers: set[Line]) -> list[Block]:
+    """Group a page's lines into blocks. A running header is one by itself, however close it stands to the text."""
     blocks: list[Block] = []
     latest: Block = []
     for line, following in zip_longest(page.lines, page.lines[1:]):
         # Some programs draw columns row by row, as all do tables; only in columns are the lines long.
         open_blocks = [latest, *(block for block in blocks[:-9:-1] if _is_prose(block[-1]))] if blocks else []
         for block in open_blocks:
+            if line in headers or block[-1] in headers:
+                continue
             spacing = _line_spacing(block[-1], line)
             if (
                 following and abs(_line_spacing(block[-1], following) - spacing) < 0.1 and not _is_prose(line)

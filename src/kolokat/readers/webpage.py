@@ -22,8 +22,15 @@ _ROLES = {
     "img": markup.SPACE,
     "math": markup.OMISSION,
     "pre": markup.VERBATIM,
+    "sup": markup.RAISED,
     "q": Role("“", "”"),
 }
+# Pages that declare ISO 8859-1 or 8859-9 are written in its Windows superset, as browsers assume.
+WINDOWS_PUNCTUATION = {code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)}
+_CONTROLS = re.compile("[\x80-\x9f]")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# The page's own title. That of the site is a link to its home page.
+_TITLE = ".//h1[normalize-space()][not(.//a or ancestor::a or ancestor::*[@hidden or @role='banner'])]"
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # By class, role or EPUB type: marks that stand in the text but are no part of it.
 _MARKS = re.compile(
@@ -44,13 +51,18 @@ _BOILERPLATE_NAMES = re.compile(
 )
 
 
-def text_of(utf8: bytes, *, name: str, has_boilerplate: bool = False) -> str:
-    """Extract the text that a browser shows. With `has_boilerplate`, leave out menus, banners and footers."""
+def text_of(utf8: bytes, *, name: str, has_boilerplate: bool = False, without: str = "") -> str:
+    """Extract the text that a browser shows.
+
+    With `has_boilerplate`, leave out menus, banners and footers. `without` is an XPath of more elements to leave out.
+    """
     from lxml import etree
 
     if utf8.count(b"<") > MAX_TAGS:
         raise InputError("formats.too-many-tags", name=name, most=MAX_TAGS)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    if b"<![CDATA[" in utf8:  # XHTML has such sections, which an HTML parser takes for comments
+        utf8 = re.sub(rb"(?s)<!\[CDATA\[((?:(?!<!\[CDATA).)*?)\]\]>", _escaped, utf8)
     # Browsers show what follows these tags, but libxml2 would drop it.
     root: Any = etree.fromstring(re.sub(rb"(?i)</(?:body|html)\s*>", b"", utf8) or b" ", parser)
     if parser.error_log.filter_from_fatals():
@@ -58,6 +70,9 @@ def text_of(utf8: bytes, *, name: str, has_boilerplate: bool = False) -> str:
     if root is None:
         return ""
     _mark_links(root)
+    _unfold(root)
+    for element in root.xpath(without) if without else ():
+        element.tag = "nav"
     if has_boilerplate:
         _mark_boilerplate(root)
     flattener = Flattener(_role)
@@ -70,7 +85,26 @@ def text_of(utf8: bytes, *, name: str, has_boilerplate: bool = False) -> str:
             text = element.tail
         if text:
             flattener.data(text)
-    return flattener.close()
+    return _CONTROLS.sub(lambda match: WINDOWS_PUNCTUATION[ord(match[0])], flattener.close())
+
+
+def _escaped(section: re.Match[bytes]) -> bytes:
+    return section[1].replace(b"&", b"&amp;").replace(b"<", b"&lt;")
+
+
+def _unfold(root: Any) -> None:
+    """Show accordions and tabs: the buttons that are their headings, and the panels that a click would open."""
+    panels = set()
+    for element in root.xpath("//button | //*[@aria-controls]"):
+        is_heading = element.getparent() is not None and element.getparent().tag in (*_HEADINGS, "dt")
+        is_question = element.get("aria-expanded") and _all_text(element).endswith("?")
+        if is_heading or is_question or next(element.iter(*_HEADINGS), None) is not None:
+            panels.update(element.get("aria-controls", "").split())
+            element.tag = "div" if element.tag == "button" else element.tag
+    for element in root.xpath("//*[@hidden or @style]"):
+        if element.get("hidden") == "until-found" or element.get("role") == "tabpanel" or element.get("id") in panels:
+            element.attrib.pop("hidden", None)
+            element.attrib.pop("style", None)
 
 
 def _role(name: str, parent: str, attributes: Attributes) -> Role:
@@ -135,6 +169,8 @@ def _looks_like_boilerplate(element: Any) -> bool:
         return True
     if element.tag in ("header", "footer", "aside"):
         if next(element.iterancestors("article", "main", "section", "blockquote"), None) is not None:
+            return False
+        if element.tag == "header" and element.xpath(_TITLE):
             return False
         is_notes = "footnote" in element.get("class", "")
         return element.tag == "footer" or (element.find(".//a") is not None and not is_notes)

@@ -10,20 +10,24 @@ import polars as pl
 from kolokat.readers import markup
 from kolokat.readers.annotated import FINAL, PARAGRAPH, assemble
 from kolokat.readers.document import Document, Text
-from kolokat.readers.format import File, Format, NoText
+from kolokat.readers.format import File, Format, NoReader
 from kolokat.readers.markup import Attributes, Role
 from kolokat.tables.xml_files import parse_xml
 
 _ROOT = rb"(?s)\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>\s*)*+<(?:\w+:)?(?:TEI|teiCorpus)\b"
 _BLOCKS = """ab argument back body byline castItem cell closer dateline div div1 div2 div3 div4 docAuthor docImprint
-    epigraph front head item label lg list opener p row salute signed sp speaker stage table text titlePart trailer u"""
+    epigraph front head item label lg list opener p row salute signed sp speaker stage table text titlePart trailer u
+    addrLine caption def div5 div6 div7 docDate docEdition entry event figure form org person place postscript sense"""
+# Fields of a record, which are often written with no space between them.
+_FIELDS = "author bibl biblScope editor forename idno orth pubPlace publisher roleName surname"
 _ROLES = {
     **dict.fromkeys(_BLOCKS.split(), markup.BLOCK),
     **dict.fromkeys(
-        ("teiHeader", "facsimile", "standOff", "fw", "del", "rdg", "figDesc", "desc", "linkGrp"), markup.SKIP
+        ("teiHeader", "facsimile", "standOff", "fw", "del", "figDesc", "desc", "linkGrp", "index"), markup.SKIP
     ),
     **dict.fromkeys(("gap", "formula"), markup.OMISSION),
     **dict.fromkeys(("s", "space"), markup.SPACE),
+    **dict.fromkeys(_FIELDS.split(), Role(" ")),
     "note": markup.NOTE,
     "l": markup.LINE,
     "lb": markup.LINE,
@@ -34,21 +38,35 @@ _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _NO_BREAK = "\x03"
 
 
-def _role(name: str, parent: str, attributes: Attributes) -> Role:
-    if parent == "choice" and name in ("sic", "orig", "expan"):
-        return markup.SKIP
-    if name in ("lb", "pb", "cb") and attributes.get("break") == "no":
-        return Role(_NO_BREAK)
-    if (name == "seg" and parent == "u") or (name == "quote" and parent in ("div", "body", "epigraph")):
-        return markup.BLOCK
-    return _ROLES.get(name, markup.INLINE)
+class _Roles:
+    """Give each element its role. Of the alternatives in a `<choice>` or an `<app>`, only one is read."""
+
+    def __init__(self) -> None:
+        self._is_chosen = False
+
+    def __call__(self, name: str, parent: str, attributes: Attributes) -> Role:
+        if name in ("choice", "app"):
+            self._is_chosen = False
+        elif parent == "choice" or name in ("lem", "rdg"):
+            if self._is_chosen or name in ("sic", "orig", "expan"):
+                return markup.SKIP
+            self._is_chosen = True
+        if name in ("lb", "pb", "cb") and attributes.get("break") == "no":
+            return Role(_NO_BREAK)
+        if name == "hi" and attributes.get("rend", "").startswith("sup"):
+            return markup.RAISED
+        if (name == "seg" and parent == "u") or parent in ("listBibl", "analytic", "monogr", "imprint"):
+            return markup.NOTE if name == "note" else markup.BLOCK
+        if name in ("quote", "bibl") and parent in ("div", "body", "epigraph"):
+            return markup.BLOCK
+        return _ROLES.get(name, markup.INLINE)
 
 
 class _Texts(markup.Flattener):
     """Gather the id and text of each `<TEI>`."""
 
     def __init__(self) -> None:
-        super().__init__(_role)
+        super().__init__(_Roles())
         self.texts: list[tuple[str, str]] = []
         self._id = ""
 
@@ -91,6 +109,7 @@ class _Words:
         self._in_block = False
         self._skipping = 0
         self._opens: str | None = None
+        self._roles = _Roles()
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if self._skipping:
@@ -103,7 +122,7 @@ class _Words:
             self._words.append((_Token(), attributes, len(self._flows[-1])))
             self._open.append((name, _TOKEN))
             return
-        role = _role(name, self._open[-1][0], attributes)
+        role = self._roles(name, self._open[-1][0], attributes)
         if role is markup.OMISSION and not self._words:
             self._loose.append(role.before)
         if role.skipped:
@@ -210,7 +229,7 @@ def read(file: File) -> Sequence[Document]:
     head = data[: 1 << 16]
     head = head.decode("utf-16", "ignore").encode() if 0 in head[:4] else head.removeprefix(b"\xef\xbb\xbf")
     if not re.match(_ROOT, head):
-        raise NoText("formats.not-tei", name=file.name)
+        raise NoReader("formats.not-tei", name=file.name)
     if re.search(rb"[<:]\0?w\0?[\s>]", data):
         words = _Words()
         parse_xml(data, words, name=file.name)
