@@ -54,7 +54,7 @@ class Corpus:
     @property
     def documents(self) -> list[str]:
         """The documents' names."""
-        return list(self._view.documents)
+        return list(self._view.documents.names)
 
     @property
     def words(self) -> int:
@@ -235,7 +235,7 @@ class Corpus:
         self, terms: Terms | None = None, *, delimiter: str = "_", **options: Unpack[UnitOptions]
     ) -> list[list[str]]:
         """As `join`, but each document is a list of its words, joined phrases and punctuation."""
-        documents: list[list[str]] = [[] for _ in self._view.documents]
+        documents: list[list[str]] = [[] for _ in range(len(self._view.documents))]
         for document, part in joined(self._view, as_tokens, terms, delimiter, options):
             if documents[document]:
                 documents[document] += part
@@ -252,8 +252,8 @@ class Corpus:
         **options: Unpack[UnitOptions],
     ) -> None:
         """As `join`, but to a stream, a file, or a new or empty folder, which gets a file for each document."""
-        check_text_output(target, [*self._view.documents, *([terms] if isinstance(terms, str | os.PathLike) else [])])
-        write_documents(joined(self._view, as_utf8, terms, delimiter, options), self._view.documents, target)
+        check_text_output(target, [*self.documents, *([terms] if isinstance(terms, str | os.PathLike) else [])])
+        write_documents(joined(self._view, as_utf8, terms, delimiter, options), self.documents, target)
 
     def sample(
         self, *, size: int = 1000, examples: int = 2, seed: int = 0, **options: Unpack[RowOptions]

@@ -112,7 +112,7 @@ def _view(paths: Sequence[StrPath], texts: Any, executor: Executor, options: Rea
     contents = replace(contents, types=contents.shelve(contents.types))
     vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words, shelve=contents.shelve)
     settings = {"lang": recipe.lang, "line_breaks": recipe.line_breaks, "tagger": recipe.tagger}
-    return CorpusView(contents.documents.names, vocabulary, contents.shards, executor, settings)
+    return CorpusView(contents.documents, vocabulary, contents.shards, executor, settings)
 
 
 def index(

@@ -101,7 +101,7 @@ class IndexReader:
             list(shards)
             for load in saved.values():
                 load()
-        return CorpusView(self.documents().names, vocabulary, shards, self.executor, settings, self)
+        return CorpusView(self.documents(), vocabulary, shards, self.executor, settings, self)
 
 
 def _table_lexicon(opener: IndexReader, profile: Profile) -> TableLexicon:

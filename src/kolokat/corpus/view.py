@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from kolokat.corpus.documents import Documents
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.corpus.word_table import WordTable
@@ -14,7 +15,7 @@ from kolokat.runtime.executor import Executor
 
 @dataclass(frozen=True, eq=False)
 class CorpusView:
-    documents: list[str]
+    documents: Documents
     vocabulary: Vocabulary
     shards: Sequence[Shard]
     executor: Executor

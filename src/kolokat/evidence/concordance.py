@@ -9,7 +9,6 @@ from kolokat.counting.search import Hits
 from kolokat.evidence.examples import choose
 from kolokat.language.folding import alphabetical
 from kolokat.runtime.arrays import Ints, factorise
-from kolokat.runtime.caching import cached
 
 SORTS = ("position", "left", "right")
 MAX_WIDTH = 2000
@@ -76,13 +75,8 @@ def _contexts(token_index: TokenIndex, positions: Ints, n: int, reach: int, widt
     )
 
 
-@cached
-def _document_names(view: CorpusView) -> pl.Series:
-    return pl.Series(view.documents, dtype=pl.String)
-
-
 def _located(token_index: TokenIndex, positions: Ints, n: int, table: pl.DataFrame) -> pl.DataFrame:
-    names = _document_names(token_index.view)
+    names = token_index.view.documents.table["name"]
     start, end = token_index.offsets(positions, n)
     return pl.DataFrame(
         {"document": names.gather(token_index.documents(positions)[0]), "start": start, "end": end}
