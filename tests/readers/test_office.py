@@ -1,7 +1,7 @@
 """Office files give what their pages and slides show, and say what they leave out."""
 
 import pytest
-from readers.made_files import blocks, docx, odt, run_reader, zipped
+from readers.made_files import blocks, docx, epub, odt, run_reader, zipped
 from readers.made_office import (
     DELETED,
     DROP_CAP,
@@ -86,6 +86,11 @@ def test_docx_words_stay_whole(body, shown):
     assert run_reader("a.docx", docx(body, styles=WORD_STYLES))[0] == shown
 
 
+def test_docx_diagrams_and_chart_titles():
+    data = docx(paragraph(run("Body")), diagramData=paragraph(run("Step")), chart=paragraph(run("Title")) + "<v>7</v>")
+    assert run_reader("a.docx", data)[0] == "Body\n\nStep\n\nTitle"
+
+
 def with_chunk(name, data):
     body = f'<document xmlns="urn:w"><p>{run("Before")}</p><altChunk id="aFChunk"/><p>{run("After")}</p></document>'
     links = relationships(aFChunk=name)
@@ -120,8 +125,13 @@ PICTURE = paragraph('<r><inline><extent cy="9000000"/><blip/></inline></r>')
 
 @pytest.mark.parametrize(
     ("name", "data"),
-    [("a.docx", docx(PICTURE)), ("a.odt", odt("<p><frame><image/></frame></p>")), ("a.pptx", pptx("<pic/>"))],
-    ids=["docx", "odt", "pptx"],
+    [
+        ("a.docx", docx(PICTURE)),
+        ("a.odt", odt("<p><frame><image/></frame></p>")),
+        ("a.pptx", pptx("<pic/>")),
+        ("a.epub", epub(["<img/>"])),
+    ],
+    ids=["docx", "odt", "pptx", "epub"],
 )
 def test_pictures_alone_are_a_scan(name, data):
     with pytest.raises(Scanned, match="run OCR"):

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, NamedTuple
 
 from kolokat.errors import InputError
-from kolokat.readers import mime
 from kolokat.readers.format import File, is_hidden, suffix_of
 from kolokat.tables.unpacking import BLOCK, Budget, Metered, checked, open_zip, take
 
@@ -58,6 +57,8 @@ def _members(
         if suffix == ".eml" or (suffix == ".zip" and depth):
             stream = io.BytesIO(data := take(name, stream))
         if suffix == ".eml":
+            from kolokat.readers import mime
+
             attached = mime.attachments(name, data) if data else []
             yield Member(name, suffix, stream.read, listed, len(data))
             files: Iterable[tuple[str, Any]] = ((path, io.BytesIO(content)) for path, content in attached)

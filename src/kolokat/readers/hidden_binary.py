@@ -78,13 +78,13 @@ def _styles(stsh: bytes) -> Styles:
     header, count, base_size = unpack_from("<3H", stsh)
     at = 2 + header
     for number in range(count):
-        (size,) = unpack_from("<H", stsh, at)
+        size = int.from_bytes(stsh[at : at + 2], "little")
         std, at = stsh[at + 2 : at + 2 + size], at + 2 + size + size % 2
         styles.parents[number], kind = divmod(unpack_from("<H", std, 2)[0], 16) if std else (None, 0)
         if kind in (1, 2):
             place = base_size + 4 + 2 * unpack_from("<H", std, base_size)[0]
             if kind == 1:  # a paragraph style has its paragraph properties first
-                (length,) = unpack_from("<H", std, place)
+                length = int.from_bytes(std[place : place + 2], "little")
                 place += 2 + length + length % 2
             length = int.from_bytes(std[place : place + 2], "little")
             if (vanish := _properties(std[place + 2 : place + 2 + length]).get(_VANISH, 0x80)) != 0x80:

@@ -1,4 +1,4 @@
-"""Read Word documents: the body with its tables and text boxes, then footnotes and endnotes."""
+"""Read Word documents: the body with its tables and text boxes, then diagrams, footnotes and endnotes."""
 
 import posixpath
 from collections.abc import Iterable
@@ -167,7 +167,11 @@ def _read(file: File, package: Package) -> Iterable[Document]:
     if posixpath.dirname(main) == "xl":
         raise InputError("formats.not-word", name=file.name)
     body, texts = _Body(file, package), []
-    for part in (*ooxml.related(package, main, "styles"), main, *ooxml.related(package, main, "footnotes", "endnotes")):
+    for styles in map(package.read, ooxml.related(package, main, "styles")):
+        # Styles often take more bytes than the text, and seldom matter. A NUL shows UTF-16.
+        if any(word in styles for word in (b"vanish", b"superscript", b"Symbol", b"\0")):
+            parse_xml(styles, body, name=file.name)
+    for part in (main, *ooxml.related(package, main, "diagramData", "chart", "footnotes", "endnotes")):
         body.links = ooxml.links(package, part)
         texts.append(parse_xml(package.read(part), body, name=file.name))
     found = office.document(file, texts, body)

@@ -1,12 +1,13 @@
 """Read e-books: the chapters in reading order, as one document."""
 
 import posixpath
+import re
 from urllib.parse import unquote
 
 from kolokat.errors import InputError
 from kolokat.readers.archives import Package
 from kolokat.readers.document import Text
-from kolokat.readers.format import File, Format
+from kolokat.readers.format import File, Format, Scanned
 from kolokat.readers.markup import join_blocks, list_elements
 from kolokat.readers.webpage import text_of
 from kolokat.tables.decoding import to_utf8
@@ -40,7 +41,10 @@ def read(file: File) -> list[Text]:
     if not set(map(unquote, locked)).isdisjoint(chapters):
         raise InputError("formats.copy-protected", name=file.name)
     pages = (to_utf8(package.read(part), name=file.name, code_pages=file.options.code_pages) for part in chapters)
-    return [Text(file.name, join_blocks(text_of(page, name=file.name) for page in pages).encode())]
+    text = join_blocks(text_of(page, name=file.name) for page in pages)
+    if not text and any(re.search(rb"<(img|image)\b", package.read(part)) for part in chapters):
+        raise Scanned("formats.scanned", name=file.name)
+    return [Text(file.name, text.encode())]
 
 
 FORMAT = Format(suffixes=(".epub",), read=read, signature=rb"(?s)PK\x03\x04.{26}mimetypeapplication/epub", slow=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from kolokat.messages import Message
-from kolokat.readers import mime, webpage
+from kolokat.readers import webpage
 from kolokat.readers.document import Text
 from kolokat.readers.format import File, Format
 from kolokat.readers.markup import join_blocks
@@ -47,6 +47,8 @@ def _body(file: File, part: Any, is_reply: bool) -> tuple[str, str]:
 
 
 def read(file: File) -> list[Text]:
+    from kolokat.readers import mime
+
     with mime.checked(file.name):
         message = mime.parse(file.name, file.data)
         subject = str(message.get("Subject", ""))

@@ -27,7 +27,7 @@ class _Slides(markup.Flattener):
     def __init__(self) -> None:
         super().__init__(self._role)
         self.is_hidden = False
-        # The ids of the diagrams' parts.
+        # The ids of the parts that hold diagrams and charts.
         self.diagrams: list[str] = []
         # For each open shape or group, the role of its text where that is not read.
         self._shapes: list[Role | None] = [None]
@@ -54,8 +54,8 @@ class _Slides(markup.Flattener):
             self._shapes[-1] = markup.HIDDEN
         elif name == "ph" and attributes.get("type") in office.RUNNING_PLACEHOLDERS and len(self._shapes) > 1:
             self._shapes[-1] = markup.SKIP
-        elif name == "relIds" and not self._shapes[-1]:
-            self.diagrams.append(attribute(attributes, "dm"))
+        elif name in ("relIds", "chart") and not self._shapes[-1]:
+            self.diagrams.append(attribute(attributes, "dm") or attribute(attributes, "id"))
         elif name == "sld":
             self.is_hidden = attributes.get("show") in ("0", "false")
         return _ROLES.get(name, markup.INLINE)
