@@ -246,6 +246,7 @@ BAD = {
     "c.doc": (doc("a\r")[:1500], "damaged"),
     "d.doc": (compound({"Workbook": b""}), "suffix .xls"),
     "b.pptx": (SAVED_AS["docx"], "damaged"),
+    "b.rtf": (rtf(r"\par" * 1_000_001), "1,000,000 paragraphs"),
     "a.rtf": (rtf("cut short")[:-3], "damaged"),
 }
 

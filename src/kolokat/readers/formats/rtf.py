@@ -10,6 +10,8 @@ from kolokat.readers.document import Document
 from kolokat.readers.format import File, Format, read_by_content
 from kolokat.readers.markup import Flattener
 
+# anydoc takes up to a kilobyte for each.
+MAX_PARAGRAPHS = 1_000_000
 _SIGNATURE = rb"\s*\{\\rtf"
 _CONTROL = re.compile(rb"\\(?:\\|(v|deleted|strike[dl]?|b|i|f|shptxt)(-?\d+)?(?![a-zA-Z\d]))")
 _SYMBOL_FONT = re.compile(rb"\\f(\d+)[^;]{0,200}?[ }]Symbol(?:\{[^{}]*\})?;")
@@ -62,6 +64,8 @@ def read(file: File) -> Iterable[Document]:
     import anydoc
 
     office.check_size(file)
+    if sum(1 for _ in re.finditer(rb"\\(?:par|cell)\b", data)) > MAX_PARAGRAPHS:
+        raise InputError("formats.too-many-paragraphs", name=file.name, most=MAX_PARAGRAPHS)
     if not data.rstrip(b"\0\x1a\r\n\t ").endswith(b"}"):
         raise InputError("formats.damaged", name=file.name, kind="RTF")
     with office.library_errors(file, "RTF"):
