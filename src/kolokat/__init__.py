@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from kolokat.api.termbase import import_terms as import_terms
     from kolokat.api.transformer import PhraseJoiner as PhraseJoiner
     from kolokat.evaluation.agreement import Agreement as Agreement
-    from kolokat.evaluation.agreement import choose_annotators as choose_annotators
+    from kolokat.evaluation.annotators import choose_annotators as choose_annotators
     from kolokat.evaluation.report import write_report as write_report
     from kolokat.evaluation.sampling import write_sample as write_sample
     from kolokat.evaluation.scoring import Evaluation as Evaluation
@@ -41,7 +41,7 @@ _HOMES = {
     "agree": "api.evaluating",
     "analyse": "api.analysing",
     "catalogue": "ranking.registry",
-    "choose_annotators": "evaluation.agreement",
+    "choose_annotators": "evaluation.annotators",
     "compare_table": "api.evaluating",
     "evaluate_table": "api.evaluating",
     "evolve_table": "api.evolving",

@@ -9,7 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from kolokat import InputError, UsageError
 from kolokat.api.evaluating import agree
-from kolokat.evaluation.agreement import choose_annotators
+from kolokat.evaluation.annotators import choose_annotators
 
 PAIRS = list(combinations("ABCDEF", 2))
 
@@ -112,3 +112,39 @@ def test_bad_files(text, message):
 def test_a_file_cannot_agree_with_itself():
     with pytest.raises(UsageError, match="given twice"):
         agree("a.tsv", "./a.tsv")
+
+
+@pytest.mark.parametrize("second", ["1 0 1 0 1 0 1 0 1 0 1 0", "0 1 0 1 0 1 0 1 0 1 1 0"])
+def test_a_latecomer_neither_joins_nor_displaces_a_pair(second):
+    """The third agrees wholly with the first on twelve items, and with the second too, or not at all."""
+    files = {"a": labelled("1 0 " * 106), "b": labelled(f"{second} 0 1 " + "1 0 " * 99), "c": labelled("1 0 " * 6)}
+    agreement = agree(files)
+    assert (agreement.chosen, agreement.gold.rows()) == (("a", "b"), agree(files["a"], files["b"]).gold.rows())
+    assert "not counted, for too few shared items: c" in agreement.verdict
+
+
+def test_a_few_items_make_no_gold_set_beside_many_that_are_disputed():
+    files = {"a": labelled("1 0 " * 100), "b": labelled("1 1 0 0 " * 50), "c": labelled("1 0 " * 12)}
+    assert "the best, a and b" in agree(files).verdict
+
+
+def test_a_group_shares_its_items_as_a_whole():
+    """Each item has two of three annotators, so the three have none in common."""
+    parts = {"a": (1, 1, 0), "b": (1, 0, 1), "c": (0, 1, 1)}
+    files = {name: labelled("".join(("1 0 " if has else "- - ") * 30 for has in part)) for name, part in parts.items()}
+    agreement = agree(files)
+    assert (len(agreement.chosen), len(agreement.gold)) == (2, 60)
+
+
+def test_a_gold_set_needs_negatives():
+    """Without one it would pass for a complete list of positives."""
+    files = [labelled("term frequent " * 10)] * 2
+    assert (agree(files).gold, agree(files).message.code) == (None, "evaluation.no-negatives")
+    assert len(agree(files, others="negative").gold) == 20
+
+
+def test_any_name_is_only_a_name():
+    names = ["^A.*$", "*", "Horvat, Ana", "label", "^.*$", "0"]
+    agreement = agree(dict.fromkeys(names, labelled("1 0 " * 10)) | {names[0]: labelled("0 - " + "1 0 " * 9)})
+    assert list(agreement.chosen) == agreement.counts["annotator"].to_list() == names
+    assert agreement.disagreements.columns == agreement.unlabelled.columns == ["term", *names]

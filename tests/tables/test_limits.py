@@ -47,7 +47,7 @@ STATED = {
     "`--delimiter`": {"segmentation.joining.MAX_DELIMITER": 1},
     "`--rounds`": {"evaluation.metrics.MAX_ROUNDS": 1},
     "Annotators": {"evaluation.agreement.MAX_ANNOTATORS": 1},
-    "Groups of annotators": {"evaluation.agreement.MAX_GROUPS": 1},
+    "Groups of annotators": {"evaluation.annotators.MAX_GROUPS": 1},
     "A dropped document": {"web.guard.MAX_UPLOAD": 10**6},
     "An imported list": {"termbase.exchange.MAX_TERMS": 1, "web.guard.MAX_REQUEST": 10**6},
     "A definition": {"termbase.database.MAX_TEXT": 1},

@@ -10,7 +10,7 @@ import pytest
 from workbench_client import Client
 
 from kolokat.web.guard import MAX_UPLOAD, Guard
-from kolokat.web.routes import delivering, documents, reviewing, studying
+from kolokat.web.routes import delivering, documents, evaluating, reviewing, studying
 from kolokat.web.routes.base import STATIC
 
 
@@ -22,7 +22,9 @@ def tasks(client, names, name="study"):
 def test_only_the_secret_link_lets_one_in(server, client):
     [task] = tasks(client, ["Ana"])
     stranger = Client(f"http://127.0.0.1:{server.port}")
-    routes = [route for module in (delivering, documents, reviewing, studying) for route in module.router.routes]
+    routes = [
+        route for module in (delivering, documents, evaluating, reviewing, studying) for route in module.router.routes
+    ]
     for stranger.secret in ("", client.secret[:-1], task.rpartition("/")[2]):
         for route in routes:
             assert stranger.send(*route.methods, re.sub(r"\{\w+\}", "1", route.path)).status == 403
@@ -67,7 +69,9 @@ def test_a_replaced_link_and_a_deleted_study_open_nothing(server, client):
     client.call("DELETE", "/api/studies/2/links", {"name": "Ana"})
     [[stored]] = server.workbench.termbase.query("SELECT secret FROM annotators WHERE study = 2")
     assert client.send("GET", f"{old}/items").status == client.send("GET", f"/task/{stored}/items").status == 403
-    assert client.call("GET", "/api/studies/2")["annotators"] == [{"name": "Ana", "done": 1, "link": None}]
+    assert client.call("GET", "/api/studies/2")["annotators"] == [
+        {"name": "Ana", "done": 1, "left_out": False, "link": None}
+    ]
     client.call("POST", "/api/studies/2/links", {"name": "Ana"})
     new = urlsplit(client.call("GET", "/api/studies/2")["annotators"][0]["link"]).path
     assert client.send("GET", f"{old}/items").status == 403
@@ -78,7 +82,7 @@ def test_a_replaced_link_and_a_deleted_study_open_nothing(server, client):
     assert client.call("GET", f"{kept}/items")["items"]
     tasks(client, ["Ana"])
     later = client.call("GET", "/api/studies/2")
-    assert (later["evolved"], later["annotators"][0]["done"]) == (None, 0)
+    assert (later["evolved"], later["annotators"][0]["done"]) == ([], 0)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="has no such modes")
@@ -172,5 +176,5 @@ def test_on_a_network_it_answers_to_addresses_and_its_own_name(host, status):
 
     scope = {"type": "http", "path": "/api/state", "query_string": b"", "headers": [(b"host", host.encode())]}
     with pytest.raises(StopIteration):
-        Guard(None, secret="secret", host="0.0.0.0", page=STATIC)(scope, None, send).send(None)
+        Guard(None, secret="secret", hosts=("0.0.0.0",), page=STATIC)(scope, None, send).send(None)
     assert sent[0]["status"] == status

@@ -1,25 +1,23 @@
 """Measure inter-annotator agreement with Cohen's κ, and merge the labels of those who agree into a gold set."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 import polars as pl
 
 from kolokat.errors import InputError, UsageError, check_range
+from kolokat.evaluation.annotators import MIN_KAPPA as MIN_KAPPA
+from kolokat.evaluation.annotators import Kappas, choose_group, items_needed
 from kolokat.evaluation.labels import CLASSES, LABELS, NONE, YES, Target, read_labels, some_rows
 from kolokat.messages import Message, warn
 from kolokat.tables.frames import Frame
 from kolokat.tables.read import Source, source_name
 
-MIN_KAPPA, MIN_POSITIVES = 0.6, 10
+MIN_POSITIVES = 10
 MAX_ANNOTATORS = 200
-# The search for the best group is exponential at worst, so it may look at just so many.
-MAX_GROUPS = 200_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,14 +58,25 @@ def agreement_of(
     if "term" in named:
         raise UsageError("evaluation.annotator-called-term")
     table = _side_by_side(named)
+    # Polars takes a column name such as ^A.*$ for a pattern, so until the end the annotators' columns are numbered.
     labels, names = table.drop("term"), list(named)
+    headings = dict(zip(labels.columns, names, strict=True))
 
     used = set(pl.concat(labels.get_columns()).drop_nulls().unique())
     targets = [Target(target.classes, "negative"), *(Target((c,), "negative") for c in CLASSES if c in used)]
-    kappa = pl.concat(_kappas(labels, each) for each in dict.fromkeys(targets))
-    overall = {(a, b): k for a, b, k in kappa.filter(pl.col("class") == target.name)["a", "b", "kappa"].rows()}
-    chosen = choose_annotators(overall, min_kappa=min_kappa)
-    gold, verdict = _merged(table, chosen, target, min_positives) if chosen else (None, _no_pair(overall, min_kappa))
+    kappa = pl.concat(_kappas(labels, names, each) for each in dict.fromkeys(targets))
+    pairs = kappa.filter(pl.col("class") == target.name)["a", "b", "kappa", "items"].rows()
+    overall, shared = {(a, b): k for a, b, k, _ in pairs}, {(a, b): items for a, b, _, items in pairs}
+    needed = items_needed(overall, shared, min_kappa)
+    bits = {headings[each.name]: int.from_bytes(np.packbits(each.is_not_null()).tobytes()) for each in labels}
+    if chosen := choose_group(overall, min_kappa, bits, needed):
+        gold, verdict = _merged(
+            table, chosen, [pl.nth(1 + names.index(name)) for name in chosen], target, min_positives
+        )
+    else:
+        gold, verdict = None, _no_pair({pair: k for pair, k in overall.items() if shared[pair] >= needed}, min_kappa)
+    if short := [name for name in names if all(items < needed for pair, items in shared.items() if name in pair)]:
+        verdict = Message("evaluation.not-counted", verdict=verdict, names=short, needed=needed)
 
     counts = {"annotator": names} | {
         label: [int((column == label).sum()) for column in labels] for label in LABELS if label in used
@@ -76,8 +85,8 @@ def agreement_of(
     return Agreement(
         pl.DataFrame(counts | {"unlabelled": [column.null_count() for column in labels]}),
         kappa,
-        table.filter(values.list.n_unique() > 1),
-        table.filter(values.list.len() < len(names)),
+        table.filter(values.list.n_unique() > 1).rename(headings),
+        table.filter(values.list.len() < len(names)).rename(headings),
         chosen,
         gold,
         verdict,
@@ -95,7 +104,7 @@ def _named(sources: Sequence[Source]) -> dict[str, Source]:
 
 
 def _side_by_side(sources: Mapping[str, Source]) -> pl.DataFrame:
-    """Join the annotators' tables on their terms, with one column of labels each."""
+    """Join the annotators' tables on their terms, with a numbered column of labels for each."""
     tables = {name: read_labels(source) for name, source in sources.items()}
     for name, table in tables.items():
         if "label" not in table.columns or not table["label"].count():
@@ -104,18 +113,18 @@ def _side_by_side(sources: Mapping[str, Source]) -> pl.DataFrame:
         "key", keep="first", maintain_order=True
     )
     columns = []
-    for name, table in tables.items():
+    for place, (name, table) in enumerate(tables.items()):
         file = source_name(sources[name])
         if table["label"].has_nulls():
             blank = some_rows(table.filter(pl.col("label").is_null()))
             warn("evaluation.blank-labels", name=file, rows=blank)
         if lacking := len(terms) - len(table):
             warn("evaluation.lacking-items", name=file, count=lacking)
-        columns.append(terms.join(table, on="key", how="left", maintain_order="left")["label"].alias(name))
+        columns.append(terms.join(table, on="key", how="left", maintain_order="left")["label"].alias(str(place)))
     return pl.DataFrame([terms["term"], *columns])
 
 
-def _kappas(labels: pl.DataFrame, target: Target) -> pl.DataFrame:
+def _kappas(labels: pl.DataFrame, annotators: list[str], target: Target) -> pl.DataFrame:
     """Compute Cohen's κ of each pair on the items that both labelled. It is null if both gave just one answer."""
     verdicts = labels.select(target.verdict(pl.nth(k)).alias(str(k)) for k in range(labels.width))
     yes, no = (verdicts.select(pl.all().eq_missing(value)).to_numpy().astype(np.float64) for value in (True, False))
@@ -124,7 +133,7 @@ def _kappas(labels: pl.DataFrame, target: Target) -> pl.DataFrame:
     # One quotient of whole numbers, so a κ of exactly 0.6 reaches that limit.
     spread = (both + only_a) * (only_a + neither) + (both + only_b) * (only_b + neither)
     kappa = 2 * (both * neither - only_a * only_b) / np.where(spread > 0, spread, np.nan)
-    names, value = pl.Series(labels.columns), pl.col("kappa")
+    names, value = pl.Series(annotators), pl.col("kappa")
     level = pl.when(value < 0.4).then(pl.lit("low")).when(value <= 0.75).then(pl.lit("moderate"))
     return pl.DataFrame(
         {
@@ -137,42 +146,7 @@ def _kappas(labels: pl.DataFrame, target: Target) -> pl.DataFrame:
     ).with_columns(level=level.when(value > 0.75).then(pl.lit("high")))
 
 
-def choose_annotators(
-    kappa: Mapping[tuple[str, str], float | None], *, min_kappa: float = MIN_KAPPA
-) -> tuple[str, ...]:
-    """Find the largest group in which every pair reaches `min_kappa`; of equals, that with the highest mean κ."""
-    names = list(dict.fromkeys(name for pair in kappa for name in pair))
-    good = {frozenset(map(names.index, pair)): k for pair, k in kappa.items() if k is not None and k >= min_kappa}
-    neighbours = [
-        {other for other in range(len(names)) if frozenset((one, other)) in good} for one in range(len(names))
-    ]
-    best, merit = list[int](), (1, 0.0)
-    for seen, group in enumerate(_maximal_cliques([], set(range(len(names))), set(), neighbours)):
-        if seen > MAX_GROUPS:
-            raise InputError("evaluation.many-groups", most=MAX_GROUPS)
-        if len(group) >= max(merit[0], 2):
-            score = len(group), fmean(good[frozenset(pair)] for pair in combinations(group, 2))
-            if score > merit:
-                best, merit = group, score
-    return tuple(names[k] for k in sorted(best))
-
-
-def _maximal_cliques(
-    group: list[int], candidates: set[int], excluded: set[int], neighbours: list[set[int]]
-) -> Iterator[list[int]]:
-    """Yield maximal cliques by Bron–Kerbosch with a pivot. A dead end yields [], so that all work can be counted."""
-    if not candidates:
-        yield [] if excluded else group
-        return
-    pivot = max(sorted(candidates | excluded), key=lambda one: len(candidates & neighbours[one]))
-    if candidates <= neighbours[pivot]:
-        yield []
-    for one in sorted(candidates - neighbours[pivot]):
-        yield from _maximal_cliques([*group, one], candidates & neighbours[one], excluded & neighbours[one], neighbours)
-        candidates, excluded = candidates - {one}, excluded | {one}
-
-
-def _no_pair(kappa: Mapping[tuple[str, str], float | None], min_kappa: float) -> Message:
+def _no_pair(kappa: Kappas, min_kappa: float) -> Message:
     known = {pair: value for pair, value in kappa.items() if value is not None}
     if not known:
         return Message("evaluation.no-shared-items")
@@ -181,9 +155,8 @@ def _no_pair(kappa: Mapping[tuple[str, str], float | None], min_kappa: float) ->
 
 
 def _merged(
-    table: pl.DataFrame, chosen: Sequence[str], target: Target, min_positives: int
+    table: pl.DataFrame, chosen: Sequence[str], columns: list[pl.Expr], target: Target, min_positives: int
 ) -> tuple[pl.DataFrame | None, Message]:
-    columns = [pl.nth(table.get_column_index(name)) for name in chosen]
     positive, negative = (
         pl.all_horizontal(target.verdict(column).eq_missing(value) for column in columns) for value in (True, False)
     )
@@ -196,5 +169,8 @@ def _merged(
     positives = int((gold["label"] != NONE).sum())
     if positives < min_positives:
         return None, Message("evaluation.few-positives", names=chosen, positives=positives, least=min_positives)
+    # A list with no negative would be taken for complete, and every row outside it for a negative.
+    if positives == len(gold):
+        return None, Message("evaluation.no-negatives", names=chosen)
     counts = {"positives": positives, "negatives": len(gold) - positives, "dropped": len(table) - len(gold)}
     return gold, Message("evaluation.gold-set", names=chosen, **counts)

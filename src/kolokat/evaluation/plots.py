@@ -16,6 +16,7 @@ from matplotlib.lines import Line2D
 from kolokat.evaluation.metrics import Curve, hits_at
 from kolokat.evaluation.page import printable
 from kolokat.evaluation.scoring import BELOW_BEST
+from kolokat.messages import Message
 from kolokat.runtime.arrays import Floats, Mask, concat
 
 Arguments = ParamSpec("Arguments")
@@ -64,31 +65,35 @@ def _short(name: str) -> str:
 
 
 @as_svg
-def precision_recall(scores: Mapping[str, Floats], positive: Mask, missed: int) -> Figure:
+def precision_recall(scores: Mapping[str, Floats], positive: Mask, missed: int, language: str = "en") -> Figure:
     curves = {}
     for name, found in scores.items():
         curve = Curve.of(found, positive)
         at = np.unique(np.linspace(0, len(curve.hits) - 1, _POINTS).round().astype(np.int64))
         recall, precision = curve.hits[at] / (curve.hits[-1] + missed), curve.hits[at] / curve.taken[at]
         curves[name] = concat(0, recall), concat(precision[0], precision)
-    figure, axes = _curves(curves, float(positive.mean()), drawstyle="steps-pre")
-    axes.set(xlabel="Recall of all gold positives" if missed else "Recall", ylabel="Precision")
+    figure, axes = _curves(curves, float(positive.mean()), language, drawstyle="steps-pre")
+    axes.set_xlabel(Message("plots.recall-of-all" if missed else "plots.recall").text(language))
+    axes.set_ylabel(Message("plots.precision").text(language))
     axes.set_xlim(0, positive.sum() / (positive.sum() + missed))
     return figure
 
 
 @as_svg
-def precision_at_k(scores: Mapping[str, Floats], positive: Mask) -> Figure:
+def precision_at_k(scores: Mapping[str, Floats], positive: Mask, language: str = "en") -> Figure:
     cuts = np.unique(np.geomspace(10 if len(positive) > 100 else 1, len(positive), _POINTS).round().astype(np.int64))
     curves = {name: (cuts.astype(np.float64), hits_at(found, positive, cuts) / cuts) for name, found in scores.items()}
-    figure, axes = _curves(curves, float(positive.mean()))
-    axes.set(xscale="log", xlim=(cuts[0], cuts[-1]), xlabel="k, the number of items taken", ylabel="Precision at k")
+    figure, axes = _curves(curves, float(positive.mean()), language)
+    axes.set(xscale="log", xlim=(cuts[0], cuts[-1]), xlabel=Message("plots.k").text(language))
+    axes.set_ylabel(Message("plots.precision-at-k").text(language))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_formatter("")
     return figure
 
 
-def _curves(curves: Mapping[str, tuple[Floats, Floats]], base_rate: float, **options: Any) -> tuple[Figure, Axes]:
+def _curves(
+    curves: Mapping[str, tuple[Floats, Floats]], base_rate: float, language: str, **options: Any
+) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(4.2, 3.6))
     axes, lines = figure.subplots(), list[Line2D]()
     for k, (x, y) in enumerate(curves.values()):
@@ -96,14 +101,14 @@ def _curves(curves: Mapping[str, tuple[Floats, Floats]], base_rate: float, **opt
     lines.append(axes.axhline(base_rate, color="#999999", linewidth=0.7))
     axes.set_ylim(0, min(1.02, 1.08 * max(y.max() for _, y in curves.values())))
     axes.grid()
-    names = [*map(_short, curves), "chance"]
+    names = [*map(_short, curves), Message("plots.chance").text(language)]
     columns = 3 if max(map(len, names)) <= 16 else 2
     figure.legend(lines, names, loc="outside lower center", ncols=columns, columnspacing=1.2, fontsize=8)
     return figure, axes
 
 
 @as_svg
-def intervals(table: pl.DataFrame) -> Figure:
+def intervals(table: pl.DataFrame, language: str = "en") -> Figure:
     """Plot each measure's AP with its interval; the mark is hollow where it is significantly below the best."""
     figure = Figure(figsize=(6.4, 0.9 + 0.17 * len(table)))
     axes, y = figure.subplots(), np.arange(len(table))
@@ -115,7 +120,8 @@ def intervals(table: pl.DataFrame) -> Figure:
     axes.plot(ap[~worse], y[~worse], "o", color=COLOURS[0], markersize=4.5, clip_on=False)
     axes.plot(ap[worse], y[worse], "o", color="#555555", markerfacecolor="white", markersize=4.5, clip_on=False)
     axes.set_yticks(y, list(map(_short, table["measure"])))
-    axes.set(ylim=(len(table) - 0.4, -0.6), xlim=(0, min(1, axes.get_xlim()[1])), xlabel="Average precision")
+    axes.set(ylim=(len(table) - 0.4, -0.6), xlim=(0, min(1, axes.get_xlim()[1])))
+    axes.set_xlabel(Message("plots.ap").text(language))
     axes.tick_params(axis="y", length=0)
     axes.grid()
     return figure

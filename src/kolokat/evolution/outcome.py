@@ -129,12 +129,17 @@ class Evolution:
         """For `extract`, `score` and `evaluate`."""
         return Measure("evolved", from_formula(self.formula).tree)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the formula file that `--measure` reads."""
+    @property
+    def formula_file(self) -> str:
+        """What `save` writes: the formula, under comments with the verdicts and settings."""
         settings = "; ".join(f"{name}: {value!r}" for name, value in self.settings.items())
         comments = [*self.verdicts, f"Evolved by Kolokat {__version__}{'' if self.complete else ', stopped early'}"]
+        return "".join(f"# {line}\n" for line in (*comments, settings)) + f"{self.formula}\n"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the formula file that `--measure` reads."""
         with atomic_write(path) as stream:
-            stream.write(("".join(f"# {line}\n" for line in (*comments, settings)) + f"{self.formula}\n").encode())
+            stream.write(self.formula_file.encode())
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write an HTML page with plots of fitness and of size against quality."""

@@ -4,6 +4,7 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Any
 
 import polars as pl
@@ -43,12 +44,41 @@ class Studies:
             _check_names([*(each["name"] for each in self.get(study)["annotators"]), name])
             _enrol(db, study, [name])
 
+    def rename_annotator(self, study: int, name: str, new_name: str) -> None:
+        with self._storage.writing() as db:
+            _check_names([*(each["name"] for each in self.get(study)["annotators"] if each["name"] != name), new_name])
+            db.execute("UPDATE annotators SET name = ? WHERE id = ?", (new_name.strip(), self._id(study, name)))
+
+    def leave_out(self, study: int, name: str, left_out: bool) -> None:
+        """Keep an annotator's labels out of the agreement and the gold set, or count them in again."""
+        with self._storage.writing() as db:
+            annotator, others = self._id(study, name), self._left_out(study)
+            _set(db, f"left out {study}", sorted(others | {annotator} if left_out else others - {annotator}))
+
+    def remove_annotator(self, study: int, name: str) -> None:
+        with self._storage.writing() as db:
+            annotator = self._id(study, name)
+            db.execute("DELETE FROM labels WHERE annotator = ?", (annotator,))
+            db.execute("DELETE FROM annotators WHERE id = ?", (annotator,))
+            # A later annotator may get the same id.
+            _set(db, f"left out {study}", sorted(self._left_out(study) - {annotator}))
+
+    def _id(self, study: int, name: str) -> int:
+        if not (found := self._storage.query("SELECT id FROM annotators WHERE study = ? AND name = ?", study, name)):
+            raise UsageError("studies.no-annotator", name=name)
+        return found[0][0]
+
+    def _left_out(self, study: int) -> set[int]:
+        return set(self._storage.setting(f"left out {study}", []))
+
+    def has_links(self) -> bool:
+        return bool(self._storage.query("SELECT 1 FROM annotators WHERE NOT instr(secret, ?) LIMIT 1", _WITHDRAWN))
+
     def replace_link(self, study: int, name: str, *, withdraw: bool = False) -> None:
         """Replace an annotator's secret, or with `withdraw` leave them without one. Their labels stay."""
         with self._storage.writing() as db:
-            sql = "UPDATE annotators SET secret = ? WHERE study = ? AND name = ?"
-            if not db.execute(sql, (_WITHDRAWN * withdraw + _secret(), study, name)).rowcount:
-                raise UsageError("studies.no-annotator", name=name)
+            secret = _WITHDRAWN * withdraw + _secret()
+            db.execute("UPDATE annotators SET secret = ? WHERE id = ?", (secret, self._id(study, name)))
 
     def delete(self, study: int) -> None:
         with self._storage.writing() as db:
@@ -57,7 +87,7 @@ class Studies:
             db.execute("DELETE FROM items WHERE study = ?", (study,))
             db.execute("DELETE FROM studies WHERE id = ?", (study,))
             # A later study may get its number.
-            db.execute("DELETE FROM settings WHERE name = ?", (evolved_setting(study),))
+            db.execute("DELETE FROM settings WHERE name IN (?, ?)", (f"evolved {study}", f"left out {study}"))
 
     def names(self) -> list[dict[str, Any]]:
         return [dict(row) for row in self._storage.query("SELECT id, name FROM studies ORDER BY id DESC")]
@@ -67,23 +97,28 @@ class Studies:
         sql = "SELECT *, (SELECT count(*) FROM items WHERE study = ?1) AS items FROM studies WHERE id = ?1"
         if not (found := self._storage.query(sql, study)):
             raise UsageError("studies.no-study", study=study)
-        sql = """SELECT name, CASE WHEN NOT instr(secret, ?) THEN secret END AS secret,
+        sql = """SELECT id, name, CASE WHEN NOT instr(secret, ?) THEN secret END AS secret,
             (SELECT count(label) FROM labels WHERE annotator = id) AS done
             FROM annotators WHERE study = ? ORDER BY id"""
         annotators = [dict(row) for row in self._storage.query(sql, _WITHDRAWN, study)]
+        left_out = self._left_out(study)
+        for each in annotators:
+            each["left_out"] = each.pop("id") in left_out
         return dict(found[0]) | {"settings": json.loads(found[0]["settings"]), "annotators": annotators}
 
-    def labels(self, study: int) -> dict[str, pl.DataFrame]:
-        """Return `term` and `label` of every item, for each annotator who has begun."""
+    def labels(self, study: int, *, left_out: bool) -> dict[str, pl.DataFrame]:
+        """Return `term` and `label` of every item, for each annotator who has begun, with or without those left out."""
         sql = (
             "SELECT term, label FROM items LEFT JOIN labels ON item = id AND annotator = ? WHERE study = ? ORDER BY id"
         )
         schema = dict.fromkeys(("term", "label"), pl.String)
+        skipped = set() if left_out else self._left_out(study)
         tables = {
             name: pl.DataFrame(map(tuple, self._storage.query(sql, annotator, study)), schema, orient="row")
             for annotator, name in self._storage.query(
                 "SELECT id, name FROM annotators WHERE study = ? ORDER BY id", study
             )
+            if annotator not in skipped
         }
         return {name: table for name, table in tables.items() if table["label"].count()}
 
@@ -107,10 +142,23 @@ class Studies:
             if not db.execute(sql, (annotator["id"], label, item, annotator["study"])).rowcount:
                 raise UsageError("studies.no-item", item=item)
 
+    def evolutions(self, study: int) -> list[dict[str, Any]]:
+        """List the results of a study's evolutions, oldest first. Each has the `name` of its measure."""
+        runs = self._storage.setting(f"evolved {study}", [])
+        # Termbases of format 1 hold just the last one.
+        return runs if isinstance(runs, list) else [runs | {"name": f"evolved: {self.get(study)['name']}"}]
 
-def evolved_setting(study: int) -> str:
-    """The name of the setting that holds the outcome of a study's evolution."""
-    return f"evolved {study}"
+    def add_evolution(self, study: int, run: Mapping[str, Any]) -> None:
+        """Store a result, and add its `formula` to the project's measures under a name that none has."""
+        with self._storage.writing() as db:
+            measures, first = self._storage.setting("measures", {}), f"evolved: {self.get(study)['name']}"
+            name = next(each for k in count(1) if (each := first + f" ({k})" * (k > 1)) not in measures)
+            _set(db, "measures", measures | {name: run["formula"]})
+            _set(db, f"evolved {study}", [*self.evolutions(study), {**run, "name": name}])
+
+
+def _set(db: sqlite3.Connection, setting: str, value: object) -> None:
+    db.execute("REPLACE INTO settings VALUES (?, ?)", (setting, json.dumps(value)))
 
 
 def _secret() -> str:

@@ -12,7 +12,8 @@ from kolokat.messages import Message
 from kolokat.termbase.database import ConflictError
 from kolokat.termbase.storage import StorageError
 from kolokat.web.guard import Guard
-from kolokat.web.routes import annotating, delivering, documents, reviewing, studying
+from kolokat.web.links import Links
+from kolokat.web.routes import annotating, delivering, documents, evaluating, reviewing, studying
 from kolokat.web.routes.base import STATIC
 from kolokat.web.wording import WarningsHeader, language_of
 from kolokat.web.workbench import StaleError, Workbench
@@ -21,13 +22,13 @@ from kolokat.web.workbench import StaleError, Workbench
 _STATUSES = {ConflictError: 409, StaleError: 410, StorageError: 503}
 
 
-def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
-    """Build the application. `address` is how annotators' links begin."""
+def create_app(workbench: Workbench, links: Links, *, hosts: tuple[str, ...]) -> FastAPI:
+    """Build the application. `hosts` are the name and the address that the server listens on."""
     app = FastAPI(
         openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
     )
-    app.state.workbench, app.state.address = workbench, address
-    for module in (documents, reviewing, delivering, studying, annotating):
+    app.state.workbench, app.state.links = workbench, links
+    for module in (documents, reviewing, delivering, studying, evaluating, annotating):
         app.include_router(module.router)
     # Windows may have these registered as something else, which browsers would refuse.
     for suffix, kind in {
@@ -39,7 +40,7 @@ def create_app(workbench: Workbench, *, host: str, address: str) -> FastAPI:
         mimetypes.add_type(kind, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(WarningsHeader, wording=workbench.wording)
-    app.add_middleware(Guard, secret=workbench.project.secret, host=host, page=STATIC / "index.html")
+    app.add_middleware(Guard, secret=workbench.project.secret, hosts=hosts, page=STATIC / "index.html")
 
     def refusal(request: Request, message: Message, status: int = 400) -> Response:
         text = workbench.wording(language_of(request.scope)).word(message)

@@ -30,7 +30,7 @@ _HEADERS = {
 }
 
 
-def plain_refusal(code: str, status: int = 403) -> Response:
+def _plain_refusal(code: str, status: int = 403) -> Response:
     """Refuse a request that came from no page of ours, and so in every language."""
     return PlainTextResponse("".join(f"Kolokat: {Message(code).text(each)}.\n" for each in LANGUAGES), status)
 
@@ -41,9 +41,10 @@ class Guard:
     That comes in a header, as a cookie would also be sent to other users' servers on other ports of this machine.
     """
 
-    def __init__(self, app: ASGIApp, *, secret: str, host: str, page: Path) -> None:
+    def __init__(self, app: ASGIApp, *, secret: str, hosts: tuple[str, ...], page: Path) -> None:
         self._app, self._secret, self._page = app, secret, page
-        self._everywhere, self._hosts = host in EVERYWHERE, {"localhost", "127.0.0.1", "::1", host.lower()}
+        self._everywhere = any(host in EVERYWHERE for host in hosts)
+        self._hosts = {"localhost", "127.0.0.1", "::1", *map(str.lower, hosts)}
         if self._everywhere:
             self._hosts |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
 
@@ -60,18 +61,18 @@ class Guard:
         """Return the response that ends a request here, or None to let it in."""
         headers, path, host = request.headers, request.scope["path"], request.headers.get("host", "")
         if not self._is_ours(host):
-            return plain_refusal("web.foreign-host", 400)
+            return _plain_refusal("web.foreign-host", 400)
         elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if headers.get("origin", f"http://{host}") not in (f"http://{host}", f"https://{host}") or (
             elsewhere and path.startswith("/api/")
         ):
-            return plain_refusal("web.foreign-site")
+            return _plain_refusal("web.foreign-site")
         if path == "/":
             # The page holds no data. It comes with a refusal too, as its script may remember the secret.
             return FileResponse(self._page, 200 if self._is_secret(request.query_params.get("key", "")) else 403)
         public = path.startswith(("/static/", "/task/"))
         if not public and not self._is_secret(headers.get("authorization", "").removeprefix("Bearer ")):
-            return plain_refusal("web.no-entry")
+            return _plain_refusal("web.no-entry")
         limit = MAX_LABEL if public else MAX_UPLOAD if path == "/api/documents" else MAX_REQUEST
         # The server reads no more than the stated length, so this bounds every body.
         language = language_of(request.scope)

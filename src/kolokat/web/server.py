@@ -9,8 +9,10 @@ from html import escape
 import uvicorn
 
 from kolokat.errors import UsageError
+from kolokat.messages import log
 from kolokat.web.app import create_app
 from kolokat.web.guard import EVERYWHERE
+from kolokat.web.links import Links, url
 from kolokat.web.workbench import Workbench
 
 USUAL_PORT = 8642
@@ -23,12 +25,13 @@ class Server:
         """Without a `port`, it takes the project's last, so that annotators' links keep working."""
         self._workbench, termbase = workbench, workbench.termbase
         self._socket = _listen(host, [termbase.setting("port", USUAL_PORT), 0] if port is None else [port])
-        self.port: int = self._socket.getsockname()[1]
-        termbase.remember("port", self.port)
-        own, shared = ("localhost", socket.gethostname()) if host in EVERYWHERE else (host, host)
-        self.link = f"{_address(own, self.port)}/?key={workbench.project.secret}"
+        bound, self.port = self._socket.getsockname()[:2]
+        links = Links(termbase, bound, self.port)
+        if moved := links.current()[1]:
+            log.warning(moved)
+        self.link = f"{url('localhost' if host in EVERYWHERE else host, self.port)}/?key={workbench.project.secret}"
         termbase.remember("link", self.link)
-        app = create_app(workbench, host=host, address=_address(shared, self.port))
+        app = create_app(workbench, links, hosts=(host, bound))
         # Addresses hold secrets, so they are not logged.
         config = uvicorn.Config(
             app, log_level="error", access_log=False, ws="none", proxy_headers=False, timeout_graceful_shutdown=2
@@ -55,14 +58,11 @@ class Server:
         self._server.should_exit = True
 
 
-def _address(host: str, port: int) -> str:
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
 def _listen(host: str, ports: list[int]) -> socket.socket:
     port, *others = ports
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family, both = socket.AF_INET6 if ":" in host else socket.AF_INET, host == "::" and socket.has_dualstack_ipv6()
+        listener = socket.create_server((host, port), family=family, dualstack_ipv6=both)
     except OSError as error:
         if others and error.errno in (errno.EADDRINUSE, errno.EACCES):
             return _listen(host, others)

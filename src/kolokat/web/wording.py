@@ -30,6 +30,7 @@ CONTROLS = {
     "--keep-nested": "controls.keep-nested",
     "--line-breaks": "controls.line-breaks",
     "--classes": "controls.classes",
+    "--others negative": "controls.others",
     "--min-kappa": "controls.min-kappa",
     "--min-positives": "controls.min-positives",
 }

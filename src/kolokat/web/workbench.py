@@ -15,6 +15,7 @@ from kolokat.api.corpus import Corpus
 from kolokat.api.reading import index, read
 from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError, KolokatError
+from kolokat.evaluation.scoring import Evaluation
 from kolokat.messages import LANGUAGES, Message
 from kolokat.ranking.learning import MEASURES
 from kolokat.tables.atomic import atomic_write
@@ -38,6 +39,10 @@ class Workbench:
         self.project, self.termbase, self._running = project, project.termbase, dict(running or {})
         self.studies = Studies(self.termbase)
         self.loading, self.evolving, self.halt = Task(), Task(), threading.Event()
+        # The study whose measure is being evolved, or was last.
+        self.evolving_study: int | None = None
+        # The last evaluation and its warnings, by its study and what it was based on.
+        self.evaluations: dict[tuple[int, str], tuple[Evaluation, list[Message]]] = {}
         # Samples and evaluations each take a pass over the corpus, and Matplotlib's style is global.
         self._studying = threading.Lock()
         self.review: Review | None = None

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
-from kolokat.web.guard import plain_refusal
 from kolokat.web.routes.base import STATIC, Bench, Json, Number
 
 router = APIRouter(prefix="/task/{secret}")
@@ -24,7 +23,13 @@ Annotator = Annotated[sqlite3.Row, Depends(_annotator)]
 
 @router.get("")
 def page(bench: Bench, secret: str) -> Response:
-    return FileResponse(STATIC / "task.html") if bench.studies.annotator(secret) else plain_refusal("web.no-entry")
+    """The page holds no data. With a link that opens nothing, it says so in the annotator's language."""
+    return FileResponse(STATIC / "task.html", 200 if bench.studies.annotator(secret) else 403)
+
+
+@router.get("/status")
+def status(annotator: Annotator) -> None:
+    """An open page asks, to learn that its link was withdrawn."""
 
 
 @router.get("/items")
@@ -33,6 +38,7 @@ def items(bench: Bench, annotator: Annotator) -> Json:
     return {
         "name": annotator["name"],
         "study": study,
+        "project": bench.termbase.setting("id"),
         "lang": bench.termbase.lang,
         "items": bench.studies.task(annotator),
     }

@@ -21,23 +21,23 @@ export function setDrafting(now) {
   show();
 }
 
-/** Gives the answer once the change is on disk, or throws if it was refused. */
-export function save(address, body) {
+/** Gives the answer once the change is on disk, or throws if it was refused. `final` lists further statuses that refuse it. */
+export function save(address, body, final = []) {
   if (!waiting++) refused = false;
   show();
-  const saved = last.then(() => deliver(address, body));
+  const saved = last.then(() => deliver(address, body, final));
   last = saved.catch(() => (refused = true)).then(() => (waiting--, show()));
   return saved;
 }
 
-async function deliver(address, body) {
+async function deliver(address, body, final) {
   for (;;) {
     try {
       const answer = await request("POST", address, body, AbortSignal.timeout(PATIENCE_MS));
       failure = null;
       return answer;
     } catch (error) {
-      failure = [0, 403, 502, 503, 504].includes(error.status) ? error : null;
+      failure = [0, 403, 502, 503, 504].includes(error.status) && !final.includes(error.status) ? error : null;
       if (!failure) throw error;
       show();
       await new Promise((resume) => setTimeout(resume, RETRY_MS));

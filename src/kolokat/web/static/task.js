@@ -5,14 +5,24 @@ import { frame } from "./frame.js";
 import { get } from "./http.js";
 import { CLASSES, labelButton, labelOf } from "./labels.js";
 import { save } from "./outbox.js";
+import { Unsent } from "./study/unsent.js";
 import { literal, t } from "./text.js";
 
 const LABELS = [...CLASSES, "none"];
+// Nobody reads an item this fast, so a tap so soon after the last is the second half of a double tap.
+const DOUBLE_TAP_MS = 450;
+const WATCH_MS = 5000;
 const who = h("span.project.task-name");
 const page = h("section.page.task");
 frame(who, page);
 
-const { name, study, lang, items } = await get(`${location.pathname}/items`);
+let withdrawn = false;
+const { name, study, project, lang, items } = await get(`${location.pathname}/items`).catch((error) => {
+  fill(page, h("p.empty", error.message));
+  noteWithdrawal(error);
+  return new Promise(() => {});
+});
+const unsent = new Unsent(JSON.stringify([project, study, name]));
 const [count, bar, card] = [
   h("span"),
   h("progress", { max: items.length, "aria-label": t("study.progress") }),
@@ -20,11 +30,13 @@ const [count, bar, card] = [
 ];
 const describe = (label) => h("span", h("strong", t(`task.${label}`)), h("small", t(`about.${label}`)));
 const buttons = LABELS.map((label) =>
-  labelButton(label, describe(label), () => give(label), label === "none" ? "0" : undefined),
+  labelButton(label, describe(label), (event) => tap(label, event), label === "none" ? "0" : undefined),
 );
 const back = button([key("←"), t("task.back")], () => go(at - 1));
 const skip = button([t("task.skip"), key("→")], () => go(at + 1));
 let unsaved = 0;
+let tapped = -Infinity;
+for (const [item, label] of unsent.take(items)) send(item, label);
 // One place past the last item is the closing screen.
 let at = nextOpen(0);
 
@@ -38,16 +50,40 @@ function go(place) {
   show();
 }
 
-async function give(label) {
+/** Tells whether an error means that the link opens nothing, and if so says that in place of the task. */
+function noteWithdrawal(error) {
+  if (error.status !== 403) return false;
+  fill(page, h("div.card.stack", { role: "alert" }, h("h1", t("task.closed")), h("p", t("task.closedHint"))));
+  return (withdrawn = true);
+}
+
+function tap(label, { timeStamp, currentTarget, detail }) {
+  // A button that kept the focus would look chosen for the next item.
+  if (detail) currentTarget.blur();
+  if (timeStamp - tapped < DOUBLE_TAP_MS) return;
+  tapped = timeStamp;
+  give(label);
+}
+
+function give(label) {
   const item = items[at];
   if (!item) return;
   const before = item.label;
-  item.label = label;
-  unsaved++;
+  send(item, label);
   go(before ? at + 1 : nextOpen(at));
+}
+
+async function send(item, label) {
+  const before = item.label;
+  Object.assign(item, { label, earlier: [...(item.earlier ?? []), before] });
+  unsaved++;
+  const forget = unsent.keep(item);
   try {
-    await save(`${location.pathname}/labels`, { item: item.id, label });
+    await save(`${location.pathname}/labels`, { item: item.id, label }, [403]);
+    if (item.label === label) forget();
   } catch (error) {
+    if (noteWithdrawal(error)) return;
+    forget();
     item.label = before;
     throw error;
   } finally {
@@ -90,18 +126,20 @@ function show() {
       ),
     );
   } else {
-    fill(card, h("h1", t(unsaved ? "saving.saving" : "task.done")), !unsaved && h("p", t("task.thanks")));
+    fill(card, h("h1", t(unsaved ? "saving.saving" : "task.done")), h("p", t(unsaved ? "task.unsent" : "task.thanks")));
   }
 }
 
 addEventListener("keydown", (event) => {
-  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (withdrawn || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
   const [label, step] = [labelOf(event.key), { ArrowLeft: -1, Backspace: -1, u: -1, ArrowRight: 1 }[event.key]];
   if (step) go(at + step);
   else if (LABELS.includes(label) && !event.repeat) give(label);
   else return;
   event.preventDefault();
 });
+
+setInterval(() => withdrawn || document.hidden || get(`${location.pathname}/status`).catch(noteWithdrawal), WATCH_MS);
 
 card.ariaLive = "polite";
 document.title = `${study} · Kolokat`;

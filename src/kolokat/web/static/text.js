@@ -29,6 +29,9 @@ export function t(name, values = {}) {
   );
 }
 
+/** A message of the library's that begins with a word, and not with a file's name, as a sentence. */
+export const sentence = (message) => `${message.replace(/^\p{Ll}(?=\p{L})/u, (first) => first.toUpperCase())}.`;
+
 export const has = (name) => name in TEXTS[language];
 
 export function languageName(code, otherwise = code) {

@@ -1,11 +1,15 @@
 // Studies: drawing a sample, and following its annotators.
 
-import { button, field, fill, form, h, select, table } from "../dom.js";
-import { announce, dialog } from "../frame.js";
-import { download, get, post, request } from "../http.js";
+import { button, field, fill, form, h, select } from "../dom.js";
+import { dialog } from "../frame.js";
+import { get, post, request } from "../http.js";
 import { state, withProgress } from "../state.js";
 import { t } from "../text.js";
-import { Results, step } from "./results.js";
+import { Annotators } from "./annotators.js";
+import { Comparison } from "./comparison.js";
+import { Evolution } from "./evolution.js";
+import { GoldSet } from "./gold.js";
+import { step } from "./parts.js";
 
 const FOLLOW_MS = 2000;
 
@@ -16,7 +20,7 @@ export function studyPage() {
 
   async function enter(chosen = shown?.id) {
     const studies = await get("/api/studies");
-    const id = chosen ?? studies[0]?.id ?? "";
+    const id = (studies.find((study) => study.id === chosen) ?? studies[0])?.id ?? "";
     const pairs = [...studies.map((study) => [study.id, study.name]), ["", t("study.new")]];
     const choice = select(
       { "aria-label": t("page.study"), onchange: () => open(Number(choice.value) || "") },
@@ -33,7 +37,12 @@ export function studyPage() {
     await shown?.follow();
   }
 
-  setInterval(() => element.hidden || document.hidden || shown?.follow().catch(() => {}), FOLLOW_MS);
+  async function follow() {
+    if (!element.hidden && !document.hidden) await shown?.follow().catch(() => {});
+    setTimeout(follow, FOLLOW_MS);
+  }
+
+  setTimeout(follow, FOLLOW_MS);
   return { element, enter };
 }
 
@@ -41,7 +50,7 @@ function drawing(drawn) {
   async function submit(data) {
     const annotators = data
       .get("annotators")
-      .split(/[\n,;]/)
+      .split("\n")
       .map((name) => name.trim())
       .filter(Boolean);
     await drawn((await withProgress(status, post("/api/studies", { ...Object.fromEntries(data), annotators }))).id);
@@ -68,92 +77,37 @@ function drawing(drawn) {
 }
 
 class Study {
-  #bars = [];
-  #links = null;
+  #turn = 0;
 
   constructor(id, deleted) {
-    Object.assign(this, { id, address: `/api/studies/${id}`, people: h("div.stack") });
-    this.results = new Results(this.address, () => this.follow());
-    const name = h("input", {
-      name: "name",
-      required: true,
-      maxlength: 100,
-      "aria-label": t("study.another"),
-      placeholder: t("study.another"),
-    });
-    const add = async (data, element) => {
-      await post(`${this.address}/annotators`, Object.fromEntries(data));
-      element.reset();
-      await this.follow();
-    };
-    const labels = button(t("study.labels"), () => download(`${this.address}/labels`));
-    const foot = h("div.summary", form(".actions", add, name, h("button", t("add.confirm"))), labels);
+    const [address, follow] = [`/api/studies/${id}`, () => this.follow()];
+    const gold = new GoldSet(address, follow);
+    Object.assign(this, { id, address, gold, annotators: new Annotators(address, follow) });
+    [this.comparison, this.evolution] = [new Comparison(address, gold), new Evolution(address, gold, follow)];
     const remove = () =>
       dialog(t("study.deleting", { name: this.name }), h("p", t("study.deleteHint")), {
         confirm: t("study.delete"),
-        submit: () => request("DELETE", this.address).then(deleted),
+        submit: () => request("DELETE", address).then(deleted),
       });
     this.element = [
-      step(1, "study.annotators", this.people, foot),
-      this.results.elements,
+      step(1, "study.annotators", this.annotators.elements),
+      step(2, "agreement.title", gold.agreement),
+      step(3, "gold.title", gold.form, gold.verdict),
+      step(4, "compare.title", this.comparison.elements),
+      step(5, "evolve.title", this.evolution.elements),
       h("div", button(t("study.delete"), remove, ".plain")),
     ];
   }
 
   async follow() {
+    const turn = ++this.#turn;
     const study = await get(this.address);
-    const links = study.annotators.map(({ link }) => link).join();
-    if (links !== this.#links) this.#showPeople(study);
-    [this.name, this.#links] = [study.name, links];
-    study.annotators.forEach(({ done }, at) => {
-      const bar = h("progress", { value: done, max: study.items, "aria-label": t("study.progress") });
-      fill(this.#bars[at], bar, h("span", t("task.progress", { done, total: study.items })));
-    });
-    this.results.showEvolution(study);
-    await this.results.load(study.annotators.filter(({ done }) => done).length);
+    if (turn !== this.#turn) return;
+    this.name = study.name;
+    this.annotators.show(study);
+    this.gold.begun = study.annotators.filter(({ done, left_out }) => done && !left_out).length;
+    await this.gold.load();
+    this.comparison.show();
+    if (turn === this.#turn) this.evolution.show(study);
   }
-
-  #withdraw(name) {
-    dialog(t("study.withdrawing", { name }), h("p", t("study.withdrawHint")), {
-      confirm: t("study.withdraw"),
-      submit: () => request("DELETE", `${this.address}/links`, { name }).then(() => this.follow()),
-    });
-  }
-
-  #linkCell(name, link) {
-    if (link) return linkBox(name, link, () => this.#withdraw(name));
-    const renew = () => post(`${this.address}/links`, { name }).then(() => this.follow());
-    return h("div.summary", h("span.quiet", t("study.withdrawn")), button(t("study.renew"), renew));
-  }
-
-  #showPeople({ annotators }) {
-    this.#bars = annotators.map(() => h("div.progress"));
-    const rows = annotators.map(({ name, link }, at) => [name, this.#bars[at], this.#linkCell(name, link)]);
-    const local = annotators.some(({ link }) => /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):/.test(link));
-    const head = ["study.annotator", "study.progress", "study.link"].map((name) => t(name));
-    fill(
-      this.people,
-      h("p.quiet", t("study.linksHint"), local && ` ${t("study.local")}`),
-      table(t("study.annotators"), head, rows),
-    );
-  }
-}
-
-function linkBox(name, link, withdraw) {
-  const box = h("input", {
-    readonly: true,
-    value: link,
-    "aria-label": `${t("study.link")}: ${name}`,
-    onfocus: () => box.select(),
-  });
-  const copy = button(t("study.copy"), () => {
-    box.select();
-    // The newer clipboard API is closed to plain HTTP on a network.
-    document.execCommand("copy");
-    fill(copy, t("study.copied"));
-    announce(t("study.copied"));
-    setTimeout(() => fill(copy, t("study.copy")), 1500);
-  });
-  const open = h("a.button", { href: link, target: "_blank", rel: "noreferrer" }, t("study.open"));
-  return h("div.link", box, copy, open, button(t("study.withdraw"), withdraw, ".plain"));
 }
