@@ -69,7 +69,8 @@ def _check_size(frame: pl.DataFrame, name: str) -> None:
         raise InputError("tables.excel-columns", name=name, count=frame.width, most=MAX_COLUMNS)
     for cells in frame.select(cs.string()):
         # Excel counts UTF-16 units.
-        too_long = cells.str.len_chars() + cells.str.count_matches("[\U00010000-\U0010ffff]") > MAX_CELL
+        text = cells.alias("").str  # Polars would take a name such as ^A.*$ for a pattern
+        too_long = text.len_chars() + text.count_matches("[\U00010000-\U0010ffff]") > MAX_CELL
         if too_long.any():
             row = too_long.arg_true()[0] + 2
             raise InputError("tables.excel-cell", name=name, row=row, column=cells.name, most=MAX_CELL)
@@ -102,5 +103,5 @@ def _add_sheet(book: Any, title: str, frame: pl.DataFrame) -> Any:
 
 def _width(cells: pl.Series) -> float:
     """Room for nearly all cells, and for the heading beside its filter button."""
-    usual = 10 if cells.dtype.is_float() else cells.cast(pl.String).str.len_chars().quantile(0.99) or 10
+    usual = 10 if cells.dtype.is_float() else cells.alias("").cast(pl.String).str.len_chars().quantile(0.99) or 10
     return min(max(usual + 2, len(cells.name) + 4), _WIDEST)
