@@ -119,7 +119,7 @@ def test_printed_readings_load_to_the_same_readings(tmp_path, extension):
         ("form\tlemma\npila\tpila\n", "no 'tag' column"),
         (SAWS + "\npilu\tpila\n", "row 6 has no tag"),
         (SAWS + "pilu\tpila\tNx\n", "row 5: the tag 'Nx' is not known"),
-        (SAWS + "pilu\tpila\tNa\tdual\n", "row 5: the number 'dual'"),
+        (SAWS + "pilu\tpila\tNa\tsome\n", "row 5: the number 'some'"),
         ("form,lemma,tag,weight\na,a,X,-1\n", "row 2: the weight is negative"),
         ("form,lemma,tag,weight\na,a,X,high\n", "row 2: weight is 'high'"),
     ],

@@ -13,13 +13,10 @@ import polars as pl
 from kolokat.candidates.inflecting import nominatives
 from kolokat.candidates.name_cases import nominative_chance
 from kolokat.candidates.rows import Candidates
-from kolokat.corpus.word_table import whole_cases
-from kolokat.language.agreement import ANY, bits
+from kolokat.language.agreement import ANY
 from kolokat.patterns.filters import START, filter_for
 from kolokat.runtime.arrays import Ints, Mask, argmax_by, factorise, pack, sum_by
 
-_NOMINATIVE, _GENITIVE = bits(case="n"), bits(case="g")
-_SINGULAR, _PLURAL = bits(number="s"), bits(number="p")
 # Where there are cases, a row is plural if its sure plurals outnumber its sure singulars by this much.
 _PLURAL_ODDS = 3
 # A variant's tail must have this share of the count of the commonest tail.
@@ -77,6 +74,9 @@ class _Declined:
 
     def __init__(self, rows: Candidates) -> None:
         self._rows, self._words = rows, rows.view.words
+        bits = self._words.agreement.bits
+        self._nominative, self._genitive = bits(case="n"), bits(case="g")
+        self._singular, self._plural = bits(number="s"), bits(number="p")
         # Adverbs, unknown words and conjunctions may stand among adjectives.
         links = self._words.is_class("R") | self._words.is_class("F") | self._words.is_kind("conj")
         self._owners, self._variants, self._counts = rows.each_variant()
@@ -123,8 +123,8 @@ class _Declined:
         allowed, names = words.noun_bits.take(second), words.choice_is_name.take(second)
         foreign = words.choice_is_name.take(first) & (names | words.capital.take(second_form))
         foreign |= words.capital.take(first_form) & names
-        foreign &= allowed & _NOMINATIVE == 0
-        foreign &= (words.has_tag("F").take(first_form) & names) | (allowed & _GENITIVE == 0)
+        foreign &= allowed & self._nominative == 0
+        foreign &= (words.has_tag("F").take(first_form) & names) | (allowed & self._genitive == 0)
         return words.choice_is_lemma.take(first) & np.where(words.acronym.take(first_form), ~names, foreign)
 
     def _agree(self) -> list[Ints]:
@@ -134,7 +134,7 @@ class _Declined:
         for choices, noun, inflects in zip(self._choices, self._nouns, self._inflects, strict=True):
             own = np.where(noun, words.noun_bits.take(choices), words.adjective_bits.take(choices))
             groups.append(group := np.where(inflects, group & own, group))
-            cases = cases & whole_cases(group)
+            cases = cases & words.agreement.whole_cases(group)
             group = np.where(noun, ANY, group)
         for position in reversed(range(len(groups) - 1)):
             shares = ~self._nouns[position] & self._opening[position + 1]
@@ -144,15 +144,15 @@ class _Declined:
     @cached_property
     def _number(self) -> Ints:
         """The bits of the row's number. Variants that can be of only one number decide, or else the head's habit."""
-        singular, plural = (self._head & number != 0 for number in (_SINGULAR, _PLURAL))
+        singular, plural = (self._head & number != 0 for number in (self._singular, self._plural))
         singulars, plurals = (self._row_sum(self._counts * sure) for sure in (singular & ~plural, plural & ~singular))
         habit = self._words.mostly_plural.take(self._head_choice)
         # What only ever opens a sentence or heading is hardly a genitive.
         opens = self._words.only_opens.take(self._variants.forms[0])
-        habit |= opens & (self._head & _NOMINATIVE != 0) & (self._head & _NOMINATIVE & _SINGULAR == 0)
+        habit |= opens & (self._head & self._nominative != 0) & (self._head & self._nominative & self._singular == 0)
         habit = self._row_sum(self._counts * np.where(habit, 1, -1)) > 0
         is_plural = np.where(singulars + plurals > 0, plurals > singulars * _PLURAL_ODDS, habit)
-        return np.where(is_plural, _PLURAL, _SINGULAR)
+        return np.where(is_plural, self._plural, self._singular)
 
     def _row_sum(self, counts: Ints) -> Ints:
         return sum_by(self._owners, counts, len(self._rows)).take(self._owners)
@@ -168,7 +168,7 @@ class _Declined:
     def citation(self) -> Citation:
         rows, words, parent_ids = self._rows, self._words, self._owners
         fits = self._head & self._number
-        usual, attested = self._has_usual_tail(), fits & _NOMINATIVE != 0
+        usual, attested = self._has_usual_tail(), fits & self._nominative != 0
         named = nominative_chance(self._variants, self._counts)
         # A name's lemmas are often guessed wrongly, so a variant that looks like its nominative is trusted more.
         plain = self._row_sum(self._counts * (named > 0.5)) > 0
@@ -185,7 +185,7 @@ class _Declined:
         generated, made = self._generate(best, [mask & wanted for mask in inflects])
         # Where a word cannot be made, any nominative will do, or else the most frequent variant.
         other = argmax_by(
-            parent_ids, attested, (self._head & _NOMINATIVE != 0) & (self._head & ~_NOMINATIVE == 0), counts
+            parent_ids, attested, (self._head & self._nominative != 0) & (self._head & ~self._nominative == 0), counts
         )
         made &= wanted
         best = np.where(made | attested.take(best), best, other)

@@ -4,8 +4,7 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.word_table import WordTable
-from kolokat.language.agreement import bits
-from kolokat.language.readings import GENDERS, NUMBERS, as_text
+from kolokat.language.readings import as_text
 from kolokat.runtime.arrays import Ints, Mask, argmax_by, factorise, pack
 
 # The letters in which a nominative, and any other form, may differ from what the two share; and the fewest shared.
@@ -17,11 +16,13 @@ def nominatives(words: WordTable, choices: Ints, nouns: Mask, allowed: Ints) -> 
     """Each noun's or adjective's nominative, in a number and gender that its bits allow; null if none is known."""
     if not len(choices) or not words.vocabulary.has_numbers:
         return pl.repeat(None, len(choices), dtype=pl.String, eager=True)
+    bits, genders = words.agreement.bits, words.agreement.genders
     plural = allowed & bits(number="s") == 0
     allowed = allowed & np.where(plural, bits(number="p"), bits(number="s"))
-    gender = np.argmax([allowed & bits(gender=gender) != 0 for gender in GENDERS], axis=0)
-    keys, which = factorise(pack(choices, gender * 4 + plural * 2 + nouns, 12))
-    choices, gender, plural, nouns = keys // 12, keys % 12 // 4, keys & 2 != 0, keys & 1 != 0
+    gender = np.argmax([allowed & bits(gender=gender) != 0 for gender in genders], axis=0)
+    size = 4 * len(genders)
+    keys, which = factorise(pack(choices, gender * 4 + plural * 2 + nouns, size))
+    choices, gender, plural, nouns = keys // size, keys % size // 4, keys & 2 != 0, keys & 1 != 0
     parent_ids, options = words.matching("lemma").readings.join(choices)
     of_class = np.where(nouns.take(parent_ids), words.is_class("N").take(options), words.is_class("A").take(options))
     readings = as_text(words.vocabulary.readings[options.take(argmax_by(parent_ids, of_class))])
@@ -37,7 +38,7 @@ def nominatives(words: WordTable, choices: Ints, nouns: Mask, allowed: Ints) -> 
         ),
         tag=pl.Series(["An", "Nn"]).gather(nouns.astype(np.int8)),
         number=pl.Series(["s", "p"]).gather(plural.astype(np.int8)),
-        gender=pl.Series(list(GENDERS)).gather(gender),
+        gender=pl.Series(genders, dtype=pl.String).gather(gender),
     )
     forms = words.vocabulary.lexicon.inflect(asked)
     if forms.has_nulls():
@@ -60,7 +61,9 @@ def citable_lemmas(words: WordTable, typed: pl.Series) -> tuple[Ints, Ints]:
     lemmas, nouns = words.matching("lemma").choices.values, words.noun_bits != 0
     choices = np.flatnonzero(near.take(words.form_of_choice) & (nouns | (words.adjective_bits != 0)))
     choices = choices.take(np.unique(pack(lemmas.take(choices), nouns.take(choices), 2), return_index=True)[1])
-    marks = [bits(number=number, gender=gender) for number in NUMBERS for gender in GENDERS]
+    marks = [
+        words.agreement.bits(number=number, gender=gender) for number in "sp" for gender in words.agreement.genders
+    ]
     choices, allowed = choices.repeat(len(marks)), np.tile(marks, len(choices))
     forms = words.vocabulary.fold(nominatives(words, choices, nouns.take(choices), allowed))
     made = pl.DataFrame({"word": forms, "lemma": lemmas.take(choices)}).unique()
@@ -69,7 +72,7 @@ def citable_lemmas(words: WordTable, typed: pl.Series) -> tuple[Ints, Ints]:
 
 
 def _attested(words: WordTable, asked: pl.DataFrame) -> pl.Series:
-    """The corpus's commonest form with these marks, a noun's lemma for its singular, or a caseless word itwords."""
+    """The corpus's commonest form with these marks, a noun's lemma for its singular, or a caseless word itself."""
     vocabulary = words.vocabulary
     found = words.vocabulary.readings.select(*_MARKS, "form").join(asked, on="lemma_id", how="semi")
     found = as_text(found).join(asked, on=_MARKS, how="semi")

@@ -5,12 +5,10 @@ import polars as pl
 
 from kolokat.candidates.rows import Candidates
 from kolokat.corpus.word_table import WordTable
-from kolokat.language.readings import CASES
 from kolokat.runtime.arrays import Floats, Ints
 
 # What a word's readings are summed by. After these come the other cases.
 _NOMINATIVE, _WOMANS, _LAST, _OBLIQUE = range(4)
-_SUMS = _OBLIQUE + len(CASES)
 # The odds that only one word inflects: a woman's first name (Jadranke Kosor), or a foreign name's last (New Yorku).
 _ALONE = 0.5
 # Any name may be a foreign one that only looks inflected: Kate, Giovanni.
@@ -50,33 +48,35 @@ def _spelt_as_names(variants: Candidates) -> Ints:
 
 
 def _sums(words: WordTable, forms: Ints) -> Floats:
-    """For each form, the weight of its readings in each of the _SUMS columns."""
+    """For each form, the weight of its readings as a nominative, as the one inflected word, and in each case."""
     vocabulary, singular = words.vocabulary, pl.col("number") == "s"
     parent_ids, indices = vocabulary.readings_of_form.join(forms)
     weights = vocabulary.readings["weight"].to_numpy().take(indices)
     lemmas = vocabulary.readings["lemma_id"].to_numpy().take(indices)
     seen = words.lemma_occurs.take(lemmas) | ~words.has_tag("F").take(forms).take(parent_ids)
+    cases = words.agreement.cases
     letter = pl.col("tag").str.slice(1)
-    case, nominative, feminine, name = (
+    case, nominative, feminine, name, vocative = (
         words.tagset.select(
-            case=letter.replace_strict({each: at for at, each in enumerate(CASES)}, default=-1),
+            case=letter.replace_strict({each: at for at, each in enumerate(cases) if each}, default=-1),
             nominative=(singular & (letter == "n")).fill_null(False),
             feminine=(singular & (pl.col("gender") == "f")).fill_null(False),
             name=pl.col("kind").eq_missing("name"),
+            vocative=letter == "v",
         )
         .cast(pl.Int64)
         .to_numpy()[words.tagset_of_reading.take(indices)]
         .T
     )
     oblique = weights * ((case >= 0) & (nominative == 0))
-    alone = oblique * (case != CASES.index("v")) * np.where(seen, 1, _UNSEEN_ALONE)
+    alone = oblique * (vocative == 0) * np.where(seen, 1, _UNSEEN_ALONE)
     parts: tuple[tuple[int | Ints, Floats], ...] = (
         (_NOMINATIVE, weights * np.where(nominative, 1, _LOOKALIKE * name)),
         (_WOMANS, alone * feminine),
         (_LAST, alone),
         (_OBLIQUE + np.maximum(case, 0), oblique * np.where(seen, 1, _UNSEEN)),
     )
-    sums = np.zeros((len(forms), _SUMS))
+    sums = np.zeros((len(forms), _OBLIQUE + len(cases)))
     for cell, part in parts:
-        np.add.at(sums.reshape(-1), parent_ids * _SUMS + cell, part)
+        np.add.at(sums.reshape(-1), parent_ids * sums.shape[1] + cell, part)
     return sums

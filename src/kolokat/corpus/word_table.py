@@ -13,8 +13,8 @@ from kolokat.corpus.shard import Shard
 from kolokat.corpus.shard_builder import FIELD
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.corpus.word_contexts import Neighbour, WordContexts, classify_forms
-from kolokat.language.agreement import agreement, bits
-from kolokat.language.readings import CASES, CLASSES, as_text, has_tag, word_class
+from kolokat.language.agreement import AgreementBits
+from kolokat.language.readings import CLASSES, as_text, has_tag, word_class
 from kolokat.runtime.arrays import (
     Floats,
     FormIds,
@@ -32,7 +32,6 @@ from kolokat.runtime.caching import cached, lazy
 from kolokat.runtime.executor import Executor
 
 _FEATURES = ("tag", "number", "gender", "kind", "governs")
-_CASES = [bits(case=case) for case in CASES]
 # The share of a form's weight below which a word class is rare for it.
 _RARE = 0.1
 # A lemma and word class is plausible for a form with this share of the weight of its likeliest.
@@ -54,16 +53,8 @@ _CLASSES = {
     "article": _kind.eq_missing("det"),
     "conjunction": _kind.eq_missing("conj"),
     "graded": _kind.eq_missing("ordinal") | pl.col("degree").is_not_null(),
-    "plural": pl.col("number").eq_missing("p"),
+    "plural": pl.col("number").is_in(["p", "d"]).fill_null(False),
 }
-
-
-def whole_cases(allowed: Ints) -> Ints:
-    """Agreement bits, widened to every number and gender of their cases."""
-    widened = np.zeros_like(allowed)
-    for case in _CASES:
-        widened |= ((allowed & case) != 0) * case
-    return widened
 
 
 class WordTable:
@@ -124,6 +115,10 @@ class WordTable:
     def tagset(self) -> pl.DataFrame:
         """The few distinct combinations of a tag and features."""
         return as_text(self.vocabulary.readings[_FEATURES][_examples(self.tagset_of_reading)])
+
+    @lazy
+    def agreement(self) -> AgreementBits:
+        return AgreementBits(self.vocabulary.profile.features, self.tagset)
 
     def each_reading(self, value: pl.Expr) -> NDArray[Any]:
         """Evaluate an expression over the tag and features. Null counts as false."""
@@ -304,22 +299,26 @@ class WordTable:
     @lazy
     def adjective_bits(self) -> Ints:
         """The agreement bits of the adjective readings."""
-        return self._any_reading(self.each_reading(agreement() * has_tag("A")))
+        return self._any_reading(self.each_reading(self.agreement.allowed() * has_tag("A")))
 
     @lazy
     def noun_bits(self) -> Ints:
         """Those of the nouns. A name whose guessed lemma the corpus lacks may be its own nominative: Sinatra."""
-        own, matching = self._any_reading(self.each_reading(agreement() * has_tag("N"))), self.matching("lemma")
+        own, matching = (
+            self._any_reading(self.each_reading(self.agreement.allowed() * has_tag("N"))),
+            self.matching("lemma"),
+        )
         of_form = np.bitwise_or.reduceat(own, matching.choices.starts[:-1]).take(self.form_of_choice)
         lemmas = matching.choices.values
         unseen = sum_by(lemmas, self.choice_is_lemma.astype(np.int64), matching.alphabet).take(lemmas) == 0
-        return np.where(self.choice_is_name & unseen, own | of_form & bits(case="n", number="s"), own)
+        return np.where(self.choice_is_name & unseen, own | of_form & self.agreement.bits(case="n", number="s"), own)
 
     @lazy
     def mostly_plural(self) -> Mask:
         """Whether the corpus has the noun mostly in the plural."""
         matching, counts = self.matching("lemma"), self.count.take(self.form_of_choice)
-        singular, plural = (self.noun_bits & bits(number=number) != 0 for number in "sp")
+        singular = self.noun_bits & self.agreement.bits(number="s") != 0
+        plural = self.noun_bits & self.agreement.bits(number="p") != 0
         singulars, plurals = (
             sum_by(matching.choices.values, counts * sure, matching.alphabet)
             for sure in (singular & ~plural, plural & ~singular)

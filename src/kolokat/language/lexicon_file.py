@@ -1,5 +1,6 @@
 """Load a user's own table of readings as a lexicon."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import polars as pl
@@ -21,17 +22,20 @@ _OTHER_SPELLING = 0.1
 _INFLECTION = ("number", "gender", "degree")
 
 
-def _spellings(codes: str, *names: str) -> dict[str, str | None]:
-    return {spelling: code for code, group in zip(codes, names, strict=True) for spelling in (code, *group.split())}
+def _spellings(names: Mapping[str, str], **others: str) -> dict[str, str | None]:
+    """Each code for itself, for its UD name, and for its other names."""
+    groups = ((code, f"{code} {name.lower()} {others.get(code, '')}") for code, name in names.items())
+    return {spelling: code for code, group in groups for spelling in group.split()}
 
 
 # For each optional column, what its cells may say and what that means.
-_MARKS: dict[str, dict[str, str | None]] = {
-    "number": _spellings(NUMBERS, "sg sing singular", "pl plur plural"),
-    "gender": _spellings(GENDERS, "masc masculine", "fem feminine", "neut neuter"),
-    "degree": _spellings("cs", "cmp comparative", "sup superlative") | dict.fromkeys(("p", "pos", "positive")),
+_FEATURES: dict[str, dict[str, str | None]] = {
+    "number": _spellings(NUMBERS, s="sg singular", p="pl plural", d="du"),
+    "gender": _spellings(GENDERS, m="masculine", f="feminine", n="neuter", c="common"),
+    "degree": _spellings({"c": "Cmp", "s": "Sup"}, c="comparative", s="superlative")
+    | dict.fromkeys(("p", "pos", "positive")),
     "kind": {kind: kind for kind in KINDS},
-    "governs": _spellings(CASES, "nom", "gen", "dat", "acc", "voc", "loc", "ins"),
+    "governs": _spellings(CASES),
 }
 
 
@@ -99,7 +103,7 @@ def load_lexicon(source: Source, profile: Profile) -> TableLexicon:
     table = read_table(
         source,
         columns=_REQUIRED,
-        optional=(*_MARKS, "weight", "features"),
+        optional=(*_FEATURES, "weight", "features"),
         headerless=(*_REQUIRED, *_UNNAMED),
         code_pages=profile.code_pages,
     )
@@ -112,8 +116,10 @@ def load_lexicon(source: Source, profile: Profile) -> TableLexicon:
     table = _name_unnamed(table)
 
     readings = coded_readings(table, name=name, strict=True).cast(pl.String)
-    marks = [_read_marks(table, column, name).fill_null(readings[column]) for column in _MARKS if column in table]
-    readings = readings.with_columns(*marks, form=table["form"], weight=_read_weights(table, name))
+    features = [
+        _read_feature(table, column, name).fill_null(readings[column]) for column in _FEATURES if column in table
+    ]
+    readings = readings.with_columns(*features, form=table["form"], weight=_read_weights(table, name))
     readings = readings.select(_COLUMNS).with_columns(normalise(pl.col("form", "lemma")))
     return TableLexicon(readings.filter(pl.col("form") != "", pl.col("lemma") != ""), profile)
 
@@ -136,8 +142,8 @@ def _name_unnamed(table: pl.DataFrame) -> pl.DataFrame:
     return table.rename(dict(zip(_UNNAMED, _COLUMNS[len(_REQUIRED) :], strict=True)), strict=False)
 
 
-def _read_marks(table: pl.DataFrame, column: str, name: str) -> pl.Series:
-    meanings = _MARKS[column] | {"-": None, "_": None}
+def _read_feature(table: pl.DataFrame, column: str, name: str) -> pl.Series:
+    meanings = _FEATURES[column] | {"-": None, "_": None}
     cells = table[column].str.to_lowercase()
     unknown = table.filter(~cells.is_in(list(meanings)))
     if unknown.height:

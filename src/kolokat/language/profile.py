@@ -1,13 +1,13 @@
 """Hold all that the rest of Kolokat knows about a language."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import polars as pl
 
 from kolokat.language.folding import lower
-from kolokat.language.readings import Lexicon
+from kolokat.language.readings import Features, Lexicon
 
 # The version of the tokeniser's rule for what a word is. An index keeps the version that it was made with.
 WORD_RULE = 1
@@ -22,6 +22,7 @@ class Profile:
     lexicon: Callable[[], Lexicon]
     # Patterns, any of which makes a noun phrase.
     noun_phrase: tuple[str, ...]
+    features: Features = field(default_factory=Features)
     stop_words: frozenset[str] = frozenset()
     # Their period ends a sentence only before a capital: etc., d.o.o.
     abbreviations: frozenset[str] = frozenset()

@@ -24,7 +24,7 @@ from kolokat.language.lemmatiser import LemmatiserLexicon, NoLexicon
 from kolokat.language.morphology.lexicon import ParadigmLexicon
 from kolokat.language.profile import Profile
 from kolokat.language.reading_tables import closed_class
-from kolokat.language.readings import Lexicon
+from kolokat.language.readings import Features, Lexicon
 
 NO_LANGUAGE = Profile(code="none", name="no language", lexicon=NoLexicon, noun_phrase=("(N|A|F)+ (X+ (N|A|F)+)*",))
 _WORD_SETS = ("abbreviations", "titles", "elisions", "genitives", "namesakes", "references")
@@ -82,6 +82,7 @@ def _load(code: str) -> Profile:
         name=languages()[code],
         lexicon=lexicon,
         noun_phrase=_noun_phrases(code),
+        features=Features.named(**described.get("features", {})),
         stop_words=folded(stop_words),
         dotted_ordinals=described.get("dotted_ordinals", False),
         fold=fold,

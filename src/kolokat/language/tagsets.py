@@ -2,50 +2,41 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 import polars as pl
 
 from kolokat.errors import InputError
 from kolokat.language.descriptions import description
-from kolokat.language.readings import CASES, CODED, GENDERS, NUMBERS, READING, TAGS
+from kolokat.language.readings import ALL_TAGS, CASES, CODED, GENDERS, NUMBERS, READING, TAGS, Reading
 from kolokat.language.tokeniser import Categorical
 from kolokat.runtime.arrays import factorise, pack
 from kolokat.tables.read import ROW
 
-
-class _Marks(NamedTuple):
-    """A reading without its lemma."""
-
-    tag: str
-    number: str | None = None
-    gender: str | None = None
-    degree: str | None = None
-    kind: str | None = None
-    governs: str | None = None
+# A tag stands for a reading without its lemma.
+_reading = partial(Reading, "")
 
 
-def _table(groups: Mapping[str, _Marks]) -> dict[str, _Marks]:
-    return {tag: marks for tags, marks in groups.items() for tag in tags.split()}
+def _table(groups: Mapping[str, Reading]) -> dict[str, Reading]:
+    return {tag: reading for tags, reading in groups.items() for tag in tags.split()}
 
 
-def _stop(kind: str | None = None) -> _Marks:
-    return _Marks("X", kind=kind)
+def _stop(kind: str | None = None) -> Reading:
+    return _reading("X", kind=kind)
 
 
-_UNKNOWN = _Marks("F")
-_OWN = {tag.lower(): _Marks(tag) for tag in TAGS}
+_UNKNOWN = _reading("F")
+_OWN = {tag.lower(): _reading(tag) for tag in ALL_TAGS}
 _UD = _table(
     {
-        "NOUN": _Marks("N"),
-        "PROPN": _Marks("N", kind="name"),
-        "ADJ": _Marks("A"),
-        "VERB": _Marks("V"),
-        "AUX": _Marks("V", kind="aux"),
-        "ADV": _Marks("R"),
+        "NOUN": _reading("N"),
+        "PROPN": _reading("N", kind="name"),
+        "ADJ": _reading("A"),
+        "VERB": _reading("V"),
+        "AUX": _reading("V", kind="aux"),
+        "ADV": _reading("R"),
         "ADP": _stop("prep"),
         "CCONJ CONJ": _stop("conj"),
         "SCONJ": _stop("sub"),
@@ -60,21 +51,21 @@ _UD = _table(
 # With the variants of TreeTagger and Sketch Engine, which part be (VB), have (VH) and other verbs (VV).
 _PENN = _table(
     {
-        "NN": _Marks("N", "s"),
-        "NNS": _Marks("N", "p"),
-        "NNP NP": _Marks("N", "s", kind="name"),
-        "NNPS NPS": _Marks("N", "p", kind="name"),
-        "NNZ NPZ": _Marks("N", "s", kind="possessive"),
-        "NNSZ NPSZ": _Marks("N", "p", kind="possessive"),
-        "JJ AFX": _Marks("A"),
-        "JJR": _Marks("A", degree="c"),
-        "JJS": _Marks("A", degree="s"),
-        "RB WRB": _Marks("R"),
-        "RBR": _Marks("R", degree="c"),
-        "RBS": _Marks("R", degree="s"),
-        "VB VBD VBP VBZ VV VVD VVP VVZ VH VHD VHP VHZ": _Marks("V"),
-        "VBG VBN VVG VVN VHG VHN": _Marks("V", kind="participle"),
-        "MD": _Marks("V", kind="aux"),
+        "NN": _reading("N", "s"),
+        "NNS": _reading("N", "p"),
+        "NNP NP": _reading("N", "s", kind="name"),
+        "NNPS NPS": _reading("N", "p", kind="name"),
+        "NNZ NPZ": _reading("N", "s", kind="possessive"),
+        "NNSZ NPSZ": _reading("N", "p", kind="possessive"),
+        "JJ AFX": _reading("A"),
+        "JJR": _reading("A", degree="c"),
+        "JJS": _reading("A", degree="s"),
+        "RB WRB": _reading("R"),
+        "RBR": _reading("R", degree="c"),
+        "RBS": _reading("R", degree="s"),
+        "VB VBD VBP VBZ VV VVD VVP VVZ VH VHD VHP VHZ": _reading("V"),
+        "VBG VBN VVG VVN VHG VHN": _reading("V", kind="participle"),
+        "MD": _reading("V", kind="aux"),
         "IN": _stop("prep"),
         "IN/THAT": _stop("sub"),
         "CC": _stop("conj"),
@@ -86,56 +77,60 @@ _PENN = _table(
         "FW ADD GW XX": _UNKNOWN,
     }
 )
-_UD_CASES = {"nom": "n", "gen": "g", "dat": "d", "acc": "a", "voc": "v", "loc": "l", "ins": "i"}
-_UD_NUMBERS = {"sing": "s", "plur": "p", "ptan": "p", "dual": "p"}
-_UD_GENDERS = {"masc": "m", "fem": "f", "neut": "n"}
+_UD_CASES, _UD_NUMBERS, _UD_GENDERS = (
+    {name.lower(): code for code, name in every.items()} for every in (CASES, NUMBERS, GENDERS)
+)
+_UD_NUMBERS |= {"ptan": "p", "coll": "s"}
+_UD_ANIMACY = {"anim": "ma", "hum": "ma", "inan": "mi", "nhum": "mi"}
 _UD_DEGREES = {"cmp": "c", "sup": "s"}
 _MSD = re.compile(r"(N[cpg]|V[macob]|A[fgpso]|P[a-z-]|D[a-z-]|T[a-z-]|M[a-z-]|S[a-z]|C[cs])[a-z0-9-]*|[RQIYXZ][a-z-]*")
 
 
-def _own(tag: str, features: str) -> _Marks | None:
+def _own(tag: str, features: str) -> Reading | None:
     return _OWN.get(tag.lower())
 
 
 @lru_cache(1 << 14)
-def _ud(tag: str, features: str) -> _Marks | None:
-    marks = _UD.get(tag.upper())
-    if marks is None:
+def _ud(tag: str, features: str) -> Reading | None:
+    reading = _UD.get(tag.upper())
+    if reading is None:
         return None
     values = dict(re.findall(r"([\w\[\]]+)=([\w,]+)", features.lower()))
     case = _UD_CASES.get(values.get("case", ""))
-    if values.get("numtype") == "ord" and (marks.tag == "A" or marks.kind == "num"):
-        marks = _Marks("A", kind="ordinal")
-    elif marks.tag in "AV" and not marks.kind and values.get("verbform") in ("part", "ger"):
-        marks = marks._replace(kind="participle")
-    elif marks.tag == "A" and values.get("poss") == "yes":
-        marks = marks._replace(kind="possessive")
-    if marks.kind == "prep":
-        return marks._replace(governs=case)
-    if marks.tag in "AR":
-        marks = marks._replace(degree=_UD_DEGREES.get(values.get("degree", "")))
-    if marks.tag in "NA":
+    if values.get("numtype") == "ord" and (reading.tag == "A" or reading.kind == "num"):
+        reading = _reading("A", kind="ordinal")
+    elif reading.tag in "AV" and not reading.kind and values.get("verbform") in ("part", "ger"):
+        reading = reading._replace(kind="participle")
+    elif reading.tag == "A" and values.get("poss") == "yes":
+        reading = reading._replace(kind="possessive")
+    if reading.kind == "prep":
+        return reading._replace(governs=case)
+    if reading.tag in "AR":
+        reading = reading._replace(degree=_UD_DEGREES.get(values.get("degree", "")))
+    if reading.tag in "NA":
         number, gender = _UD_NUMBERS.get(values.get("number", "")), _UD_GENDERS.get(values.get("gender", ""))
-        marks = marks._replace(tag=marks.tag + (case or ""), number=number, gender=gender)
-    return marks
+        # In the singular, animacy only tells which case a form is, and treebanks mark it unevenly.
+        if (number, gender) == ("p", "m"):
+            gender = _UD_ANIMACY.get(values.get("animacy", ""), gender)
+        reading = reading._replace(tag=reading.tag + (case or ""), number=number, gender=gender)
+    return reading
 
 
-def _penn(tag: str, features: str) -> _Marks | None:
+def _penn(tag: str, features: str) -> Reading | None:
     return _PENN.get(tag.upper())
 
 
-def _among(value: str, allowed: str) -> str | None:
+def _among(value: str, allowed: Collection[str]) -> str | None:
     return value if value in allowed else None
 
 
-def _nominal(tag: str, inflection: str, *, degree: str | None = None, kind: str | None = None) -> _Marks:
+def _nominal(tag: str, inflection: str, *, degree: str | None = None, kind: str | None = None) -> Reading:
     gender, number, case = inflection[0], inflection[1], inflection[2]
-    number = "p" if number == "d" else number  # the dual
-    return _Marks(tag + (_among(case, CASES) or ""), _among(number, NUMBERS), _among(gender, GENDERS), degree, kind)
+    return _reading(tag + (_among(case, CASES) or ""), _among(number, NUMBERS), _among(gender, GENDERS), degree, kind)
 
 
 @lru_cache(1 << 14)
-def _multext(tag: str, features: str) -> _Marks | None:
+def _multext(tag: str, features: str) -> Reading | None:
     if not _MSD.fullmatch(tag):
         return None
     msd = tag.ljust(8, "-")
@@ -150,11 +145,11 @@ def _multext(tag: str, features: str) -> _Marks | None:
         case "M" if msd[1] == "o":  # before version 4, the type came first
             return _nominal("A", msd[2:], kind="ordinal")
         case "V":
-            return _Marks("V", kind="aux" if msd[1] in "ac" else "participle" if msd[2] == "p" else None)
+            return _reading("V", kind="aux" if msd[1] in "ac" else "participle" if msd[2] == "p" else None)
         case "R":
-            return _Marks("R", degree=_among(msd[2], "cs"))
+            return _reading("R", degree=_among(msd[2], "cs"))
         case "S":  # "Sg", and in older versions "Spsg"
-            return _Marks("X", kind="prep", governs=_among(msd[3] if msd[1] in "pt" else msd[1], CASES))
+            return _reading("X", kind="prep", governs=_among(msd[3] if msd[1] in "pt" else msd[1], CASES))
         case "C":
             return _stop("conj" if msd[1] == "c" else "sub")
         case "X" | "Y":
@@ -163,7 +158,7 @@ def _multext(tag: str, features: str) -> _Marks | None:
 
 
 # Where two fit equally well, the earlier one wins.
-_TAGSETS: dict[str, Callable[[str, str], _Marks | None]] = {
+_TAGSETS: dict[str, Callable[[str, str], Reading | None]] = {
     "Kolokat": _own,
     "UD": _ud,
     "Penn": _penn,
@@ -199,12 +194,12 @@ def coded_readings(frame: pl.DataFrame, *, name: str, strict: bool = False) -> p
         keys, ids = factorise(pack(ids, features.ids, size))
         distinct = distinct[keys // size].with_columns(features=features.strings.gather(keys % size))
     tagset, _ = tell_tagset(given)
-    marks = [_TAGSETS[tagset](*row) for row in distinct.iter_rows()]
+    reading = [_TAGSETS[tagset](*row) for row in distinct.iter_rows()]
     if strict:
-        unknown = frame.filter(np.array([each is None for each in marks], np.bool_).take(ids)).drop_nulls("tag")
+        unknown = frame.filter(np.array([each is None for each in reading], np.bool_).take(ids)).drop_nulls("tag")
         for tag, row in unknown.select("tag", ROW).head(1).rows():
             raise InputError("language.unknown-tag", name=name, row=row, tag=tag, allowed=TAGS)
-    known = pl.DataFrame([m or _UNKNOWN for m in marks], schema=CODED, orient="row")
+    known = pl.DataFrame([(each or _UNKNOWN)[1:] for each in reading], schema=CODED, orient="row")
     readings = known[ids].with_columns(pl.when(given.is_not_null()).then("tag"), lemma=lemma)
     if tagset == "Penn":  # it has no tag for auxiliaries
         auxiliary = (pl.col("tag") == "V") & pl.col("lemma").is_in(description("en")["words"]["auxiliaries"].split())

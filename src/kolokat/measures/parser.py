@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import NoReturn
 
 from kolokat.errors import UsageError
-from kolokat.language.readings import TAGS
+from kolokat.language.readings import ALL_TAGS, TAGS
 from kolokat.measures.definition import Definition
 from kolokat.measures.tree import FUNCTIONS, PATTERNS, POSITIONS, N, Node, T, number
 from kolokat.messages import Message
@@ -190,7 +190,7 @@ class _Parser:
         quoted = _QUOTED.match(self.text, self.at)
         if not quoted:
             self.expected(Message("measures.quoted-tag"))
-        if (tag := quoted[2].capitalize()) not in TAGS:
+        if (tag := quoted[2].capitalize()) not in ALL_TAGS:
             self.fail(Message("measures.unknown-tag", tag=quoted[2][:40], allowed=TAGS))
         self.skip(len(quoted[0]))
         self.require(")")

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from kolokat.errors import InputError
-from kolokat.language.readings import TAGS
+from kolokat.language.readings import ALL_TAGS
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.contingency import Floats, subsets
 from kolokat.measures.measure import Measure, needs, score
@@ -61,7 +61,7 @@ class TableCounts:
         if (position, tag) not in self._tags:
             self.require(["tags"], Message("measures.the-formula"))
             cells = self._frame["tags"].cast(pl.String)
-            word = "(?:{0})(?:\\|(?:{0}))*".format("|".join(TAGS))
+            word = "(?:{0})(?:\\|(?:{0}))*".format("|".join(ALL_TAGS))
             _refuse(
                 self._name,
                 self._frame,
@@ -70,7 +70,7 @@ class TableCounts:
                 {"tags": "tags"},
                 n=self.n,
             )
-            wanted = f"{tag}[a-z]?" if tag in ("N", "A") else tag
+            wanted = f"{tag}[a-z]*" if tag in ("N", "A") else tag
             has = cells.str.contains(rf"(?i)^\s*(?:\S+\s+){{{position}}}(?:\S*\|)?{wanted}\b")
             self._tags[position, tag] = has.to_numpy()
         return self._tags[position, tag]

@@ -11,9 +11,9 @@ import numpy as np
 
 from kolokat.corpus.matching import Matching
 from kolokat.corpus.view import CorpusView
-from kolokat.corpus.word_table import WordTable, whole_cases
+from kolokat.corpus.word_table import WordTable
 from kolokat.counting.prefilter import ROLES, Prefilter
-from kolokat.language.agreement import ANY, agreement
+from kolokat.language.agreement import ANY
 from kolokat.language.readings import has_tag
 from kolokat.patterns.parser import Automaton, TokenTest, compile_patterns
 from kolokat.patterns.token_tests import distinct_readings, fitting
@@ -63,6 +63,7 @@ class Filter:
 
     def __init__(self, automaton: Automaton, matching: Matching, words: WordTable) -> None:
         token_tests, self._automaton, self._matching = automaton.token_tests, automaton, matching
+        self._agreement = words.agreement
         # The last column is the state before any word.
         self._predecessors = [
             [p for p, follow in enumerate(automaton.follow) if q in follow] for q in range(len(token_tests))
@@ -83,7 +84,7 @@ class Filter:
         distinct, ids = distinct_readings(token_tests, words)
         tests = (has_tag(token_test.tag or "") & fitting(token_test) for token_test in token_tests)
         fits = distinct.select(test.alias(str(q)) for q, test in enumerate(tests)).to_numpy()
-        allowed = distinct.select(agreement()).to_numpy()
+        allowed = distinct.select(self._agreement.allowed()).to_numpy()
         return self._symbols.number(np.where(self._agrees | self._passes_on, allowed, ANY) * fits).take(ids)
 
     def _symbols_of_sets(self, readings: Ragged) -> Ints:
@@ -160,7 +161,7 @@ class Filter:
         offered = np.stack(
             [np.bitwise_or.reduce(states[:, predecessors], axis=1) for predecessors in self._predecessors], axis=1
         )
-        offered[:, self._loosely] = whole_cases(offered[:, self._loosely])
+        offered[:, self._loosely] = self._agreement.whole_cases(offered[:, self._loosely])
         return np.where(self._agrees, offered, (offered != 0) * ANY)
 
     def agreeing(self, states: Ints) -> Mask:

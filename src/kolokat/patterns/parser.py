@@ -9,7 +9,7 @@ from typing import NoReturn
 import polars as pl
 
 from kolokat.errors import UsageError
-from kolokat.language.readings import KINDS, TAGS
+from kolokat.language.readings import ALL_TAGS, KINDS, TAGS
 from kolokat.messages import Message
 
 MAX_WORDS = 1000
@@ -20,9 +20,10 @@ _QUALIFIER = r":(!?)(\w+|/[^/\s]+/|<[^>\s]+>)"
 _TEST = rf'([~=]?)("[^"\s]+"|\.|\w+)((?:{_QUALIFIER})*)'
 _TOKEN = re.compile(_TEST + r"|\{[^}]*\}|\S")
 _REPEAT = re.compile(r"\{\s*(\d{1,2})\s*(?:(,)\s*(\d{1,2})?\s*)?\}")
-_TAGS = {tag.lower(): tag for tag in TAGS}
+_TAGS = {tag.lower(): tag for tag in ALL_TAGS}
 # What may follow a colon, and the column of a reading that it tests.
-QUALIFIERS = {kind: ("kind", kind) for kind in KINDS} | {"singular": ("number", "s"), "plural": ("number", "p")}
+QUALIFIERS: dict[str, tuple[str, list[str]]] = {kind: ("kind", [kind]) for kind in KINDS}
+QUALIFIERS |= {"singular": ("number", ["s"]), "plural": ("number", ["p", "d"]), "dual": ("number", ["d"])}
 # The last three are the columns of `WordTable`.
 _NAMED = (*QUALIFIERS, "capital", "acronym", "rare")
 

@@ -26,8 +26,8 @@ def _column(qualifier: str) -> str:
 def _is(qualifier: str) -> pl.Expr:
     if qualifier not in QUALIFIERS:
         return pl.col(_column(qualifier))
-    column, value = QUALIFIERS[qualifier]
-    return pl.col(column).eq_missing(value)
+    column, values = QUALIFIERS[qualifier]
+    return pl.col(column).is_in(values).fill_null(False)
 
 
 def _kind_unknown(qualifier: str) -> pl.Expr:

@@ -14,7 +14,7 @@ from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.language import registry
 from kolokat.language.folding import normalise
 from kolokat.language.periods import settle
-from kolokat.language.readings import CASES, GENDERS, NUMBERS, as_text
+from kolokat.language.readings import as_text
 from kolokat.language.separators import End
 from kolokat.language.tokeniser import Categorical, tokenise
 from kolokat.patterns.filters import filter_for
@@ -118,10 +118,14 @@ def _known(vocabulary: Vocabulary, symbols: Ints, forms: Ints) -> pl.DataFrame:
 
 def _inflected(vocabulary: Vocabulary, readings: pl.DataFrame) -> pl.DataFrame:
     """`symbol` and `form`: all that the lexicon can make of the nouns and adjectives among the readings."""
-    tag = pl.col("tag")
+    tag, (cases, numbers, genders) = pl.col("tag"), vocabulary.profile.features
 
-    def each(values: str, where: pl.Expr, otherwise: pl.Expr) -> pl.Expr:
-        return pl.when(where).then(pl.lit(list(values))).otherwise(pl.concat_list(otherwise))
+    def each(values: tuple[str, ...], where: pl.Expr, otherwise: pl.Expr) -> pl.Expr:
+        return (
+            pl.when(where & bool(values))
+            .then(pl.lit(list(values), pl.List(pl.String)))
+            .otherwise(pl.concat_list(otherwise))
+        )
 
     cells = (
         readings.filter(tag.str.contains("^[NA]"))
@@ -130,9 +134,9 @@ def _inflected(vocabulary: Vocabulary, readings: pl.DataFrame) -> pl.DataFrame:
             "lemma",
             "degree",
             tag=tag.str.head(1),
-            case=each(CASES, tag.str.len_chars() > 1, pl.lit("")),
-            number=each(NUMBERS, pl.col("number").is_not_null(), pl.col("number")),
-            gender=each(GENDERS, tag.str.starts_with("A") & pl.col("gender").is_not_null(), pl.col("gender")),
+            case=each(cases, tag.str.len_chars() > 1, pl.lit("")),
+            number=each(numbers, pl.col("number").is_not_null(), pl.col("number")),
+            gender=each(genders, tag.str.starts_with("A") & pl.col("gender").is_not_null(), pl.col("gender")),
         )
         .unique()
         .explode("case")
