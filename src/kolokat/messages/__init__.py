@@ -11,6 +11,9 @@ template for each of LANGUAGES. Templates are those of `str.format`, with three 
 import logging
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from string import Formatter
@@ -22,6 +25,7 @@ _CONJUNCTIONS = {"en": {"and": " and ", "or": " or "}, "hr": {"and": " i ", "or"
 _SWAPPED_MARKS = str.maketrans(",.", ".,")
 
 log = logging.getLogger("kolokat")
+_warnings: ContextVar["list[Message] | None"] = ContextVar("warnings", default=None)
 
 
 class Message:
@@ -46,6 +50,24 @@ def warn(code: str, /, **values: Any) -> None:
 
 def inform(code: str, /, **values: Any) -> None:
     log.info(Message(code, **values))
+
+
+def _divert(record: logging.LogRecord) -> bool:
+    if (warnings := _warnings.get()) is not None and record.levelno >= logging.WARNING:
+        warnings.append(record.msg if isinstance(record.msg, Message) else Message(record.getMessage()))
+    return warnings is None
+
+
+@contextmanager
+def noting() -> Iterator[list[Message]]:
+    """Collect the library's warnings in a list. They reach neither the terminal nor an enclosing block."""
+    log.addFilter(_divert)
+    warnings: list[Message] = []
+    token = _warnings.set(warnings)
+    try:
+        yield warnings
+    finally:
+        _warnings.reset(token)
 
 
 @cache

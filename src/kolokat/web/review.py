@@ -12,13 +12,13 @@ import polars as pl
 
 from kolokat.api.corpus import Corpus
 from kolokat.errors import UsageError
+from kolokat.messages import noting
 from kolokat.ranking.learning import Learner
 from kolokat.ranking.resolve import from_formula
 from kolokat.runtime.arrays import Ints
 from kolokat.termbase.database import Termbase
 from kolokat.termbase.listing import Listing
 from kolokat.web.tasks import Task
-from kolokat.web.wording import noting
 
 LINES, EXAMPLES, COLLOCATES, CONTEXT = 40, 8, 40, 90
 # Learning in the background rests so many times as long as it worked, to leave the processor to the page.

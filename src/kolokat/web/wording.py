@@ -1,21 +1,20 @@
 """Word the library's messages for a page: in its language, with its own settings, and without the server's folders."""
 
 import json
-import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from kolokat.messages import LANGUAGES, Message, Wording, log
+from kolokat.messages import LANGUAGES, Message, Wording, noting
 
 # The control that stands for an option of the command. Other options stay as they are, as `kolokat serve` takes them.
 CONTROLS = {
+    "--target-lang": "controls.target-lang",
+    "--which all": "controls.which-all",
     "--lang": "controls.lang",
     "-n": "controls.longest",
     "--min-freq": "controls.min-freq",
@@ -37,8 +36,6 @@ CONTROLS = {
 _OPTION = re.compile(rf"(?<![\w-])({'|'.join(CONTROLS)})(?![\w-])")
 # A response's headers must stay small.
 _MOST_WARNINGS, _LONGEST_WARNING = 8, 600
-
-_warnings: ContextVar[list[Message] | None] = ContextVar("warnings", default=None)
 
 
 class PageWording(Wording):
@@ -66,24 +63,6 @@ def language_of(scope: Scope) -> str:
     """Return the language of the page that sent a request."""
     asked = Headers(scope=scope).get("accept-language")
     return asked if asked in LANGUAGES else LANGUAGES[0]
-
-
-def _divert(record: logging.LogRecord) -> bool:
-    if (warnings := _warnings.get()) is not None and record.levelno >= logging.WARNING:
-        warnings.append(record.msg if isinstance(record.msg, Message) else Message(record.getMessage()))
-    return warnings is None
-
-
-@contextmanager
-def noting() -> Iterator[list[Message]]:
-    """Collect the library's warnings in a list. They reach neither the terminal nor an enclosing block."""
-    log.addFilter(_divert)
-    warnings: list[Message] = []
-    token = _warnings.set(warnings)
-    try:
-        yield warnings
-    finally:
-        _warnings.reset(token)
 
 
 class WarningsHeader:

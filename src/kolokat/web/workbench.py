@@ -16,7 +16,7 @@ from kolokat.api.reading import index, read
 from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError, KolokatError
 from kolokat.evaluation.scoring import Evaluation
-from kolokat.messages import LANGUAGES, Message
+from kolokat.messages import LANGUAGES, Message, noting
 from kolokat.ranking.learning import MEASURES
 from kolokat.tables.atomic import atomic_write
 from kolokat.termbase.studies import Studies
@@ -24,7 +24,7 @@ from kolokat.version import __version__
 from kolokat.web.project import Project
 from kolokat.web.review import Review
 from kolokat.web.tasks import Task
-from kolokat.web.wording import PageWording, noting
+from kolokat.web.wording import PageWording
 
 MAX_NOTES = 500
 

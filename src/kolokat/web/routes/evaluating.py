@@ -14,10 +14,9 @@ from kolokat.evaluation.agreement import MIN_POSITIVES, Agreement
 from kolokat.evaluation.annotators import MIN_KAPPA
 from kolokat.evaluation.labels import COLLOCATIONS
 from kolokat.evaluation.scoring import BELOW_BEST, Evaluation, Scored
-from kolokat.messages import Message
+from kolokat.messages import Message, noting
 from kolokat.tables.write import write_table
 from kolokat.web.routes.base import Bench, Json, Line, Number, Words, download
-from kolokat.web.wording import noting
 from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api/studies/{study}")
