@@ -76,8 +76,8 @@ def _rank(
     view, saved = open_(), [each for each in parts if isinstance(each, Path)]
     pooled = partitions.load(part) if isinstance(part, Path) else part
     view.executor.make_room(pooled.counted.size * BYTES_PER_NGRAM)
-    containing = partitions.containing_phrases(saved) if saved else None
-    lengths = [listed(rows) for rows in all_rows(view, job.settings, pooled, containing)]
+    corpus_rows = partial(partitions.load_rows, saved) if saved else None
+    lengths = [listed(rows) for rows in all_rows(view, job.settings, pooled, corpus_rows)]
     size = sum(map(len, lengths))
     view.executor.progress("Scoring", 0, 0)
     view.executor.make_room(size * BYTES_PER_CELL * len(job.columns))

@@ -111,3 +111,16 @@ def test_counts_and_pmi_agree_with_nltk(n):
     assert {tuple(term.split()): freq for term, freq in table["term", "freq"].rows()} == finder.ngram_fd
     expected = dict(finder.score_ngrams(getattr(collocations, f"{name}AssocMeasures").pmi))
     assert {tuple(term.split()): pmi for term, pmi in table["term", "pmi"].rows()} == pytest.approx(expected)
+
+
+def test_a_long_phrase_is_listed_in_place_of_the_rows_that_it_hides():
+    name = "Ministarstvo poljoprivrede i vodnog gospodarstva Republike Hrvatske"
+    corpus = kolokat.read(texts=f"To je {name}. " * 3, lang="hr")
+    assert corpus.extract()["term", "freq"].rows() == [(name, 3)]
+    assert corpus.score([name], measure="auto")["auto"].equals(corpus.extract()["auto"])
+    assert corpus.extract(n=(2, 4))["n"].max() <= 4
+
+
+def test_a_long_phrase_that_hides_nothing_is_not_listed():
+    text = "aa bb cc dd ee. " * 2 + "aa bb cc dd. bb cc dd ee. " * 2
+    assert rows(text, "none", keep_nested=False) == {"aa bb cc dd": 4, "bb cc dd ee": 4, "bb cc dd": 6}

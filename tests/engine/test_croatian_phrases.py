@@ -43,4 +43,4 @@ def test_degrees_stay_apart():
 
 
 def test_a_long_name_leaves_no_fragments():
-    assert terms("Ministarstvo vanjskih i europskih poslova. " * 5) == []
+    assert terms("Ministarstvo vanjskih i europskih poslova. " * 5) == ["ministarstvo vanjskih i europskih poslova"]

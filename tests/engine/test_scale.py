@@ -10,7 +10,7 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from brute import matches, worlds
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
@@ -199,3 +199,15 @@ def test_rows_that_differ_only_in_their_readings_keep_their_order(tmp_path):
     expected = kolokat.read(path, lang="en").extract(**options)
     with tight(2000, 1000):
         assert_frame_equal(kolokat.read(path, lang="en").extract(**options), expected, check_exact=True)
+
+
+@given(st.lists(st.lists(st.sampled_from("abcd"), min_size=4, max_size=9), min_size=1, max_size=4), st.integers(0, 2))
+@settings(max_examples=15)
+def test_long_phrases_are_the_same_in_partitions(phrases, extra):
+    texts = [" ".join(words) for words in phrases * 2 + [words[1:5] for words in phrases] * extra]
+    options = {"match": "form", "filter": "none", "measure": "c-value"}
+    corpus = kolokat.read(texts=texts, lang="none")
+    table = corpus.extract(**options)
+    assert set(table.filter(table["n"] < 5).rows_by_key("term")) <= set(corpus.extract(n=(2, 4), **options)["term"])
+    with tight(2000):
+        assert_frame_equal(kolokat.read(texts=texts, lang="none").extract(**options), table)

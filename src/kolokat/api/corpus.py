@@ -63,8 +63,11 @@ class Corpus:
 
     def signature(self, measure: Measures = (), **options: Unpack[RowOptions]) -> dict[str, Any]:
         """All the settings behind a result, defaults too, as `kolokat.write_table` records them."""
+        rows = {
+            name: value for name, value in asdict(Settings.of(**options)).items() if name in RowOptions.__annotations__
+        }
         chosen = {"measure": [each.name for each in resolve_all(measure)]} if measure else {}
-        return self._view.settings | {"words": self.words} | asdict(Settings.of(**options)) | chosen
+        return self._view.settings | {"words": self.words} | rows | chosen
 
     def __repr__(self) -> str:
         return f"<Corpus: {self.words:,} words in {len(self._view.documents):,} documents, lang={self.lang!r}>"
@@ -83,7 +86,8 @@ class Corpus:
 
         Options and their defaults: `n=(2, 4)`, `min_freq=2`, `min_docs=1`, `match="lemma"`,
         `filter="noun-phrase"` or `pattern`, and `keep_nested=False`. `prefer` makes the measure `auto` favour "terms",
-        "names" or "phrases". `explain` adds the columns `spellings`, `acronym` and `why`.
+        "names" or "phrases". `explain` adds the columns `spellings`, `acronym` and `why`. Without `n`, a phrase of
+        up to eight words is listed too where it hides a row.
 
         `learn_from` is a workbench project, a table of `term` and `label`, or a list of accepted terms. The rows that
         it decides are left out, and the others are sorted by a further column, `learned`.
@@ -107,7 +111,7 @@ class Corpus:
         """The table of `extract` in pieces, for one that is too large for memory. `write_table` takes them too."""
         job = Job.of(measure, columns, top, explain=explain, **options)
         check_auto(job.measures, prefer=job.settings.prefer, explain=explain)
-        job.warn_of_uncovered(job.settings.lengths)
+        job.warn_of_uncovered(range(job.settings.n[0], job.settings.n[1] + 1))
         if learn_from is not None:
             from kolokat.api.learning import learned_batches
 

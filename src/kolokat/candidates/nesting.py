@@ -1,19 +1,20 @@
 """Count how often each row stands inside a longer one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from kolokat.candidates.pooling import Pooled
-from kolokat.candidates.settings import Settings
-from kolokat.runtime.arrays import Floats, FormIds, Ints, pack, run_starts, tally
+from kolokat.candidates.settings import NESTED_TENTHS, Settings
+from kolokat.counting.trie import Trie
+from kolokat.runtime.arrays import Floats, FormIds, Ints, Mask, Ragged, pack, run_starts, tally
 from kolokat.runtime.caching import lazy
 
 
 @dataclass(frozen=True)
-class ContainingPhrases:
-    """Rows of one length that shorter ones may stand inside, with an entry for each of their variants."""
+class RowVariants:
+    """The rows of one length as a partition shares them with the others, with an entry for each variant."""
 
     # A column a position.
     forms: list[FormIds]
@@ -23,20 +24,28 @@ class ContainingPhrases:
     freq: Ints
 
     @classmethod
-    def of(cls, pooled: Pooled, shortest: int) -> Iterator["ContainingPhrases"]:
-        """One for each length above `shortest`."""
-        for n in range(shortest + 1, max(pooled.pools) + 1):
+    def of(cls, pooled: Pooled, shortest: int) -> Iterator["RowVariants"]:
+        """One for each length from `shortest`."""
+        for n in range(shortest, max(pooled.pools) + 1):
             (members, grams), freq = pooled.pools[n].members, pooled.pools[n].freq
             yield cls(pooled.variants.symbols(n, members), pooled.variants[n].count.take(members), grams, freq[grams])
 
 
 @dataclass(frozen=True, eq=False)
 class Nesting:
-    """Answers are indexed by the grams of one length. The containing phrases are read when one is first needed."""
+    """Answers are indexed by the grams of one length."""
 
     pooled: Pooled
     settings: Settings
-    containing: Iterable[ContainingPhrases]
+    # Reads the rows of all partitions.
+    corpus_rows: Callable[[], Iterable[RowVariants]]
+
+    def is_fragment(self, n: int) -> Mask:
+        return _hides(self.inside(n), self.pooled.pools[n].freq)
+
+    def hides_a_row(self, n: int) -> Mask:
+        """For a length beyond the settings' `n`: whether each row makes a fragment of one that is frequent enough."""
+        return self._hiding[n]
 
     def inside(self, n: int) -> Ints:
         """The most occurrences that each has at one position in one longer row."""
@@ -55,17 +64,17 @@ class Nesting:
         unigrams = self.pooled.variants[1]
         first = np.full(unigrams.alphabet, -1, np.int32)
         first[unigrams.last] = np.arange(len(unigrams))
-        for phrases in self.containing:
+        for phrases in self.corpus_rows():
             self._add(sums, first, phrases)
         return sums
 
-    def _add(self, sums: dict[int, Ints], first: Ints, phrases: ContainingPhrases) -> None:
-        length, longest = len(phrases.forms), max(sums)
-        pairs: dict[int, list[Ints]] = {n: [] for n in sums if n < length}
+    def _add(self, sums: dict[int, Ints], first: Ints, phrases: RowVariants) -> None:
+        length = len(phrases.forms)
+        pairs: dict[int, list[Ints]] = {n: [] for n in sums if self._may_hide(length, n)}
         for start in range(length):
             ids: Ints = first.take(phrases.forms[start])
             members: Ints = np.arange(len(ids))
-            for n in range(1, min(length - start, length - 1, longest) + 1):
+            for n in range(1, min(length - start, max(pairs, default=0)) + 1):
                 if n > 1:
                     ids = self.pooled.variants[n].find(ids, phrases.forms[start + n - 1].take(members))
                 members, ids = members.compress(ids >= 0), ids.compress(ids >= 0)
@@ -77,7 +86,7 @@ class Nesting:
                     )
                     np.maximum.at(sums[n][0], keys % max(size, 1), counts)
                     pairs[n].append(keys)
-        if length > longest:
+        if length > self.settings.n[1]:
             return
         freq = np.zeros(int(phrases.gram.max(initial=0)) + 1, np.int64)
         freq[phrases.gram] = phrases.freq * (phrases.freq >= self.settings.min_freq)
@@ -86,3 +95,34 @@ class Nesting:
             outer, inner = np.divmod(keys.compress(run_starts(keys)), max(len(sums[n][0]), 1))
             np.add.at(sums[n][1], inner, freq.take(outer))
             np.add.at(sums[n][2], inner, np.minimum(freq.take(outer), 1))
+
+    def _may_hide(self, outer: int, inner: int) -> bool:
+        """A phrase that is too long even for an open-ended list hides only what that list would add."""
+        return inner < outer and (
+            outer <= max(self.settings.lengths[-1], self.settings.n[1] + 1) or inner > self.settings.n[1]
+        )
+
+    @lazy
+    def _hiding(self) -> dict[int, Mask]:
+        own = [each for each in RowVariants.of(self.pooled, self.settings.n[1] + 1) if len(each.gram)]
+        hiding = {n: np.zeros(len(pool.freq), np.bool_) for n, pool in self.pooled.pools.items()}
+        for inner in self.corpus_rows() if own else ():
+            n, size = len(inner.forms), int(inner.gram.max(initial=0)) + 1
+            freq = np.zeros(size, np.int64)
+            freq[inner.gram] = np.where(inner.freq >= self.settings.min_freq, inner.freq, 2**40)
+            for outer in (each for each in own if self._may_hide(len(each.forms), n)):
+                # The parts of the few long rows make the trie, in which the many short ones are looked up.
+                starts = len(outer.forms) - n + 1
+                parts = [np.concatenate(outer.forms[word : word + starts]) for word in range(n)]
+                trie, ids = Trie.of(parts, self.pooled.variants[1].alphabet)
+                rows, found = trie.find_any(inner.forms)
+                parent_ids, parts_found = Ragged.of(ids, np.arange(len(ids)), len(trie[n])).join(found)
+                start, members = np.divmod(parts_found, len(outer.gram))
+                keys = pack(pack(outer.gram.take(members), start, starts), inner.gram.take(rows[parent_ids]), size)
+                keys, counts = tally(keys, outer.count.take(members))
+                hiding[len(outer.forms)][keys[_hides(counts, freq.take(keys % size))] // size // starts] = True
+        return hiding
+
+
+def _hides(inside: Ints, freq: Ints) -> Mask:
+    return inside * 10 >= freq * NESTED_TENTHS

@@ -34,7 +34,7 @@ def count(view: CorpusView, settings: Settings, starts: Mask | None = None, max_
         vocabulary.types["count"].to_numpy(),
         Alphabet(vocabulary.spelling_of_type, matching.group_of_spelling, prefilter, starts),
         view.executor,
-        longest=settings.n[1] + (not settings.keep_nested),
+        longest=settings.lengths[-1] + (not settings.keep_nested),
         min_count=settings.min_count,
         max_ngrams=max_ngrams,
     )

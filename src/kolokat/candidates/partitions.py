@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kolokat.candidates.nesting import ContainingPhrases
+from kolokat.candidates.nesting import RowVariants
 from kolokat.candidates.pooling import Pooled
 from kolokat.errors import InputError
 from kolokat.runtime import memory
@@ -17,9 +17,9 @@ def save(pooled: Pooled, shortest: int, folder: Path) -> Path:
     if not folder.is_dir():
         raise InputError("candidates.unseen-folder", folder=folder)
     path = folder / secrets.token_hex(8)
-    with disk_errors(folder), path.open("wb") as stream, path.with_suffix(".containing").open("wb") as phrases:
+    with disk_errors(folder), path.open("wb") as stream, path.with_suffix(".rows").open("wb") as phrases:
         pickle.dump(pooled, stream, protocol=5)
-        for each in ContainingPhrases.of(pooled, shortest):
+        for each in RowVariants.of(pooled, shortest):
             pickle.dump(each, phrases, protocol=5)
     return path
 
@@ -30,9 +30,9 @@ def load(path: Path) -> Pooled:
         return pickle.load(stream)
 
 
-def containing_phrases(paths: Sequence[Path]) -> Iterator[ContainingPhrases]:
-    """Those of all the partitions, one length of one partition at a time."""
+def load_rows(paths: Sequence[Path]) -> Iterator[RowVariants]:
+    """Read the rows of all the partitions, one length of one partition at a time."""
     for path in paths:
-        with path.with_suffix(".containing").open("rb") as stream:
+        with path.with_suffix(".rows").open("rb") as stream:
             while stream.peek(1):
                 yield pickle.load(stream)

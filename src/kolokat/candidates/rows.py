@@ -1,14 +1,15 @@
 """Candidates: the rows of one length, their words and variants, and which of them are listed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from kolokat.candidates.nesting import ContainingPhrases, Nesting
+from kolokat.candidates.nesting import Nesting, RowVariants
 from kolokat.candidates.occurrences import ContextCounts, Occurrences
 from kolokat.candidates.pooling import Pool, Pooled
-from kolokat.candidates.settings import NESTED_TENTHS, Settings
+from kolokat.candidates.settings import Settings
 from kolokat.corpus.matching import Matching
 from kolokat.corpus.view import CorpusView
 from kolokat.counting.search import Search
@@ -128,12 +129,10 @@ class Candidates:
 
 
 def all_rows(
-    view: CorpusView, settings: Settings, pooled: Pooled, containing: Iterable[ContainingPhrases] | None = None
+    view: CorpusView, settings: Settings, pooled: Pooled, corpus_rows: Callable[[], Iterable[RowVariants]] | None = None
 ) -> list[Candidates]:
-    """Every pooled row of each length, listed or not. Rows are nested in `containing`, by default in each other."""
-    nesting = Nesting(
-        pooled, settings, ContainingPhrases.of(pooled, settings.n[0]) if containing is None else containing
-    )
+    """Every pooled row of each length, listed or not. One partition of several needs the rows of all for nesting."""
+    nesting = Nesting(pooled, settings, corpus_rows or partial(RowVariants.of, pooled, settings.n[0]))
     shared = view, settings, pooled, Occurrences(view, pooled, settings.lengths), nesting
     return [Candidates(*shared, n, pooled.pools[n].gram, pooled.pools[n].variant) for n in settings.lengths]
 
@@ -143,7 +142,9 @@ def listed(rows: Candidates) -> Candidates:
     settings, starts = rows.settings, rows.pooled.counted.starts
     kept = rows.freq >= settings.min_freq
     if not settings.keep_nested:
-        kept &= rows.nesting.inside(rows.n).take(rows.gram) * 10 < rows.freq * NESTED_TENTHS
+        kept &= ~rows.nesting.is_fragment(rows.n).take(rows.gram)
+    if rows.n > settings.n[1]:
+        kept &= rows.nesting.hides_a_row(rows.n).take(rows.gram)
     if settings.min_docs > 1:
         kept &= rows.documents >= settings.min_docs
     # Every partition counts all single words, and lists its own.

@@ -47,6 +47,8 @@ class Settings:
     pattern: tuple[str, ...] = ()
     keep_nested: bool = False
     prefer: str | None = None
+    # Whether a phrase longer than `n` is listed where it hides a row. So it is when a user's list names no length.
+    open_ended: bool = False
 
     @classmethod
     def of(cls, **options: Unpack[RowOptions]) -> "Settings":
@@ -88,7 +90,8 @@ class Settings:
 
     @property
     def lengths(self) -> range:
-        return range(self.n[0], self.n[1] + 1)
+        """Those that a listed row may have."""
+        return range(self.n[0], (MAX_LENGTH if self.open_ended and not self.keep_nested else self.n[1]) + 1)
 
 
 def check_top(top: int | None) -> None:

@@ -86,12 +86,13 @@ class Trie(dict[int, Level]):
             ids = self[length].prefix.take(ids)
         return columns[::-1]
 
-    def find_any(self, columns: list[Ints], symbols: Ragged) -> tuple[Ints, Ints]:
-        """The n-grams that sequences spell, where each entry may stand for several symbols: sequences, and ids."""
+    def find_any(self, columns: list[Ints], symbols: Ragged | None = None) -> tuple[Ints, Ints]:
+        """Look sequences up, whose entries may each stand for several `symbols`. Returns their indices, and ids."""
         parent_ids = np.arange(len(columns[0]))
         ids: Ints = np.zeros_like(parent_ids)
         for n, column in enumerate(columns, 1):
-            kept, last = symbols.join(column.take(parent_ids))
+            last = column.take(parent_ids)
+            kept, last = symbols.join(last) if symbols else (np.arange(len(last)), last)
             ids = self[n].find(ids.take(kept), last)
             parent_ids, ids = parent_ids.take(kept).compress(ids >= 0), ids.compress(ids >= 0)
         return parent_ids, ids

@@ -1,7 +1,7 @@
 """What a ranked table is asked for with: keywords at the public edge, and one `Job` inside."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 from kolokat.candidates.columns import COLUMNS, DEFAULT_COLUMNS
@@ -34,6 +34,7 @@ class Job:
     ) -> "Job":
         settings, measures, columns = Settings.of(**options), resolve_all(measure), check_columns(columns)
         check_top(top)
+        settings = replace(settings, open_ended="n" not in options)
         return cls(settings, measures, [*columns, *EXPLAINING * explain], top)
 
     def warn_of_uncovered(self, lengths: Iterable[int]) -> None:
