@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kolokat.evaluation.tau import kendall_tau, ranks_of
+from kolokat.evaluation.metrics import kendall_tau
 
 WORDS = 28_000_000
 
@@ -54,7 +54,7 @@ def main():
         timed("  all measures", command, "compare", "--counts", large)
     scores = rng.random(1_000_000)
     both = scores, scores + rng.random(len(scores))
-    timed("  τ alone, with no ties", lambda: kendall_tau(*map(ranks_of, both)))
+    timed("  τ alone, with no ties", lambda: kendall_tau(*both))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import kendalltau
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
 from kolokat.evaluation import metrics
-from kolokat.evaluation.metrics import Bootstrap, Curve, average_precision, hits_at, interval, p_value
-from kolokat.evaluation.tau import kendall_tau, ranks_of
+from kolokat.evaluation.metrics import Bootstrap, Curve, average_precision, hits_at, interval, kendall_tau, p_value
 
 SCORES = st.sampled_from([-2.0, 0.0, -0.0, 1.0, 1.5, 7.0, np.nan])
 ITEMS = st.lists(st.tuples(SCORES, st.booleans()), min_size=1, max_size=30).filter(lambda x: any(y for _, y in x))
@@ -80,15 +78,7 @@ def test_tau_b_by_its_definition(items):
     both = ~np.isnan(a + b)
     x, y = (np.sign(np.subtract.outer(side[both], side[both])) for side in (a, b))
     scale = np.sqrt((x * x).sum() * (y * y).sum())
-    assert kendall_tau(ranks_of(a), ranks_of(b)) == pytest.approx(
-        ((x * y).sum() / scale if scale else np.nan, both.sum()), nan_ok=True
-    )
-
-
-@pytest.mark.parametrize(("size", "values"), [(17, 5), (1024, 10**9), (1025, 40), (70_001, 3000)])
-def test_tau_agrees_with_scipy_on_long_rankings(size, values):
-    a, noise = np.random.default_rng(size).integers(values, size=(2, size)).astype(float)
-    assert kendall_tau(ranks_of(a), ranks_of(noise - a))[0] == pytest.approx(kendalltau(a, noise - a).statistic)
+    assert kendall_tau(a, b) == pytest.approx(((x * y).sum() / scale if scale else np.nan, both.sum()), nan_ok=True)
 
 
 def test_fewer_cuts_hardly_move_an_interval(monkeypatch):

@@ -18,7 +18,7 @@ from kolokat.errors import InputError, UsageError
 from kolokat.evaluation.labelled import from_counts
 from kolokat.evaluation.metrics import average_precision
 from kolokat.evolution.pareto import Pareto
-from kolokat.evolution.study import STRATEGIES
+from kolokat.evolution.plan import STRATEGIES
 from kolokat.measures.builtin import MEASURES
 
 TABLE = table()

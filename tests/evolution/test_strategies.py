@@ -13,7 +13,7 @@ from kolokat.evolution import examples as examples_module
 from kolokat.evolution.classic import Classic, Fitness, MaxF1
 from kolokat.evolution.operators import Breeder
 from kolokat.evolution.pareto import Pareto
-from kolokat.evolution.preparation import deal
+from kolokat.evolution.preparation import assign_folds
 from kolokat.evolution.weights import Regression
 from kolokat.measures import tree as tree_module
 from kolokat.measures.printer import to_text
@@ -113,8 +113,8 @@ def test_the_forecast_is_close_to_the_fit():
 def test_folds_keep_groups_whole_and_share_the_positives(seed, folds):
     random = np.random.default_rng(seed)
     labels, groups = random.random(200) < 0.2, random.integers(60, size=200)
-    assert len(set(zip(groups, deal(labels, groups, folds, random), strict=True))) == len(set(groups))
-    assert np.ptp(np.bincount(deal(labels, np.arange(200), folds, random), labels)) <= 1
+    assert len(set(zip(groups, assign_folds(labels, groups, folds, random), strict=True))) == len(set(groups))
+    assert np.ptp(np.bincount(assign_folds(labels, np.arange(200), folds, random), labels)) <= 1
 
 
 def test_dead_nodes_are_swept_and_living_ones_stay_unique():

@@ -1,6 +1,5 @@
 """Samples, agreement, and measures against labels and against each other."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -12,7 +11,8 @@ from kolokat.candidates.settings import Settings
 from kolokat.corpus.view import CorpusView
 from kolokat.errors import UsageError
 from kolokat.evaluation import comparison
-from kolokat.evaluation.agreement import MIN_KAPPA, MIN_POSITIVES, Agreement, agreement_of
+from kolokat.evaluation.agreement import MIN_POSITIVES, Agreement, agreement_of
+from kolokat.evaluation.annotators import MIN_KAPPA
 from kolokat.evaluation.comparison import HIGH_TAU, between_measures, precisions
 from kolokat.evaluation.labelled import Labelled, by_name, from_corpus, from_counts, measures_for
 from kolokat.evaluation.labels import COLLOCATIONS, Target
@@ -20,12 +20,11 @@ from kolokat.evaluation.metrics import ROUNDS
 from kolokat.evaluation.scoring import AT, Evaluation, Plan, evaluation_of
 from kolokat.measures.measure import Measure
 from kolokat.measures.table import CountTable
+from kolokat.messages import inform, log
 from kolokat.ranking.resolve import Measures, resolve_all
 from kolokat.ranking.row_counts import score_rows
 from kolokat.runtime.executor import Executor
 from kolokat.tables.read import Source
-
-log = logging.getLogger("kolokat")
 
 # A file or frame with `term` and `label`, or a file or list of positives.
 Gold = Source | Sequence[str]
@@ -47,8 +46,7 @@ def compare(
         ap = None if labelled is None else precisions(labelled, rows.n, chosen)
         tables.append(between_measures(rows.n, scores, ap, high, view.executor))
     if labelled is not None:
-        labelled_items = f"{sum(map(len, labelled.lengths)):,}"
-        log.info("items and tau are of all listed rows; ap_a and ap_b, of the %s gold items", labelled_items)
+        inform("evaluation.items-of-tau", count=sum(map(len, labelled.lengths)))
     return pl.concat(tables)
 
 
@@ -57,12 +55,12 @@ def compare_preparations(
 ) -> pl.DataFrame:
     sides = (settings, comparison.raw_settings(settings))
     labelled = [] if gold is None else [from_corpus(view, side, gold, target) for side in sides]
-    for name, each in zip(("prepared", "raw"), labelled, strict=False):
-        log.info("%s: %s", name, each.account())
+    for code, each in zip(("evaluation.prepared", "evaluation.raw"), labelled, strict=False):
+        inform(code, account=each.account())
     prepared, raw = [each.candidates for each in labelled] or [pipeline.candidates(view, side) for side in sides]
     table = comparison.between_preparations(prepared, raw, measures, labelled)
     if labelled:
-        log.info("items and tau are of the forms that both sides list; each AP is of that side's gold items")
+        inform("evaluation.forms-of-tau")
     if not table["rows"].sum():
         warn_of_no_rows(prepared)
     return table
@@ -134,9 +132,9 @@ def distinct_measures(measure: Measures | None) -> list[Measure] | None:
 def measure_pairs(measure: Measures | None, high_tau: float) -> list[Measure] | None:
     measures = distinct_measures(measure)
     if measures is not None and len(measures) < 2:
-        raise UsageError("measure: τ needs two measures; name another, or none to compare all")
+        raise UsageError("evaluation.one-measure")
     if not 0 < high_tau <= 1:
-        raise UsageError(f"high-tau: got {high_tau}; give a number above 0, up to 1")
+        raise UsageError("evaluation.above-zero", argument="high-tau", value=high_tau, most=1)
     return measures
 
 
@@ -145,5 +143,5 @@ def cuts(at: int | Iterable[int]) -> tuple[int, ...]:
 
 
 def accounted(labelled: Labelled) -> Labelled:
-    log.log(logging.WARNING if len(labelled.left_out) else logging.INFO, "%s", labelled.account())
+    (log.warning if len(labelled.left_out) else log.info)(labelled.account())
     return labelled

@@ -1,21 +1,18 @@
 """New measures from labels."""
 
-import logging
 from collections.abc import Callable
 from typing import Any, Literal, TypedDict, Unpack
 
-from kolokat.api.evaluating import Classes, Others
+from kolokat.api.evaluating import Classes, Others, accounted
 from kolokat.candidates.settings import RowOptions
 from kolokat.errors import check_choice
 from kolokat.evaluation.labelled import Labelled, from_counts
 from kolokat.evaluation.labels import COLLOCATIONS, Target
 from kolokat.evolution.outcome import Evolution
-from kolokat.evolution.study import Study, strategy_of
+from kolokat.evolution.plan import EvolutionPlan, strategy_of
 from kolokat.ranking.resolve import Measures, resolve_all
 from kolokat.runtime.executor import Executor, Progress
 from kolokat.tables.read import Source
-
-log = logging.getLogger("kolokat")
 
 
 class EvolveOptions(TypedDict, total=False):
@@ -44,15 +41,15 @@ class CorpusEvolveOptions(EvolveOptions, RowOptions, total=False):
 
 def evolve_table(table: Source, *, workers: int | None = None, **options: Unpack[EvolveOptions]) -> Evolution:
     """`Corpus.evolve` for a table with `term`, `label` and counts such as f(ab), f(a), f(b) and N."""
-    (study, target), executor = plan(**options), Executor(workers, options.get("progress"))
-    return run(study, from_counts(table, target), executor, options, {})
+    (planned, target), executor = plan(**options), Executor(workers, options.get("progress"))
+    return run(planned, from_counts(table, target), executor, options, {})
 
 
-def plan(**options: Unpack[EvolveOptions]) -> tuple[Study, Target]:
+def plan(**options: Unpack[EvolveOptions]) -> tuple[EvolutionPlan, Target]:
     """Check the options, which takes no corpus."""
     for name in options:
         check_choice("option", name, list(EvolveOptions.__annotations__))
-    study = Study(
+    planned = EvolutionPlan(
         strategy=strategy_of(options.get("strategy", "pareto"), options.get("parameters", {})),
         leaves=tuple(resolve_all(options["leaves"])) if options.get("leaves") else (),
         folds=options.get("folds", 5),
@@ -60,11 +57,10 @@ def plan(**options: Unpack[EvolveOptions]) -> tuple[Study, Target]:
         seed=options.get("seed", 0),
         time_limit=options.get("time_limit"),
     )
-    return study, Target.of(options.get("classes", COLLOCATIONS), options.get("others", "drop"))
+    return planned, Target.of(options.get("classes", COLLOCATIONS), options.get("others", "drop"))
 
 
 def run(
-    study: Study, labelled: Labelled, executor: Executor, options: EvolveOptions, signature: dict[str, Any]
+    planned: EvolutionPlan, labelled: Labelled, executor: Executor, options: EvolveOptions, signature: dict[str, Any]
 ) -> Evolution:
-    log.info("%s", labelled.account())
-    return study.run(labelled, executor, options.get("stop") or (lambda: False), signature)
+    return planned.run(accounted(labelled), executor, options.get("stop") or (lambda: False), signature)

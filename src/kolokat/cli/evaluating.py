@@ -188,7 +188,7 @@ def _report_left_out(left_out: "pl.DataFrame", path: str | None) -> None:
     if path is not None:
         write_figures(left_out, path)
         return
-    parts = {text: left_out.filter(reason=reason)["term"] for reason, text in REASONS.items()}
+    parts = {Message(code): left_out.filter(reason=reason)["term"] for reason, code in REASONS.items()}
     for text, terms in parts.items():
         if len(terms):
             more = f" and {len(terms) - 5:,} more (see --left-out FILE)" * (len(terms) > 5)

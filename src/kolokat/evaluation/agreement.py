@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from kolokat.errors import InputError, UsageError, check_range
-from kolokat.evaluation.annotators import MIN_KAPPA as MIN_KAPPA
 from kolokat.evaluation.annotators import Kappas, choose_group, items_needed
 from kolokat.evaluation.labels import CLASSES, LABELS, NONE, YES, Target, read_labels, some_rows
 from kolokat.messages import Message, warn

@@ -1,4 +1,4 @@
-"""Kendall's τ-b between measures, and between two ways to prepare a corpus."""
+"""Compare rankings by Kendall's τ-b: those of two measures, or of two ways to prepare a corpus."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,8 +12,7 @@ from kolokat.candidates.rows import Candidates, listed
 from kolokat.candidates.settings import Settings
 from kolokat.errors import UsageError
 from kolokat.evaluation.labelled import Labelled, measures_for
-from kolokat.evaluation.metrics import average_precision
-from kolokat.evaluation.tau import kendall_tau, ranks_of
+from kolokat.evaluation.metrics import average_precision, kendall_tau
 from kolokat.measures.measure import Measure, score
 from kolokat.ranking.row_counts import RowCounts
 from kolokat.runtime.arrays import Floats, Ints
@@ -27,16 +26,16 @@ _PREPARATIONS = {"measure": pl.String} | dict.fromkeys(("n", "rows", "rows_raw",
 def between_measures(
     n: int, scores: Mapping[str, Floats], ap: Mapping[str, float] | None, high: float, executor: Executor
 ) -> pl.DataFrame:
-    """A line a pair. Where τ is high, `redundant` names the one with the lower AP, or else the later one."""
-    ranks = dict(zip(scores, executor.map(ranks_of, scores.values()), strict=True))
+    """Tabulate τ for each pair. Where it is high, `redundant` names the one with the lower AP, or else the later."""
+    ranks = dict(zip(scores, executor.map(_dense_ranks, scores.values()), strict=True))
     # Measures that rank alike are compared once.
     first: dict[bytes, str] = {}
-    twin = {name: first.setdefault(xxh3_128_digest(each.data), name) for name, each in ranks.items()}
+    same_as = {name: first.setdefault(xxh3_128_digest(each.data), name) for name, each in ranks.items()}
     pairs = list(combinations(scores, 2))
-    distinct = list({frozenset((twin[a], twin[b])): (twin[a], twin[b]) for a, b in pairs}.values())
+    distinct = list({frozenset((same_as[a], same_as[b])): (same_as[a], same_as[b]) for a, b in pairs}.values())
     taus = executor.map(kendall_tau, *([ranks[pair[k]] for pair in distinct] for k in (0, 1)), stage="Comparing")
     found = dict(zip(map(frozenset, distinct), taus, strict=True))
-    lines = [(n, a, b, *found[frozenset((twin[a], twin[b]))][::-1]) for a, b in pairs]
+    lines = [(n, a, b, *found[frozenset((same_as[a], same_as[b]))][::-1]) for a, b in pairs]
     table, weaker = pl.DataFrame(lines, schema=_PAIRS, orient="row").fill_nan(None), pl.col("b")
     if ap is not None:
         table = table.with_columns(pl.Series(f"ap_{k}", map(ap.get, table[k]), pl.Float64) for k in "ab").fill_nan(None)
@@ -45,8 +44,12 @@ def between_measures(
     return table.sort(pl.col("tau").round(12), descending=True, nulls_last=True, maintain_order=True)
 
 
+def _dense_ranks(scores: Floats) -> Floats:
+    return np.where(np.isnan(scores), np.nan, np.unique(scores, return_inverse=True)[1])
+
+
 def precisions(labelled: Labelled, n: int, measures: Sequence[Measure]) -> dict[str, float]:
-    """Each measure's AP on the items of one length."""
+    """Compute each measure's AP on the items of one length."""
     return {
         name: average_precision(scores, items.positive)
         for items in labelled.lengths
@@ -58,7 +61,7 @@ def precisions(labelled: Labelled, n: int, measures: Sequence[Measure]) -> dict[
 def raw_settings(settings: Settings) -> Settings:
     raw = replace(settings, match="form", filter="none", pattern=())
     if raw == settings:
-        raise UsageError("with --match form and --filter none both preparations are the same; leave one of them out")
+        raise UsageError("evaluation.same-preparations")
     return raw
 
 
@@ -68,7 +71,7 @@ def between_preparations(
     measures: Sequence[Measure] | None,
     gold: Sequence[Labelled],
 ) -> pl.DataFrame:
-    """A line for each length and measure. An item is a form that both list, with its row's score on each side.
+    """Tabulate τ for each length and measure, over the forms that both sides list, each with its row's score.
 
     `gold` is empty, or holds the labelled items of both.
     """
@@ -79,9 +82,7 @@ def between_preparations(
             continue
         places = _shared_forms(*sides)
         scores = [score(chosen, RowCounts(rows.take(at))) for rows, at in zip(sides, places, strict=True)]
-        taus = sides[0].view.executor.map(
-            lambda a, b: kendall_tau(ranks_of(a), ranks_of(b)), *scores, stage="Comparing"
-        )
+        taus = sides[0].view.executor.map(kendall_tau, *scores, stage="Comparing")
         aps = [precisions(labelled, n, chosen) for labelled in gold]
         for measure, (tau, items) in zip(chosen, taus, strict=True):
             figures = [*(each.get(measure.name) for each in aps), *(each.coverage(n) for each in gold)]
@@ -91,7 +92,7 @@ def between_preparations(
 
 
 def _shared_forms(prepared: Candidates, raw: Candidates) -> tuple[Ints, Ints]:
-    """For each attested sequence of forms that both hold, the place of its row in each."""
+    """Find the attested word sequences that both sides hold, and return the index of their rows on each side."""
     tables = []
     for side, rows in (("prepared", prepared), ("raw", raw)):
         pooled = rows.settings.match == "lemma"

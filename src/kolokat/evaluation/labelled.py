@@ -1,6 +1,5 @@
-"""From a corpus and a gold file, or from a table of counts, to labelled items that measures can score."""
+"""Match a gold file with a corpus's rows, or read a labelled table of counts, to get items that measures can score."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -16,32 +15,32 @@ from kolokat.candidates.phrases import Phrases
 from kolokat.candidates.rows import Candidates, listed
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.view import CorpusView
-from kolokat.errors import InputError, several
+from kolokat.errors import InputError
 from kolokat.evaluation.labels import NONE, YES, Target, as_source, checked, key_of, read_labels, some_rows
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.counts import Counts
 from kolokat.measures.measure import Measure, score
 from kolokat.measures.table import CountTable, TableCounts
+from kolokat.messages import Message, warn
 from kolokat.ranking.resolve import resolve
 from kolokat.ranking.row_counts import RowCounts
 from kolokat.runtime.arrays import Floats, Ints, Mask, factorise, pack
+from kolokat.tables.frames import Frame
 from kolokat.tables.read import ROW, Source, source_name
 
-log = logging.getLogger("kolokat")
-
-# Why a gold entry is no item. The first group counts against recall.
+# Why a gold entry is no item, with the code that words it. The first group counts against recall.
 MISSES = {
-    "absent": "absent from the corpus",
-    "punctuation": "not found across their punctuation",
-    "filter": "filtered out",
-    "rare": "under --min-freq",
-    "hidden": "nested or under --min-docs",
+    "absent": "evaluation.absent",
+    "punctuation": "evaluation.punctuation",
+    "filter": "evaluation.filtered",
+    "rare": "evaluation.rare",
+    "hidden": "evaluation.hidden",
 }
 REASONS = MISSES | {
-    "length": "of another length",
-    "unlabelled": "unlabelled",
-    "class": "of another class",
-    "conflict": "in one row with opposite labels",
+    "length": "evaluation.other-length",
+    "unlabelled": "evaluation.unlabelled",
+    "class": "evaluation.other-class",
+    "conflict": "evaluation.conflict",
 }
 NEED_REFERENCE = ("keyness",)
 
@@ -50,7 +49,7 @@ _LEFT_OUT = {"term": pl.String, "n": pl.Int64, "label": pl.String, "reason": pl.
 
 @dataclass(frozen=True)
 class Items:
-    """The labelled items of one length, in an order that does not depend on the file's."""
+    """The labelled items of one length, in an order independent of the file's. All but `missed` are indexed by item."""
 
     counts: Counts
     positive: Mask
@@ -82,7 +81,7 @@ class Items:
 
 @dataclass(frozen=True)
 class Labelled:
-    name: str
+    name: str | Message
     target: Target
     # Lengths without an item are left out; those without a positive or a negative are not.
     lengths: list[Items]
@@ -97,24 +96,29 @@ class Labelled:
     candidates: Sequence[Candidates] = ()
 
     def coverage(self, n: int) -> float:
-        """The share of the gold positives of a length that are items: the highest recall that a measure can reach."""
+        """Return the share of a length's gold positives that are items, which bounds every measure's recall."""
         found = sum(int(items.positive.sum()) for items in self.lengths if items.n == n)
         wanted = found + len(self.missed.filter(n=n))
         return found / wanted if wanted else np.nan
 
-    def account(self) -> str:
-        """One line on what became of the gold entries."""
-        items, positives = sum(map(len, self.lengths)), sum(int(each.positive.sum()) for each in self.lengths)
-        text = f"{self.name}: {self.entries:,} entries give {several(positives, 'positive')}"
-        text += f" among {several(items, 'item')}"
-        text += " (it names no negative, so all other rows are negative)" * self.closed
-        return text + f"; left out: {_reasons(self.left_out)}" * bool(len(self.left_out))
+    def account(self) -> Message:
+        """Say in one line what became of the gold entries."""
+        message = Message(
+            "evaluation.closed-items" if self.closed else "evaluation.items",
+            name=self.name,
+            entries=self.entries,
+            positives=sum(int(each.positive.sum()) for each in self.lengths),
+            items=sum(map(len, self.lengths)),
+        )
+        if self.left_out.is_empty():
+            return message
+        return Message("evaluation.left-out", account=message, reasons=_reasons(self.left_out))
 
 
 def measures_for(n: int, named: Sequence[Measure] | None = None, counts: Counts | None = None) -> list[Measure]:
-    """Those of the `named` measures that cover a length.
+    """Select those of the `named` measures that cover a length.
 
-    With none named, all that the `counts` can serve, and PMI under each extension pattern that differs there.
+    With none named, select all that the `counts` can serve, and PMI under each extension pattern that differs there.
     """
     if named is None:
         patterns = {1: "", 2: "", 3: "345"}.get(n, "12345")
@@ -124,7 +128,7 @@ def measures_for(n: int, named: Sequence[Measure] | None = None, counts: Counts 
 
 
 def serves(counts: Counts | None, measure: Measure) -> bool:
-    """A corpus can count anything, but a table has only its columns."""
+    """Tell whether the counts suffice for a measure. A corpus can count anything, but a table has only its columns."""
     return not isinstance(counts, TableCounts) or counts.serves(measure)
 
 
@@ -133,20 +137,19 @@ def by_name(measures: Sequence[Measure], scores: Sequence[Floats]) -> dict[str, 
 
 
 def from_counts(source: Source | CountTable, target: Target = Target()) -> Labelled:  # noqa: B008 (frozen)
-    """The rows of a table with `term`, `label` and counts."""
+    """Take the items from a table with `term`, `label` and counts."""
     table = source if isinstance(source, CountTable) else CountTable(source, columns=["term", "label"])
     term = pl.coalesce(pl.col("term").cast(pl.String), pl.format("row {}", ROW))
     counted = table.frame.with_columns(term).with_row_index("#place")
     # Letter case is kept, as whoever counted may have told "Essen" from "essen".
-    entries = _judged(checked(counted.select("#place", "term", "label", "n", ROW), table.name, pl.col("term")), target)
+    entries = _with_polarity(
+        checked(counted.select("#place", "term", "label", "n", ROW), table.name, pl.col("term")), target
+    )
     distinct = counted.unique(
         ["term", *counted.select(cs.matches(r"^f\(|^N$")).columns], keep="first", maintain_order=True
     )
     if len(again := distinct.filter(~pl.col("term").is_first_distinct())):
-        raise InputError(
-            f"{table.name}: row {again[ROW][0]}: {again['term'][0][:60]!r} stands above with other counts; "
-            "delete one of the conflicting duplicates"
-        )
+        raise InputError("evaluation.two-counts", name=table.name, row=again[ROW][0], term=again["term"][0][:60])
     _check_labels(entries, table.name, target)
     kept, lengths = entries.filter(pl.col("reason").is_null()).sort(key_of(pl.col("term")), "key"), []
     for group in table.groups:
@@ -164,16 +167,17 @@ def from_corpus(
     gold: Source | Sequence[str],
     target: Target = Target(),  # noqa: B008 (frozen)
 ) -> Labelled:
-    """The rows that `extract` lists and the gold file names; if it names no negative, also all other rows.
+    """Take the rows that `extract` lists and the gold file names; if it names no negative, also all other rows.
 
     An entry whose row is not listed is never scored, whatever its label, but a positive one counts as missed.
     """
-    name = source_name(as_source(gold))
-    entries = read_labels(gold, view.vocabulary.profile)
+    source = as_source(gold)
+    name = Message("evaluation.the-gold-set") if isinstance(source, Frame) else source_name(source)
+    entries = read_labels(source, view.vocabulary.profile)
     if "label" not in entries.columns:
         entries = entries.with_columns(label=pl.lit(YES))
     closed = not entries["label"].has_nulls() and not (entries["label"] == NONE).any()
-    entries = _judged(entries, target)
+    entries = _with_polarity(entries, target)
     _check_labels(entries, name, target)
     every = pipeline.candidates(view, settings)
     shown = {rows.n: listed(rows) for rows in every}
@@ -183,8 +187,8 @@ def from_corpus(
     opposed = pl.col("positive").drop_nulls().n_unique().over("n", "place") > 1
     entries = entries.with_columns(reason=pl.coalesce(reason, pl.when(opposed).then(pl.lit("conflict"))))
     if len(conflicts := entries.filter(reason == "conflict")):
-        log.warning("%s: %s give variants of one phrase opposite labels, and are left out", name, some_rows(conflicts))
-    missed = entries.filter(reason.is_in(list(MISSES)), "positive").sort("label").unique(["n", "twin"], keep="first")
+        warn("evaluation.opposite-labels", name=name, rows=some_rows(conflicts))
+    missed = entries.filter(reason.is_in(list(MISSES)), "positive").sort("label").unique(["n", "row_id"], keep="first")
     missed = missed.select("n", "label").sort("n", "label")
     lengths = [
         _items(rows, entries.filter(n=n), missed.filter(n=n)["label"], closed=closed) for n, rows in shown.items()
@@ -193,27 +197,24 @@ def from_corpus(
     return _usable(Labelled(name, target, lengths, _left_out(entries), missed, len(entries), closed, every))
 
 
-def _judged(entries: pl.DataFrame, target: Target) -> pl.DataFrame:
+def _with_polarity(entries: pl.DataFrame, target: Target) -> pl.DataFrame:
     positive = target.verdict(pl.col("label"))
     reason = pl.when(pl.col("label").is_null()).then(pl.lit("unlabelled")).when(positive.is_null())
     return entries.with_columns(positive=positive, reason=reason.then(pl.lit("class")))
 
 
-def _check_labels(entries: pl.DataFrame, name: str, target: Target) -> None:
+def _check_labels(entries: pl.DataFrame, name: str | Message, target: Target) -> None:
     if entries["positive"].any():
         return
     if entries.is_empty():
-        raise InputError(f"{name}: no positives, as it has no entries; list the terms, one a row")
+        raise InputError("evaluation.no-entries", name=name)
     counts = entries["label"].fill_null("unlabelled").value_counts().sort("label")
-    raise InputError(
-        f"{name}: no positives in rows {entries[ROW].min()!s}-{entries[ROW].max()!s}, which are "
-        f"{', '.join(f'{label} ({count:,})' for label, count in counts.rows())}; "
-        f"label some as {' or '.join(target.positives)}, or choose other --classes"
-    )
+    rows, labels = f"{entries[ROW].min()!s}-{entries[ROW].max()!s}", [f"{k} ({v:,})" for k, v in counts.rows()]
+    raise InputError("evaluation.no-positives", name=name, rows=rows, labels=labels, wanted=target.positives)
 
 
 def _located(entries: pl.DataFrame, every: list[Candidates], listed: dict[int, Candidates]) -> pl.DataFrame:
-    """Adds each entry's `n`, its `place` among the listed rows or a `reason`, and a `twin` id for missed rows."""
+    """Add each entry's `n`, its `place` among the listed rows or else a `reason`, and a `row_id` if it is missed."""
     view, settings = every[0].view, every[0].settings
     phrases = Phrases(view, entries["term"])
     place = np.full(len(phrases), -1)
@@ -224,18 +225,18 @@ def _located(entries: pl.DataFrame, every: list[Candidates], listed: dict[int, C
 
     asked = (phrases.lengths >= settings.n[0]) & (phrases.lengths <= settings.n[1])
     reason = np.where(place >= 0, "", np.where(asked, "absent", "length"))
-    twin = -1 - np.arange(len(phrases))
+    row_id = -1 - np.arange(len(phrases))
     lost = np.flatnonzero(reason == "absent")
     for stage, found in enumerate(look_up(Phrases(view, entries["term"].gather(lost)), settings)):
         best = found.commonest()
         at, rows = lost.take(best.phrases), best.rows
         reason[at] = "filter" if found.unfiltered else np.where(rows.freq < settings.min_freq, "rare", "hidden")
-        twin[at] = rows.id.astype(np.int64) + (stage << 40)
+        row_id[at] = rows.id.astype(np.int64) + (stage << 40)
     reason = np.where((reason == "absent") & phrases.punctuated, "punctuation", reason)
     return entries.with_columns(
         n=pl.Series(phrases.lengths, dtype=pl.Int64),
         place=place,
-        twin=twin,
+        row_id=row_id,
         reason=pl.coalesce("reason", pl.Series(reason, dtype=pl.String).replace("", None)),
     )
 
@@ -243,11 +244,11 @@ def _located(entries: pl.DataFrame, every: list[Candidates], listed: dict[int, C
 def _items(rows: Candidates, entries: pl.DataFrame, missed: pl.Series, *, closed: bool) -> Items:
     entries = entries.filter(pl.col("place") >= 0)
     # Where variants differ in class, the row takes the first in the alphabet, so that the file's order has no say.
-    judged = entries.filter(pl.col("reason").is_null()).sort("place", "label").unique("place", keep="first")
-    places = judged["place"].sort()
+    scored = entries.filter(pl.col("reason").is_null()).sort("place", "label").unique("place", keep="first")
+    places = scored["place"].sort()
     if closed:
         places = pl.Series("place", np.union1d(np.setdiff1d(np.arange(len(rows)), entries["place"]), places))
-    items = places.cast(pl.Int64).to_frame().join(judged, on="place", how="left", maintain_order="left")
+    items = places.cast(pl.Int64).to_frame().join(scored, on="place", how="left", maintain_order="left")
     rows = rows.take(items["place"].to_numpy())
     return Items(
         RowCounts(rows),
@@ -273,20 +274,14 @@ def _left_out(entries: pl.DataFrame) -> pl.DataFrame:
     return entries.drop_nulls("reason").rename({ROW: "row"}).select(*_LEFT_OUT).cast(pl.Schema(_LEFT_OUT))
 
 
-def _reasons(left_out: pl.DataFrame) -> str:
+def _reasons(left_out: pl.DataFrame) -> list[Message]:
     counts = dict(left_out["reason"].value_counts().rows())
-    return ", ".join(f"{counts[reason]:,} {text}" for reason, text in REASONS.items() if reason in counts)
+    return [Message("evaluation.so-many", count=counts[k], reason=Message(REASONS[k])) for k in REASONS if k in counts]
 
 
 def _usable(labelled: Labelled) -> Labelled:
     if not any(items.positive.any() for items in labelled.lengths):
-        raise InputError(
-            f"{labelled.name}: no positives among the listed rows ({_reasons(labelled.left_out)}); "
-            "check the corpus and -n, or try --min-freq 1, --filter none or --keep-nested"
-        )
+        raise InputError("evaluation.no-listed-positives", name=labelled.name, reasons=_reasons(labelled.left_out))
     if not any(items.positive.any() and not items.positive.all() for items in labelled.lengths):
-        raise InputError(
-            f"{labelled.name}: no negatives of the same length as the positives, so every measure is perfect; "
-            f"label the other items {NONE}, as an empty label is never taken for one"
-        )
+        raise InputError("evaluation.no-listed-negatives", name=labelled.name)
     return labelled

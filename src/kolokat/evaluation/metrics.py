@@ -84,6 +84,15 @@ def hits_at(scores: Floats, labels: Mask, cuts: Ints) -> Floats:
     return sure + (possible - sure) * (cuts - before) / (through - before)
 
 
+def kendall_tau(first: Floats, second: Floats) -> tuple[float, int]:
+    """Return τ-b over the items that both sides score, and their number. It is NaN if either side is constant."""
+    from scipy.stats import kendalltau
+
+    both = ~(np.isnan(first) | np.isnan(second))
+    items = int(both.sum())
+    return float(kendalltau(first[both], second[both]).statistic) if items > 1 else np.nan, items
+
+
 def _keys(scores: Floats) -> Floats:
     """Return sort keys that ascend from the best score to NaN, as a new array."""
     keys = np.negative(scores, dtype=np.float64)

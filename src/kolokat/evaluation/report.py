@@ -13,6 +13,7 @@ from kolokat.evaluation.comparison import HIGH_TAU, between_measures
 from kolokat.evaluation.labelled import MISSES, REASONS
 from kolokat.evaluation.page import Page, check_report
 from kolokat.evaluation.scoring import ALL_LENGTHS, LEVEL, Evaluation, Scored, finding
+from kolokat.messages import Message
 from kolokat.runtime.executor import Executor
 
 CURVES, MOST_LISTED, MOST_CORRELATED = 5, 5000, 20_000
@@ -149,9 +150,9 @@ def _agreement(page: Page, agreement: Agreement) -> None:
 
 def _left_out(page: Page, left_out: pl.DataFrame) -> None:
     page.heading("Gold entries that were not scored")
-    for reason, text in REASONS.items():
+    for reason, code in REASONS.items():
         effect = "; the positive ones count against recall" * (reason in MISSES)
-        _listing(page, left_out.filter(reason=reason).drop("reason"), f"Entries that are {text}", effect)
+        _listing(page, left_out.filter(reason=reason).drop("reason"), f"Entries that are {Message(code)}", effect)
 
 
 def _listing(page: Page, table: pl.DataFrame, what: str, remark: str = "") -> None:

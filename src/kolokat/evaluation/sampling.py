@@ -1,6 +1,5 @@
-"""Items for annotators to label."""
+"""Draw random samples of rows for annotators to label."""
 
-import logging
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,21 +12,20 @@ from kolokat.candidates.rows import Candidates, listed, warn_of_no_rows
 from kolokat.errors import InputError, UsageError
 from kolokat.evaluation.labels import CLASSES, NONE, key_of
 from kolokat.evidence.examples import examples_for
+from kolokat.messages import Message, warn
 from kolokat.tables.read import read_table
 from kolokat.tables.write import check_output, write_table
-
-log = logging.getLogger("kolokat")
 
 MAX_EXAMPLES = 20
 
 
 def draw(every: Sequence[Candidates], *, size: int, examples: int, seed: int) -> pl.DataFrame:
-    """It shows no count or score, and each length's rows are in random order, so that annotators work blind."""
+    """Draw `size` rows of each length, in random order and with no count or score, so that annotators work blind."""
     drawn = [_drawn(listed(rows), size, seed) for rows in every]
     if not any(len(terms) for _, terms in drawn):
         warn_of_no_rows(every)
-    elif short := [f"{len(rows):,} of {rows.n} words" for rows, _ in drawn if len(rows) < size]:
-        log.info("there are fewer rows than %s, so the sample has all: %s", f"{size:,}", ", ".join(short))
+    elif short := [Message("evaluation.of-length", count=len(rows), n=rows.n) for rows, _ in drawn if len(rows) < size]:
+        warn("evaluation.small-sample", size=size, counts=short)
     table = pl.concat(
         terms.to_frame("term").with_columns(label=pl.lit(None, pl.String), n=pl.lit(rows.n, pl.Int64))
         for rows, terms in drawn
@@ -41,7 +39,7 @@ def draw(every: Sequence[Candidates], *, size: int, examples: int, seed: int) ->
 
 
 def _drawn(rows: Candidates, size: int, seed: int) -> tuple[Candidates, pl.Series]:
-    """The first rows of one shuffle, so a larger sample extends a smaller. Rows that read alike are drawn once."""
+    """Take the first rows of one shuffle, so a larger sample extends a smaller. Rows spelt alike are drawn once."""
     order, count = np.random.default_rng([seed, rows.n]).permutation(len(rows)), size
     while True:
         terms = Describer(rows.take(order[:count])).term()
@@ -52,17 +50,17 @@ def _drawn(rows: Candidates, size: int, seed: int) -> tuple[Candidates, pl.Serie
 
 
 def check_sample_output(path: str | os.PathLike[str]) -> None:
-    """A new sample must not replace someone's labels."""
+    """Refuse a path that cannot take a sample, or that holds someone's labels."""
     check_output(path)
     if Path(path).suffix.lower() == ".tbx":
-        raise UsageError(f"{path}: a TBX file has no place for labels; end the name in .xlsx or .tsv")
+        raise UsageError("evaluation.tbx-output", name=path)
     if Path(path).is_file():
         try:
             labels = read_table(path, columns=["label"])["label"].count()
         except InputError:
             return
         if labels:
-            raise UsageError(f"{path}: already holds {labels:,} labels; choose another name, or delete it first")
+            raise UsageError("evaluation.holds-labels", name=path, count=labels)
 
 
 def write_sample(

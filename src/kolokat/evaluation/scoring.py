@@ -100,8 +100,8 @@ def evaluation_of(
         if len(present := set(whole.classes.filter(whole.positive).unique())) > 1:
             parts |= {name: whole.of_class(name, others=target.others) for name in LABELS if name in present}
         tables += [_table(part, name, plan, executor) for name, part in parts.items()]
-    settings = settings | {"gold": labelled.name, "classes": target.classes, "others": target.others} | vars(plan)
-    return Evaluation(pl.concat(tables), labelled.left_out, labelled.account(), scored, settings)
+    settings = settings | {"gold": str(labelled.name), "classes": target.classes, "others": target.others} | vars(plan)
+    return Evaluation(pl.concat(tables), labelled.left_out, str(labelled.account()), scored, settings)
 
 
 def _scored(labelled: Labelled, measures: Sequence[Measure] | None) -> list[Scored]:

@@ -1,4 +1,4 @@
-"""From labelled items to what a search may see: the leaves, the rivals to beat, and the folds."""
+"""Prepare labelled items for a search: the leaves of formulas, the baseline measures, and the folds."""
 
 from collections.abc import Sequence
 
@@ -12,17 +12,18 @@ from kolokat.language.readings import TAGS
 from kolokat.measures.contingency import subsets
 from kolokat.measures.measure import Measure, needs
 from kolokat.measures.tree import POSITIONS, Node, T, count, if_tag, number
+from kolokat.messages import Message
 from kolokat.ranking.row_counts import RowCounts
 from kolokat.runtime.arrays import Ints, Mask
 
-# `auto` is itself fitted on labels, so it is neither a leaf nor a rival.
+# `auto` is itself fitted on labels, so it is neither a leaf nor a baseline.
 FITTED = "auto"
 _LONGEST_WITH_GAPS = 4
 _COUNT_FEATURES = {"T", "nested-freq"}
 
 
 def examples_of(items: Items, leaves: Sequence[Measure], *, classic: bool) -> tuple[Examples, dict[Node, str]]:
-    """The examples, and the name of each of their measures: the built-in formulas and the user's `leaves`."""
+    """Compute the examples, and name each of their measures: the built-in formulas and the user's `leaves`."""
     n, counts = items.n, items.counts
 
     def known(tree: Node) -> bool:
@@ -46,7 +47,7 @@ def examples_of(items: Items, leaves: Sequence[Measure], *, classic: bool) -> tu
 
 
 def _conditions(items: Items) -> dict[Condition, Mask]:
-    """Those that split the items, and each split once."""
+    """Find the tests of a word's tag that split the items, each distinct split once, with their masks over items."""
     found: dict[bytes, tuple[Condition, Mask]] = {}
     for position in range(items.n):
         for tag in TAGS:
@@ -56,8 +57,8 @@ def _conditions(items: Items) -> dict[Condition, Mask]:
     return dict(found.values())
 
 
-def groups_of(items: Items, position: str | None, name: str) -> Ints:
-    """A number for each item, equal for those that no split may part: variants, or all with one word at a position."""
+def groups_of(items: Items, position: str | None, name: str | Message) -> Ints:
+    """Give each item a group id, shared by those kept in one fold: variants, or all with one word at `position`."""
     if position is None or (place := POSITIONS.index(position)) >= items.n:
         return items.group
     if isinstance(items.counts, RowCounts):
@@ -67,12 +68,12 @@ def groups_of(items: Items, position: str | None, name: str) -> Ints:
     if place == items.n - 1:
         place = -1  # a table's "word" may have a space in it, which leaves the two ends clear
     elif place and (wrong := items.terms.filter(words.list.len() != items.n)).len():
-        raise InputError(f"{name}: {wrong[0][:60]!r} does not have {items.n} words, which --group-by needs; correct it")
+        raise InputError("evolution.word-count", name=name, term=wrong[0][:60], n=items.n)
     return words.list.get(place).rank("dense").cast(pl.Int64).to_numpy()
 
 
-def deal(labels: Mask, groups: Ints, folds: int, random: np.random.Generator) -> Ints:
-    """Each item's fold. A group stays whole, and the folds get about the same share of each label.
+def assign_folds(labels: Mask, groups: Ints, folds: int, random: np.random.Generator) -> Ints:
+    """Assign each item a fold, keeping groups whole and stratifying by label.
 
     scikit-learn's StratifiedGroupKFold does this with a Python loop over the groups.
     """

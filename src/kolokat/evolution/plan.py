@@ -13,7 +13,7 @@ from kolokat.evaluation.labelled import Labelled
 from kolokat.evolution.classic import Classic
 from kolokat.evolution.outcome import Evolution
 from kolokat.evolution.pareto import Pareto
-from kolokat.evolution.preparation import FITTED, deal, examples_of, groups_of
+from kolokat.evolution.preparation import FITTED, assign_folds, examples_of, groups_of
 from kolokat.evolution.running import Job, run_all
 from kolokat.evolution.validation import Split, cross_validate
 from kolokat.measures.measure import Measure
@@ -36,7 +36,7 @@ def strategy_of(name: str, parameters: Mapping[str, Any]) -> Pareto | Classic:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Study:
+class EvolutionPlan:
     strategy: Pareto | Classic
     leaves: tuple[Measure, ...]
     folds: int
@@ -83,7 +83,7 @@ class Study:
             lengths[split.examples.n] = cross_validate(split, final, by_fold, self.seed)
         own = {"strategy": strategy.name, **asdict(strategy), "leaves": [leaf.name for leaf in self.leaves]}
         own |= {"folds": self.folds, "group_by": self.group_by, "seed": self.seed, "time_limit": self.time_limit}
-        settings = {**signature, "labels": labelled.name, "classes": labelled.target.name, **own}
+        settings = {**signature, "labels": str(labelled.name), "classes": labelled.target.name, **own}
         return Evolution(lengths, all(each.complete for each in found), settings)
 
     def _splits(self, labelled: Labelled) -> list[Split]:
@@ -96,7 +96,7 @@ class Study:
         splits, too_few = [], []
         for items in labelled.lengths:
             groups = groups_of(items, self.group_by, labelled.name)
-            fold = deal(items.positive, groups, self.folds, np.random.default_rng([self.seed, items.n]))
+            fold = assign_folds(items.positive, groups, self.folds, np.random.default_rng([self.seed, items.n]))
             if all(len(np.unique(fold[each])) == self.folds for each in (items.positive, ~items.positive)):
                 splits.append(
                     Split(*examples_of(items, self.leaves, classic=self.strategy.name == "classic"), groups, fold)
