@@ -13,12 +13,19 @@ import time
 from pathlib import Path
 
 import kolokat
+from kolokat.readers.account import FileRecord
 from kolokat.readers.document import Text
 from kolokat.readers.inputs import find, read
+from kolokat.readers.options import Options
 
 TOKENS = 2_000_000
 SENTENCES_A_FILE = 40
 TINY_FILES = 100_000
+
+
+def documents(path, workers=None, **options):
+    items = read(find(path), Options(skip_unreadable=True, **options), workers=workers)
+    return (item for item in items if not isinstance(item, FileRecord))
 
 
 def timed(label, path, *, runs=3, **options):
@@ -27,7 +34,7 @@ def timed(label, path, *, runs=3, **options):
     for _ in range(runs):
         start, cpu = time.perf_counter(), time.process_time()
         size = tokens = 0
-        for document in read(find(path), skip_unreadable=True, **options):
+        for document in documents(path, **options):
             if isinstance(document, Text):
                 size += len(document.utf8)
             else:
@@ -40,7 +47,7 @@ def timed(label, path, *, runs=3, **options):
 
 
 def tokens_in(path):
-    return sum(len(piece.table) for piece in read(find(path)))
+    return sum(len(piece.table) for piece in documents(path))
 
 
 def to_corpus(path):
@@ -68,7 +75,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         tiny, slow = Path(scratch, "tiny"), Path(scratch, "slow")
         with Path(scratch, "one.txt").open("wb") as one:
-            one.writelines(document.utf8 for document in read(find(arguments.folder)))
+            one.writelines(document.utf8 for document in documents(arguments.folder))
         timed("plain text, as one file", one.name)
         tiny.mkdir()
         for number in range(TINY_FILES):

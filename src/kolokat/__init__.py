@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kolokat.api.evaluating import evaluate_table as evaluate_table
     from kolokat.api.evolving import evolve_table as evolve_table
     from kolokat.api.reading import index as index
+    from kolokat.api.reading import list_files as list_files
     from kolokat.api.reading import read as read
     from kolokat.api.termbase import export_terms as export_terms
     from kolokat.api.termbase import import_terms as import_terms
@@ -48,6 +49,7 @@ _HOMES = {
     "export_terms": "api.termbase",
     "import_terms": "api.termbase",
     "index": "api.reading",
+    "list_files": "api.reading",
     "read": "api.reading",
     "register": "ranking.registry",
     "score_table": "api.count_tables",

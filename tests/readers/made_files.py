@@ -12,9 +12,11 @@ from html import escape
 
 import polars as pl
 
+from kolokat.readers.account import FileRecord
 from kolokat.readers.document import Text
-from kolokat.readers.format import File, Options, choose, suffix_of
+from kolokat.readers.format import File, choose, suffix_of
 from kolokat.readers.inputs import find, read
+from kolokat.readers.options import Options
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
@@ -22,7 +24,12 @@ WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 def documents(path, data=None, **options):
     if data is not None:
         path.write_bytes(data.encode() if isinstance(data, str) else data)
-    return list(read(find(path), **options))
+    return documents_in(find(path), **options)
+
+
+def documents_in(sources, *, workers=None, progress=None, **options):
+    items = read(sources, Options(**options), workers=workers, progress=progress)
+    return [item for item in items if not isinstance(item, FileRecord)]
 
 
 def text_of(document):

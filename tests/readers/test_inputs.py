@@ -1,6 +1,5 @@
 import gzip
 import io
-import logging
 import lzma
 import os
 import subprocess
@@ -9,11 +8,11 @@ import sys
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from readers.made_files import SCAN, WRITERS, blocks, documents, pdf, tarred, text, text_of, zipped
+from readers.made_files import WRITERS, blocks, documents, documents_in, tarred, text, text_of, zipped
 
 from kolokat.errors import InputError
 from kolokat.readers import jobs
-from kolokat.readers.inputs import find, read, sample
+from kolokat.readers.inputs import find
 from kolokat.tables import unpacking
 
 PARAGRAPHS = ["Green tea & café noir", 'The central bank\'s rate is "high"; ' * 5 + "so they say.", "solar panels"]
@@ -27,14 +26,13 @@ def fill(folder, files):
 
 
 def names(*inputs, **options):
-    return [document.name.replace(os.sep, "/") for document in read(find(inputs), **options)]
+    return [document.name.replace(os.sep, "/") for document in documents_in(find(inputs), **options)]
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_every_format_gives_the_same_blocks(tmp_path, suffix):
     path = tmp_path / f"a.{suffix.upper()}"
     assert blocks(path, WRITERS[suffix](PARAGRAPHS)) == PARAGRAPHS
-    assert "central bank" in sample(find(path))
 
 
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -51,8 +49,7 @@ def test_standard_input_is_told_by_its_content(monkeypatch, suffix):
     data = WRITERS[suffix](PARAGRAPHS)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data.encode() if isinstance(data, str) else data)))
     sources = find(["-"])
-    assert "solar panels" in sample(sources)
-    assert [text_of(document).split() for document in read(sources)] == [" ".join(PARAGRAPHS).split()]
+    assert [text_of(document).split() for document in documents_in(sources)] == [" ".join(PARAGRAPHS).split()]
 
 
 def test_folders(tmp_path, monkeypatch):
@@ -77,11 +74,13 @@ def test_links_and_odd_names(tmp_path, monkeypatch):
 def test_nothing_to_read(tmp_path):
     with pytest.raises(InputError, match=r"gone\.txt: .*check the path"):
         find([tmp_path / "gone.txt"])
-    with pytest.raises(InputError, match=r"holds no documents, only 1 \.png"):
-        find([fill(tmp_path, {"a.png": b"\x89PNG"})])
+    with pytest.raises(InputError, match="holds no documents"):
+        find([tmp_path])
+    with pytest.raises(InputError, match=r"no documents, only .*a\.png"):
+        documents(fill(tmp_path, {"a.png": b"\x89PNG"}))
 
 
-def test_a_mixed_folder(tmp_path, caplog):
+def test_a_mixed_folder(tmp_path):
     others = {
         "a.jpg": b"\xff\xd8",
         "tool": bytes(99),
@@ -89,18 +88,15 @@ def test_a_mixed_folder(tmp_path, caplog):
         "terms.tsv": "term\tfreq\na b\t2",
         "a.pages": "x",
     }
-    with caplog.at_level(logging.INFO):
-        assert text(fill(tmp_path, {"a.txt": "green tea", **others})) == "green tea"
-    assert "passed over 4 files" in caplog.text
-    assert "1 .pages" in caplog.text
+    assert text(fill(tmp_path, {"a.txt": "green tea", **others})) == "green tea"
     for name in ("tool", "meta.xml", "terms.tsv", "a.pages"):
         with pytest.raises(InputError, match=name):
             documents(tmp_path / name)
 
 
 def test_unreadable_documents(tmp_path, caplog):
-    fill(tmp_path, {"a.txt": "green tea", "cut.docx": WRITERS["docx"](["a"])[:99], "scan.pdf": pdf([SCAN])})
-    with pytest.raises(InputError, match=r"cut\.docx: damaged.*scan\.pdf: has no text.*--skip-unreadable"):
+    fill(tmp_path, {"a.txt": "green tea", "cut.docx": WRITERS["docx"](["a"])[:99], "odd.odt": "PK"})
+    with pytest.raises(InputError, match=r"cut\.docx: damaged.*odd\.odt: .*--skip-unreadable"):
         documents(tmp_path)
     assert text(tmp_path, skip_unreadable=True) == "green tea"
     assert len(caplog.records) == 2
@@ -153,16 +149,7 @@ def test_bombs(tmp_path, monkeypatch):
 def test_names_are_distinct(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     fill(tmp_path, {"a.vert": '<doc id="x">\na\n</doc>\n<doc id="x">\nb\n</doc>\n'})
-    assert next(read(find("a.vert"))).names == ["a.vert#x", "a.vert#x (2)"]
-
-
-def test_the_sample_is_small_and_spread(tmp_path):
-    fill(tmp_path, {f"{n:03}.txt": ("prvi " if n < 50 else "čaša ") * 9000 for n in range(100)})
-    fill(tmp_path, {"big.txt": ("žaba " * 200_000).encode("utf-16")})
-    drawn = sample(find(tmp_path))
-    assert 10_000 < len(drawn) < 60_000
-    assert min(drawn.count("prvi"), drawn.count("čaša")) > 3000
-    assert "žaba žaba" in sample(find(tmp_path / "big.txt"))
+    assert documents("a.vert")[0].names == ["a.vert#x", "a.vert#x (2)"]
 
 
 def test_workers_change_nothing(tmp_path, monkeypatch):
@@ -174,7 +161,7 @@ def test_workers_change_nothing(tmp_path, monkeypatch):
 
 def test_a_script_needs_no_main_guard(tmp_path):
     script = "from kolokat.readers import inputs, jobs\njobs._POOL_AFTER = -1\n"
-    script += "print(len(list(inputs.read(inputs.find('.'), workers=2))))"
+    script += "print(sum(hasattr(item, 'utf8') for item in inputs.read(inputs.find('.'), workers=2)))"
     fill(tmp_path, {"a.html": "a", "b.html": "b", "script.py": script})
     run = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert (run.stdout, run.stderr) == ("2\n", "")

@@ -14,13 +14,13 @@ from pathlib import Path
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from readers.made_files import documents, tarred, zipped
+from readers.made_files import documents, documents_in, tarred, zipped
 
 import kolokat
 from kolokat.errors import InputError
 from kolokat.readers import annotated, jobs, pieces, sources
 from kolokat.readers.document import Text
-from kolokat.readers.inputs import find, read, sample
+from kolokat.readers.inputs import find
 from kolokat.tables import unpacking
 
 WORDS = {"green": "ADJ", "tea": "NOUN", "viša": "ADJ", "škola": "NOUN", "x^": "X", '"': "PUNCT", ",": "PUNCT"}
@@ -181,8 +181,7 @@ def test_a_long_pipe(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"green tea " * 1000)))
     found, done = find("-", temp_dir=tmp_path), []
     with in_pieces(500):
-        assert "green tea" in sample(found)
-        assert joined(read(found, progress=done.append)) == {"stdin": "green tea " * 1000}
+        assert joined(documents_in(found, progress=done.append)) == {"stdin": "green tea " * 1000}
     assert len(done) > 5
     assert sum(done) == 10_000
     del found
@@ -208,10 +207,12 @@ def test_urls(tmp_path, protocol):
         (upath.UPath(url) / name).parent.mkdir(parents=True, exist_ok=True)
         (upath.UPath(url) / name).write_bytes(data)
     found = find([url, f"{url}/b.txt"])
-    assert [Path(document.name).name for document in read(found)] == ["d.txt", "b.txt"]
-    assert kolokat.read(url, lang="en").extract()["freq"].to_list() == [2]
+    assert [Path(document.name).name for document in documents_in(found)] == ["d.txt", "b.txt"]
+    assert kolokat.read(url, lang="en", keep_copies=True).extract()["freq"].to_list() == [2]
     script = "import pickle, sys; from kolokat.readers.inputs import read\n"
-    script += "print([text.utf8 for part in pickle.load(sys.stdin.buffer) for text in read(part)])"
+    script += (
+        "print([text.utf8 for part in pickle.load(sys.stdin.buffer) for text in read(part) if hasattr(text, 'utf8')])"
+    )
     run = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(found.split(1)), capture_output=True)
     assert run.stdout.strip() == b"[b'green tea', b'green tea']"
     with pytest.raises(InputError, match=r"gone\.txt: no such file"):

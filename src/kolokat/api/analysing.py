@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import polars as pl
 
 from kolokat.api.base import StrPath, word_list
-from kolokat.api.sources import language_of
+from kolokat.api.sources import detected
 from kolokat.language import registry
+from kolokat.language.detection import detect
 from kolokat.language.folding import normalise
 from kolokat.language.lexicon_file import load_lexicon
 from kolokat.language.readings import READING
@@ -26,7 +27,7 @@ def analyse(
         typed += word_list(file, registry.profile(lang or "none"))
     forms = as_strings([word for entry in typed for word in entry.split()], "words")
     forms = forms.alias("form").unique(maintain_order=True)
-    profile = language_of(lang, lambda: " ".join(typed[:10_000]))
+    profile = detected(detect(" ".join(typed[:10_000]))) if lang is None else registry.profile(lang)
     chosen = profile.lexicon() if lexicon is None else load_lexicon(lexicon, profile)
     found = chosen.analyse(forms.to_frame().select(normalise(pl.col("form"))).to_series())
     found = found.sort("word", "weight", descending=[False, True], maintain_order=True)

@@ -32,8 +32,10 @@ from kolokat.evolution.outcome import Evolution
 from kolokat.messages import Message, warn
 from kolokat.ranking.job import Job, check_auto
 from kolokat.ranking.resolve import DEFAULT_MEASURE, Measures, resolve_all
+from kolokat.readers.account import listing
 from kolokat.runtime.executor import Executor
 from kolokat.segmentation.joining import as_texts, as_tokens, as_utf8
+from kolokat.tables.atomic import check_not_output, sparing_inputs
 from kolokat.tables.frames import Frame
 
 SCORE_MEASURES = ("pmi", "log-dice", "t-score", "log-likelihood")
@@ -43,8 +45,8 @@ COLLOCATE_MEASURE = "log-dice"
 class Corpus:
     """Documents, read once and queried often. `kolokat.read` makes one."""
 
-    def __init__(self, view: CorpusView) -> None:
-        self._view = view
+    def __init__(self, view: CorpusView, inputs: Sequence[str] = ()) -> None:
+        self._view, self._inputs = view, inputs
 
     @property
     def lang(self) -> str:
@@ -55,6 +57,13 @@ class Corpus:
     def documents(self) -> list[str]:
         """The documents' names."""
         return list(self._view.documents.names)
+
+    @property
+    def files(self) -> pl.DataFrame:
+        """Every file by name, with its `status`: read, copy, other-language, scanned, empty, unreadable, no-reader or
+        excluded. The other columns are `words`, `lang`, `documents`, `copy_of`, `scanned_pages` and `note`.
+        """
+        return listing(self._view.documents.files, self._view.documents.table)
 
     @property
     def words(self) -> int:
@@ -256,8 +265,10 @@ class Corpus:
         **options: Unpack[UnitOptions],
     ) -> None:
         """As `join`, but to a stream, a file, or a new or empty folder, which gets a file for each document."""
-        check_text_output(target, [*self.documents, *([terms] if isinstance(terms, str | os.PathLike) else [])])
-        write_documents(joined(self._view, as_utf8, terms, delimiter, options), self.documents, target)
+        check_text_output(target)
+        with sparing_inputs(target):
+            check_not_output(*self._inputs, *self._view.documents.files["file"])
+            write_documents(joined(self._view, as_utf8, terms, delimiter, options), self.documents, target)
 
     def sample(
         self, *, size: int = 1000, examples: int = 2, seed: int = 0, **options: Unpack[RowOptions]

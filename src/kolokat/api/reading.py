@@ -1,8 +1,8 @@
-"""From users' documents, or an index of them, to a corpus."""
+"""Read users' documents, or an index of them, into a corpus."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from kolokat.api.base import StrPath, stop_list
 from kolokat.api.corpus import Corpus
-from kolokat.api.sources import Reader, language_of, paths_or_texts
+from kolokat.api.sources import Reader, detected, paths_or_texts
 from kolokat.corpus.building import build
 from kolokat.corpus.index_reader import IndexReader
 from kolokat.corpus.index_writer import write_index
@@ -19,11 +19,15 @@ from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import BYTES_PER_TYPE, Vocabulary
 from kolokat.errors import InputError, UsageError, check_choice
 from kolokat.language import registry
+from kolokat.language.detection import detect
 from kolokat.language.lexicon_file import TableLexicon, load_lexicon
-from kolokat.readers import inputs
+from kolokat.readers import account, inputs
 from kolokat.readers.options import Options
+from kolokat.readers.survey import sample_of, survey
 from kolokat.runtime.executor import Executor, Progress
 from kolokat.runtime.paths import TempFolder, is_url, sweep
+from kolokat.tables.atomic import check_not_output
+from kolokat.tables.decoding import check_encoding
 from kolokat.tables.frames import Frame
 
 
@@ -42,6 +46,11 @@ class ReadOptions(TypedDict, total=False):
     tagger: str | None
     # Whether to go on, with a warning, past a document that cannot be read.
     skip_unreadable: bool
+    # Whether to count files with the same text, and files that are in another language.
+    keep_copies: bool
+    keep_other_languages: bool
+    # Files that lie among the documents but are none, such as a list of terms.
+    exclude: StrPath | Iterable[StrPath]
     # Threads; by default one a core.
     workers: int | None
     # Bytes, or a size such as "4GB".
@@ -66,52 +75,67 @@ def read(
     paths that are read in the same way, for the measure `keyness`.
     """
     executor = _executor(options)
-    view = _view(*paths_or_texts(sources, texts), executor, options)
+    corpus = _corpus(*paths_or_texts(sources, texts), executor, options)
     if reference is None:
-        return Corpus(view)
+        return corpus
     if isinstance(reference, Corpus):
-        other = reference._view
+        other = reference
     else:
         paths = [reference] if isinstance(reference, str | os.PathLike) else reference
-        alike: ReadOptions = {"lang": view.vocabulary.profile.code, "encoding": None}
+        alike: ReadOptions = {"lang": corpus.lang, "encoding": None}
         if any(map(is_index, paths)):
             alike |= {"line_breaks": False, "tagger": None}
-        other = _view(paths, None, executor, options | alike)
-    return Corpus(_with_reference(view, other))
+        other = _corpus(paths, None, executor, options | alike)
+    return Corpus(_with_reference(corpus._view, other._view), [*corpus._inputs, *other._inputs])
+
+
+def list_files(*sources: StrPath, **options: Unpack[ReadOptions]) -> pl.DataFrame:
+    """The table `Corpus.files`, also where some files, or all, cannot be read."""
+    options |= {"skip_unreadable": True}
+    return _corpus(sources, None, _executor(options), options, listing=True).files
 
 
 def _with_reference(view: CorpusView, other: CorpusView) -> CorpusView:
     ours, theirs = view.vocabulary.profile, other.vocabulary.profile
     if theirs.code != ours.code:
-        raise UsageError(f"reference: its language is {theirs.code}, not {ours.code}; read both in one language")
+        raise UsageError("inputs.reference-language", theirs=theirs.code, ours=ours.code)
     if not other.vocabulary.total:
-        raise InputError("reference: it holds no words; name a corpus to compare with")
+        raise InputError("inputs.empty-reference")
     if not view.executor.cluster:
         return replace(view, reference=other)
     if not isinstance(view.opener, IndexReader) or not isinstance(other.opener, IndexReader):
-        raise UsageError("reference: a cluster cannot see a corpus in memory; give its paths, or an index")
+        raise UsageError("inputs.reference-in-memory")
     opener = replace(view.opener, reference=replace(other.opener, executor=view.executor))
     return replace(view, reference=other, opener=opener)
 
 
-def _view(paths: Sequence[StrPath], texts: Any, executor: Executor, options: ReadOptions) -> CorpusView:
+def _corpus(
+    paths: Sequence[StrPath], texts: Any, executor: Executor, options: ReadOptions, *, listing: bool = False
+) -> Corpus:
     if indexes := [path for path in paths if is_index(path)]:
         if len(paths) > 1:
-            raise UsageError(f"{indexes[0]}: an index is read alone; add documents to it with 'kolokat index --add'")
-        return _opener(_absolute(indexes[0]), executor, options).open()
-    reader, recipe = _prepare(paths, texts, options)
+            raise UsageError("inputs.index-alone", path=indexes[0])
+        return Corpus(_opener(_absolute(indexes[0]), executor, options).open(), _word_files(options))
+    reader = _surveyed(_reader(paths, texts, options, listing=listing), executor, options)
+    view = _build(reader, executor)
+    if not listing:
+        account.summarise(view.documents.files)
+    return Corpus(view, _inputs(reader, view, options))
+
+
+def _build(reader: Reader, executor: Executor) -> CorpusView:
+    chosen, profile = reader.options, reader.options.profile
     if executor.cluster:
         scratch = TempFolder(executor.temp_dir)
         place = str(scratch.path / f"corpus{SUFFIX}")
-        manifest = write_index(place, reader.portions(executor), recipe, executor)
+        manifest = write_index(place, reader.portions(executor), chosen, executor)
         return IndexReader(place, manifest, executor).open(scratch)
-    profile = registry.profile(recipe.lang)
-    contents = build(reader(executor), profile, executor, line_breaks=recipe.line_breaks, size=reader.size)
+    contents = build(reader(executor), profile, executor, line_breaks=chosen.line_breaks, size=reader.size)
     executor.make_room(len(contents.types) * BYTES_PER_TYPE)
-    lexicon = profile.lexicon if recipe.lexicon is None else partial(TableLexicon, recipe.lexicon, profile)
+    lexicon = profile.lexicon if chosen.lexicon is None else partial(TableLexicon, chosen.lexicon, profile)
     contents = replace(contents, types=contents.shelve(contents.types))
-    vocabulary = Vocabulary(contents.types, profile, lexicon, recipe.stop_words, shelve=contents.shelve)
-    settings = {"lang": recipe.lang, "line_breaks": recipe.line_breaks, "tagger": recipe.tagger}
+    vocabulary = Vocabulary(contents.types, profile, lexicon, chosen.stop_words, shelve=contents.shelve)
+    settings = {"lang": chosen.lang, "line_breaks": chosen.line_breaks, "tagger": chosen.tagger}
     return CorpusView(contents.documents, vocabulary, contents.shards, executor, settings)
 
 
@@ -128,20 +152,25 @@ def index(
     """
     executor, place = _executor(options), _absolute(output)
     if not place.rstrip("/").lower().endswith(SUFFIX):
-        raise UsageError(f"{output}: the name of an index ends in {SUFFIX}; use {output}{SUFFIX}")
+        raise UsageError("inputs.index-name", path=output, suffix=SUFFIX)
     paths, texts = paths_or_texts(sources, texts)
     if indexes := [path for path in paths if is_index(path)]:
-        raise UsageError(f"{indexes[0]}: is an index; name the documents, and use --add to add them to an index")
+        raise UsageError("inputs.index-as-input", path=indexes[0])
     earlier = _opener(place, executor, options) if add and is_index(place) else None
+    reader, indexed = _reader(paths, texts, options), []
     if earlier:
         kept, stop_words = earlier.manifest, earlier.stop_words
-        options |= {"lang": kept.lang, "line_breaks": kept.line_breaks, "tagger": kept.tagger}
+        options |= {"lang": kept.lang}
         options |= {"lexicon": earlier.user_lexicon(), "stop_words": stop_words or kept.stop_words}
-    reader, recipe = _prepare(paths, texts, options)
-    if earlier and not isinstance(texts, Mapping):
-        reader = reader.numbered(len(earlier.file("documents").frame()))
-    manifest = write_index(place, reader.portions(executor), recipe, executor, earlier=earlier)
-    return Corpus(IndexReader(place, manifest, executor).open())
+        before = earlier.documents()
+        indexed = [*before.names, *before.files.filter(status="read")["file"]]
+        reader = replace(reader, options=replace(reader.options, line_breaks=kept.line_breaks, tagger=kept.tagger))
+        reader = reader if isinstance(texts, Mapping) else reader.numbered(len(before))
+    reader = _surveyed(reader, executor, options, indexed)
+    manifest = write_index(place, reader.portions(executor), reader.options, executor, earlier=earlier)
+    view = IndexReader(place, manifest, executor).open()
+    account.summarise(view.documents.files)
+    return Corpus(view, _inputs(reader, view, options))
 
 
 def _executor(options: ReadOptions) -> Executor:
@@ -159,37 +188,58 @@ def _executor(options: ReadOptions) -> Executor:
 
 
 def _absolute(place: StrPath) -> str:
-    """It must hold after a change of folder, and on a worker."""
+    """Return a path that holds after a change of folder, and on a worker."""
     return str(place) if is_url(place) else os.path.abspath(place)  # noqa: PTH100 (links stay as they are)
 
 
-def _prepare(paths: Sequence[StrPath], texts: Any, options: ReadOptions) -> tuple[Reader, Options]:
+def _reader(paths: Sequence[StrPath], texts: Any, options: ReadOptions, *, listing: bool = False) -> Reader:
+    """Find the documents. The options that depend on their language are left for `_surveyed`."""
     from kolokat.readers.memory import documents_of
 
-    column, tagger = options.get("column"), options.get("tagger")
-    reader = Reader(
-        source=inputs.find(paths, temp_dir=options.get("temp_dir"))
-        if texts is None
-        else documents_of(texts, column=column),
-        encoding=options.get("encoding"),
-        column=column,
-        skip_unreadable=options.get("skip_unreadable", False),
-        tagger=tagger,
-    )
-    profile = language_of(options.get("lang"), reader.sample)
-    lexicon, stop_words = _own_words(profile.code, options)
-    recipe = Options(
-        lang=profile.code,
-        line_breaks=options.get("line_breaks", False),
-        tagger=tagger,
-        lexicon=lexicon,
-        stop_words=stop_words or [],
-    )
-    return replace(reader, code_pages=profile.code_pages), recipe
+    check_encoding(options.get("encoding"))
+    names = {each.name for each in fields(Options)} - {"lang", "lexicon", "stop_words"}
+    chosen = Options(**{name: value for name, value in options.items() if name in names})  # type: ignore[arg-type]
+    if texts is not None:
+        return Reader(documents_of(texts, column=chosen.column), chosen)
+    exclude = options.get("exclude") or ()
+    exclude = [*([exclude] if isinstance(exclude, str | os.PathLike) else exclude), *_word_files(options)]
+    found = inputs.find(paths, exclude=exclude, temp_dir=options.get("temp_dir"))
+    return Reader(replace(found, whole=not listing), chosen)
+
+
+def _surveyed(reader: Reader, executor: Executor, options: ReadOptions, indexed: Sequence[str] = ()) -> Reader:
+    """Settle the language, the files to leave out, and the user's own words."""
+    named = "" if (lang := options.get("lang")) is None else registry.profile(lang).code
+    own = _own_words(named, options) if named else None  # a bad list is refused before the documents are parsed
+    if isinstance(reader.source, list):
+        code, plan = named or detect(sample_of(reader.source)), reader.plan
+    else:
+        code, plan = survey(reader.source, replace(reader.options, lang=named), executor, indexed)
+    profile = registry.profile(named) if named else detected(code)
+    lexicon, stop_words = own or _own_words(profile.code, options)
+    chosen = replace(reader.options, lang=profile.code, code_pages=profile.code_pages, lexicon=lexicon)
+    return Reader(reader.source, replace(chosen, stop_words=stop_words or []), plan)
+
+
+def _word_files(options: ReadOptions) -> list[str]:
+    given = (options.get("lexicon"), options.get("stop_words"))
+    return [_absolute(each) for each in given if isinstance(each, str | os.PathLike)]
+
+
+def _inputs(reader: Reader, view: CorpusView, options: ReadOptions) -> list[str]:
+    """List the local files that were read, and refuse one that is about to be overwritten."""
+    read = _word_files(options)
+    if not isinstance(reader.source, list):
+        # A table without text is most often an earlier result, which the new one may replace.
+        unread, folder = set(view.documents.files.filter(status="no-reader")["file"]), os.getcwd()  # noqa: PTH109
+        files = (file for file in reader.source.files if file.url is None and file.name not in unread)
+        read += [file.path if os.path.isabs(file.path) else f"{folder}{os.sep}{file.path}" for file in files]  # noqa: PTH117
+    check_not_output(*read)
+    return read
 
 
 def _own_words(lang: str, options: ReadOptions) -> tuple[pl.DataFrame | None, list[str] | None]:
-    """The user's lexicon and stop words."""
+    """Load the user's lexicon and stop words."""
     profile, lexicon, stop_words = registry.profile(lang), options.get("lexicon"), options.get("stop_words")
     return (
         None if lexicon is None else load_lexicon(lexicon, profile).table,
@@ -205,6 +255,5 @@ def _opener(place: str, executor: Executor, options: ReadOptions) -> IndexReader
         ("tagger", options.get("tagger"), manifest.tagger),
     ):
         if asked and asked != made:
-            how = f"with --{name} {made}" if made else f"without --{name}"
-            raise UsageError(f"{place}: was made {how}; leave the option out, or index the documents again with it")
+            raise UsageError("inputs.made-with" if made else "inputs.made-without", path=place, option=name, value=made)
     return IndexReader(place, manifest, executor, *_own_words(manifest.lang, options))

@@ -22,7 +22,7 @@ _NOT_TEXT = (*EXTENSIONS, ".docx", ".odt", ".pdf", ".epub", ".gz", ".xz", ".zip"
 _MAX_NAME_BYTES = 200
 
 
-def check_text_output(target: StrPath | BinaryIO, inputs: Iterable[StrPath]) -> None:
+def check_text_output(target: StrPath | BinaryIO) -> None:
     """Refuse a target that cannot be used, before the work that fills it."""
     if not isinstance(target, str | os.PathLike):
         return
@@ -30,8 +30,6 @@ def check_text_output(target: StrPath | BinaryIO, inputs: Iterable[StrPath]) -> 
         check_writable(target)
         if Path(target).suffix.lower() in _NOT_TEXT:
             raise UsageError("inputs.not-text-output", path=target)
-        if Path(target).is_file() and any(os.path.isfile(name) and Path(target).samefile(name) for name in inputs):  # noqa: PTH113
-            raise UsageError("tables.is-input", path=target)
     elif not os.path.lexists(Path(target)):
         check_writable(Path(target))
     elif not Path(target).is_dir() or not os.access(target, os.R_OK | os.W_OK) or any(Path(target).iterdir()):

@@ -7,7 +7,7 @@ import click
 
 from kolokat.cli.options import Source, corpus_options, measure_option, output_options, row_options
 from kolokat.cli.output import Output
-from kolokat.cli.terminal import Progress
+from kolokat.cli.terminal import Progress, show
 from kolokat.messages import inform
 
 if TYPE_CHECKING:
@@ -165,4 +165,22 @@ def index(source: Source, output: str, add: bool) -> None:
     inform("cli.indexed", path=output, words=corpus.words, documents=len(corpus.documents))
 
 
-COMMANDS = [extract, index, score, analyse, list_measures]
+@click.command()
+@corpus_options
+@output_options
+def files(source: Source, output: Output) -> None:
+    """List every file: what was read of it, or why it is left out.
+
+    The status is read, copy, other-language, scanned, empty, unreadable, no-reader or excluded.
+    """
+    from kolokat.api.reading import list_files
+
+    table = source.given_to(list_files)
+    if output.on_terminal:
+        Progress.current().stop()
+        show(table[: output.top, [column.name for column in table if column.count()]])
+    else:
+        output.write(table)
+
+
+COMMANDS = [extract, files, index, score, analyse, list_measures]

@@ -1,5 +1,6 @@
 """Assemble the `kolokat` command, and turn errors into messages and exit statuses."""
 
+import errno
 import gc
 import io
 import logging
@@ -11,7 +12,7 @@ from typing import NoReturn
 import click
 
 from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting, serving
-from kolokat.cli.output import sparing_inputs
+from kolokat.cli.output import guarded
 from kolokat.cli.terminal import Notes, say
 from kolokat.errors import KolokatError
 from kolokat.messages import Message
@@ -30,7 +31,7 @@ def kolokat() -> None:
 
 for module in (extracting, evidence, segmenting, evaluating, evolving, serving):
     for command in module.COMMANDS:
-        command.callback = sparing_inputs(command.callback)
+        command.callback = guarded(command.callback)
         kolokat.add_command(command)
 
 
@@ -57,6 +58,12 @@ def run(arguments: list[str] | None = None) -> int:
     except UnicodeEncodeError as error:
         say(f"error: {Message('cli.unencodable', text=error.object[:40])}")
         return 2
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries the rest again as it exits
+        say(f"error: {Message('cli.disk-full', cause=error.strerror)}")
+        return 1
     except MemoryError:
         say(f"error: {Message('cli.out-of-memory')}")
         return 1
@@ -68,6 +75,9 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> NoReturn:
     # Our threads do the work, and BLAS's own would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        # Under PYTHONUNBUFFERED, a write that the disk takes only in part would raise no error.
+        sys.stdout = open(1, "w", 1, sys.stdout.encoding, sys.stdout.errors, closefd=False)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         # Windows would give a pipe a code page that lacks most letters.
         if isinstance(stream, io.TextIOWrapper) and sys.platform == "win32":

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -14,6 +14,7 @@ from kolokat.cli.terminal import Progress
 if TYPE_CHECKING:
     from kolokat.api.corpus import Corpus
 
+T = TypeVar("T")
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
@@ -56,9 +57,11 @@ class Source:
         """With an `output`, the corpus is stored too."""
         from kolokat.api.reading import index, read
 
+        return self.given_to(index if "output" in further else read, **further)
+
+    def given_to(self, call: Callable[..., T], **further: Any) -> T:
         if not self.inputs:
             raise click.UsageError("Name the files or folders to read, or - for standard input.")
-        call: Callable[..., Corpus] = index if "output" in further else read
         return call(*self.inputs, progress=Progress.current(), **further, **self.options)
 
 
@@ -113,6 +116,9 @@ corpus_options = _group(
     _option("--column", metavar="NAME", help="The column that holds the text in CSV, XLSX and other tables."),
     _option("--tagger", metavar="MODEL", help="Give each token its reading with this spaCy pipeline."),
     _option("--skip-unreadable", is_flag=True, help="Name documents that cannot be read, and go on."),
+    _option("--keep-copies", is_flag=True, help="Count files with the same or nearly the same text, too."),
+    _option("--keep-other-languages", is_flag=True, help="Read files in another language than the corpus's, too."),
+    _option("--exclude", multiple=True, metavar="FILE", help="A file among INPUT that is no document. Repeatable."),
     _option("--workers", type=click.IntRange(1), metavar="W", help="Threads to use. Default: all cores."),
     _option("--memory", metavar="SIZE", help="The memory to stay within, such as 4GB. Default: most of what is free."),
     _option("--temp-dir", metavar="FOLDER", help="Where what does not fit goes. A cluster must share it."),

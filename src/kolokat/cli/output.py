@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from kolokat.cli.terminal import ROWS_SHOWN, Progress, show
@@ -20,7 +19,9 @@ if TYPE_CHECKING:
 # The options that name files to write.
 _WRITTEN = ("path", "output", "report", "left_out")
 # Those that take several files to read.
-_LISTED = ("inputs", "files", "reference")
+_LISTED = ("inputs", "files", "reference", "exclude")
+# Those that name lists, labels or formulas, which are no documents wherever they lie.
+_LISTS = ("terms", "gold", "counts", "learn_from", "measures", "leaves", "glossary", "metadata")
 
 
 @dataclass(frozen=True)
@@ -69,28 +70,33 @@ class Output:
                 write_tsv(counted(), stream)
 
 
-def sparing_inputs(command: Any) -> Callable[..., Any]:
+def guarded(command: Any) -> Callable[..., Any]:
     """Refuse to run a command whose output is a file that it also reads, or another of its outputs.
 
-    Wildcards in its inputs are expanded first, as they may stand for that file.
+    Wildcards in its inputs are expanded first, as they may stand for that file. Its lists are excluded from them.
     """
 
     def checked(**values: Any) -> Any:
+        from kolokat.tables.atomic import check_not_output, sparing_inputs
+
         for name in values.keys() & _LISTED:
             values[name] = values[name] and tuple(path for typed in values[name] for path in _matching(typed))
         files = [
-            (name in _WRITTEN, path)
+            (name, path)
             for name, value in values.items()
             for path in (value if isinstance(value, tuple) else [value])
             if isinstance(path, str) and os.path.isfile(path)  # noqa: PTH113 (a formula may be too long for Path)
         ]
-        for written in (path for is_written, path in files if is_written):
-            if any(not is_written and Path(written).samefile(path) for is_written, path in files):
-                raise UsageError("tables.is-input", path=written)
+        if "exclude" in values:
+            values["exclude"] += tuple(path for name, path in files if name in _LISTS)
         outputs = [path for name in _WRITTEN if isinstance(path := values.get(name), str) and path != "-"]
         if len(set(map(os.path.realpath, outputs))) < len(outputs):
             raise UsageError("cli.two-outputs", path=outputs[-1])
-        return command(**values)
+        with sparing_inputs(*outputs):
+            check_not_output(*(path for name, path in files if name not in (*_WRITTEN, "exclude")))
+            if "-" in values.get("inputs", ()):
+                check_not_output(0)
+            return command(**values)
 
     return checked
 

@@ -70,7 +70,7 @@ def _join(source: Source, options: dict[str, Any], terms: str | None, delimiter:
     listed = None if terms is None else Path(terms)
     check_joining(listed, delimiter, **options)
     if path is not None:
-        check_text_output(path, source.inputs)
+        check_text_output(path)
     corpus = source.read()
     if path is None:
         if sys.stdout.isatty():

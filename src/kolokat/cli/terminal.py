@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kolokat.messages import inform
+from kolokat.messages import Message
 
 if TYPE_CHECKING:
     import polars as pl
@@ -111,7 +111,7 @@ def show(frame: "pl.DataFrame", *, title: str | None = None, decimals: int | Non
         table.add_row(*map(Text, row))
     console.print(table)
     if dropped := [name for name in cells if name not in widths]:
-        inform("cli.no-room", columns=dropped)
+        say(Message("cli.no-room", columns=dropped).text())
 
 
 def _fitted(widths: dict[str, int], least: dict[str, int], text: list[str], room: int) -> dict[str, int]:

@@ -91,8 +91,7 @@ class DocumentCollector:
             metadata = pl.DataFrame(fields, {"id": pl.UInt32, "field": pl.String, "value": pl.String}, orient="row")
             metadata = metadata.group_by("id").agg(metadata=pl.struct("field", "value"))
             table = table.drop("metadata").with_row_index("id").join(metadata, "id", "left", maintain_order="left")
-        return Documents(
-            table.select(DOCUMENTS.names()),
-            pl.DataFrame(segments, SEGMENT_IDS, orient="row"),
-            account.as_table(self.files),
-        )
+        files = account.as_table(self.files)
+        detected = pl.col("name").replace_strict(files["file"], files["lang"], default=None, return_dtype=pl.String)
+        table = table.select(DOCUMENTS.names()).with_columns(pl.col("lang").fill_null(detected))
+        return Documents(table, pl.DataFrame(segments, SEGMENT_IDS, orient="row"), files)

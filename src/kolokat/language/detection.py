@@ -1,12 +1,15 @@
-"""Tell a text's language from its common words."""
+"""Identify a text's language from its common words."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
 import polars as pl
 
 from kolokat.language.descriptions import DATA, alternatives, description
 from kolokat.language.folding import lower, normalise
+from kolokat.runtime.arrays import Floats, Ints, Mask
 
 SAMPLE_CHARACTERS = 40_000
 # Zipf values, the logarithm of a word's count in 10⁹ words: that of a word outside a language's list, that above
@@ -22,32 +25,51 @@ _MIXED = 0.35
 _SCRIPTS = {"Armenian": "hy", "Georgian": "ka", "Malayalam": "ml"}
 # Languages too alike for a passage to be told apart.
 _ALIKE = ({"id", "ms"}, {"da", "nb", "nn"}, {"es", "gl", "ast", "pt"}, {"en", "enm"}, {"el", "grc"})
+# Languages whose documents never exclude each other.
+_CLOSE = ({"hr", "bs", "sr"}, {"da", "nb", "nn"}, {"id", "ms"})
+# A text in one language may quote another in this share of its passages.
+_QUOTED = 0.1
+_BATCH = 5000
 
 
 def detect(sample: str) -> str | None:
-    """The code of the sample's language; None if it is too short, mixed, or in a language that is not known."""
-    text = pl.select(lower(normalise(pl.lit(_spread(sample))))).to_series()
-    words = text.str.replace_many({"ς": "σ", "ß": "ss"}).str.extract_all(r"[\p{L}\p{M}]+").explode().drop_nulls()
-    for script, sole in _SCRIPTS.items():
-        if 2 * int(words.str.contains(rf"^\p{{{script}}}").sum()) > len(words):
-            return sole
-    frame = words.to_frame("word").with_row_index("passage").with_columns(pl.col("passage") // _PASSAGE_WORDS)
-    # A word that a passage repeats tells no more for that, and single letters are as often symbols.
-    hits = frame.unique().join(_common_words(), on="word")
-    hits = hits.with_columns(pl.col("odds") / pl.when(pl.col("word").str.len_chars() == 1).then(2).otherwise(1))
-    if hits.is_empty():
+    """Return the code of the sample's language; None if it is too short, mixed, or in a language that is not known."""
+    words = _words([_spread(sample)])
+    code = _winners(words, 1)[0]
+    if code is None:
         return None
-    code = _winner(hits)
-    if code is None or _is_mixed(code, hits):
+    alike = next((group for group in _ALIKE if code in group), {code})
+    leads = _passage_leads(words, alike, stop_words=True)["lead"]
+    foreign, native = int((leads < -2 * _LEAST_LEAD).sum()), int((leads >= 0).sum())
+    if foreign > _MIXED * (foreign + native):
         return None
-    known = words.is_in(_common_words().filter(code=code)["word"].implode())
-    if int(known.sum()) < _LEAST_KNOWN * len(words):
-        return None
-    return _standard(" ".join(words)) if code == "hr" else code
+    return _standard(" ".join(words["word"])) if code == "hr" else code
+
+
+def identify(samples: Sequence[str]) -> list[str | None]:
+    """Identify the language of many samples at once; None where it is doubtful. Latin bs and sr count as hr."""
+    batches = (samples[start : start + _BATCH] for start in range(0, len(samples), _BATCH))
+    return [code for batch in batches for code in _winners(_words(batch), len(batch))]
+
+
+def lack_language(samples: Sequence[str], lang: str) -> list[bool]:
+    """Tell for each sample whether hardly any of its passages is in `lang` or a language close to it."""
+    close = {code for code in _languages() if are_close(code, lang)}
+    shares: dict[int, float] = {}
+    for start in range(0, len(samples), _BATCH):
+        leads = _passage_leads(_words(samples[start : start + _BATCH]), close, stop_words=lang in _unmeasured())
+        shares |= dict(leads.group_by(pl.col("sample") + start).agg((pl.col("lead") > _LEAST_LEAD).mean()).rows())
+    return [shares.get(sample, 0) <= _QUOTED for sample in range(len(samples))]
+
+
+def are_close(one: str, other: str) -> bool:
+    """Tell whether documents in two languages belong in one corpus, or cannot be told apart surely."""
+    pair = {one, other}
+    return one == other or any(pair <= group for group in (*_CLOSE, *(_ALIKE if pair & _unmeasured() else ())))
 
 
 def _spread(sample: str) -> str:
-    """Pieces from all over a long sample."""
+    """Cut a long sample down to pieces from all over it."""
     if len(sample) <= SAMPLE_CHARACTERS:
         return sample
     pieces = 40
@@ -55,44 +77,84 @@ def _spread(sample: str) -> str:
     return " ".join(sample[start : start + SAMPLE_CHARACTERS // pieces] for start in starts)
 
 
+def _words(samples: Sequence[str]) -> pl.DataFrame:
+    """Split samples into a row a token: the index of its `sample`, and the `word` in lower case."""
+    text = lower(normalise(pl.col("word"))).str.replace_many({"ς": "σ", "ß": "ss"})
+    frame = pl.DataFrame({"word": samples}, {"word": pl.String}).with_row_index("sample")
+    return frame.with_columns(text.str.extract_all(r"[\p{L}\p{M}]+")).explode("word").drop_nulls()
+
+
 @cache
 def _common_words() -> pl.DataFrame:
     table = pl.read_parquet(DATA / "common_words.parquet")
-    zipf = pl.col("zipf")
-    return table.select("word", "code", odds=zipf.fill_null(_ASSUMED) - _UNLISTED, measured=zipf.is_not_null())
+    zipf, code = pl.col("zipf"), pl.col("code").cast(pl.Enum(table["code"].unique().sort()))
+    return table.select("word", code, odds=zipf.fill_null(_ASSUMED) - _UNLISTED, measured=zipf.is_not_null())
 
 
-def _winner(hits: pl.DataFrame) -> str | None:
-    odds = pl.col("odds")
-    scores = hits.group_by("code").agg(
-        pl.col("measured").first(),
-        all=odds.sum(),
-        stop=odds.filter(odds >= _STOP - _UNLISTED).clip(0, _ASSUMED - _UNLISTED).sum(),
-    )
-    # Some languages have only their stop words listed, so against those only stop words count.
-    by_stop_words = scores.sort("stop", "measured", "code", descending=True)
-    if not by_stop_words["measured"][0] and (code := _leader(by_stop_words, "stop")):
-        return code
-    return _leader(scores.filter("measured").sort("all", "code", descending=True), "all")
+@cache
+def _languages() -> list[str]:
+    return _common_words()["code"].unique().sort().to_list()
 
 
-def _leader(ranked: pl.DataFrame, score: str) -> str | None:
-    first, second, *_ = *ranked[score].head(2), 0, 0
-    return ranked["code"][0] if first - second >= _LEAST_LEAD else None
+@cache
+def _unmeasured() -> set[str]:
+    """Return the languages that have only their stop words listed, without frequencies."""
+    return set(_common_words().filter(~pl.col("measured"))["code"].unique())
 
 
-def _is_mixed(code: str, hits: pl.DataFrame) -> bool:
-    hits = hits.filter(pl.col("odds") >= _STOP - _UNLISTED)
-    scores = hits.group_by("passage", "code").agg(pl.sum("odds"))
-    own = pl.col("code").is_in([code, *(other for group in _ALIKE if code in group for other in group)])
-    lead = pl.col("odds").filter(~own).max().fill_null(0) - pl.col("odds").filter(own).max().fill_null(0)
-    leads = scores.group_by("passage").agg(lead=lead)["lead"]
-    foreign, native = int((leads > 2 * _LEAST_LEAD).sum()), int((leads <= 0).sum())
-    return foreign > _MIXED * (foreign + native)
+def _scores(words: pl.DataFrame, groups: int) -> list[Floats]:
+    """Sum the log odds of all listed words, those of the stop words, and the listed tokens.
+
+    `words` has a `group` below `groups` for each `word`. The sums are indexed by group and language.
+    """
+    # A word that a passage repeats tells no more for that, and single letters are as often symbols.
+    types = words.group_by("group", "word").len().with_columns(is_letter=pl.col("word").str.len_chars() == 1)
+    cell = pl.col("group").cast(pl.Int64) * len(_languages()) + pl.col("code").to_physical()
+    odds = pl.col("odds") / (1 + pl.col("is_letter").cast(pl.Float32))
+    hits = types.lazy().join(_common_words().lazy(), on="word").select(cell, odds, "len").collect()
+    cells, weights, counts = (column.to_numpy() for column in hits)
+    stop = np.minimum(weights, _ASSUMED - _UNLISTED) * (weights >= _STOP - _UNLISTED)
+    sums = [
+        np.bincount(cells, each, groups * len(_languages())).reshape(groups, -1) for each in (weights, stop, counts)
+    ]
+    # The order of the additions varies, and must not break a tie.
+    return [np.asarray(each.round(3), np.float64) for each in sums]
+
+
+def _winners(words: pl.DataFrame, samples: int) -> list[str | None]:
+    odds, stop, known = _scores(words.rename({"sample": "group"}), samples)
+    is_measured = ~np.isin(_languages(), [*_unmeasured()])
+    (by_all, leads_all), (by_stop, leads_stop) = _leaders(odds * is_measured), _leaders(stop)
+    # Against a language that has only its stop words listed, only stop words count.
+    use_stop = leads_stop & ~is_measured[by_stop]
+    best, tokens = np.where(use_stop, by_stop, by_all), np.bincount(words["sample"].to_numpy(), minlength=samples)
+    is_sure = (use_stop | leads_all) & (known[np.arange(samples), best] >= _LEAST_KNOWN * tokens)
+    codes = np.where(is_sure, np.array(_languages(), object)[best], np.array(None))
+    rare = words.filter(pl.col("word") >= "\u0531")  # Armenian, the first of the scripts
+    for script, sole in _SCRIPTS.items() if len(rare) else ():
+        in_script = rare.filter(pl.col("word").str.contains(rf"^\p{{{script}}}"))["sample"].to_numpy()
+        codes[2 * np.bincount(in_script, minlength=samples) > tokens] = sole
+    return codes.tolist()
+
+
+def _leaders(scores: Floats) -> tuple[Ints, Mask]:
+    """Find each row's best language, and whether it leads the next by enough."""
+    second, first = np.partition(scores, -2)[:, -2:].T
+    return scores.argmax(1), first - second >= _LEAST_LEAD
+
+
+def _passage_leads(words: pl.DataFrame, own: set[str], *, stop_words: bool) -> pl.DataFrame:
+    """For each passage with a listed word: its `sample`, and the `lead` of the `own` languages over all others."""
+    passage = pl.int_range(pl.len()).over("sample") // _PASSAGE_WORDS
+    words = words.with_columns(group=pl.struct("sample", passage=passage).rle_id())
+    passages = words.unique("group", maintain_order=True).select("sample")
+    scores, is_own = _scores(words, max(len(passages), 1))[stop_words][: len(passages)], np.isin(_languages(), [*own])
+    leads = (scores * is_own).max(1) - (scores * ~is_own).max(1)
+    return passages.with_columns(lead=leads).filter(scores.sum(1) > 0)
 
 
 def _standard(text: str) -> str:
-    """Croatian, Serbian or Bosnian, for words in lower case. Croatian unless something speaks against it."""
+    """Tell hr, bs and sr apart by words in lower case. It is Croatian unless something speaks against it."""
     ekavian, ijekavian, eastern, western = (
         len(set(re.findall(rf"(?<!\S)(?:{alternatives(description('hr')['standards'][name])})(?!\S)", text)))
         for name in ("ekavian", "ijekavian", "eastern", "western")

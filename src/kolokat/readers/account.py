@@ -2,13 +2,26 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 import polars as pl
 
-from kolokat.messages import Message
+from kolokat.messages import Message, inform, warn
+from kolokat.readers.format import FOREIGN
+
+_NAMED = 5
 
 Status = Literal["read", "copy", "other-language", "scanned", "empty", "unreadable", "no-reader", "excluded"]
+
+_SUMMARIES = {
+    "copy": "account.copies",
+    "other-language": "account.other-languages",
+    "scanned": "account.scans",
+    "empty": "account.empty",
+    "no-reader": "account.no-reader",
+    "excluded": "account.excluded",
+}
 
 
 class FileRecord(NamedTuple):
@@ -40,15 +53,38 @@ def as_table(records: Iterable[FileRecord]) -> pl.DataFrame:
 def listing(files: pl.DataFrame, documents: pl.DataFrame, language: str = "en") -> pl.DataFrame:
     """`as_table`'s frame for users, with notes in `language`. `documents` has each document's `name` and `words`."""
     name = pl.col("name")
-    # A file's documents are named FILE, FILE#ROW_OR_ID or FILE/ATTACHMENT.
-    shorter = [name, *(name.str.replace(end, "") for end in ("#[^#]*$", "/[^/]*$", "#.*", "/[^/]*/[^/]*$"))]
-    file = pl.coalesce(pl.when(each.is_in(files["file"].implode())).then(each) for each in shorter)
+    # A file's documents are named FILE, or FILE#ROW_OR_ID.
+    shorter = [name, name.str.replace("#[^#]*$", ""), name.str.replace("#[^/]*$", "")]
+    # An index of an earlier version has no records.
+    file = pl.coalesce(*(pl.when(each.is_in(files["file"].implode())).then(each) for each in shorter), shorter[-1])
     sizes = documents.group_by(file=file).agg(pl.sum("words").cast(pl.Int64), documents=pl.len().cast(pl.Int64))
     notes = [stored and ". ".join(each.text(language) for each in _from_json(stored)) for stored in files["messages"]]
-    joined = files.with_columns(note=pl.Series(notes, dtype=pl.String)).join(
-        sizes, on="file", how="left", maintain_order="left"
-    )
+    joined = files.with_columns(note=pl.Series(notes, dtype=pl.String)).join(sizes, "file", "full", coalesce=True)
+    joined = joined.with_columns(pl.col("status").fill_null("read")).sort("file")
     return joined.select("file", "status", "words", "lang", "documents", "copy_of", "scanned_pages", "note")
+
+
+def summarise(files: pl.DataFrame) -> None:
+    """Name the first files of each kind that was left out. Unreadable ones were named when they were met."""
+    is_document = pl.col("file").str.to_lowercase().str.extract(r"(\.\w+)$").is_in([*FOREIGN]).fill_null(False)
+    left_out = files.filter(pl.col("status") != "read").sort(~is_document, "file")
+    for status, code in _SUMMARIES.items():
+        if len(part := left_out.filter(status=status)):
+            names: list[object] = [
+                Message("account.copy-of", name=name, original=original)
+                if original
+                else name + f" ({lang})" * bool(lang)
+                for name, lang, original in part.head(_NAMED).select("file", "lang", "copy_of").rows()
+            ]
+            names += [Message("account.more", count=len(part) - _NAMED)] * (len(part) > _NAMED)
+            is_expected = status in ("no-reader", "excluded") and part.filter(is_document).is_empty()
+            (inform if is_expected else warn)(code, names=names)
+
+
+def page_ranges(pages: Sequence[int]) -> list[str]:
+    """Write ascending page numbers as "2" and "7-9"."""
+    runs = ([page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0]))
+    return [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
 
 
 def _as_json(messages: Sequence[Message]) -> str:

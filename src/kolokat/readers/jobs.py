@@ -1,20 +1,23 @@
-"""One file's way to its documents: opened, unpacked, matched to a format, and parsed here or in another process."""
+"""Open and unpack files, match each to a format, and parse it here or in another process."""
 
+import re
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from functools import partial
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from kolokat.errors import InputError
+from kolokat.messages import Message
 from kolokat.readers import archives
+from kolokat.readers.account import FileRecord, page_ranges
 from kolokat.readers.document import Document, Text
-from kolokat.readers.format import FOREIGN, HEAD, File, Format, NoText, by_content, by_suffix
+from kolokat.readers.format import FOREIGN, HEAD, File, Format, NoText, Scanned, by_content, by_suffix, choose
 from kolokat.readers.options import Options
-from kolokat.readers.sources import Source, is_wanted, printable
+from kolokat.readers.sources import Source, is_wanted, printable, without_reader
 
 # Starting processes takes about this many seconds, so they start only once as much has gone into slow formats,
 _POOL_AFTER = 0.4
@@ -23,67 +26,95 @@ _LARGE = 1 << 20
 # A file of this size or more is streamed, if its format allows, in blocks of this size.
 BLOCK = 8 << 20
 _JOINED = 16 << 20
-_PREVIEW = 1 << 18
-_PREVIEW_ROWS = 5000
 _WAITING_BYTES = 256 << 20
+_VISIBLE = re.compile(rb"[^\s\xc2\xa0]")
 
 
 class Outcome(NamedTuple):
-    suffix: str = ""
-    documents: list[Document] | None = None
-    warnings: Iterable[object] = ()
-    error: InputError | None = None
-    passed_over: bool = False
-    # Bytes of input that are done with.
+    """Documents of one file, or of several small ones that were joined."""
+
+    documents: Sequence[Document] = ()
+    # Those of the files that end here, so none for a piece of a streamed file.
+    records: Sequence[FileRecord] = ()
+    # The bytes of input that are done with.
     size: int = 0
-    # Whether it is one of several that a streamed file gives.
-    streamed: bool = False
-    # What was given of that file before the error.
-    kept: str = ""
 
 
 class Job(NamedTuple):
+    """A file that is opened and matched to a format, but not yet parsed."""
+
     format: Format
     file: File
     suffix: str
+    size: int = 0
 
     def run(self) -> Outcome:
         try:
-            documents = self.format.read(self.file)
-            most = _PREVIEW_ROWS if self.file.options.preview and self.file.more else None
-            return Outcome(self.suffix, list(islice(documents, most)), self.file.warnings)
+            documents = list(self.format.read(self.file))
         except InputError as error:
-            return self._failed(error)
+            return Outcome((), [self._failed(error)], self.size)
+        return Outcome(documents, [self._record(any(map(_has_text, documents)))], self.size)
 
     def stream(self) -> Iterator[Outcome]:
-        kept, unit = 0, ""
+        """Parse a large file a piece at a time."""
+        kept, unit, has_text = 0, "", False
         try:
             for document in self.format.read(self.file):
-                warnings, self.file.warnings = self.file.warnings, []
-                yield Outcome(self.suffix, [document], warnings, streamed=True)
+                yield Outcome([document])
+                has_text = has_text or _has_text(document)
                 if not isinstance(document, Text):
-                    kept, unit = kept + len(document.table), "tokens"
+                    kept, unit = kept + len(document.table), "inputs.tokens"
                 elif document.name == self.file.name:
-                    kept, unit = kept + len(document.utf8), "bytes of text"
+                    kept, unit = kept + len(document.utf8), "inputs.bytes"
                 else:
-                    kept, unit = kept + 1, "documents"
-            yield Outcome(self.suffix, [], self.file.warnings)
+                    kept, unit = kept + 1, "inputs.documents"
+            record = self._record(has_text)
         except (InputError, OSError) as error:
-            failure = error if isinstance(error, InputError) else _unreadable(self.file.name, error)
-            yield Outcome(error=failure, kept=f"{kept:,} {unit}") if unit else self._failed(failure)
+            record = _unreadable(self.file.name, error)
+            if unit:
+                partly = Message("account.partly-kept", kept=Message(unit, count=kept))
+                record = record._replace(messages=[*record.messages, partly])
+            elif isinstance(error, InputError):
+                record = self._failed(error)
+        yield Outcome((), [record])
 
-    def _failed(self, error: InputError) -> Outcome:
-        if not self.file.named and (isinstance(error, NoText) or not self.suffix):
-            return Outcome(self.suffix, passed_over=True)
-        return Outcome(self.suffix, error=error)
+    def _record(self, has_text: bool) -> FileRecord:
+        file = self.file
+        messages = [each if isinstance(each, Message) else Message(each) for each in file.warnings]
+        if file.scanned_pages:
+            pages = {"pages": page_ranges(file.scanned_pages), "count": len(file.scanned_pages), "all": file.page_count}
+            messages.append(Message("account.scanned-pages", name=file.name, **pages))
+        return FileRecord(file.name, "read" if has_text else "empty", None, None, file.scanned_pages, messages)
+
+    def _failed(self, error: InputError) -> FileRecord:
+        if isinstance(error, Scanned):
+            return FileRecord(self.file.name, "scanned", None, None, self.file.scanned_pages, [error.message])
+        # A file without a suffix is more often a program than a damaged text.
+        is_text = self.suffix or error.message.code == "tables.stray-byte"
+        if not self.file.named and (isinstance(error, NoText) or not is_text):
+            return FileRecord(self.file.name, "no-reader", messages=[error.message])
+        return _unreadable(self.file.name, error)
+
+
+def name_of(job: Job | Outcome) -> str:
+    return job.file.name if isinstance(job, Job) else job.records[0].file if job.records else ""
+
+
+def _has_text(document: Document) -> bool:
+    return bool(_VISIBLE.search(document.utf8) if isinstance(document, Text) else len(document.table))
+
+
+def _unreadable(name: str, error: InputError | OSError) -> FileRecord:
+    if isinstance(error, OSError):
+        error = InputError("inputs.disk-failed", name=name, cause=error.strerror or str(error))
+    return FileRecord(name, "unreadable", messages=[error.message])
 
 
 def jobs_of(source: Source, options: Options) -> Iterator[Job | Outcome]:
-    """A job for each file in `source`; or, where there is nothing to parse, the outcome.
+    """Yield a job for each file in `source`; or, where there is nothing to parse, the outcome.
 
-    A streamed file is parsed here, while it is open, and gives an outcome for each piece.
+    A job whose file has `more` can be run only until the next one is asked for.
     """
-    done = 0
     try:
         with source.open() as stream:
             suffix = source.suffix
@@ -91,60 +122,65 @@ def jobs_of(source: Source, options: Options) -> Iterator[Job | Outcome]:
                 head = stream.read(HEAD)
                 stream.seek(0)
                 suffix = archives.packing_of(head) if by_content(head).by_line else ""  # DOCX is a zip too
-            members: Iterable[archives.Member | InputError]
-            if suffix in archives.SUFFIXES:
-                members = archives.unpack(source.name, suffix, stream)
-            else:
-                members = [archives.Member(source.name, suffix, stream.read, False, source.size)]
-            for member in members:
-                try:
-                    if isinstance(member, InputError):
-                        raise member
-                    job = _job(member, source.named and not member.listed, options)
-                except InputError as error:
-                    job = Outcome(error=error)
-                if isinstance(job, Outcome) or job.file.more is None or options.preview:
-                    yield job
+            if suffix not in archives.SUFFIXES or not source.size:
+                member = archives.Member(source.name, suffix, stream.read, False, source.size)
+                yield _job(member, source.named, options)._replace(size=source.size)
+                return
+            names: dict[str, int] = {}
+            done = 0
+            for inner in archives.unpack(source.name, suffix, stream):
+                if isinstance(inner, InputError):
+                    yield Outcome((), [_unreadable(inner.message.values.get("name", source.name), inner)])
                     continue
-                for outcome in job.stream():
-                    yield outcome
-                    if outcome.streamed and (reached := min(stream.tell(), source.size)) > done:
-                        yield Outcome(size=reached - done)
-                        done = reached
-    except InputError as error:
-        yield Outcome(error=error)
-    except OSError as error:
-        yield Outcome(error=_unreadable(source.name, error))
-    if source.size > done:
-        yield Outcome(size=source.size - done)
+                job = _job(inner._replace(name=distinct(inner.name, names)), source.named and not inner.listed, options)
+                reached = max(done, min(stream.tell(), source.size)) if inner.listed else source.size
+                yield job._replace(size=reached - done)
+                done = reached
+            yield Outcome(size=source.size - done)
+    except (InputError, OSError) as error:
+        yield Outcome((), [_unreadable(source.name, error)])
 
 
-def _unreadable(name: str, error: OSError) -> InputError:
-    return InputError(f"{name}: cannot be read ({error.strerror or error}); check the disk or share")
+def distinct(name: str, seen: dict[str, int]) -> str:
+    """Number a name that was seen before. An archive may hold a name twice, and a corpus file an id."""
+    seen[name] = count = seen.get(name, 0) + 1
+    return name if count == 1 else distinct(f"{name} ({count})", seen)
 
 
 def _job(member: archives.Member, named: bool, options: Options) -> Job | Outcome:
     name, suffix = printable(member.name), member.suffix
     if not named and not is_wanted(suffix):
-        return Outcome(suffix, passed_over=True)
-    if suffix in FOREIGN:
-        raise InputError(f"{name}: {suffix} files cannot be read; save it as DOCX, PDF or text, or pack it as zip")
-    format = by_suffix().get(suffix)
-    head = b"" if format else member.read(HEAD)
-    format = format or by_content(head)
-    if not named and format.by_line and bytes(8) in head:  # a program, say, which may be huge
-        return Outcome(suffix, passed_over=True)
-    if options.preview and format.by_line:
-        data = head + member.read(_PREVIEW)
-        if len(data) >= _PREVIEW and 0 not in data:  # UTF-16 is cut well as it is
-            data = data[: data.rfind(b"\n") + 1 or data.rfind(b" ") + 1]
-    elif format.streams and (member.size is None or member.size >= BLOCK):
-        data = head + member.read(BLOCK)
-        if len(data) >= BLOCK:
-            return Job(format, File(name, data, options, named, more=iter(partial(member.read, BLOCK), b"")), suffix)
-    else:
-        data = head + member.read(-1)
-    return Job(format, File(name, data, options, named), suffix)
+        return Outcome((), [without_reader(name, suffix)])
+    try:
+        format = by_suffix().get(suffix)
+        head = b"" if format else member.read(HEAD)
+        format = format or choose(name, suffix, head)
+        if not named and format.by_line and bytes(8) in head:  # a program, say, which may be huge
+            return Outcome((), [without_reader(name, suffix)])
+        may_stream = format.streams and (member.size is None or member.size >= BLOCK)
+        data = head + member.read(BLOCK if may_stream else -1)
+    except NoText as error:
+        return Outcome((), [FileRecord(name, "unreadable" if named else "no-reader", messages=[error.message])])
+    except InputError as error:
+        return Outcome((), [_unreadable(name, error)])
+    more = iter(partial(member.read, BLOCK), b"") if may_stream and len(data) >= BLOCK else None
+    return Job(
+        format if data or format.by_line else by_suffix()[".txt"], File(name, data, options, named, more=more), suffix
+    )
+
+
+def stream_large(jobs: Iterable[Job | Outcome]) -> Iterator[Job | Outcome]:
+    """Parse each large file here, while it is open, into an outcome for each piece."""
+    for job in jobs:
+        if isinstance(job, Outcome) or job.file.more is None:
+            yield job
+            continue
+        left = job.size
+        for outcome in job.stream():
+            first = outcome.documents[0] if outcome.documents else None
+            size = min(left, len(first.utf8) if isinstance(first, Text) else BLOCK if first else left)
+            yield outcome._replace(size=size)
+            left -= size
 
 
 def join_small(jobs: Iterable[Job | Outcome]) -> Iterator[Job | Outcome]:
@@ -153,7 +189,7 @@ def join_small(jobs: Iterable[Job | Outcome]) -> Iterator[Job | Outcome]:
     run_layout: object = None
     size = 0
     for job in jobs:
-        if isinstance(job, Outcome) and (job.size or job.passed_over):  # their place in the order does not matter
+        if isinstance(job, Outcome) and not job.documents:  # their place in the order does not matter
             yield job
             continue
         layout, utf8 = None, b""
@@ -179,16 +215,18 @@ def _run_joined(run: list[tuple[Job, bytes]]) -> Iterator[Job | Outcome]:
         lines = accumulate((utf8.count(b"\n") for _, utf8 in run), initial=1)
         parts = [(job.file.name, line) for (job, _), line in zip(run, lines, strict=False)]
         data = b"".join(utf8 for _, utf8 in run)
-        outcome = first._replace(file=File(first.file.name, data, Options(encoding="utf-8"), parts=parts)).run()
-        if not outcome.error:
-            yield outcome
+        file = File(first.file.name, data, Options(encoding="utf-8"), parts=parts)
+        documents, (record,), _ = first._replace(file=file).run()
+        if record.status == "read":
+            others = [FileRecord(job.file.name, "read") for job, _ in run[1:]]
+            yield Outcome(documents, [record, *others], sum(job.size for job, _ in run))
             return
     # One by one, an error names its own file and line.
     yield from (job for job, _ in run)
 
 
 def run_all(jobs: Iterable[Job | Outcome], *, workers: int, several: bool) -> Generator[Outcome, None, None]:
-    """The outcomes, in the order of the jobs. `several` says that more than one job is to be expected."""
+    """Run the jobs, and yield their outcomes in order. `several` says that more than one job is to be expected."""
     pool: Any = None
     waiting: deque[tuple[Job | Outcome, Future[Outcome] | None]] = deque()
     spent = 0.0
@@ -213,7 +251,7 @@ def run_all(jobs: Iterable[Job | Outcome], *, workers: int, several: bool) -> Ge
                 yield job
                 continue
             waiting.append((job, future))
-            streamed = isinstance(job, Outcome) and job.streamed
+            streamed = isinstance(job, Outcome) and bool(job.documents) and not job.records
             # Enough wait that one long document does not leave the other workers idle.
             while waiting and (
                 streamed or len(waiting) > 32 * workers or held > _WAITING_BYTES or _is_ready(waiting[0][1])
@@ -224,7 +262,7 @@ def run_all(jobs: Iterable[Job | Outcome], *, workers: int, several: bool) -> Ge
         while waiting:
             yield _finish(*waiting.popleft())
     except BrokenExecutor:
-        raise InputError("a reader crashed or ran out of memory; use --workers 1 to read one file at a time") from None
+        raise InputError("inputs.reader-crashed") from None
     finally:
         if pool:
             pool.shutdown(kill_workers=True)

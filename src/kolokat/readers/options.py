@@ -26,8 +26,6 @@ class Options:
     skip_unreadable: bool = False
     keep_copies: bool = False
     keep_other_languages: bool = False
-    # Whether the start of a file is enough.
-    preview: bool = False
     # Not a keyword: an older one is used only to add to an index that has it.
     word_rule: int = WORD_RULE
 

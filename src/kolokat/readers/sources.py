@@ -1,4 +1,4 @@
-"""From what the user names to the files that are there."""
+"""Find the files that paths, folders, URLs and standard input stand for."""
 
 import io
 import os
@@ -6,15 +6,16 @@ import re
 import shutil
 import stat
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from kolokat.errors import InputError, UsageError
+from kolokat.messages import Message
 from kolokat.readers import archives
-from kolokat.readers.format import by_suffix, is_hidden, suffix_of
+from kolokat.readers.account import FileRecord
+from kolokat.readers.format import FOREIGN, by_suffix, is_hidden, suffix_of
 from kolokat.runtime.paths import TempFolder, as_path, disk_errors, is_local, is_url
 
 StrPath = str | os.PathLike[str]
@@ -48,7 +49,7 @@ class Source(NamedTuple):
             raise _refused(self.name, error) from None
 
     def portable(self) -> "Source":
-        """As a process in another folder can open it."""
+        """Return it in a form that a process in another folder can open."""
         if self.url is None:
             return self._replace(path=os.path.abspath(self.path))  # noqa: PTH100
         if self.url.startswith("memory://"):  # each process has its own
@@ -60,9 +61,9 @@ class Source(NamedTuple):
 @dataclass(frozen=True)
 class Sources:
     files: list[Source]
-    # By suffix, the files in folders that are of no text type.
-    passed_over: Counter[str]
-    # A part of the input may well hold nothing to read.
+    # The files that are not opened: those in folders that have no reader, and the excluded ones.
+    others: Sequence[FileRecord] = ()
+    # Whether it is an error if none holds text, which it is not for a part of the input.
     whole: bool = True
     # The folders that hold what pipes gave, and last as long as this does.
     scratch: list[TempFolder] = field(default_factory=list)
@@ -72,25 +73,30 @@ class Sources:
         return sum(file.size for file in self.files)
 
     def split(self, most: int) -> list["Sources"]:
-        """Runs of files of about `most` bytes each, that a process in another folder can open."""
+        """Split into runs of files of about `most` bytes each, that a process in another folder can open."""
         parts: list[Sources] = []
         size = most
         for file in self.files:
             if size >= most:
-                parts.append(Sources([], Counter() if parts else self.passed_over, whole=False))
+                parts.append(Sources([], () if parts else self.others, whole=False))
                 size = 0
             parts[-1].files.append(file.portable())
             size += file.size
         return parts
 
 
-def find(inputs: StrPath | Iterable[StrPath], *, temp_dir: StrPath | None = None) -> Sources:
-    """The files that paths, URLs, folders and "-" stand for: each once, in the order given, and in a folder by name."""
+def find(
+    inputs: StrPath | Iterable[StrPath], *, exclude: Iterable[StrPath] = (), temp_dir: StrPath | None = None
+) -> Sources:
+    """Find each file once, in the order given, and in a folder by name.
+
+    Files in `exclude` are left out, unless the user named them and nothing else.
+    """
     paths = [_local(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     if not paths:
-        raise UsageError("inputs: none given; name files or folders, or - for standard input")
+        raise UsageError("inputs.none-given")
     files: dict[str, Source] = {}
-    passed_over: dict[str, str] = {}
+    others: dict[str, FileRecord] = {}
     folders: set[str] = set()
     scratch: list[TempFolder] = []
 
@@ -101,7 +107,7 @@ def find(inputs: StrPath | Iterable[StrPath], *, temp_dir: StrPath | None = None
             elif is_wanted(source.suffix):
                 files.setdefault(key, source)
             else:
-                passed_over[key] = source.suffix
+                others[key] = without_reader(source.name, source.suffix)
 
     for path in dict.fromkeys(paths):
         if path == "-":
@@ -124,10 +130,12 @@ def find(inputs: StrPath | Iterable[StrPath], *, temp_dir: StrPath | None = None
                     files[real] = _piped(path, pipe, scratch, temp_dir)
         except OSError as error:
             raise _refused(error.filename or path, error) from None
-    others = Counter(suffix for key, suffix in passed_over.items() if key not in files)
-    if not files:
-        raise nothing_to_read(printable(_shown(paths[0])), others)
-    return Sources(list(files.values()), others, scratch=scratch)
+    excluded = {os.path.realpath(path) for path in exclude}
+    if not all(key in excluded and source.named for key, source in files.items()):
+        others |= {key: FileRecord(files.pop(key).name, "excluded") for key in sorted(excluded & files.keys())}
+    if not files and not others:
+        raise InputError("inputs.empty-folder", name=printable(_shown(paths[0])))
+    return Sources([*files.values()], [record for key, record in others.items() if key not in files], scratch=scratch)
 
 
 def is_wanted(suffix: str) -> bool:
@@ -140,15 +148,9 @@ def printable(name: str) -> str:
     return name if name.isascii() else name.encode(errors="backslashreplace").decode()
 
 
-def tally(suffixes: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {suffix or 'without a suffix'}" for suffix, count in suffixes.most_common(8))
-
-
-def nothing_to_read(name: str, passed_over: Counter[str]) -> InputError:
-    only = f", only {tally(passed_over)}" if passed_over else ""
-    return InputError(
-        f"{name}: holds no documents{only}; name the files themselves, or a table's text column with --column"
-    )
+def without_reader(name: str, suffix: str) -> FileRecord:
+    advice = [Message(FOREIGN[suffix], name=name, suffix=suffix)] if suffix in FOREIGN else []
+    return FileRecord(name, "no-reader", messages=advice)
 
 
 def _piped(name: str, pipe: IO[bytes], scratch: list[TempFolder], temp_dir: StrPath | None) -> Source:
@@ -178,7 +180,7 @@ def _shown(place: str) -> str:
 
 
 def _list(url: str) -> list[tuple[str, Source]]:
-    """The file at `url`, or each file under it, by name."""
+    """List the file at `url`, or each file under it, by name."""
     place, shown = _remote(url), _shown(url)
     try:
         entry = place.fs.info(place.path)
@@ -186,9 +188,9 @@ def _list(url: str) -> list[tuple[str, Source]]:
             return [(shown, Source(shown, place.path, suffix_of(shown), entry["size"] or 0, True, url=url))]
         entries = place.fs.find(place.path, detail=True)
     except FileNotFoundError:
-        raise InputError(f"{shown}: no such file or folder; check the URL") from None
+        raise InputError("inputs.no-such-url", name=shown) from None
     except Exception as error:  # each protocol's package has errors of its own
-        raise InputError(f"{shown}: cannot be read ({type(error).__name__}); check the URL and your access") from error
+        raise InputError("inputs.url-failed", name=shown, cause=type(error).__name__) from error
     found = []
     for path in sorted(entries, key=lambda path: path.split("/")):
         inner = path.removeprefix(place.path).strip("/")
@@ -199,8 +201,8 @@ def _list(url: str) -> list[tuple[str, Source]]:
 
 
 def _refused(name: str, error: OSError) -> InputError:
-    remedy = "check the path" if isinstance(error, FileNotFoundError) else "check the path and its permissions"
-    return InputError(f"{printable(name)}: {(error.strerror or 'cannot be read').lower()}; {remedy}")
+    code = "inputs.no-such-file" if isinstance(error, FileNotFoundError) else "inputs.refused"
+    return InputError(code, name=printable(name), cause=(error.strerror or str(error)).lower())
 
 
 def _is_hidden(entry: os.DirEntry[str]) -> bool:
@@ -211,7 +213,7 @@ def _is_hidden(entry: os.DirEntry[str]) -> bool:
 
 
 def _walk(folder: str, real: str, seen: set[str]) -> Iterator[tuple[str, Source]]:
-    """Each file under `folder`, with its real path."""
+    """Yield each file under `folder`, with its real path."""
     if real in seen:  # named twice, or a link that leads back
         return
     seen.add(real)

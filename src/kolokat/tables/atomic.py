@@ -8,10 +8,35 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
 from kolokat.errors import InputError, UsageError
+
+# The name and status of each existing file that the running command or call is going to replace.
+_outputs: ContextVar[tuple[tuple[str, os.stat_result], ...]] = ContextVar("outputs", default=())
+
+
+@contextmanager
+def sparing_inputs(*outputs: object) -> Iterator[None]:
+    """Within the block, `check_not_output` refuses the files at `outputs`. Those that are no paths are ignored."""
+    paths = [path for path in outputs if isinstance(path, str | os.PathLike) and os.path.isfile(path)]  # noqa: PTH113
+    filled = [(str(path), status) for path in paths if (status := Path(path).stat()).st_size]
+    token = _outputs.set((*_outputs.get(), *filled))
+    try:
+        yield
+    finally:
+        _outputs.reset(token)
+
+
+def check_not_output(*inputs: str | os.PathLike[str] | int) -> None:
+    """Refuse to go on if one of these paths or file descriptors is, by any name or link, a file to be replaced."""
+    for output, status in _outputs.get():
+        for each in inputs:
+            with suppress(OSError):
+                if os.path.samestat(status, os.stat(each)):  # noqa: PTH116
+                    raise UsageError("tables.is-input", path=output)
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

@@ -12,6 +12,7 @@ import polars as pl
 import polars.selectors as cs
 
 from kolokat.errors import InputError
+from kolokat.tables.atomic import check_not_output
 from kolokat.tables.decoding import to_utf8
 from kolokat.tables.delimited import read_delimited
 from kolokat.tables.frames import Frame, as_polars
@@ -117,6 +118,8 @@ def source_name(source: Source) -> str:
 
 def load(source: str | os.PathLike[str] | tuple[str, bytes], name: str) -> tuple[bytes, str]:
     """Return the unpacked bytes, and the extension that tells their format."""
+    if not isinstance(source, tuple):
+        check_not_output(source)
     try:
         data = source[1] if isinstance(source, tuple) else Path(source).read_bytes()
     except OSError as error:

@@ -40,7 +40,11 @@ def read_workbook(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
     sheets = {title: rows for title, rows in _sheets(data, wanted.name).items() if rows}
     if not sheets:
         return None
-    title, *others = [title for title, rows in sheets.items() if find_header(_head(rows), wanted)] or sheets
+    heads = {title: _head(rows) for title, rows in sheets.items()}
+    headers = {title: head[row] for title, head in heads.items() if (row := find_header(head, wanted))}
+    # Where no column is required, any sheet has a header. A "Read me" has no known name in it, and little text.
+    by_size = sorted(headers, key=lambda title: -sum(len(cell) for row in heads[title].values() for cell in row))
+    title, *others = [title for title in headers if wanted.found(headers[title])] or by_size or sheets
     if others := [other for other in others if other != SETTINGS]:
         warn("tables.other-sheets", name=wanted.name, sheet=title, others=[*map(repr, others)])
     return _table(sheets[title], wanted)

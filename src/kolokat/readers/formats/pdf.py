@@ -18,7 +18,6 @@ from kolokat.readers.page_layout import Line, Page
 
 # PDFium is not thread-safe.
 _LOCK = threading.Lock()
-_PREVIEW_PAGES = 8
 # PDFium gives a hyphen at the end of a line a code of its own, and no line break after it.
 _HYPHENS = "\x02\ufffe\u00ad"
 _WORD = re.compile(rf"[^\s{_HYPHENS}]+[{_HYPHENS}]?")
@@ -51,8 +50,7 @@ def read(file: File) -> list[Text]:
     try:
         with _LOCK, closing(pdfium.PdfDocument(file.data)) as document:
             file.page_count = len(document)
-            step = max(len(document) // _PREVIEW_PAGES, 1) if file.options.preview else 1
-            for number in range(0, len(document), step):
+            for number in range(len(document)):
                 with closing(document[number]) as page:
                     found.append(_page(page))
                     scanned.append(_is_scanned(page, found[-1]))
@@ -60,7 +58,7 @@ def read(file: File) -> list[Text]:
         if "password" in str(error).lower():
             raise InputError("formats.locked", name=file.name) from None
         raise InputError("formats.damaged", name=file.name, kind="PDF") from None
-    file.scanned_pages = [place * step + 1 for place, is_scanned in enumerate(scanned) if is_scanned]
+    file.scanned_pages = [place + 1 for place, is_scanned in enumerate(scanned) if is_scanned]
     if any(scanned) and all(is_scanned or not page.lines for page, is_scanned in zip(found, scanned, strict=True)):
         raise Scanned("formats.scanned", name=file.name)
     text = "\n\n".join("\n".join(lines) for lines in page_layout.paragraphs(found))

@@ -14,6 +14,7 @@ from kolokat.errors import InputError, UsageError
 from kolokat.readers.document import Document, Text
 from kolokat.readers.format import HEAD, File, Format, NoText, suffix_of
 from kolokat.readers.pieces import Pieces
+from kolokat.readers.webpage import text_of
 from kolokat.tables.delimited import sniff
 from kolokat.tables.layout import Wanted
 from kolokat.tables.unpacking import check_size
@@ -22,6 +23,10 @@ from kolokat.tables.unpacking import check_size
 _NAMES = ("text", "tekst", "texte", "body", "content")
 # The mean number of words a cell that makes a column running text.
 _PROSE = 4
+_HTML = (
+    r"(?i)</(?:p|div|span|a|b|i|u|em|strong|font|li|td|h[1-6])>|<(?:br|p|img)(?:\s[^<>]*|/)?>"
+    r"|&(?:amp|nbsp|quot|[lr][sd]quo|#\d+);"
+)
 _JSON_LINES = (".jsonl", ".ndjson")
 _DELIMITED = (".csv", ".tsv")
 LONGEST_ROW = 256 << 20
@@ -103,8 +108,19 @@ def _texts(file: File, rows: pl.DataFrame, skipped: int) -> Iterator[Document]:
             return iter(documents_of(items))
         except (UsageError, ValueError, TypeError, KeyError):
             raise InputError("inputs.mixed-lists", name=file.name) from None
-    texts = rows.cast({pl.String: pl.Binary}).drop_nulls()
-    return (Text(f"{file.name}#{row + skipped}", text) for row, text in texts.iter_rows())
+    rows = rows.drop_nulls()
+    if rows.is_empty():
+        return iter(())
+    texts = rows.select(pl.first(), pl.last().cast(pl.Binary), is_html=pl.last().str.contains(_HTML))
+    return (
+        Text(f"{file.name}#{row + skipped}", _shown(text, f"{file.name}#{row + skipped}") if is_html else text)
+        for row, text, is_html in texts.iter_rows()
+    )
+
+
+def _shown(cell: bytes, name: str) -> bytes:
+    """Turn a cell of HTML, as shops and blogs export them, into the text that it shows. Blank lines still part it."""
+    return text_of(re.sub(rb"\n\s*\n", b"<p>", cell), name=name).encode()
 
 
 def _same_column(file: File, column: str, *, is_json: bool) -> pl.DataFrame:

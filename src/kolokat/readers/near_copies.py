@@ -1,0 +1,89 @@
+"""Find office documents that are nearly the same, such as a report and its PDF.
+
+Each is compared with a few that share its rarest word pairs and names, so the time grows with the number of documents.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from kolokat.language.folding import lower, normalise
+from kolokat.runtime.arrays import Ints
+
+# Editable formats come first, as they keep paragraphs whole: of two copies, the earlier kind is kept.
+OFFICE = (*".docx .docm .dotx .odt .ott .doc .rtf .pptx .pptm .ppsx .potx .odp .otp .ppt .pps".split(), ".pdf")  # noqa: SIM905
+# The share of a document's word pairs that its copy may lack. Another format adds headings, hyphens and list marks,
+# and moves notes and cells, so there one of the two may have more of its own.
+EDITED, CONVERTED, ADDED_BY_LAYOUT = 0.02, 0.05, 0.10
+# A template is filled in with names and numbers. Two documents differ if each has this many that the other lacks.
+OWN_NAMES = 2
+# Another format garbles one name in so many.
+_NAMES_A_SLIP = 200
+_SKETCH = 2048
+_KEYS, _POSTINGS, _COMPARED = 32, 32, 4
+
+
+class Sketch(NamedTuple):
+    """Sorted hashes that stand for a document's text."""
+
+    suffix: str
+    # The lowest hashes of its distinct pairs of adjacent words: a sample that is the same for the same pairs.
+    pairs: Ints
+    # Those of all its numbers and capitalised words.
+    names: Ints
+
+
+def sketch(text: str, suffix: str) -> Sketch:
+    tokens = pl.select(normalise(pl.lit(text)).str.extract_all(r"[\p{L}\p{M}]+|\d+").explode().drop_nulls())
+    token = pl.first()
+    hashes, is_name, is_number = tokens.select(
+        hash=lower(token).hash(), is_name=token.str.contains(r"^[\p{Lu}\d]"), is_number=token.str.contains(r"^\d")
+    )
+    words = hashes.filter(~is_number).to_numpy()
+    pairs = (words[:-1] * np.uint64(0x9E3779B97F4A7C15) + words[1:]) >> np.uint64(1)
+    return Sketch(suffix, _distinct(pairs)[:_SKETCH].copy(), _distinct(hashes.filter(is_name).to_numpy()))
+
+
+def _distinct(hashes: Ints) -> Ints:
+    return pl.Series(hashes).unique().sort().to_numpy()
+
+
+def originals(sketches: Sequence[Sketch]) -> dict[int, int]:
+    """Map the index of each near copy to that of an earlier sketch, which is itself no copy."""
+    if len(sketches) < 2:
+        return {}
+    hashes = [np.concatenate([each.pairs, each.names[:_SKETCH]]) for each in sketches]
+    keys = pl.DataFrame({"key": np.concatenate(hashes), "document": np.repeat(range(len(hashes)), [*map(len, hashes)])})
+    shared = keys.with_columns(documents=pl.len().over("key")).filter(pl.col("documents") > 1)
+    rarest = shared.group_by("document").agg(pl.col("key").sort_by("documents", "key").head(_KEYS))
+    holders: dict[int, list[int]] = defaultdict(list)
+    found = {}
+    for document, own in rarest.sort("document").iter_rows():
+        # A key that many documents hold is a template's, and points to none of them.
+        votes: dict[int, float] = defaultdict(float)
+        for others in (holders[key] for key in own if len(holders[key]) <= _POSTINGS):
+            for other in others:
+                votes[other] += 1 / len(others)
+        candidates = sorted(votes, key=votes.__getitem__, reverse=True)[:_COMPARED]
+        if same := [other for other in candidates if _nearly_same(sketches[document], sketches[other])]:
+            found[document] = same[0]
+        else:
+            for key in own:
+                holders[key].append(document)
+    return found
+
+
+def _nearly_same(one: Sketch, other: Sketch) -> bool:
+    # Both samples are complete up to the lower of their ends.
+    end = min((each.pairs[-1] for each in (one, other) if len(each.pairs) == _SKETCH), default=np.uint64(1 << 63))
+    sizes = [int(np.searchsorted(each.pairs, end, "right")) for each in (one, other)]
+    common = len(np.intersect1d(one.pairs, other.pairs, assume_unique=True))
+    least, most = sorted(1 - common / max(size, 1) for size in sizes)
+    names = min(len(one.names), len(other.names))
+    own_names = names - len(np.intersect1d(one.names, other.names, assume_unique=True))
+    if one.suffix == other.suffix:
+        return most <= EDITED and own_names < OWN_NAMES
+    return least <= CONVERTED and most <= ADDED_BY_LAYOUT and own_names < OWN_NAMES + names // _NAMES_A_SLIP

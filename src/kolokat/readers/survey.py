@@ -1,0 +1,300 @@
+"""Survey the files before they are counted: tell each one's language, and find copies.
+
+A first pass takes a few words of every file. Only a file that may be a copy or in another language is then examined
+whole. What the first pass parsed is kept for reading, as far as memory allows.
+"""
+
+import re
+from bisect import bisect
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate, compress, islice
+from typing import TypeVar
+
+from xxhash import xxh3_128
+
+from kolokat.language.detection import are_close, detect, identify, lack_language
+from kolokat.readers import near_copies
+from kolokat.readers.account import FileRecord
+from kolokat.readers.document import Document, Text
+from kolokat.readers.format import by_suffix
+from kolokat.readers.inputs import Plan, until_failure
+from kolokat.readers.jobs import Job, Outcome, jobs_of, name_of, run_all
+from kolokat.readers.options import Options
+from kolokat.readers.sources import Source, Sources
+from kolokat.runtime.executor import Executor
+from kolokat.tables.decoding import is_utf8
+
+T = TypeVar("T")
+Parsed = dict[str, list[Outcome]]
+Examine = Callable[[Sequence["_Surveyed"]], list["_Surveyed"]]
+
+# A shorter document is never left out for its language.
+LEAST_WORDS = 50
+# Parsed text may fill this share of the memory budget, up to so many bytes. The rest is parsed twice.
+HELD_SHARE, MOST_HELD = 1 / 8, 512 << 20
+# The bytes of the first sample of a file and of an archive's member, of a closer one, and of one for a whole corpus.
+_GLIMPSE, _MEMBER, _SAMPLE, _POOLED = 240, 1000, 4000, 40_000
+_SLICE = 120
+_PICKS = 200
+# An annotated file is about this many times as long as its text.
+_ANNOTATION = 10
+_NOT_TEXT = (b"PK", b"PAR1", b"\xd0\xcf\x11\xe0")
+_START = 200
+_ROWS = 5000
+_SPACES = b" \t\n\r\f\v"
+# A token of CoNLL-U or vertical text, which is found much faster than the file is parsed.
+_FORM = re.compile(rb"(?m)^(?:\d+\t)?([^<#\t\r\n]+)")
+_WORD = re.compile(r"\w+(?:['’-]\w+)*")
+
+
+@dataclass(slots=True)
+class _Surveyed:
+    """What the survey knows of a file that has text."""
+
+    name: str
+    source: Source
+    # About the bytes of its text.
+    size: int
+    sample: str
+    # The first bytes of its text, without white space.
+    start: bytes
+    is_table: bool
+    is_streamed: bool
+    sketch: near_copies.Sketch | None
+    lang: str | None = None
+    # Of all its text without white space, once it is examined.
+    digest: int | None = None
+
+    @property
+    def words(self) -> float:
+        return self.size * (self.sample.count(" ") + self.sample.count("\n") + 1) / (len(self.sample.encode()) + 1)
+
+
+def survey(
+    sources: Sources, options: Options, executor: Executor, indexed: Iterable[str] = ()
+) -> tuple[str | None, Plan]:
+    """Return the corpus's language (None if it is unclear), and the plan for reading.
+
+    `indexed` names the documents of an index that is added to. They are never left out.
+    """
+    options, indexed, plan = replace(options, code_pages=(), lexicon=None), frozenset(indexed), Plan()
+    least = max(_GLIMPSE, _POOLED // max(len(sources.files), 1))
+    first_pass = partial(_first_pass, options=options, executor=executor, least=least)
+    if executor.cluster:
+        parts = sources.split(sources.size // (2 * executor.cluster.threads))
+        files = [file for part in executor.spread(first_pass, parts, "Reading") for file in part]
+    else:
+        files = first_pass(sources, parsed=plan.parsed)
+    # Of two copies, the first in this order is kept, whatever the order of the inputs.
+    files.sort(key=lambda file: (file.name not in indexed, _rank(file), len(file.name), file.name))
+    examine = partial(_examine, options=options, parsed=plan.parsed)
+
+    copies = {} if options.keep_copies else _copies([file for file in files if not file.is_table], examine)
+    plan.left_out.update({name: FileRecord(name, "copy", copy_of=copies[name]) for name in copies.keys() - indexed})
+    files = [file for file in files if file.name not in plan.left_out]
+    if options.lang == "none" or not files:
+        return options.lang or "none", plan
+
+    _identify(files)
+    likely = options.lang or _commonest(files)
+    usual = {code for code in {file.lang for file in files} if code and likely and are_close(code, likely)}
+    _identify(examine([file for file in files if file.lang not in usual and not file.is_streamed]))
+    lang = options.lang or _corpus_language(files)
+    if lang and not options.keep_other_languages and (indexed or len(files) > 1):
+        foreign = _foreign([file for file in files if file.name not in indexed], lang, examine)
+        if indexed or len(foreign) < len(files):
+            plan.left_out.update({file.name: FileRecord(file.name, "other-language", file.lang) for file in foreign})
+    for file in files:
+        if file.lang and (file.lang == lang or _is_long(file)):
+            plan.langs[file.name] = lang if lang in ("bs", "sr") and file.lang == "hr" else file.lang
+    return lang, plan
+
+
+def _first_pass(
+    sources: Sources, *, options: Options, executor: Executor, least: int, parsed: Parsed | None = None
+) -> list[_Surveyed]:
+    """Sample `least` bytes or more of every file. `parsed` gains the sources that need not be parsed again."""
+    queued: deque[tuple[Source, Job | None]] = deque()
+
+    def jobs() -> Iterator[Job | Outcome]:
+        for source in sources.files:
+            for job in jobs_of(source, options):
+                queued.append((source, job if isinstance(job, Job) else None))
+                yield job if isinstance(job, Outcome) else _first_piece(job) if job.file.more else _unparsed(job)
+
+    held: Parsed = defaultdict(list)
+    files, unusable = [], set()
+    room = 0 if parsed is None else min(executor.budget * HELD_SHARE, MOST_HELD)
+    done, total, is_alone = 0, sources.size, len(sources.files) == 1
+    for outcome in until_failure(run_all(jobs(), workers=executor.workers, several=not is_alone), sources, options):
+        source, job = queued.popleft()
+        size = sum(map(_size, outcome.documents))
+        # A lone file is in memory anyway.
+        if (size <= room or (is_alone and not held)) and (job is None or _is_final(job, outcome)):
+            held[source.name].append(outcome)
+            room -= size
+        else:
+            unusable.add(source.name)
+        if job and outcome.records[0].status == "read":
+            files.append(_glimpse(source, job, outcome.documents, least if job.file.name == source.name else _MEMBER))
+        executor.progress("Reading", done := done + outcome.size, total)
+    if parsed is not None:
+        parsed |= {name: outcomes for name, outcomes in held.items() if name not in unusable}
+    return files
+
+
+def _unparsed(job: Job) -> Job:
+    """Take an annotated file as plain text."""
+    return job._replace(format=by_suffix()[".txt"]) if job.format.layout else job
+
+
+def _first_piece(job: Job) -> Outcome:
+    outcomes = list(islice(_unparsed(job).stream(), 1 if job.format.by_line else _ROWS))
+    documents = [document for outcome in outcomes for document in outcome.documents]
+    return Outcome(documents, outcomes[-1].records or [FileRecord(job.file.name, "read")], job.size)
+
+
+def _is_final(job: Job, outcome: Outcome) -> bool:
+    """Tell whether reading would give the same outcome. It detects a legacy encoding anew, knowing the language."""
+    data, first = job.file.data, outcome.documents and outcome.documents[0]
+    if job.file.more or job.format.layout:
+        return False
+    if job.file.options.encoding or (isinstance(first, Text) and first.utf8 is data):
+        return True
+    return job.suffix in near_copies.OFFICE or data.startswith(_NOT_TEXT) or is_utf8(data)
+
+
+def _glimpse(source: Source, job: Job, documents: Sequence[Document], least: int) -> _Surveyed:
+    is_annotated, is_streamed, suffix = bool(job.format.layout), bool(job.file.more), job.suffix
+    size = max(sum(map(_size, documents)), job.size * is_streamed) // (_ANNOTATION if is_annotated else 1)
+    sample = sample_of(documents, min(least + size // 1000, _POOLED), is_annotated=is_annotated)
+    start = _text(documents[0], _START)[: 4 * _START].translate(None, _SPACES)
+    if len(start) < _START:
+        start = b"".join(map(_text, documents[:_START])).translate(None, _SPACES)
+    sketch = None
+    if suffix in near_copies.OFFICE and not job.file.options.keep_copies:
+        sketch = near_copies.sketch(b"\n".join(map(_text, documents)).decode(), suffix)
+    is_table = job.format is by_suffix()[".csv"]
+    return _Surveyed(job.file.name, source, size, sample, start[:_START], is_table, is_streamed, sketch)
+
+
+def _examine(files: Sequence[_Surveyed], *, options: Options, parsed: Parsed) -> list[_Surveyed]:
+    """Give each file that has none a digest, and a sample from all over it. Return those files."""
+    wanted = {file.name: file for file in files if file.digest is None and not file.is_table}
+    for source in {file.source.name: file.source for file in wanted.values()}.values():
+        for job in parsed.get(source.name) or jobs_of(source, options):
+            if file := wanted.get(name_of(job)):
+                if isinstance(job, Outcome):
+                    _absorb(file, [job], is_annotated=False)
+                else:
+                    outcomes = _unparsed(job).stream() if job.file.more else [_unparsed(job).run()]
+                    _absorb(file, outcomes, is_annotated=bool(job.format.layout))
+    return [*wanted.values()]
+
+
+def _absorb(file: _Surveyed, outcomes: Iterable[Outcome], *, is_annotated: bool) -> None:
+    digest, samples = xxh3_128(), []
+    for documents, *_ in outcomes:
+        for document in documents:
+            digest.update(_text(document).translate(None, _SPACES))
+        samples.append(sample_of(documents, _SAMPLE, is_annotated=is_annotated))
+    file.digest = digest.intdigest()
+    if file.is_streamed or len(file.sample) < _SAMPLE:
+        file.sample = "\n".join(_spread(samples, _POOLED // _SAMPLE))
+
+
+def _rank(file: _Surveyed) -> int:
+    """Rank a file's format for being kept. Office formats mark their paragraphs, and PDF has to guess them."""
+    return near_copies.OFFICE.index(file.sketch.suffix) if file.sketch else len(near_copies.OFFICE) - 1
+
+
+def _copies(files: Sequence[_Surveyed], examine: Examine) -> dict[str, str]:
+    """Map the name of each copy to that of the earlier file that is kept."""
+    starts = Counter(file.start for file in files)
+    examine([file for file in files if starts[file.start] > 1])
+    firsts: dict[object, str] = {}
+    same = {file.name: firsts.setdefault(file.digest or file.name, file.name) for file in files}
+    office = [(file.name, file.sketch) for file in files if file.sketch and same[file.name] == file.name]
+    near = near_copies.originals([sketch for _, sketch in office])
+    same |= {office[copy][0]: office[original][0] for copy, original in near.items()}
+    return {name: same[original] for name, original in same.items() if original != name}
+
+
+def _identify(files: Sequence[_Surveyed]) -> None:
+    for file, lang in zip(files, identify([file.sample for file in files]), strict=True):
+        file.lang = lang
+
+
+def _commonest(files: Sequence[_Surveyed]) -> str | None:
+    """Return the language of most words, among the files that have a sure one. Close languages count together."""
+    words: dict[str, float] = defaultdict(float)
+    for file in files:
+        if file.lang:
+            words[file.lang] += file.words
+    together = {code: sum(count for other, count in words.items() if are_close(code, other)) for code in words}
+    return max(sorted(words), key=lambda code: (together[code], words[code]), default=None)
+
+
+def _corpus_language(files: Sequence[_Surveyed]) -> str | None:
+    """Detect the language of the commonest language's files, pooled with the doubtful ones if they weigh more."""
+    lang = _commonest(files)
+    own = [file for file in files if lang and file.lang and are_close(file.lang, lang)]
+    doubtful = [file for file in files if not file.lang]
+    pool = own + doubtful * (sum(file.words for file in doubtful) > sum(file.words for file in own))
+    # Each file gives text in proportion to its words.
+    ends = list(accumulate(file.words for file in pool))
+    picks = Counter(bisect(ends, (pick + 0.5) * ends[-1] / _PICKS) for pick in range(_PICKS))
+    return detect("\n".join(pool[at].sample[: count * _POOLED // _PICKS] for at, count in picks.items()))
+
+
+def _foreign(files: Sequence[_Surveyed], lang: str, examine: Examine) -> list[_Surveyed]:
+    """Find the files that are surely in another language than `lang`."""
+
+    def suspects() -> list[_Surveyed]:
+        return [file for file in files if file.lang and not file.is_table and not are_close(file.lang, lang)]
+
+    _identify(examine(suspects()))
+    long = [file for file in suspects() if _is_long(file)]
+    foreign = list(compress(long, lack_language([file.sample for file in long], lang)))
+    for file in foreign:
+        file.lang = (file.lang == "hr" and detect(file.sample)) or file.lang
+    return foreign
+
+
+def _is_long(file: _Surveyed) -> bool:
+    return len(_WORD.findall(file.sample)) >= LEAST_WORDS
+
+
+def sample_of(documents: Sequence[Document], size: int = _POOLED, *, is_annotated: bool = False) -> str:
+    """Take about `size` bytes of text from all over `documents`."""
+    chosen, parts = _spread(documents, size // _SLICE), []
+    for document in chosen:
+        text, share = _text(document, _POOLED), size // len(chosen)
+        if is_annotated:
+            text = b" ".join(_FORM.findall(text, 0, 2 * _ANNOTATION * share))
+        if len(text) <= share:
+            parts.append(text)
+            continue
+        # Books open and close with matter in other languages, so the slices keep off the ends.
+        slices = min(share // _SLICE, 40)
+        length, step = share // slices, len(text) // slices
+        parts += [text[start : start + length] for start in range((step - length) // 2, step * slices, step)]
+    return b"\n".join(parts).decode(errors="ignore")
+
+
+def _text(document: Document, most_tokens: int | None = None) -> bytes:
+    if isinstance(document, Text):
+        return document.utf8
+    tokens = document.table[:most_tokens]
+    return (tokens["form"] + tokens["after"]).str.join().item().encode()
+
+
+def _size(document: Document) -> int:
+    return len(document.utf8) if isinstance(document, Text) else 6 * len(document.table)
+
+
+def _spread(items: Sequence[T], most: int) -> Sequence[T]:
+    return items if len(items) <= most else [items[place * len(items) // most] for place in range(most)]

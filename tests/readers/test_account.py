@@ -1,0 +1,245 @@
+"""A client's folder: copies and other languages are left out, every file is accounted for, and none is overwritten."""
+
+import logging
+import os
+import random
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import openpyxl
+import pytest
+from readers.made_files import SCAN, WRITERS, column, pdf, zipped
+
+import kolokat
+from kolokat.cli.main import run
+from kolokat.readers import jobs, survey
+from kolokat.readers.account import listing
+
+SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+WIND, SUN, WORK, NEWS = (
+    (SAMPLES / name).read_text("utf-8") for name in ("en/wind.txt", "en/sun.txt", "hr/rad.txt", "hr/vijesti.txt")
+)
+SERBIAN = "Влада је јуче донела нови закон о раду, а он ће важити од следеће године за све грађане. " * 4
+DANISH = "Regeringen har vedtaget en ny lov, som giver mere tid til børn og gør det nemt at få hjælp af nogen. " * 4
+NORWEGIAN = "Regjeringen har vedtatt en ny lov, som gir mer tid til barn og gjør det lett å få hjelp av noen. " * 4
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def fill(files):
+    for name, data in files.items():
+        Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return list(files)
+
+
+def office(suffix, text):
+    return WRITERS[suffix](text.split("\n\n"))
+
+
+def statuses(corpus):
+    return dict(corpus.files.select("file", "status").rows())
+
+
+def left_out(*paths, **options):
+    files = kolokat.list_files(*paths or ".", **options)
+    return {row["file"]: row["copy_of"] or row["lang"] for row in files.to_dicts() if row["status"] != "read"}
+
+
+def test_the_language_is_that_of_most_words_in_any_order():
+    notes = {f"{number}.txt": " ".join(WORK.split()[10 * number :][:60]) for number in range(8)}
+    names = fill({**notes, "manual.txt": (WIND + SUN) * 5})
+    alone = kolokat.read("manual.txt").extract()
+    for order in (names, names[::-1]):
+        corpus = kolokat.read(*order)
+        assert corpus.lang == "en"
+        assert corpus.extract().equals(alone)
+    assert left_out() == dict.fromkeys(notes, "hr")
+    assert left_out(lang="hr") == {"manual.txt": "en"}
+    assert left_out(lang="none") == left_out(keep_other_languages=True) == {}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.txt": WIND, "short.txt": " ".join(WORK.split()[:49])},
+        {"a.txt": WIND * 9, "bilingual.txt": WORK + SUN},
+        {"a.txt": WIND, "figures.txt": "12 qwfp 0.5 zxcv " * 90},
+        {"a.txt": WIND * 9, "rows.tsv": "id\ttext\n" + f"1\t{' '.join(WORK.split())}\n" * 2},
+        {"a.txt": WORK, "b.txt": SERBIAN},
+        {"a.txt": DANISH * 3, "b.txt": NORWEGIAN},
+        {"a.csv": "text\ngreen tea\n", "b.csv": "text\ngreen tea\n"},
+    ],
+    ids=lambda files: [*files][1],
+)
+def test_what_stays(files):
+    assert left_out(*fill(files)) == {}
+
+
+def test_nothing_is_left_out_if_nothing_would_remain():
+    assert left_out(*fill({"a.txt": WIND, "b.txt": SUN}), lang="hr") == {}
+
+
+def test_texts_from_python_all_stay():
+    assert len(kolokat.read([WIND * 9, WIND * 9, WORK]).documents) == 3
+
+
+def test_a_kept_file_is_decoded_in_its_own_languages_code_page():
+    fill({"a.txt": WIND * 9, "b.txt": WORK.encode("cp1250")})
+    assert left_out() == {"b.txt": "hr"}
+    assert len(kolokat.read(".", keep_other_languages=True).concordance("godišnji odmor"))
+
+
+@pytest.mark.parametrize("held", [0, 1 << 20])
+@pytest.mark.parametrize("block", [600, jobs.BLOCK])
+def test_copies_count_once_whatever_the_order_and_memory(monkeypatch, held, block):
+    monkeypatch.setattr(survey, "MOST_HELD", held)
+    monkeypatch.setattr(jobs, "BLOCK", block)
+    lines = [line for part in WIND.split("\n\n") for line in [*textwrap.wrap(part, 80), ""]]
+    names = fill(
+        {
+            "report (1).docx": office("docx", WIND),
+            "report.docx": office("docx", WIND),
+            "report.pdf": pdf(column(["Contents", "", *lines], y=60)),
+            "retouched.docx": office("docx", WIND.replace(" the ", " this ", 1)),
+            "windows.txt": WIND.replace("\n", "\r\n").encode("utf-16"),
+            "all.zip": zipped({"a.txt": WIND, "b.txt": SUN, "c.txt": WORK}),
+        }
+    )
+    expected = dict.fromkeys({*names, "all.zip/a.txt"} - {"report.docx", "all.zip"}, "report.docx")
+    assert left_out(*names) == left_out(*names[::-1], workers=1) == expected | {"all.zip/c.txt": "hr"}
+    assert kolokat.read(*names).words == kolokat.read([WIND, SUN]).words
+    assert left_out(keep_copies=True) == {"all.zip/c.txt": "hr"}
+
+
+def test_a_template_and_a_new_version_are_no_copies():
+    contract = (WIND + SUN) + "\n\nSigned by {} for {} euros."
+    parties = {"a.docx": ("Ana Horvat", 1200), "b.docx": ("Ivo Babić", 900), "c.odt": ("Ema Marić", 75)}
+    fill({name: office(name[2:], contract.format(*party)) for name, party in parties.items()})
+    fill({"v1.docx": office("docx", WIND), "v2.docx": office("docx", WIND + " ".join(SUN.split()[:40]))})
+    fill({"same start.txt": WIND + " One more word."})
+    assert left_out() == {}
+
+
+def test_a_copy_is_found_among_many_from_one_template():
+    words, chance = WIND.split(), random.Random(1)
+    texts = [f"{SUN} Client {number}, room {500 + number}: {' '.join(chance.sample(words, 4))}" for number in range(90)]
+    fill({f"{number}.docx": office("docx", text) for number, text in enumerate(texts)})
+    fill({"copy.odt": office("odt", "Draft\n\n" + texts[7])})
+    assert left_out(workers=1) == {"copy.odt": "7.docx"}
+
+
+def test_every_file_is_listed_and_summarised(caplog, capsys):
+    page = column(["The wind turns the rotor of the turbine."])
+    fill({"a.txt": WIND, "b.txt": WIND, "c.txt": " ".join(WORK.split()[:70]), "d.docx": b"", "e.txt": " \n"})
+    fill({"f.pdf": pdf([SCAN]), "g.pdf": pdf(page, [SCAN], [SCAN]), "h.png": "x", "i.pages": "x", "j.docx": "PK"})
+    fill({"k.csv": "text\none row\nanother row\n", "stop.txt": "rotor"})
+    with caplog.at_level(logging.INFO, "kolokat"):
+        corpus = kolokat.index(".", output="x.kolokat", stop_words="stop.txt", skip_unreadable=True)
+    files = corpus.files
+    assert files["status"].to_list() == [
+        *("read", "copy", "other-language", "empty", "empty", "scanned", "read"),
+        *("no-reader", "no-reader", "unreadable", "read", "excluded"),
+    ]
+    assert all(name in caplog.text for name in set(files["file"]) - {"a.txt", "k.csv"})
+    assert files["words"].sum() == corpus.words
+    assert files[0, "lang"] == "en"
+    assert files[10, ["words", "documents"]].row(0) == (4, 2)
+    assert files[6, "scanned_pages"].to_list() == [2, 3]
+    documents = corpus._view.documents
+    assert "stranice bez teksta (2 od 3): 2-3" in listing(documents.files, documents.table, "hr")[6, "note"]
+    assert kolokat.read("x.kolokat").files.equals(files)
+    assert run(["files", "."]) == 0
+    assert "b.txt\tcopy\t\t\t\ta.txt" in capsys.readouterr().out
+
+
+def test_a_list_of_files_that_hold_no_text():
+    assert kolokat.list_files(*fill({"a.pdf": pdf([SCAN])}))["status"].to_list() == ["scanned"]
+
+
+def test_adding_to_an_index_keeps_what_it_holds():
+    kolokat.index(*fill({"report (1).txt": WIND}), output="x.kolokat")
+    fill({"report.txt": WIND, "rad.txt": WORK})
+    corpus = kolokat.index(".", output="x.kolokat", add=True)
+    assert statuses(corpus) == {"rad.txt": "other-language", "report (1).txt": "read", "report.txt": "copy"}
+
+
+@pytest.mark.parametrize("suffix", ["txt", "html", "csv"])
+def test_a_stray_byte_stops_the_run(suffix):
+    fill({"sound.txt": WIND, f"a.{suffix}": "text\nThe naïve model.\nIt costs ".encode() + b"\xa35.\n"})
+    with pytest.raises(kolokat.InputError, match=rf"a\.{suffix}: line 3 "):
+        kolokat.read(".")
+
+
+@pytest.mark.parametrize("heading", ["text", "abstract"])
+def test_a_workbook_with_a_read_me_and_cells_of_html(heading):
+    book = openpyxl.Workbook()
+    book.active.append(["Exported from the shop"])
+    sheet = book.create_sheet()
+    for row in [["id", heading], *[[1, '<p>A <b>heat</b>&nbsp;pump</p><div class="note">is cheap</div>']] * 2]:
+        sheet.append(row)
+    book.save("a.xlsx")
+    assert kolokat.read("a.xlsx", lang="en").extract()["term"].to_list() == ["heat pump"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "extract . -o notes.tsv",
+        "extract *.tsv -o ./notes.tsv",
+        "extract . -o link.csv",
+        "extract a.txt --reference . -o notes.tsv",
+        "extract a.txt --stop-words notes.tsv -o notes.tsv",
+        "concordance . --term wind -o notes.tsv",
+        "sample . -o notes.tsv",
+        "segment . --join -o a.txt",
+        "segment . --join -o b.txt",
+    ],
+)
+def test_no_command_overwrites_what_it_read(call, capsys):
+    files = {"a.txt": WIND, "b.txt": WIND, "notes.tsv": "text\nwind power\n"}
+    fill(files)
+    os.link("notes.tsv", "link.csv")
+    assert run(call.split()) == 2
+    assert "is one of the inputs" in capsys.readouterr().err
+    assert {name: Path(name).read_bytes().decode() for name in files} == files
+
+
+def test_an_earlier_result_in_the_folder_is_replaced():
+    fill({"a.txt": WIND})
+    assert run(["extract", ".", "-o", "terms.tsv"]) == run(["extract", ".", "--top", "1", "-o", "terms.tsv"]) == 0
+    assert len(Path("terms.tsv").read_text("utf-8").splitlines()) == 2
+
+
+def test_joined_text_overwrites_no_input(tmp_path, monkeypatch):
+    fill({"a.txt": WIND, "stop.txt": "rotor", "terms.txt": "wind farm"})
+    corpus = kolokat.read("a.txt", stop_words="stop.txt")
+    monkeypatch.chdir(tmp_path.parent)
+    for name in ("a.txt", "stop.txt", "terms.txt"):
+        with pytest.raises(kolokat.UsageError, match="is one of the inputs"):
+            corpus.write_joined(tmp_path / name, tmp_path / "terms.txt")
+
+
+@pytest.mark.parametrize("inputs", [".", "*.txt"])
+def test_lists_are_no_documents(inputs, capsys):
+    fill({"a.txt": "The wind farm is new.", "terms.txt": "wind farm\n", "stop.txt": "wind farm\nthe\n"})
+    assert run(["score", inputs, "--terms", "terms.txt", "--stop-words", "stop.txt", "--columns", "term,freq"]) == 0
+    assert capsys.readouterr().out.splitlines()[1].startswith("wind farm\t1\t")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_disk_under_standard_output(unbuffered):
+    fill({"a.txt": WIND})
+    script = "from resource import *; from kolokat.cli.main import main; setrlimit(RLIMIT_FSIZE, (200, 200)); main()"
+    call = [sys.executable, "-B", "-c", script, "extract", "a.txt", "--lang", "none", "--measure", "pmi"]
+    with Path("out").open("wb") as out:
+        done = subprocess.run(
+            call, stdout=out, stderr=subprocess.PIPE, env=os.environ | {"PYTHONUNBUFFERED": unbuffered}
+        )
+    assert done.returncode == 1
+    assert done.stderr.startswith(b"kolokat: error: standard output")
