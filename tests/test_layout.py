@@ -1,6 +1,7 @@
 """Data flows one way, and every public name loads."""
 
 import ast
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -40,3 +41,9 @@ def test_imports_go_one_way():
 @pytest.mark.parametrize("name", kolokat.__all__)
 def test_public_names_load(name):
     assert getattr(kolokat, name)
+
+
+def test_the_wheel_lists_every_licence():
+    patterns = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["license-files"]
+    listed = {path for pattern in patterns for path in ROOT.glob(pattern.replace("**", "*"))}
+    assert listed == {ROOT / "LICENSE", *(ROOT / "src" / "kolokat").rglob("LICENSE*")}

@@ -1,8 +1,10 @@
 """Phrase joining as a step of a scikit-learn pipeline."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -17,13 +19,19 @@ from kolokat.api.reading import read
 from kolokat.api.segmenting import Terms, check_joining, typed_terms, unit_settings, units_of
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.building import SHARD_BYTES
-from kolokat.errors import UsageError
+from kolokat.errors import UsageError, check_choice
 from kolokat.readers.memory import column_of, kind_of
+from kolokat.runtime.arrays import Ragged
 from kolokat.runtime.executor import Executor
+from kolokat.segmentation import joining, phrase_model
 from kolokat.segmentation.joining import as_texts, check_delimiter
 from kolokat.segmentation.phrase_model import PhraseModel
 from kolokat.segmentation.units import DEFAULT_THRESHOLD
 from kolokat.tables.frames import Frame
+
+# Joiners that users pickled with the first release name their parts by these modules. Pickle imports this one first.
+sys.modules["kolokat.grouping"] = SimpleNamespace(Relation=Ragged)  # type: ignore[assignment]
+sys.modules.update({"kolokat.measures.joining": joining, "kolokat.measures.phrase_model": phrase_model})
 
 
 class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
@@ -103,7 +111,7 @@ class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             lists = self.model_.join_tokens([documents[at] for at in places], self.delimiter)
             for at, tokens in zip(places, lists, strict=True):
                 documents[at] = tokens
-        return _like(X, documents)
+        return self._output(X, documents)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """As `fit` and then `transform`, but the documents are read once."""
@@ -115,9 +123,30 @@ class PhraseJoiner(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
             return self.transform(X)
         # The strings were tokenised for learning, which is most of the work of joining them.
         texts = as_texts(self.model_.join_corpus(view, self.delimiter), len(documents))
-        return _like(
+        return self._output(
             X, [text if isinstance(given, str) else given for given, text in zip(documents, texts, strict=True)]
         )
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """With "pandas" or "polars", give a data frame of one column; with "default", what was given.
+
+        scikit-learn's global setting is not followed, as a vectoriser cannot take a frame.
+        """
+        if transform is not None:
+            check_choice("transform", transform, ("default", "pandas", "polars"))
+            self._sklearn_output_config = {"transform": transform}  # `clone` copies it under this name
+        return self
+
+    def _output(self, X: Any, documents: list[Any]) -> Any:
+        library = getattr(self, "_sklearn_output_config", {}).get("transform", "default")
+        if library == "default":
+            return _like(X, documents)
+        name = getattr(X, "name", None) or self.column or "text"
+        if library == "polars":
+            return pl.DataFrame({name: documents}, nan_to_null=True, strict=False)
+        import pandas as pd
+
+        return pd.DataFrame({name: documents}, index=X.index if hasattr(X, "iloc") else None)
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Any:
         """The name of the one column of documents."""
