@@ -121,6 +121,7 @@ def test_a_template_and_a_new_version_are_no_copies():
     parties = {"a.docx": ("Ana Horvat", 1200), "b.docx": ("Ivo Babić", 900), "c.odt": ("Ema Marić", 75)}
     fill({name: office(name[2:], contract.format(*party)) for name, party in parties.items()})
     fill({"v1.docx": office("docx", WIND), "v2.docx": office("docx", WIND + " ".join(SUN.split()[:40]))})
+    fill({f"note {number}.docx": office("docx", f"Please pay the invoice number {number}.") for number in (1, 2)})
     fill({"same start.txt": WIND + " One more word."})
     assert left_out() == {}
 
@@ -243,3 +244,11 @@ def test_a_full_disk_under_standard_output(unbuffered):
         )
     assert done.returncode == 1
     assert done.stderr.startswith(b"kolokat: error: standard output")
+
+
+def test_a_cluster_gives_the_same_account():
+    distributed = pytest.importorskip("distributed")
+    fill({"a.txt": WIND, "b.docx": office("docx", WIND), "c.txt": WORK, "d.txt": SUN, "e.png": "x", "f.txt": ""})
+    local = {"n_workers": 1, "threads_per_worker": 2, "processes": False, "dashboard_address": None}
+    with distributed.Client(**local) as client:
+        assert kolokat.list_files(".", scheduler=client).equals(kolokat.list_files("."))

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from kolokat.language.descriptions import DATA, alternatives, description
 from kolokat.language.folding import lower, normalise
@@ -50,6 +51,18 @@ def identify(samples: Sequence[str]) -> list[str | None]:
     """Identify the language of many samples at once; None where it is doubtful. Latin bs and sr count as hr."""
     batches = (samples[start : start + _BATCH] for start in range(0, len(samples), _BATCH))
     return [code for batch in batches for code in _winners(_words(batch), len(batch))]
+
+
+def guess(samples: Sequence[str]) -> list[str | None]:
+    """As `identify`, but four times as fast and more often None: it sees only stop words between spaces."""
+    stop_words, codes = _common_words().lazy().filter(pl.col("odds") >= _STOP - _UNLISTED), []
+    for start in range(0, len(samples), _BATCH):
+        batch = pl.DataFrame({"word": samples[start : start + _BATCH]}).with_row_index("group")
+        words = batch.lazy().with_columns(pl.col("word").str.split(" ")).explode("word").unique()
+        cells, odds = words.join(stop_words, on="word").select(_cell(), "odds").collect()
+        best, leads = _leaders(_summed(cells.to_numpy(), odds.to_numpy(), len(batch)))
+        codes += _codes(best, leads & ~np.isin(_languages(), [*_unmeasured()])[best]).tolist()
+    return codes
 
 
 def lack_language(samples: Sequence[str], lang: str) -> list[bool]:
@@ -109,16 +122,24 @@ def _scores(words: pl.DataFrame, groups: int) -> list[Floats]:
     """
     # A word that a passage repeats tells no more for that, and single letters are as often symbols.
     types = words.group_by("group", "word").len().with_columns(is_letter=pl.col("word").str.len_chars() == 1)
-    cell = pl.col("group").cast(pl.Int64) * len(_languages()) + pl.col("code").to_physical()
     odds = pl.col("odds") / (1 + pl.col("is_letter").cast(pl.Float32))
-    hits = types.lazy().join(_common_words().lazy(), on="word").select(cell, odds, "len").collect()
+    hits = types.lazy().join(_common_words().lazy(), on="word").select(_cell(), odds, "len").collect()
     cells, weights, counts = (column.to_numpy() for column in hits)
     stop = np.minimum(weights, _ASSUMED - _UNLISTED) * (weights >= _STOP - _UNLISTED)
-    sums = [
-        np.bincount(cells, each, groups * len(_languages())).reshape(groups, -1) for each in (weights, stop, counts)
-    ]
+    return [_summed(cells, each, groups) for each in (weights, stop, counts)]
+
+
+def _cell() -> pl.Expr:
+    return pl.col("group").cast(pl.Int64) * len(_languages()) + pl.col("code").to_physical()
+
+
+def _summed(cells: Ints, values: Floats, groups: int) -> Floats:
     # The order of the additions varies, and must not break a tie.
-    return [np.asarray(each.round(3), np.float64) for each in sums]
+    return np.bincount(cells, values, groups * len(_languages())).round(3).astype(np.float64).reshape(groups, -1)
+
+
+def _codes(languages: Ints, is_sure: Mask) -> NDArray[np.object_]:
+    return np.where(is_sure, np.array(_languages(), object)[languages], np.array(None))
 
 
 def _winners(words: pl.DataFrame, samples: int) -> list[str | None]:
@@ -129,7 +150,7 @@ def _winners(words: pl.DataFrame, samples: int) -> list[str | None]:
     use_stop = leads_stop & ~is_measured[by_stop]
     best, tokens = np.where(use_stop, by_stop, by_all), np.bincount(words["sample"].to_numpy(), minlength=samples)
     is_sure = (use_stop | leads_all) & (known[np.arange(samples), best] >= _LEAST_KNOWN * tokens)
-    codes = np.where(is_sure, np.array(_languages(), object)[best], np.array(None))
+    codes = _codes(best, is_sure)
     rare = words.filter(pl.col("word") >= "\u0531")  # Armenian, the first of the scripts
     for script, sole in _SCRIPTS.items() if len(rare) else ():
         in_script = rare.filter(pl.col("word").str.contains(rf"^\p{{{script}}}"))["sample"].to_numpy()

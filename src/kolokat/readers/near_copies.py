@@ -84,6 +84,8 @@ def _nearly_same(one: Sketch, other: Sketch) -> bool:
     least, most = sorted(1 - common / max(size, 1) for size in sizes)
     names = min(len(one.names), len(other.names))
     own_names = names - len(np.intersect1d(one.names, other.names, assume_unique=True))
+    if own_names > EDITED * min(sizes):  # in a short text, one name is a real difference
+        return False
     if one.suffix == other.suffix:
         return most <= EDITED and own_names < OWN_NAMES
     return least <= CONVERTED and most <= ADDED_BY_LAYOUT and own_names < OWN_NAMES + names // _NAMES_A_SLIP

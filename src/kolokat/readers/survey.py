@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from xxhash import xxh3_128
 
-from kolokat.language.detection import are_close, detect, identify, lack_language
+from kolokat.language.detection import are_close, detect, guess, identify, lack_language
 from kolokat.readers import near_copies
 from kolokat.readers.account import FileRecord
 from kolokat.readers.document import Document, Text
@@ -98,10 +98,12 @@ def survey(
     if options.lang == "none" or not files:
         return options.lang or "none", plan
 
-    _identify(files)
+    _identify(files, guess)
     likely = options.lang or _commonest(files)
     usual = {code for code in {file.lang for file in files} if code and likely and are_close(code, likely)}
-    _identify(examine([file for file in files if file.lang not in usual and not file.is_streamed]))
+    unusual = [file for file in files if file.lang not in usual]
+    examine([file for file in unusual if not file.is_streamed])
+    _identify(unusual)
     lang = options.lang or _corpus_language(files)
     if lang and not options.keep_other_languages and (indexed or len(files) > 1):
         foreign = _foreign([file for file in files if file.name not in indexed], lang, examine)
@@ -223,8 +225,8 @@ def _copies(files: Sequence[_Surveyed], examine: Examine) -> dict[str, str]:
     return {name: same[original] for name, original in same.items() if original != name}
 
 
-def _identify(files: Sequence[_Surveyed]) -> None:
-    for file, lang in zip(files, identify([file.sample for file in files]), strict=True):
+def _identify(files: Sequence[_Surveyed], method: Callable[[list[str]], list[str | None]] = identify) -> None:
+    for file, lang in zip(files, method([file.sample for file in files]), strict=True):
         file.lang = lang
 
 
@@ -256,7 +258,7 @@ def _foreign(files: Sequence[_Surveyed], lang: str, examine: Examine) -> list[_S
     def suspects() -> list[_Surveyed]:
         return [file for file in files if file.lang and not file.is_table and not are_close(file.lang, lang)]
 
-    _identify(examine(suspects()))
+    _identify(examine([file for file in suspects() if file.is_streamed]))
     long = [file for file in suspects() if _is_long(file)]
     foreign = list(compress(long, lack_language([file.sample for file in long], lang)))
     for file in foreign:

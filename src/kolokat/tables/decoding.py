@@ -4,6 +4,7 @@ import codecs
 import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 
 import pyarrow as pa
@@ -77,6 +78,7 @@ def _detect(data: bytes, code_pages: Sequence[str]) -> str | None:
     return max(guesses, key=lambda guess: (guess["confidence"], guess["encoding"] == favoured))["encoding"]
 
 
+@cache
 def check_encoding(encoding: str | None) -> str | None:
     """Return Python's name for an encoding that the user named."""
     if encoding is None:
