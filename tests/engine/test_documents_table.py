@@ -116,7 +116,7 @@ def test_a_tagged_index_of_format_1_opens_whole_and_can_be_added_to(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("index-1-tagged.zip"), tmp_path)
     place, options = (
         tmp_path / "tagged.kolokat",
-        {"min_freq": 1, "measure": "freq", "columns": "term,freq,docs,pattern"},
+        {"n": (2, 4), "min_freq": 1, "measure": "freq", "columns": "term,freq,docs,pattern"},
     )
     stored = {path: path.read_bytes() for path in place.rglob("*.*")}
     assert kolokat.read(place).extract(**options).rows() == [
@@ -132,7 +132,7 @@ def test_a_tagged_index_of_format_1_opens_whole_and_can_be_added_to(tmp_path):
     corpus = kolokat.index(tmp_path / "d.conllu", tmp_path / "e.txt", output=place, add=True)
     assert corpus.extract(**options).rows() == [("morska sol", 3, 3, "An Nn"), ("plavi kit", 3, 2, "An Nn")]
     # Its word rule cuts at the ampersand: in what it had, in what was added, and in a query.
-    assert len(corpus.concordance("D odjel")) == 2
+    assert len(corpus.concordance("D odjel")) == len(corpus.concordance("R&D odjel")) == 2
     words = IndexReader(str(place), read_manifest(place), Executor(1)).documents().table["words"]
     assert words.to_list() == [5, 4, 11, 0, 2, 5]
     assert json.loads((place / "manifest.json").read_text()).items() >= {"format": 2, "word_rule": 1}.items()

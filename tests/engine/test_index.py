@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -90,7 +91,46 @@ def test_another_path_leads_to_the_same_documents(folder, place, monkeypatch):
     monkeypatch.chdir(folder)
     assert kolokat.index(".", output=place, add=True).documents == first.documents
     (folder / "c.conllu").write_text(TEXTS["c.conllu"].replace("wind", "tide"))
-    assert kolokat.index(".", output=place, add=True).words == first.words + 2
+    with pytest.raises(kolokat.InputError, match="moved and edited"):
+        kolokat.index(".", output=place, add=True)
+
+
+@pytest.mark.parametrize(
+    ("names", "text"), [(["a.txt"], TEXTS["a.txt"] + " And more."), (["a.txt", "b.txt"], "All is new.")]
+)
+def test_a_file_that_was_edited_in_a_renamed_folder_is_not_added_again(folder, place, names, text):
+    words = kolokat.index(*(folder / name for name in names), output=place, lang="en").words
+    renamed = folder.rename(folder.with_name("renamed"))
+    (renamed / "a.txt").write_text(text)
+    with pytest.raises(kolokat.InputError, match="moved and edited"):
+        kolokat.index(*(renamed / name for name in names), output=place, add=True)
+    assert kolokat.read(place).words == words
+
+
+@pytest.mark.parametrize(("text", "deleted"), [("All is new.", True), (TEXTS["a.txt"] + " And more.", False)])
+def test_another_folder_may_have_another_file_of_the_same_name(folder, place, text, deleted):
+    kolokat.index(folder / "a.txt", output=place, lang="en")
+    (other := folder.with_name("other")).mkdir()
+    (other / "a.txt").write_text(text)
+    if deleted:
+        shutil.rmtree(folder)
+    assert len(kolokat.index(other, output=place, add=True).documents) == 2
+
+
+@pytest.mark.parametrize("start", ["file://", "file://localhost", "FILE:", f"file://{socket.gethostname()}"])
+def test_file_urls_are_paths(folder, place, start):
+    def url(path):
+        return start + path.as_uri().removeprefix("file://")
+
+    kolokat.index(url(folder), output=url(place), lang="en")
+    assert place.is_dir()
+    assert_same(kolokat.read(url(place)), kolokat.read(folder, lang="en"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there a host names a share")
+def test_a_file_url_of_another_computer_is_refused():
+    with pytest.raises(kolokat.InputError, match="another computer"):
+        kolokat.read("file://elsewhere/texts")
 
 
 @pytest.mark.parametrize(("end", "added"), [(b"wine.", 0), (b"tea.", 4)])

@@ -61,6 +61,22 @@ def segments(text, lang="none", **options):
         ("hr", "Alfa d.o.o. za usluge itd. Novi red", "Alfa d.o.o. za usluge itd.|Novi red"),
         ("hr", "članak 5., 6. i 7.\n\nodlomak", "članak 5.|6. i 7|odlomak"),
         ("fr", "L’énergie qu'il produit aujourd'hui", "L’ énergie qu' il produit aujourd'hui"),
+        ("en", "R&D budget, S&P index, AT&T's r&d; a & b&nbsp;c", "R&D budget|S&P index|AT&T's r&d|a|b|nbsp|c"),
+        ("en", "I/O error, TCP/IP-based HTML/CSS in km/h", "I/O error|TCP/IP-based HTML/CSS in km/h"),
+        ("en", "and/or cats/dogs AND/OR CATS/DOGS in/on", "and|or cats|dogs AND|OR CATS|DOGS in|on"),
+        ("hr", "Direktiva 2006/126/EZ i/ili NN 12/2006. godine", "Direktiva 2006/126/EZ i|ili NN 12/2006. godine"),
+        ("en", "C++ compiler, C# compiler, C++11 or C++. F#", "C++ compiler|C# compiler|C++11 or C++|F#"),
+        ("en", "CD4+ cells, Ctrl+C, a+ b, no#1", "CD4+ cells|Ctrl|C|a|b|no|1"),
+        ("en", "the .NET runtime, ASP.NET or Node.js app.The", "the .NET runtime|ASP.NET or Node.js app|The"),
+        ("en", "blood–brain barrier–and 10–20", "blood–brain barrier|and 10|20"),
+        ("sv", "EU:s inre marknad i S:t Erik: slut", "EU:s inre marknad i S:t Erik|slut"),
+        ("fi", "EU:ssa on tv:n", "EU:ssa on tv:n"),
+        ("de", "jede:r Mitarbeiter:innen Lehrer*in Bürger/-innen", "jede:r Mitarbeiter:innen Lehrer*in Bürger/-innen"),
+        ("de", "Kranken- und Pflege-, Ein- oder -ausgang", "Kranken- und Pflege-|Ein- oder -ausgang"),
+        ("en", "pre-\nand post-war, a pond- there", "pre- and post-war|a pond|there"),
+        ("fr", "les étudiant·e·s inscrits", "les étudiant·e·s inscrits"),
+        ("hr", "radnik/ca u sestra/tehničar", "radnik/ca u sestra|tehničar"),
+        ("en", "heat ex-\r\n   changer ex-\n\nit", "heat ex-\r\n   changer ex|it"),
     ],
 )
 def test_words_and_segments(lang, text, expected):
@@ -69,6 +85,7 @@ def test_words_and_segments(lang, text, expected):
 
 def test_line_breaks_can_end_segments():
     assert segments("one two\nthree", line_breaks=True) == "one two|three"
+    assert segments("one-\ntwo", line_breaks=True) == "one|two"
 
 
 def test_capitals_that_open_a_sentence_are_marked():
@@ -98,6 +115,14 @@ pieces = [
     "“",
     ")",
     "?",
+    "-\n",
+    "- ",
+    "i",
+    "&",
+    "/",
+    "+",
+    "#",
+    "NET",
 ]
 texts = st.lists(st.lists(st.sampled_from(pieces), max_size=40).map("".join), max_size=4)
 

@@ -7,14 +7,19 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates.inflecting import citable_lemmas
+from kolokat.candidates.unspaced import UNSPACED, split_into_forms, warn_if_untokenised
 from kolokat.corpus.building import build
 from kolokat.corpus.view import CorpusView
 from kolokat.language.folding import normalise
+from kolokat.language.profile import with_word_rule
 from kolokat.language.readings import as_text
 from kolokat.language.tokeniser import Categorical
 from kolokat.readers.document import Text
 from kolokat.runtime.arrays import Ints, Ragged, concat, expand_ranges
 from kolokat.runtime.executor import Executor
+
+# A word between brackets, quotes and stops.
+_ENCLOSED = r"""^(?<before>[(\[{"“„«‘']*)(?<core>.*?)(?<after>[)\]}"”“»’',;:!?]*)$"""
 
 
 class Phrases:
@@ -26,29 +31,67 @@ class Phrases:
         coded = Categorical.of(table.select(normalise(pl.col("word"))).to_series())
         self.words, self._words_of = coded.strings, Ragged.of(table["phrase"].to_numpy(), coded.ids, len(self))
         self.lengths = self._words_of.lengths
-        # Punctuation inside a phrase ends a segment, so such a phrase occurs nowhere.
+        self._separators = table["separator"]
+        # Punctuation inside a phrase ends a segment, so such a phrase has no row.
         self.broken = np.zeros(len(self), np.bool_)
         self.broken[table.filter(pl.col("ends") & ~pl.col("phrase").is_last_distinct())["phrase"].to_numpy()] = True
         # A word's own period ends a sentence in some places only, as after "e.g." it does before a capital.
         self.punctuated = self.broken | self.typed.str.contains(r"\.\s+\S").to_numpy()
+
+    def warn_if_untokenised(self) -> None:
+        warn_if_untokenised(self.view.vocabulary, self.words, self.words.filter(self.forms.lengths == 0))
 
     def __len__(self) -> int:
         return len(self.typed)
 
     def _words(self) -> pl.DataFrame:
         """Words that the corpus has are taken as typed, since its tokens may be the input's own."""
-        vocabulary = self.view.vocabulary
         pieces = self.typed.str.extract_all(r"\S+\s*").to_frame("word").with_row_index("phrase").explode("word")
-        pieces = self._with_spaced_tokens(pieces.drop_nulls()).with_columns(ends=False)
+        pieces = self._without_marks(self._with_spaced_tokens(pieces.drop_nulls()))
         unknown = pieces.filter(self._forms_of(pieces["word"]).lengths == 0)["phrase"].unique().sort()
-        texts = (Text("", text.encode(errors="replace")) for text in self.typed.gather(unknown))
-        contents = build(texts, vocabulary.profile, Executor(1), line_breaks=False)
-        tables = [pieces.filter(~pl.col("phrase").is_in(unknown.implode()))]
+        table = pl.concat([pieces.filter(~pl.col("phrase").is_in(unknown.implode())), *self._tokenised(unknown)])
+        # The corpus may have split what is one word as typed: its tokens were supplied, or it has "tcp/ip".
+        marked = table.filter(pl.col("word").str.contains(r"\w[/&:–]\w"))
+        if len(split := marked.filter(self._forms_of(marked["word"]).lengths == 0)["phrase"].unique().sort()):
+            table = pl.concat([table.filter(~pl.col("phrase").is_in(split.implode())), *self._tokenised(split, 1)])
+        return self._split_unspaced(table.sort("phrase", maintain_order=True))
+
+    def _tokenised(self, phrases: pl.Series, word_rule: int | None = None) -> Iterator[pl.DataFrame]:
+        """Tokenise some phrases as text, by default with the corpus's word rule."""
+        profile = self.view.vocabulary.profile
+        texts = (Text("", text.encode(errors="replace")) for text in self.typed.gather(phrases))
+        contents = build(texts, with_word_rule(profile, word_rule or profile.word_rule), Executor(1), line_breaks=False)
         for shard in contents.shards:
-            phrase = unknown.gather(shard.documents(np.arange(len(shard))))
-            word = contents.types["raw"].gather(shard.types.take(shard.type_ids))
-            tables.append(pl.DataFrame({"phrase": phrase, "word": word, "ends": ~shard.joined()}).filter(word != ""))
-        return pl.concat(tables).sort("phrase", maintain_order=True)
+            columns = {
+                "phrase": phrases.gather(shard.documents(np.arange(len(shard)))),
+                "word": contents.types["raw"].gather(shard.types.take(shard.type_ids)),
+                "separator": shard.separators.gather(shard.separator_ids),
+                "ends": ~shard.joined(),
+            }
+            yield pl.DataFrame(columns).filter(pl.col("word") != "")
+
+    def _without_marks(self, pieces: pl.DataFrame) -> pl.DataFrame:
+        """Move the brackets, quotes and stops around a word of the corpus to the `separator`s."""
+        parts = pieces["word"].str.extract_groups(_ENCLOSED).struct.unnest()
+        bare = pl.Series((self._forms_of(pieces["word"]).lengths == 0) & (self._forms_of(parts["core"]).lengths > 0))
+        before, after = (pl.when(bare).then(parts[side]).otherwise(pl.lit("")) for side in ("before", "after"))
+        separator = after + before.shift(-1, fill_value="")
+        word = pl.when(bare).then(parts["core"]).otherwise("word")
+        return pieces.with_columns(word=word, separator=separator, ends=separator != "")
+
+    def _split_unspaced(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Split the unknown words of a script without spaces into the corpus's tokens."""
+        runs = table["word"].filter(table["word"].str.contains(UNSPACED)).unique()
+        if runs.is_empty():
+            return table
+        splits = {run: split_into_forms(self.view.vocabulary, run) for run in runs}
+        words = pl.Series([splits.get(word, [word]) for word in table["word"]])
+        table, last = (
+            table.with_columns(word=words).with_row_index().explode("word"),
+            pl.col("index").is_last_distinct(),
+        )
+        separator = pl.when(last).then("separator").otherwise(pl.lit(""))
+        return table.select("phrase", "word", separator, pl.col("ends") & last)
 
     def _with_spaced_tokens(self, pieces: pl.DataFrame) -> pl.DataFrame:
         """Join the pieces that spell a token with spaces in it, the longest first, and drop the space after each."""
@@ -143,6 +186,10 @@ class Phrases:
         for n in range(1, longest + 1):
             if len(chosen := phrases[lengths == n]):
                 yield chosen, self.columns(chosen, n)
+
+    def separators(self, phrases: Ints, position: int) -> pl.Series:
+        """What was typed after the word at this position of each phrase."""
+        return self._separators.gather(self._words_of.starts.take(phrases) + position)
 
     def columns(self, phrases: Ints, n: int) -> list[Ints]:
         """The words of some phrases of length `n`, a column a position."""

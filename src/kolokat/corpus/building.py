@@ -148,15 +148,17 @@ def batches(
         text, start = _with_earlier(document, batch), 0
         # What was held had no end past the shard's size, so only its last bytes need another look.
         searched = len(text) - len(document.utf8) - LONGEST_END
+        is_list = document.is_list and profile.word_rule > 1
+        batch.lists += [len(batch.texts)] * is_list
         while (aim := start + most - batch.size) < len(text):
-            stop = next_sure_end(text, max(aim, start + 1, searched), profile, line_breaks=line_breaks)
+            stop = next_sure_end(text, max(aim, start + 1, searched), profile, line_breaks=line_breaks or is_list)
             if stop - start > MAX_SEGMENT_BYTES:
                 raise InputError("corpus.endless-segment", name=document.name, megabytes=MAX_SEGMENT_BYTES >> 20)
             if stop == len(text):
                 break
             batch.texts.append(memoryview(text)[start:stop])
             yield batch
-            batch, start = Batch(document_id, continues=True), stop
+            batch, start = Batch(document_id, continues=True, lists=[0] * is_list), stop
         batch.texts.append(memoryview(text)[start:])
         batch.size += len(text) - start
     if batch.size:

@@ -20,6 +20,7 @@ from kolokat.corpus.documents import DocumentCollector, Documents
 from kolokat.corpus.index_reader import IndexReader
 from kolokat.corpus.known_documents import KnownDocuments
 from kolokat.corpus.manifest import DATA, Manifest
+from kolokat.corpus.moved_documents import refuse_edited_copies
 from kolokat.corpus.shard_builder import Batch, build_shard
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.errors import InputError, UsageError
@@ -143,7 +144,7 @@ def _write_shard(
 ) -> tuple[tuple[str, int, bool], bool]:
     """Build a shard's file, unless an earlier run made one from the same input: its stem is a digest of that."""
     settings = __version__, options.lang, options.word_rule, options.line_breaks
-    digest = xxh3_128(repr((settings, batch.continues, [*map(len, batch.texts)])).encode())
+    digest = xxh3_128(repr((settings, batch.continues, batch.lists, [*map(len, batch.texts)])).encode())
     for text in batch.texts:
         digest.update(text)
     if batch.table is not None:
@@ -164,6 +165,7 @@ def _write_tables(folder: Path, before: Documents, written: _Written, options: O
         file = ArrowFile(data / name)
         merger.add(read_shard(file), file, first_document, continues=continues)
     types, refs = merger.finish()
+    refuse_edited_copies(str(folder), before.names, written.documents.names, written.known, refs)
     words = merger.document_words(len(written.fingerprints))
     documents = before.followed_by(written.documents.finish(words[len(before) :]))
     del merger

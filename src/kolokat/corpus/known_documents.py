@@ -17,11 +17,11 @@ _HELD_BYTES = 32 << 20
 class KnownDocuments:
     def __init__(self, fingerprints: Mapping[str, int]) -> None:
         self._names = frozenset(fingerprints)
-        self._texts = {(_file_name(name), fingerprint) for name, fingerprint in fingerprints.items()}
-        self._file_names = {file_name for file_name, _ in self._texts}
+        self._texts = {(file_name(name), fingerprint) for name, fingerprint in fingerprints.items()}
+        self._file_names = {name for name, _ in self._texts}
 
     def has(self, name: str, fingerprint: int) -> bool:
-        return (_file_name(name), fingerprint) in self._texts
+        return (file_name(name), fingerprint) in self._texts
 
     def others(
         self, documents: Iterable[Document], fingerprints: dict[str, int], temp_dir: str | None
@@ -48,7 +48,7 @@ class KnownDocuments:
                     digest.update(text)
                     fingerprints[name] = digest.intdigest() >> 1
                 # Only its last piece tells whether a document under a new path is a known one.
-                if held.tell() or (name not in self._names and _file_name(name) in self._file_names):
+                if held.tell() or (name not in self._names and file_name(name) in self._file_names):
                     with disk_errors(as_path(folder)):
                         pickle.dump(document, held)
                 else:
@@ -67,7 +67,7 @@ class KnownDocuments:
             yield Tokens([names[at] for at in new], table, document.continues and new[0] == 0, headers)
 
 
-def _file_name(name: str) -> str:
+def file_name(name: str) -> str:
     return name.replace("\\", "/").rpartition("/")[2]
 
 

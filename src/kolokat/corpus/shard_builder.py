@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.shard import Shard
-from kolokat.language.periods import CAPITAL, settle
+from kolokat.language.periods import CAPITAL, attach_periods
 from kolokat.language.profile import Profile
 from kolokat.language.readings import CODED, READING
 from kolokat.language.separators import End, ending
@@ -26,6 +26,8 @@ class Batch:
     # Whether that document began in an earlier batch.
     continues: bool = False
     texts: list[bytes | memoryview] = field(default_factory=list)
+    # The indexes of the texts in which each line is an item.
+    lists: list[int] = field(default_factory=list)
     size: int = 0
     table: pl.DataFrame | None = None
 
@@ -53,7 +55,10 @@ class LocalShard:
 def build_shard(batch: Batch, *, profile: Profile, line_breaks: bool) -> LocalShard:
     trees: dict[str, Any] = {}
     if batch.table is None:
-        tokens, ends = settle(tokenise(batch.texts, profile), profile, line_breaks=line_breaks)
+        tokens = tokenise(batch.texts, profile, line_breaks=line_breaks)
+        tokens, ends = attach_periods(tokens, profile, line_breaks=line_breaks)
+        if batch.lists:
+            _end_at_lines(tokens, ends, batch.lists)
         tail = int(np.count_nonzero(np.frombuffer(batch.texts[-1], np.int8) >= -64))
     else:
         tokens, ends, rows = _supplied(batch.table, line_breaks=line_breaks)
@@ -85,6 +90,13 @@ def build_shard(batch: Batch, *, profile: Profile, line_breaks: bool) -> LocalSh
         **trees,
     )
     return LocalShard(shard, words.strings, counts.take(types), tail)
+
+
+def _end_at_lines(tokens: Tokenised, ends: Ints, lists: list[int]) -> None:
+    """Raise `ends`, in these texts, to what `line_breaks` would give."""
+    in_list = np.bincount(lists, minlength=len(tokens.starts)).repeat(np.diff(tokens.starts, append=len(ends))) > 0
+    by_line = tokens.separators.strings.to_frame().select(ending(pl.first(), line_breaks=True)).to_series().to_numpy()
+    np.maximum(ends, gather(by_line, tokens.separators.ids), out=ends, where=in_list)
 
 
 def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Ints, Ints]:

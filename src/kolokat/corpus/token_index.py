@@ -57,9 +57,14 @@ class TokenIndex:
 
     def offsets(self, positions: Ints, n: int) -> tuple[Ints, Ints]:
         """Where in their documents, in code points, the n-grams at these positions start and end."""
-        order, found = self.visit(partial(_offsets, n=n, word_lengths=self._word_lengths), positions)
+        words = concat(positions, self.cut_after(positions, n) // 2)
+        order, found = self.visit(partial(_offsets, word_lengths=self._word_lengths), words)
         starts, ends = (np.concatenate(column).take(order) for column in zip((EMPTY,) * 2, *found, strict=True))
-        return starts, ends
+        return starts[: len(positions)], ends[len(positions) :]
+
+    def cut_after(self, positions: Ints, n: int | Ints) -> Ints:
+        """The cut, as `text` takes it, after the last of `n` words from each position. They may span shards."""
+        return 2 * self.positions(self.numbers(positions) + (n - 1)) + 1
 
     def text(self, *cuts: Ints) -> list[pl.Series]:
         """The exact text between each cut and the next. Cut 2p is before the word at p, and 2p + 1 after it."""
@@ -131,7 +136,7 @@ def _sentence_ends(shard: Shard) -> Ints:
     return local.compress(~shard.separators.is_in([".", "?"]).to_numpy().take(shard.separator_ids.take(local)))
 
 
-def _offsets(shard: Shard, local: Ints, *, n: int, word_lengths: Ints) -> tuple[Ints, Ints]:
+def _offsets(shard: Shard, local: Ints, *, word_lengths: Ints) -> tuple[Ints, Ints]:
     """Measures only the spans from the documents' starts to the positions."""
     words, separators = word_lengths.take(shard.types), shard.separators.str.len_chars().to_numpy()
     documents = shard.documents(local) - shard.first_document
@@ -146,9 +151,7 @@ def _offsets(shard: Shard, local: Ints, *, n: int, word_lengths: Ints) -> tuple[
         reached = np.cumsum(sums) - sums
         offsets[first:last] += reached.take(np.searchsorted(marks, local[first:last]))
         offsets[first:last] -= reached.take(np.searchsorted(marks, starts[first:last]))
-    inside = local + np.arange(n)[:, None]
-    spans = words.take(shard.type_ids.take(inside)).sum(axis=0, dtype=np.int64)
-    return offsets, offsets + spans + separators.take(shard.separator_ids.take(inside[:-1])).sum(axis=0, dtype=np.int64)
+    return offsets, offsets + words.take(shard.type_ids.take(local))
 
 
 def _text(shard: Shard, local: Ints, halves: Ints, lengths: Ints, *, words: pl.Series) -> pl.Series:

@@ -10,6 +10,7 @@ from kolokat.language.folding import normalise
 from kolokat.language.periods import CAPITAL
 from kolokat.language.profile import Profile
 from kolokat.language.readings import CLASSES, CODED, READING, Lexicon, has_tag, word_class
+from kolokat.readers.hyphens import rejoin_words
 from kolokat.runtime.arrays import (
     FormIds,
     Ints,
@@ -33,6 +34,8 @@ DERIVED = ("type_spellings", "spellings", "forms", "usual", *ANALYSED)
 BYTES_PER_TYPE = 400
 # A lexicon's temporaries are several times its answer.
 _FORMS_AT_ONCE = 100_000
+# The reading of a word with a suspended hyphen, as in "pre- and post-war". It is no phrase's head.
+_SUSPENDED = FIELD.join({"tag": "X", "kind": "part"}.get(name, "") for name in READING)
 
 
 class Vocabulary:
@@ -69,7 +72,8 @@ class Vocabulary:
 
     def _gather(self) -> list[pl.DataFrame]:
         words = (
-            self.types.lazy()
+            self.types.with_columns(raw=rejoin_words(self.types["raw"], self.types["count"]))
+            .lazy()
             .with_row_index("type")
             .filter(pl.col("raw") != "")
             .select(pl.exclude("raw"), spelling=normalise(pl.col("raw")))
@@ -176,10 +180,11 @@ class Vocabulary:
         usual = self.spellings[self.usual[block]]
         # A capital that only ever opens a sentence is no sign of a name.
         word = pl.when(pl.col("opens") & pl.col("spelling").str.contains(r"^.\P{Lu}*$")).then("folded")
+        suspended = pl.when(pl.col("reading") == "", pl.col("folded").str.ends_with("-")).then(pl.lit(_SUSPENDED))
         forms = (
             self.forms[block]
             .hstack(usual.select("spelling", "opens", "form"))
-            .with_columns(word=word.otherwise("spelling"))
+            .with_columns(word=word.otherwise("spelling"), reading=suspended.otherwise("reading"))
         )
         untagged, tagged = (forms.filter(test) for test in (pl.col("reading") == "", pl.col("reading") != ""))
         fields = pl.col("reading").str.splitn(FIELD, len(READING)).struct.rename_fields(list(READING))

@@ -60,7 +60,7 @@ def _contexts(token_index: TokenIndex, positions: Ints, n: int, reach: int, widt
     (_, opens, closes), numbers = token_index.documents(positions), token_index.numbers(positions)
     first = np.maximum(token_index.positions(numbers - reach), opens)
     last = np.minimum(token_index.positions(numbers + n + reach), closes)
-    texts = token_index.text(2 * first, 2 * positions, 2 * (positions + n) - 1, 2 * last)
+    texts = token_index.text(2 * first, 2 * positions, token_index.cut_after(positions, n), 2 * last)
     table = pl.DataFrame(dict(zip(("left", "match", "right"), texts, strict=True))).select(tidy(pl.all()))
     left, right = pl.col("left").str.strip_chars_start(), pl.col("right").str.strip_chars_end()
     cut_left = left.str.tail(width + 1).str.replace(r"^(?:\S* |.)", "")

@@ -9,6 +9,7 @@ from kolokat.candidates.inflecting import STEM
 from kolokat.candidates.keys import UNFILTERED, forms_in, keys_of
 from kolokat.candidates.lookup import Found, group_sequences, pool_hits, rows_in, same_filter, search_groups
 from kolokat.candidates.phrases import Phrases
+from kolokat.candidates.punctuated import find_punctuated
 from kolokat.candidates.rows import Candidates
 from kolokat.candidates.settings import MAX_LENGTH, Settings
 from kolokat.corpus.token_index import token_index_of
@@ -32,6 +33,7 @@ class PhraseQuery:
         self.n = int(self.phrases.lengths[0])
         if not 1 <= self.n <= MAX_LENGTH:
             raise UsageError("evidence.bad-length", argument=argument, text=self.shown, n=self.n, most=MAX_LENGTH)
+        self.phrases.warn_if_untokenised()
 
     def row(self, settings: Settings, *, lemmas: str | None = None, row: int | None = None) -> Hits:
         """The occurrences of its row, however rare: one that passes the filter, or else any."""
@@ -46,6 +48,9 @@ class PhraseQuery:
                         inform("evidence.unfiltered", text=self.shown)
                     return _hits_of(self._pick(found, lemmas, row), hits)
         if self.phrases.punctuated[0]:
+            positions = find_punctuated(self.phrases, np.arange(1), self.n, settings.match)[1]
+            if len(positions):
+                return Hits(positions, [EMPTY] * self.n)
             return self._absent("evidence.absent-punctuated")
         return self._absent("evidence.absent-form" if settings.match == "form" else "evidence.absent")
 

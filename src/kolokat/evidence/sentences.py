@@ -16,21 +16,26 @@ _CLOSING = rf"(?s)^(?:.*{_FINAL})?[^\s(\[„¿¡—–-]*(?:\s+(?:[»”’)\]]|
 _OPENING = r"""(?:(?:[«„“‘(\[]|``)+\s+)?["'“”„‘‚«»‹›(\[¿¡$€£§#_*]*$"""
 
 
+def _whole(token_index: TokenIndex, positions: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """A typed phrase with punctuation may end in a later sentence than it starts."""
+    return token_index.sentences(positions)[0], token_index.sentences(token_index.cut_after(positions, lengths) // 2)[1]
+
+
 def spans(token_index: TokenIndex, positions: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     """The numbers of the words at which the sentences start and stop, as far as they are shown."""
-    (starts, stops), numbers = token_index.sentences(positions), token_index.numbers(positions)
+    (starts, stops), numbers = _whole(token_index, positions, lengths), token_index.numbers(positions)
     return np.maximum(starts, numbers - REACH), np.minimum(stops, numbers + lengths + REACH)
 
 
 def sentences(token_index: TokenIndex, positions: Ints, lengths: Ints) -> pl.DataFrame:
     """`left`, `match` and `right`, which together are the sentence, and `example`, which is it too."""
-    (starts, stops), whole = spans(token_index, positions, lengths), token_index.sentences(positions)
+    (starts, stops), whole = spans(token_index, positions, lengths), _whole(token_index, positions, lengths)
     _, opens, closes = token_index.documents(positions)
     previous = np.maximum(2 * token_index.positions(starts - 1) + 1, 2 * opens)
     cuts = (
         2 * token_index.positions(starts),
         2 * positions,
-        2 * (positions + lengths) - 1,
+        token_index.cut_after(positions, lengths),
         2 * token_index.positions(stops - 1) + 1,
     )
     parts = token_index.text(previous, *cuts, 2 * np.minimum(token_index.positions(stops), closes))

@@ -1,4 +1,4 @@
-"""The spellings that count as one word."""
+"""Normalise and fold spellings, so that those of one word compare as equal."""
 
 import polars as pl
 

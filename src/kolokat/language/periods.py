@@ -1,4 +1,4 @@
-"""Which periods belong to their word (sv. Marka, 2. svjetski rat, John F. Kennedy), and which end a sentence."""
+"""Decide which periods belong to their word (sv. Marka, 2. svjetski rat), and which end a sentence."""
 
 import re
 from functools import cache
@@ -15,7 +15,7 @@ from kolokat.language.tokeniser import Categorical, Tokenised
 from kolokat.runtime.arrays import Ints, Mask, concat, factorise, gather
 
 CAPITAL = r"^[\p{Lu}\p{Lt}]"
-_ORDINAL = r"^(?:[0-9]+(?:\.[0-9]+)*|[IVX]{2,})$"
+_ORDINAL = r"^(?:[0-9]+(?:[./][0-9]+)*|[IVX]{2,})$"
 # A mark right after a letter or digit, so that all of its separator stays together.
 _AFTER_WORD = rb"[,;:!?](?:(?<=[A-Za-z0-9].)|(?<=[\xc3-\xdf]..)|(?<=[\xe0\xe1\xe4-\xed]...))\s|"
 _MARK = re.compile(rb"[.,;:!?\r\n]")
@@ -27,8 +27,8 @@ _DOTTED_CAPITALS = r"^(?:\p{Lu}\.){2,}$"
 _TEXT, _REST = pl.first(), pl.first().str.slice(1)
 
 
-def settle(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
-    """The tokens with their periods in place, and what each token's separator ends. `tokens` is used up."""
+def attach_periods(tokens: Tokenised, profile: Profile, *, line_breaks: bool) -> tuple[Tokenised, Ints]:
+    """Move periods from separators to their words, and find each token's `End`. `tokens` is overwritten."""
     words, separators = tokens.words, tokens.separators
     end, dotted = _of_separators(separators, ending(_TEXT, line_breaks=line_breaks), _TEXT.str.starts_with("."))
     ends = gather(end, separators.ids)
@@ -83,25 +83,25 @@ def _kinds(profile: Profile) -> list[pl.Expr]:
     ]
 
 
-def _test(words: Categorical, places: Ints, profile: Profile, *tests: pl.Expr) -> list[Mask]:
-    """Each test of the `spelling` or `folded` form of the words at these places."""
-    distinct, which = factorise(words.ids.take(places, mode="clip"))
+def _test(words: Categorical, indexes: Ints, profile: Profile, *tests: pl.Expr) -> list[Mask]:
+    """Evaluate tests of `spelling` or `folded` for the words of these tokens."""
+    distinct, which = factorise(words.ids.take(indexes, mode="clip"))
     table = words.strings.gather(distinct).to_frame().lazy().select(spelling=normalise(pl.first()))
     table = table.with_columns(folded=profile.fold(pl.col("spelling")))
     results = table.select(test.alias(str(number)) for number, test in enumerate(tests)).collect(engine="in-memory")
     return [result.to_numpy().take(which) for result in results]
 
 
-def _edit(column: Categorical, places: Ints, change: pl.Expr) -> Categorical:
-    old, which = factorise(column.ids[places])
-    column.ids[places] = len(column.strings) + which
+def _edit(column: Categorical, indexes: Ints, change: pl.Expr) -> Categorical:
+    old, which = factorise(column.ids[indexes])
+    column.ids[indexes] = len(column.strings) + which
     added = column.strings.gather(old).to_frame().select(change).to_series()
     return Categorical(column.ids, pl.concat([column.strings, added]))
 
 
 def next_sure_end(text: bytes, start: int, profile: Profile, *, line_breaks: bool) -> int:
-    """A place at or after `start` where the text can be cut with no change to its words and segments."""
-    line = rb"(?<![.\s])[\r\n]" if line_breaks else rb"(?<!\s)\s*?\n[ \t\r]*\n"
+    """Find a byte at or after `start` where the text can be cut with no change to its words and segments."""
+    line = rb"(?<![.\s-])[\r\n]" if line_breaks else rb"(?<!\s)\s*?\n[ \t\r]*\n"
     sure = re.compile(_AFTER_WORD + line + rb"|\s([a-z\x80-\xff]{3,20})\.\s")
     # The full search is slow over a long text that has no mark at all.
     mark = _MARK.search(text, start)

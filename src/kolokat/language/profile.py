@@ -10,7 +10,7 @@ from kolokat.language.folding import lower
 from kolokat.language.readings import Features, Lexicon
 
 # The version of the tokeniser's rule for what a word is. An index keeps the version that it was made with.
-WORD_RULE = 1
+WORD_RULE = 2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,6 +26,8 @@ from kolokat.language.profile import Profile
 from kolokat.language.reading_tables import closed_class
 from kolokat.language.readings import Features, Lexicon
 
+# In every language: a word with a suspended hyphen, its conjunction, and the compound that it shares a part with.
+_COORDINATED = "(A|F)* X:/.+-/ X (A|N|F)? (N|F)"
 NO_LANGUAGE = Profile(code="none", name="no language", lexicon=NoLexicon, noun_phrase=("(N|A|F)+ (X+ (N|A|F)+)*",))
 _WORD_SETS = ("abbreviations", "titles", "elisions", "genitives", "namesakes", "references")
 _WORD_PATTERNS = ("labelled", "describing", "portions")
@@ -111,4 +113,4 @@ def _noun_phrases(code: str) -> tuple[str, ...]:
     if links := described.get("prep", described.get("conj", "")).split():
         choice = "|".join(f'"{link}"' for link in links)
         patterns = [pattern.replace("X:prep", f"({choice})") for pattern in patterns]
-    return tuple(expand(code, pattern) for pattern in patterns)
+    return tuple(expand(code, pattern) for pattern in [*patterns, _COORDINATED])

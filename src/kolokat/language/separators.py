@@ -1,4 +1,4 @@
-"""What the text between two words ends."""
+"""Classify the separator between two words by the boundary that it makes."""
 
 from enum import IntEnum
 
@@ -8,7 +8,7 @@ from kolokat.language.folding import normalise
 
 
 class End(IntEnum):
-    """Each ends all that those before it do."""
+    """The strongest boundary after a token. Each implies the weaker ones."""
 
     NOTHING = 0
     SEGMENT = 1

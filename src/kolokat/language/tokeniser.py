@@ -1,4 +1,4 @@
-"""Running text to words and the separators between them.
+"""Tokenise running text into words and the separators between them.
 
 The text is cut into chunks at white space, and only the distinct chunks meet the regular expression.
 """
@@ -15,24 +15,27 @@ import pyarrow.compute as pc
 
 from kolokat.language.folding import APOSTROPHES, HYPHENS, INVISIBLE
 from kolokat.language.profile import Profile
+from kolokat.language.word_marks import MAY_JOIN, attach
 from kolokat.runtime.arrays import Ints, Mask, concat, expand_ranges, gather
 
 WORD_START = r"[\p{L}\p{N}]"
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}{INVISIBLE}]"
 _APOSTROPHE = f"['{APOSTROPHES}]"
 _JOINER = rf"['{APOSTROPHES}{HYPHENS}-][{INVISIBLE}]*"
-# NumPy's, so that each can use the room that the other has freed.
+# NumPy's allocator, so that each library can use the memory that the other has freed.
 _HEAP = pa.system_memory_pool()
 # Bytes whose temporaries fit in cache.
 _BLOCK = 1 << 20
 # Common signs beyond ASCII that are never part of a word.
-_SIGNS = "“”„‘–—…"
+_SIGNS = "“”„‘—…"
 _IS_SIGN = np.bincount([ord(sign) for sign in _SIGNS], minlength=0x10000) > 0
+# How many bytes after a hyphen and a space stay in its chunk, so that `word_marks` sees the next word.
+_AFTER_HYPHEN = 16
 
 
 @dataclass(frozen=True)
 class Categorical:
-    """A long column of strings, as places in a short one."""
+    """A dictionary-encoded column: `ids` index its distinct `strings`."""
 
     ids: Ints
     strings: pl.Series
@@ -58,19 +61,19 @@ class Tokenised:
     starts: Ints
 
 
-def tokenise(texts: list[bytes | memoryview], profile: Profile) -> Tokenised:
+def tokenise(texts: list[bytes | memoryview], profile: Profile, *, line_breaks: bool = False) -> Tokenised:
     data = np.concatenate([np.frombuffer(text, np.uint8) for text in [*texts, b"\0"]])
     borders = np.cumsum([0, *map(len, texts)])
     offsets = _chunk_offsets(data, borders)
     chunks = _encoded(_cut(data, offsets))
     ids, starts = _numbers(chunks.indices), np.searchsorted(offsets, borders[:-1])
     del data, offsets
-    words, separators, firsts = _split(chunks.dictionary, profile)
+    words, separators, firsts = _split(chunks.dictionary, profile, line_breaks)
     # Few chunks hold a second token, so those are put in afterwards.
     further = np.diff(firsts) - 1
     long = np.flatnonzero(gather(further > 0, ids))
-    owners, later = expand_ranges(firsts.take(ids.take(long)) + 1, further.take(ids.take(long)))
-    after = long.take(owners)
+    long_ids, later = expand_ranges(firsts.take(ids.take(long)) + 1, further.take(ids.take(long)))
+    after = long.take(long_ids)
     tokens = np.insert(gather(firsts, ids), after + 1, later)
     return Tokenised(
         Categorical(gather(words.ids, tokens), words.strings),
@@ -80,7 +83,7 @@ def tokenise(texts: list[bytes | memoryview], profile: Profile) -> Tokenised:
 
 
 def join_runs(strings: pl.Series, borders: Ints) -> pa.Array:
-    """The strings from each border to the next as one. Arrow lays them end to end, so only offsets are dropped."""
+    """Concatenate the strings from each border to the next. Arrow lays them end to end, so only offsets change."""
     array = strings.to_arrow(compat_level=pl.CompatLevel.oldest())
     _, offsets, data = array.buffers()
     return _cut(data, np.frombuffer(offsets, np.int64)[array.offset :].take(borders))
@@ -102,6 +105,7 @@ def _numbers(array: pa.Array) -> Ints:
 def _chunk_offsets(data: Ints, borders: Ints) -> Ints:
     """Cut where a text starts, and where a word surely does: after white space, a bracket, a quote or a dash."""
     cut = np.zeros(len(data), np.bool_)
+    hyphens = []
     for start in range(1, len(data), _BLOCK):
         block = data[start - 1 : start + _BLOCK]
         before, byte = block[:-1], block[1:]
@@ -112,12 +116,16 @@ def _chunk_offsets(data: Ints, borders: Ints) -> Ints:
         np.logical_and(free, alphanumeric, out=cut[start : start + _BLOCK])
         wide = np.flatnonzero(free & (byte - 0xC0 < 0x30)) + start
         cut[wide] = _is_letter().take(_code_points(data, wide))
+        found = np.flatnonzero(before == ord("-"))
+        hyphens.append(found[byte.take(found) <= ord(" ")] + start)
+    for spaces in hyphens:
+        cut.put(spaces[:, None] + np.arange(1, _AFTER_HYPHEN + 1), False, mode="clip")
     cut[borders] = True
     return np.flatnonzero(cut)
 
 
 def _code_points(data: Ints, starts: Ints) -> Ints:
-    """Of characters of two or three bytes."""
+    """Decode the UTF-8 characters of two or three bytes at `starts`."""
     first, second, third = (data.take(starts + step).astype(np.int32) for step in range(3))
     point = (first & 0x1F) << 6 | second & 0x3F
     return np.where(first < 0xE0, point, point << 6 | third & 0x3F)
@@ -125,12 +133,12 @@ def _code_points(data: Ints, starts: Ints) -> Ints:
 
 @cache
 def _is_letter() -> Mask:
-    """For the characters of up to three bytes."""
+    """By code point, for the characters of up to three bytes."""
     return np.strings.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1"))
 
 
-def _pieces(chunks: pa.Array, profile: Profile) -> tuple[Categorical, Ints]:
-    """Each chunk cut into words and separators, and where each chunk's pieces start."""
+def _pieces(chunks: pa.Array, profile: Profile, line_breaks: bool) -> tuple[Categorical, Ints]:
+    """Cut each chunk into words and separators. Also returns the index of each chunk's first piece."""
     starts = np.frombuffer(chunks.buffers()[1], np.int64, len(chunks) + 1)
     cut = np.zeros(starts[-1] + 1, np.bool_)
     cut[starts] = True
@@ -140,19 +148,38 @@ def _pieces(chunks: pa.Array, profile: Profile) -> tuple[Categorical, Ints]:
     cut[(starts[:-1] + _numbers(pc.binary_length(cores, memory_pool=_HEAP))).compress(plain)] = True
     others = np.flatnonzero(~plain)
     found = pl.Series(chunks).gather(others).str.extract_all(_word_or_separator(profile))
-    skipped = np.cumsum(np.diff(starts) * plain).take(others).repeat(found.list.len().to_numpy())
-    cut[np.cumsum(found.explode().str.len_bytes().to_numpy(), dtype=np.int64) + skipped] = True
+    pieces, sizes = found.explode(), found.list.len().to_numpy()
+    skipped = np.cumsum(np.diff(starts) * plain).take(others).repeat(sizes)
+    stops = np.cumsum(pieces.str.len_bytes().to_numpy(), dtype=np.int64) + skipped
+    cut[stops] = True
+    if profile.word_rule > 1:
+        _attach_marks(cut, pieces, stops, others.repeat(sizes), profile, line_breaks)
     offsets = np.flatnonzero(cut)
     opens = np.zeros(len(cut), np.bool_)
     opens[starts] = True
     return Categorical.of(_cut(chunks.buffers()[2], offsets)), np.flatnonzero(opens.take(offsets))
 
 
-def _split(chunks: pa.Array, profile: Profile) -> tuple[Categorical, Categorical, Ints]:
-    """The words and separators of all chunks, and where each chunk's start."""
-    pieces, firsts = _pieces(chunks, profile)
+def _attach_marks(cut: Mask, pieces: pl.Series, stops: Ints, chunks: Ints, profile: Profile, line_breaks: bool) -> None:
+    """Move the cuts around the marks that belong to words. `cut` is by byte; `stops` and `chunks` are by piece."""
+    at = np.flatnonzero(pieces.str.contains(MAY_JOIN).to_numpy())
+    if not len(at):
+        return
+    marks, chunks, padded = pieces.gather(at), concat(chunks, -1), pl.concat([pieces, pl.Series([""])])
+    left, right = (padded.gather(np.where(chunks[at + step] == chunks[at], at + step, -1)) for step in (-1, 1))
+    contexts = pl.DataFrame({"left": left, "mark": marks, "right": right})
+    ends, inside, starts = (column.to_numpy() for column in attach(contexts, profile, line_breaks=line_breaks))
+    stop = stops.take(at)
+    start = stop - marks.str.len_bytes().to_numpy()
+    cut[start[ends | inside]] = cut[stop[inside | starts]] = False
+    cut[(start + 1 + marks.str.starts_with("++").to_numpy())[ends]] = cut[stop[starts] - 1] = True
+
+
+def _split(chunks: pa.Array, profile: Profile, line_breaks: bool) -> tuple[Categorical, Categorical, Ints]:
+    """Tokenise the chunks. Returns each token's word and separator, and the index of each chunk's first token."""
+    pieces, firsts = _pieces(chunks, profile, line_breaks)
     strings = pl.concat([pl.Series([""]), pieces.strings])
-    wordlike = strings.str.contains(f"^{WORD_START}").to_numpy()
+    wordlike = strings.str.contains(WORD_START).to_numpy()
     ids = concat(pieces.ids + 1, 0)
     is_word = wordlike.take(ids)
     opens = is_word.copy()
@@ -165,8 +192,8 @@ def _split(chunks: pa.Array, profile: Profile) -> tuple[Categorical, Categorical
         kept[0] = True
         return Categorical((np.cumsum(kept, dtype=np.int32) - 1).take(ids), strings.filter(kept))
 
-    places = np.cumsum(opens, dtype=np.int32) - 1
-    return among(words, wordlike.copy()), among(separators, ~wordlike), places.take(firsts)
+    token_ids = np.cumsum(opens, dtype=np.int32) - 1
+    return among(words, wordlike.copy()), among(separators, ~wordlike), token_ids.take(firsts)
 
 
 @cache

@@ -37,6 +37,8 @@ class Text:
     # A long document may come in pieces, cut between any two characters. All but the first say so.
     continues: bool = False
     header: Header = NO_HEADER
+    # Whether each line is an item, so that a line break ends a segment.
+    is_list: bool = False
 
     @property
     def names(self) -> list[str]:

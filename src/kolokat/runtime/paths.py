@@ -15,7 +15,7 @@ from typing import Any, cast
 
 from kolokat.errors import InputError
 
-_URL = re.compile(r"[a-z][a-z0-9+]+://")
+_URL = re.compile(r"[a-z][a-z0-9+]+://|(?i:file):/")
 _SCRATCH = "kolokat-scratch-"
 _LOCK = "lock"
 # What Windows forbids in a name, drops from its end, or takes for a device.
@@ -30,6 +30,8 @@ def as_path(place: str | os.PathLike[str]) -> Path:
     """Make a path. For a URL, that is an object with the methods of one."""
     if not is_url(place):
         return Path(place)
+    if (url := str(place))[:5].lower() == "file:":
+        return _path_of_file_url(url)
     try:
         from upath import UPath
 
@@ -37,7 +39,26 @@ def as_path(place: str | os.PathLike[str]) -> Path:
         path.fs  # noqa: B018 (loads the protocol's package)
     except (ImportError, ValueError) as error:
         raise InputError("runtime.url-needs-extra", url=str(place), cause=str(error)) from None
-    return Path(path.path) if path.protocol == "file" else cast(Path, path)
+    return cast(Path, path)
+
+
+def _path_of_file_url(url: str) -> Path:
+    from socket import gethostname
+    from urllib.request import url2pathname
+
+    rest = url[len("file:") :]
+    host, slash, path = rest[2:].partition("/") if rest.startswith("//") else ("", "", rest)
+    if host.lower() in ("", "localhost", gethostname().lower()):
+        path = slash + path
+    elif sys.platform == "win32":
+        path = f"/{host}/{path}" if host.endswith(":") else f"//{host}/{path}"
+    elif Path(host).is_dir():  # file://folder/a.txt, as fsspec reads it
+        path = host + slash + path
+    else:
+        raise InputError("runtime.other-host", url=url, host=host)
+    # People also write file:// before a path as it is, whose percent signs are then its own.
+    decoded = Path(url2pathname(path.replace("?", "%3F").replace("#", "%23")))
+    return Path(path) if not decoded.exists() and Path(path).exists() else decoded
 
 
 def is_local(path: Any) -> bool:

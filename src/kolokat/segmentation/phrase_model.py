@@ -13,11 +13,13 @@ from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import Vocabulary
 from kolokat.language import registry
 from kolokat.language.folding import normalise
-from kolokat.language.periods import settle
+from kolokat.language.periods import attach_periods
+from kolokat.language.profile import Profile, with_word_rule
 from kolokat.language.readings import as_text
 from kolokat.language.separators import End
 from kolokat.language.tokeniser import Categorical, tokenise
 from kolokat.patterns.filters import filter_for
+from kolokat.readers.hyphens import rejoin_words
 from kolokat.runtime.arrays import Ints, Ragged, concat
 from kolokat.segmentation.joining import Finder, Joiner, as_utf8
 from kolokat.segmentation.spans import spans_of
@@ -33,6 +35,12 @@ class PhraseModel:
     # Folded forms, in order, and the symbols that each stands for; one more entry, for other words, is empty.
     forms: pl.Series
     symbols: Ragged
+    # The default serves a model that was pickled without one.
+    word_rule: int = 1
+
+    @property
+    def _profile(self) -> Profile:
+        return with_word_rule(registry.profile(self.lang), self.word_rule)
 
     @classmethod
     def of_units(cls, view: CorpusView, units: Units, settings: Settings) -> "PhraseModel":
@@ -69,12 +77,12 @@ class PhraseModel:
             pairs["form"].rle_id().to_numpy().astype(np.int64),
         )
         symbols = Ragged.of(parent_ids, pairs["symbol"].to_numpy().astype(np.int64), len(forms) + 1)
-        return cls(vocabulary.profile.code, finder, forms.rechunk(), symbols)
+        return cls(vocabulary.profile.code, finder, forms.rechunk(), symbols, vocabulary.profile.word_rule)
 
     def join_texts(self, texts: Sequence[str], delimiter: str, *, line_breaks: bool) -> list[str]:
-        profile = registry.profile(self.lang)
-        tokens = tokenise([text.encode(errors="replace") for text in texts], profile)
-        tokens, ends = settle(tokens, profile, line_breaks=line_breaks)
+        profile = self._profile
+        tokens = tokenise([text.encode(errors="replace") for text in texts], profile, line_breaks=line_breaks)
+        tokens, ends = attach_periods(tokens, profile, line_breaks=line_breaks)
         words = self._places(tokens.words.strings).take(tokens.words.ids)
         joins_next = self.finder.joins_next(words, self.symbols, ends == End.NOTHING.value)
         return [text.decode() for text in as_utf8(tokens, joins_next, delimiter)]
@@ -106,7 +114,7 @@ class PhraseModel:
         """Each word's place in `forms`, or -1."""
         if self.forms.is_empty():
             return np.full(len(words), -1)
-        folded = words.to_frame().select(registry.profile(self.lang).fold(normalise(pl.first()))).to_series()
+        folded = rejoin_words(words).to_frame().select(self._profile.fold(normalise(pl.first()))).to_series()
         places = np.minimum(self.forms.search_sorted(folded).to_numpy().astype(np.int64), len(self.forms) - 1)
         return np.where((self.forms.gather(places) == folded).to_numpy(), places, -1)
 
