@@ -13,7 +13,6 @@ import numpy as np
 import polars as pl
 
 from kolokat.candidates import partitions
-from kolokat.candidates.clauses import drop_clauses
 from kolokat.candidates.lookup import look_up
 from kolokat.candidates.ngrams import BYTES_PER_NGRAM, count, count_partitions
 from kolokat.candidates.phrases import Phrases
@@ -36,7 +35,7 @@ _TASKS_PER_THREAD = 2
 
 def candidates(view: CorpusView, settings: Settings) -> list[Candidates]:
     """Count and pool in memory. Gives the rows of each length, of which `listed` keeps those that users see."""
-    return all_rows(view, settings, drop_clauses(view, settings, pool(view, settings, count(view, settings))))
+    return all_rows(view, settings, pool(view, settings, count(view, settings)))
 
 
 def extract(view: CorpusView, job: Job) -> Iterator[pl.DataFrame]:
@@ -62,7 +61,7 @@ def extract(view: CorpusView, job: Job) -> Iterator[pl.DataFrame]:
 def _count_and_pool(open_: Open, settings: Settings, folder: Folder, span: tuple[float, float]) -> list[Pooled | Path]:
     view, parts = open_(), list[Pooled | Path]()
     for counted in count_partitions(view, settings, span):
-        pooled = drop_clauses(view, settings, pool(view, settings, counted))
+        pooled = pool(view, settings, counted)
         alone = counted.starts is None and span == (0, 1)
         parts.append(pooled if alone else partitions.save(pooled, settings.n[0], folder()))
         del counted, pooled

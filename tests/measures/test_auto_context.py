@@ -50,8 +50,12 @@ def test_what_marks_a_croatian_free_combination_or_a_doubtful_name():
     assert marked(table["doubtful-name"] > 0.5) == {"Glenn Ferris"}
 
 
-def test_a_users_pattern_keeps_clauses():
-    assert {term.lower() for term in column(read(NEWS), "freq", pattern="N+", keep_nested=True)} >= CLAUSES
+def test_a_users_pattern_goes_by_the_readings_in_context():
+    corpus = read(NEWS)
+    nouns, objects = (set(column(corpus, "freq", pattern=each, keep_nested=True)) for each in ("N N", "V N"))
+    assert {"price increases", "business plans"} <= nouns - objects
+    assert {"cut costs", "use data"} <= objects
+    assert not {"study shows", "use data"} & nouns
 
 
 def test_a_dropped_clause_can_still_be_looked_up():

@@ -1,6 +1,6 @@
 """Find the rows of phrases that a user types, by searching the corpus for their inflections and pooling those."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -72,26 +72,44 @@ def group_sequences(phrases: Phrases, columns: list[Ints], match: str) -> list[I
     return sequences
 
 
-def search_groups(view: CorpusView, match: str, sequences: list[Ints]) -> Iterator[Hits]:
+def search_groups(view: CorpusView, match: str, sequences: list[Ints]) -> list[Hits]:
     groups = view.words.matching(match).group_of_form
-    return Search(view, sequences, (np.arange(len(groups)), groups)).hits()
+    return list(Search(view, sequences, (np.arange(len(groups)), groups)).hits())
 
 
-def pool_hits(view: CorpusView, settings: Settings, n: int, hits: Iterable[Hits]) -> Iterator[Candidates]:
+def pool_hits(view: CorpusView, settings: Settings, n: int, by_shard: Sequence[Hits]) -> Iterator[Candidates]:
     """Pool the hits into rows under the filter, and then without it."""
-    found = [[EMPTY] * (n + 1)]
-    for each in hits:
+    found, distinct, size = [[EMPTY] * (n + 1)], list[Ints](), 0
+    for each in by_shard:
         sample, ids = distinct_rows(each.types)
         found.append([np.bincount(ids), *(view.vocabulary.spelling_of_type.take(word[sample]) for word in each.types)])
+        distinct.append(ids + size)
+        size += len(sample)
+    if not size:
+        return
     counts, *spellings = map(np.concatenate, zip(*found, strict=True))
-    for stage in dict.fromkeys([settings, replace(settings, filter="none", pattern=())]) if len(counts) else ():
-        yield pool_sequences(view, stage, spellings, counts)
+    counted = _counted(view, spellings, counts)
+    ids = counted.trie.find(spellings)
+    pairs = zip(by_shard, distinct, strict=True)
+    counted = replace(
+        counted, located=[{n: (hits.positions, ids.take(own))} if len(own) else {} for hits, own in pairs]
+    )
+    for stage in dict.fromkeys([settings, replace(settings, filter="none", pattern=())]):
+        yield _pooled(view, stage, counted)
 
 
 def pool_sequences(view: CorpusView, settings: Settings, words: list[SpellingIds], counts: Ints) -> Candidates:
-    """Pool sequences of one length, which may repeat, into rows. None is too rare, and none is nested."""
-    settings = replace(settings, n=(len(words),) * 2, min_freq=1, min_docs=1, keep_nested=True)
-    counted = Counted.of(words, counts, view.vocabulary.spelling_of_type, len(view.vocabulary.spellings))
+    """Pool sequences of one length, which may repeat, into rows, by their readings alone."""
+    return _pooled(view, settings, replace(_counted(view, words, counts), located=[]))
+
+
+def _counted(view: CorpusView, words: list[SpellingIds], counts: Ints) -> Counted:
+    return Counted.of(words, counts, view.vocabulary.spelling_of_type, len(view.vocabulary.spellings))
+
+
+def _pooled(view: CorpusView, settings: Settings, counted: Counted) -> Candidates:
+    """No row is too rare, and none is nested."""
+    settings = replace(settings, n=(len(counted.trie),) * 2, min_freq=1, min_docs=1, keep_nested=True)
     return all_rows(view, settings, pool(view, settings, counted))[0]
 
 

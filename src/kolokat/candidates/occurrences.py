@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import repeat
+from typing import Any, TypeVar
 
 import numpy as np
 
+from kolokat.candidates.pooling import Pooled, row_chances
+from kolokat.candidates.weighing import Weigher
+from kolokat.corpus.context import words_in_context
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.view import CorpusView
 from kolokat.corpus.word_contexts import Neighbour, hashed
-from kolokat.runtime.arrays import Floats, Ints, Positions, Ragged, run_starts, sort_order, sum_by, tally
+from kolokat.counting.ngrams import Located
+from kolokat.language.context_model import PHRASE
+from kolokat.runtime.arrays import Floats, Ints, Positions, Ragged, marked, run_starts, sort_order, sum_by, tally
 from kolokat.runtime.caching import lazy
-
-if TYPE_CHECKING:
-    from kolokat.candidates.pooling import Pooled
 
 Result = TypeVar("Result")
 # For each length: the tokens of a shard at which rows start, in order, and the gram at each.
@@ -52,12 +55,16 @@ class Occurrences:
     """The way to the occurrences of pooled rows. One pass over the corpus serves all `lengths`."""
 
     view: CorpusView
-    pooled: "Pooled"
+    pooled: Pooled
+    match: str
     lengths: Sequence[int]
 
     def scan(self, kernel: Callable[[Shard, ShardOccurrences], Result], stage: str) -> Iterator[Result]:
         """Run a kernel on each shard and the occurrences in it."""
-        return self.view.executor.map(lambda shard: kernel(shard, self._find(shard)), self.view.shards, stage=stage)
+        located = self.pooled.counted.located or repeat(None)
+        return self.view.executor.map(
+            lambda shard, own: kernel(shard, self._find(shard, own)), self.view.shards, located, stage=stage
+        )
 
     @lazy
     def _grams_of_spelling(self) -> dict[int, Ragged]:
@@ -65,8 +72,9 @@ class Occurrences:
         pairs = ((n, pooled.pools[n].grams_of_variant.join(pooled.variant_of_spelling[n])) for n in self.lengths)
         return {n: Ragged.of(*each, len(pooled.spellings[n])) for n, each in pairs}
 
-    def _find(self, shard: Shard) -> ShardOccurrences:
-        for n, (positions, ids) in self.pooled.counted.walk(shard, self.lengths[0], self.lengths[-1]):
+    def _find(self, shard: Shard, located: dict[int, Located] | None) -> ShardOccurrences:
+        walk = self.pooled.counted.walk(shard, self.lengths[0], self.lengths[-1])
+        for n, (positions, ids) in walk if located is None else located.items():
             if n in self.lengths:
                 parent_ids, grams = self._grams_of_spelling[n].join(ids)
                 yield n, positions.take(parent_ids).astype(np.intp, copy=False), grams
@@ -75,7 +83,7 @@ class Occurrences:
     def documents(self) -> dict[int, Ints]:
         """For each length and gram, the number of documents that its row occurs in."""
         sizes = {n: len(self.pooled.pools[n].freq) for n in self.lengths}
-        if known := self.pooled.contexts or vars(self).get("contexts"):
+        if known := vars(self).get("contexts"):
             return {n: sum_by(known[n].grams, known[n].documents, size) for n, size in sizes.items()}
         counters = {n: _DocumentCounter(size) for n, size in sizes.items()}
         for found in self.scan(_documents_in, "Counting documents"):
@@ -84,10 +92,22 @@ class Occurrences:
         return {n: counter.documents for n, counter in counters.items()}
 
     @lazy
+    def chances(self) -> dict[int, Floats]:
+        """For each length, the `row_chances`. Without a context model, every row is a phrase."""
+        pooled, context = self.pooled, words_in_context(self.view)
+        pools = {n: pooled.pools[n] for n in self.lengths}
+        if known := {n: each.chances for n, each in pools.items() if each.chances is not None}:
+            return known
+        if context is None:
+            return {n: np.broadcast_to(np.eye(3)[PHRASE, :, None], (3, len(each.gram))) for n, each in pools.items()}
+        weigher = Weigher(self.view, context, pooled.counted, pooled.variants, pooled.variant_of_spelling)
+        wanted = {n: marked(each.members[0], each.variants) for n, each in pools.items()}
+        verdicts = weigher.weigh(wanted, phrases=True, unit=None)[0]
+        return {n: row_chances(each, verdicts[n], self.match) for n, each in pools.items()}
+
+    @lazy
     def contexts(self) -> dict[int, ContextCounts]:
         """For each length, what stands beside the rows."""
-        if self.pooled.contexts:
-            return self.pooled.contexts
         most = max(int(self.pooled.pools[n].freq.max(initial=0)) for n in self.lengths)
         counters, totals = {}, {}
         for n in self.lengths:

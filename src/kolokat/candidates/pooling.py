@@ -5,20 +5,34 @@ items (see `Matching`). A row is a gram, or under `overlap` one of its variants.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from kolokat.candidates.names import name_finder
-from kolokat.candidates.occurrences import ContextCounts
 from kolokat.candidates.settings import Settings
+from kolokat.candidates.weighing import MIN_PHRASE, Unit, Verdicts, Weigher
+from kolokat.corpus.context import words_in_context
 from kolokat.corpus.matching import Matching
 from kolokat.corpus.view import CorpusView
 from kolokat.counting.ngrams import Counted
 from kolokat.counting.trie import Level, Trie
 from kolokat.errors import InputError
+from kolokat.language.context_model import PHRASE
 from kolokat.patterns.filters import START, Filter
-from kolokat.runtime.arrays import Ints, Mask, Ragged, argmax_by, factorise, narrow, pack, sort_order, sum_by
+from kolokat.runtime.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Ragged,
+    argmax_by,
+    factorise,
+    marked,
+    narrow,
+    pack,
+    sort_order,
+    sum_by,
+)
 from kolokat.runtime.caching import cached, lazy
 
 # The lemma sequences that one variant may have on average, once they pass the second number in all.
@@ -38,6 +52,8 @@ class Pool:
     # The variants that count in the rows' `freq`, in order, each beside its gram.
     members: tuple[Ints, Ints]
     variants: int
+    # The `row_chances`, where the filter needed them.
+    chances: Floats | None = None
 
     @lazy
     def grams_of_variant(self) -> Ragged:
@@ -57,8 +73,6 @@ class Pooled:
     variant_of_spelling: dict[int, Ints]
     grams: Trie
     pools: dict[int, Pool]
-    # Set by a stage that had to count them.
-    contexts: dict[int, ContextCounts] | None = None
 
     @property
     def spellings(self) -> Trie:
@@ -80,66 +94,131 @@ class _Links:
     last: Ints
 
 
+@dataclass(frozen=True)
+class _Passing:
+    """The variants of one length that pass the filter, ascending, each beside every gram that it passes as."""
+
+    variant: Ints
+    gram: Ints
+    # Under `lemma`, for each gram: its count, with each variant weighed by how likely these lemmas are for it.
+    likely: Floats = field(default_factory=lambda: np.empty(0))
+
+
 def pool(view: CorpusView, settings: Settings, counted: Counted) -> Pooled:
     view.executor.progress("Pooling", 0, 0)
     vocabulary, matching = view.vocabulary, view.words.matching(settings.match)
     variants, variant_of_spelling = counted.trie.merged(vocabulary.form_of_spelling, len(vocabulary.forms))
     named = name_finder(view).among(counted.trie, variants, variant_of_spelling) if settings.noun_phrases else None
-    method = _pool_lemmas if settings.match == "lemma" else _pool_forms
-    grams, pools = method(variants, matching, settings.filter_for(view), settings.min_count, named)
+    filter_, by_lemma = settings.filter_for(view), settings.match == "lemma"
+    grams, links, passing = (_link_lemmas if by_lemma else _link_forms)(variants, matching, filter_, settings, named)
+    verdicts: dict[int, Verdicts] = {}
+    if filter_ and (settings.noun_phrases or settings.pattern) and (context := words_in_context(view)):
+        weigher = Weigher(view, context, counted, variants, variant_of_spelling)
+        wanted = {n: marked(passing[n].variant, len(variants[n])) for n in variants if n >= settings.n[0]}
+        unit: Unit = "class" if settings.noun_phrases else "tag"
+        verdicts, located = weigher.weigh(wanted, phrases=settings.noun_phrases, unit=unit, named=named)
+        # Under `overlap`, variants that fail the filter count too.
+        counted = counted if settings.match == "overlap" else replace(counted, located=located)
+        for n, each in verdicts.items():
+            passing[n] = _unstruck(passing[n], each, weigher, grams, matching, filter_)
+    pools = {}
+    for n, level in variants.items():
+        if by_lemma:
+            pools[n] = _lemma_pool(n, passing[n], level.count, grams[n].count, settings.min_count)
+        else:
+            pools[n] = _form_pool(n, passing[n], links[n - 1] if links else None, len(level), grams[n].count)
+        if settings.noun_phrases and n in verdicts:
+            pools[n] = _phrases_only(pools[n], row_chances(pools[n], verdicts[n], settings.match))
     return Pooled(counted, variants, variant_of_spelling, grams, pools)
 
 
-def _pool_forms(
-    variants: Trie, matching: Matching, filter_: Filter | None, min_count: int, named: dict[int, Mask] | None
-) -> tuple[Trie, dict[int, Pool]]:
-    """Count the grams, and keep the rows that reach `min_count` and pass the filter, or are `named` variants."""
-    grams, pools = variants, {}
+def _link_forms(
+    variants: Trie, matching: Matching, filter_: Filter | None, settings: Settings, named: dict[int, Mask] | None
+) -> tuple[Trie, list[_Links], dict[int, _Passing]]:
+    """Count the grams, and find the variants that reach `min_count` and pass the filter, or are `named`."""
+    grams, passing = variants, {}
     links: list[_Links] = []
     if matching.match == "overlap":
         grams, own = variants.merged(matching.choices.values, matching.alphabet)
-        links = _link(variants, matching, grams, min_count)
-    for (n, level), passes in zip(variants.items(), _passing(filter_, list(variants.values())), strict=True):
+        links = _link(variants, matching, grams, settings.min_count)
+    for n, passes in enumerate(_passing(filter_, list(variants.values())), 1):
         freq = grams[n].count
         if named:
             passes |= named[n]
-        rows: Ints = np.flatnonzero(passes & ((freq.take(own[n]) if links else freq) >= min_count))
-        gram, members = rows, (rows, rows)
-        if links:
-            gram, link = own[n].take(rows), links[n - 1]
-            counted = np.isin(link.gram, gram, kind="table")
-            members = link.variant.compress(counted), link.gram.compress(counted)
-        pools[n] = Pool(n, gram, rows, freq, members, len(level))
-    return grams, pools
+        rows: Ints = np.flatnonzero(passes & ((freq.take(own[n]) if links else freq) >= settings.min_count))
+        passing[n] = _Passing(rows, own[n].take(rows) if links else rows)
+    return grams, links, passing
 
 
-def _pool_lemmas(
-    variants: Trie, matching: Matching, filter_: Filter | None, min_count: int, named: dict[int, Mask] | None
-) -> tuple[Trie, dict[int, Pool]]:
-    grams, pools, weight = Trie(), {}, np.ones(1)
-    links = _link(variants, matching, grams, min_count)
+def _form_pool(n: int, rows: _Passing, link: _Links | None, variants: int, freq: Ints) -> Pool:
+    members = rows.variant, rows.gram
+    if link:
+        counted = np.isin(link.gram, rows.gram, kind="table")
+        members = link.variant.compress(counted), link.gram.compress(counted)
+    return Pool(n, rows.gram, rows.variant, freq, members, variants)
+
+
+def _link_lemmas(
+    variants: Trie, matching: Matching, filter_: Filter | None, settings: Settings, named: dict[int, Mask] | None
+) -> tuple[Trie, list[_Links], dict[int, _Passing]]:
+    """Count the grams, and find the links that pass the filter, or are of `named` variants."""
+    grams, passing, weight = Trie(), {}, np.ones(1)
+    links = _link(variants, matching, grams, settings.min_count)
     for n, (link, passes) in enumerate(zip(links, _passing(filter_, links), strict=True), 1):
-        counts, size = variants[n].count, len(grams[n])
+        counts = variants[n].count
         weight = weight.take(link.prefix) * matching.weights.take(link.last)
         # Ties go by a figure of the gram, not of the variant, or the variants of one phrase could part ways.
-        likely = np.bincount(link.gram, weight * counts.take(link.variant), size)
+        likely = np.bincount(link.gram, weight * counts.take(link.variant), len(grams[n])).astype(float, copy=False)
         if filter_ and named and len(ids := np.flatnonzero(named[n])):
             # Whether it fails is not told from its links, as `min_count` may have taken those that pass.
-            failing = np.zeros(len(counts), np.bool_)
-            failing[ids] = ~filter_.passes(variants.symbols(n, ids))
-            passes |= failing.take(link.variant)
-        variant, gram = link.variant.compress(passes), link.gram.compress(passes)
-        best = argmax_by(variant, grams[n].count.take(gram), likely.take(gram))
-        variant, gram = variant.take(best), gram.take(best)
-        freq = sum_by(gram, counts.take(variant), size)
-        frequent = freq.take(gram) >= min_count
-        members = variant, gram = variant.compress(frequent), gram.compress(frequent)
-        gram, order = sort_order(gram)
-        variant = variant.take(order)
-        lead = argmax_by(gram, counts.take(variant))
-        members = narrow(members[0], len(counts)), narrow(members[1], size)
-        pools[n] = Pool(n, gram.take(lead), variant.take(lead), freq, members, len(counts))
-    return grams, pools
+            passes |= marked(ids[~filter_.passes(variants.symbols(n, ids))], len(counts)).take(link.variant)
+        passing[n] = _Passing(link.variant.compress(passes), link.gram.compress(passes), likely)
+    return grams, [], passing
+
+
+def _lemma_pool(n: int, links: _Passing, counts: Ints, gram_counts: Ints, min_count: int) -> Pool:
+    """Give each variant to the most frequent of its grams. `counts` are those of the variants."""
+    best = argmax_by(links.variant, gram_counts.take(links.gram), links.likely.take(links.gram))
+    variant, gram, size = links.variant.take(best), links.gram.take(best), len(gram_counts)
+    freq = sum_by(gram, counts.take(variant), size)
+    frequent = freq.take(gram) >= min_count
+    members = variant, gram = variant.compress(frequent), gram.compress(frequent)
+    gram, order = sort_order(gram)
+    variant = variant.take(order)
+    lead = argmax_by(gram, counts.take(variant))
+    members = narrow(members[0], len(counts)), narrow(members[1], size)
+    return Pool(n, gram.take(lead), variant.take(lead), freq, members, len(counts))
+
+
+def _unstruck(
+    links: _Passing, verdicts: Verdicts, weigher: Weigher, grams: Trie, matching: Matching, filter_: Filter
+) -> _Passing:
+    """Keep the links that pass the filter with the readings that their contexts leave."""
+    slots, n = np.searchsorted(verdicts.variants, links.variant), len(verdicts.struck)
+    doubtful = np.flatnonzero(verdicts.struck.any(axis=0).take(slots))
+    choices = weigher.variants.symbols(n, links.variant.take(doubtful))
+    if matching.match == "lemma":
+        choices = list(map(matching.choice, choices, grams.symbols(n, links.gram.take(doubtful))))
+    kept = np.ones(len(slots), np.bool_)
+    kept[doubtful] = weigher.still_pass(filter_, verdicts.struck[:, slots.take(doubtful)], choices, matching.readings)
+    return replace(links, variant=links.variant.compress(kept), gram=links.gram.compress(kept))
+
+
+def row_chances(pool: Pool, verdicts: Verdicts, match: str) -> Floats:
+    """By class of the phrase network and row: the mean probability over the occurrences of the row's own variants."""
+    if match != "lemma":
+        return verdicts.chances(np.arange(len(pool.gram)), pool.variant, len(pool.gram))
+    return verdicts.chances(np.searchsorted(pool.gram, pool.members[1]), pool.members[0], len(pool.gram))
+
+
+def _phrases_only(pool: Pool, chances: Floats) -> Pool:
+    """Drop the rows that are clauses or no phrases, so that they hide no noun phrase either."""
+    kept = chances[PHRASE] >= MIN_PHRASE
+    gram = pool.gram.compress(kept)
+    variants, grams = (column.compress(marked(gram, len(pool.freq)).take(pool.members[1])) for column in pool.members)
+    return replace(
+        pool, gram=gram, variant=pool.variant.compress(kept), members=(variants, grams), chances=chances[:, kept]
+    )
 
 
 def _link(variants: Trie, matching: Matching, grams: Trie, min_count: int) -> list[_Links]:

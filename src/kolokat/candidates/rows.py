@@ -13,6 +13,7 @@ from kolokat.candidates.settings import Settings
 from kolokat.corpus.matching import Matching
 from kolokat.corpus.view import CorpusView
 from kolokat.counting.search import Search
+from kolokat.language.context_model import PHRASE, VERB
 from kolokat.messages import Message, warn
 from kolokat.patterns.filters import START
 from kolokat.runtime.arrays import Floats, FormIds, Ints, ReadingIds, argmax_by
@@ -64,6 +65,21 @@ class Candidates:
     @property
     def documents(self) -> Ints:
         return self.occurrences.documents[self.n].take(self.gram)
+
+    @property
+    def phrase_chance(self) -> Floats:
+        """The context model's mean probability that an occurrence is one noun phrase; 1 without a model."""
+        return self._chances[PHRASE]
+
+    @property
+    def verb_chance(self) -> Floats:
+        """Likewise, that one of its words is a verb; 0 without a model."""
+        return self._chances[VERB]
+
+    @lazy
+    def _chances(self) -> Floats:
+        ids = self.pool.gram if self.settings.match == "lemma" else self.pool.variant
+        return self.occurrences.chances[self.n].take(np.searchsorted(ids, self.id), axis=1)
 
     @lazy
     def forms(self) -> list[FormIds]:
@@ -133,7 +149,7 @@ def all_rows(
 ) -> list[Candidates]:
     """Every pooled row of each length, listed or not. One partition of several needs the rows of all for nesting."""
     nesting = Nesting(pooled, settings, corpus_rows or partial(RowVariants.of, pooled, settings.n[0]))
-    shared = view, settings, pooled, Occurrences(view, pooled, settings.lengths), nesting
+    shared = view, settings, pooled, Occurrences(view, pooled, settings.match, settings.lengths), nesting
     return [Candidates(*shared, n, pooled.pools[n].gram, pooled.pools[n].variant) for n in settings.lengths]
 
 

@@ -29,10 +29,12 @@ def select(view: CorpusView, selected: Mask) -> CorpusView:
     ]
     whole = view.vocabulary
     kept = whole.types.with_columns(count=counts).filter(occurs)
+    vocabulary = Vocabulary(kept, whole.profile, lambda: whole.lexicon, whole._stop_words)
+    vocabulary.has_own_lexicon = whole.has_own_lexicon
     return replace(
         view,
         documents=view.documents.select(selected),
-        vocabulary=Vocabulary(kept, whole.profile, lambda: whole.lexicon, whole._stop_words),
+        vocabulary=vocabulary,
         shards=Shards(shards, keep=isinstance(view.shards, Shards) and view.shards.keep),
         opener=view.opener and partial(_open, view.opener, selected),
     )

@@ -57,6 +57,9 @@ class Vocabulary:
         """`saved` gives tables of `derived` from an earlier run. `shelve` may move a new one out of memory."""
         self.types, self.profile = types, profile
         self._lexicon, self._stop_words, self._saved, self._shelve = lexicon, stop_words, saved or {}, shelve
+        self.has_own_lexicon = lexicon is not profile.lexicon
+        # The vocabulary that this is a `part` of.
+        self.whole: Vocabulary | None = None
         names = ("type_spellings", "spellings", "forms")
         stored = self._saved.keys() >= set(names)
         tables = [self._saved[name]() for name in names] if stored else list(map(shelve, self._gather()))
@@ -122,7 +125,17 @@ class Vocabulary:
         }
         part = Vocabulary(self.types, self.profile, lambda: self.lexicon, self._stop_words, saved=saved)
         part.total, part.has_cases, part.has_numbers = self.total, self.has_cases, self.has_numbers
+        part.whole = self.whole or self
         return part
+
+    def rows_of_readings(self, forms: FormIds) -> tuple[Ints, Ints]:
+        """As `readings_of_form.join`, but with no work for the other forms."""
+        return _rows_of(forms, self.readings)
+
+    @lazy
+    def is_tagged(self) -> Mask:
+        """For each form, whether the input gave its reading."""
+        return (self.forms["reading"] != "").to_numpy()
 
     @lazy
     def has_cases(self) -> bool:

@@ -61,6 +61,8 @@ class Counted:
     starts: Mask | None = None
     # False where given sequences were searched for, so that only the counts of the longest level are true.
     exhaustive: bool = True
+    # For each shard and length, the occurrences that later stages need, where an earlier one has found them.
+    located: list[dict[int, Located]] | None = None
 
     @property
     def size(self) -> int:

@@ -17,7 +17,7 @@ from kolokat.corpus.view import CorpusView
 from kolokat.counting.search import Hits, Search
 from kolokat.errors import UsageError
 from kolokat.messages import inform, warn
-from kolokat.runtime.arrays import EMPTY, FormIds, Ints, Mask, expand_ranges, gather
+from kolokat.runtime.arrays import EMPTY, FormIds, expand_ranges, gather, marked
 
 _ROWS_NAMED = 5
 
@@ -41,12 +41,12 @@ class PhraseQuery:
             view, phrase = _restricted(self.view, related), np.arange(1)
             phrases = Phrases(view, self.phrases.typed)
             groups = group_sequences(phrases, phrases.columns(phrase, self.n), settings.match)
-            hits = _in_corpus(self.view, search_groups(view, settings.match, groups), self.n)
-            for rows in pool_hits(view, settings, self.n, [hits]):
+            hits = search_groups(view, settings.match, groups)
+            for rows in pool_hits(view, settings, self.n, hits):
                 if len((found := rows_in(rows, phrases, phrase)).rows):
                     if not same_filter(rows.settings, settings):
                         inform("evidence.unfiltered", text=self.shown)
-                    return _hits_of(self._pick(found, lemmas, row), hits)
+                    return _hits_of(self._pick(found, lemmas, row), _in_corpus(self.view, hits, self.n))
         if self.phrases.punctuated[0]:
             positions = find_punctuated(self.phrases, np.arange(1), self.n, settings.match)[1]
             if len(positions):
@@ -57,7 +57,7 @@ class PhraseQuery:
     def _related_forms(self) -> FormIds:
         """The forms that share a lemma with its words, and those from which such a word may be generated."""
         words, vocabulary = self.view.words, self.view.vocabulary
-        own = gather(_marked(self.phrases.lemmas.values, len(vocabulary.readings)), words.lemma_of_reading)
+        own = gather(marked(self.phrases.lemmas.values, len(vocabulary.readings)), words.lemma_of_reading)
         forms = [words.form_of_reading.compress(own)]
         if vocabulary.has_cases:
             start, stop = vocabulary.forms_starting(vocabulary.fold(self.phrases.words).str.head(STEM))
@@ -129,18 +129,18 @@ def hits_of_key(view: CorpusView, settings: Settings, key: str) -> Hits:
         part = _restricted(view, np.concatenate(forms))
         group_of_form = part.words.matching(settings.match).group_of_form
         groups = [group_of_form.take(each[:1]) for each in forms_in(key, part, settings.match)]
-        hits = _in_corpus(view, search_groups(part, settings.match, groups), len(forms))
-        for rows in pool_hits(part, settings, len(forms), [hits]):
+        hits = search_groups(part, settings.match, groups)
+        for rows in pool_hits(part, settings, len(forms), hits):
             prefix = "" if same_filter(rows.settings, settings) else UNFILTERED
             if len(row := rows.take(np.flatnonzero(prefix + keys_of(rows) == key))):
-                return _hits_of(row, hits)
+                return _hits_of(row, _in_corpus(view, hits, len(forms)))
     raise UsageError("evidence.unknown-key", key=key[:80])
 
 
 def _restricted(view: CorpusView, forms: FormIds) -> CorpusView:
     """Keep the forms' groups alone, as computing the filter for every word would take most of a query's time."""
     groups = view.vocabulary.group_of_form
-    return view.restricted_to(np.flatnonzero(_marked(groups.take(forms), len(groups)).take(groups)))
+    return view.restricted_to(np.flatnonzero(marked(groups.take(forms), len(groups)).take(groups)))
 
 
 def _in_corpus(view: CorpusView, by_shard: Iterable[Hits], n: int) -> Hits:
@@ -156,9 +156,3 @@ def _hits_of(row: Candidates, hits: Hits) -> Hits:
     spellings = row.pooled.spellings.find([row.view.vocabulary.spelling_of_type.take(word) for word in hits.types])
     kept = np.isin(row.pooled.variant_of_spelling[row.n], row.variants()[1]).take(spellings)
     return Hits(hits.positions.compress(kept), [word.compress(kept) for word in hits.types])
-
-
-def _marked(ids: Ints, size: int) -> Mask:
-    marked = np.zeros(size, np.bool_)
-    marked[ids] = True
-    return marked

@@ -78,7 +78,7 @@ class Filter:
         self._states.number(np.array([[0] * len(token_tests) + [start] for start in (ANY, 0)]))
         # The symbol of each of the vocabulary's readings, taken alone.
         self.reading_symbols = self._symbols_of_readings(token_tests, words)
-        self.choice_symbols = self._symbols_of_sets(matching.readings)
+        self.choice_symbols = self.symbols_of(matching.readings)
 
     def _symbols_of_readings(self, token_tests: list[TokenTest], words: WordTable) -> Ints:
         distinct, ids = distinct_readings(token_tests, words)
@@ -87,13 +87,15 @@ class Filter:
         allowed = distinct.select(self._agreement.allowed()).to_numpy()
         return self._symbols.number(np.where(self._agrees | self._passes_on, allowed, ANY) * fits).take(ids)
 
-    def _symbols_of_sets(self, readings: Ragged) -> Ints:
-        """The symbol of each set of readings. None of the sets is empty."""
+    def symbols_of(self, readings: Ragged) -> Ints:
+        """The symbol of each set of readings."""
+        nothing = self._symbols.number(np.zeros((1, self._symbols.rows.shape[1]), np.int64))
         sets, members = readings.pairs()
         size = len(self._symbols.rows)
         sets, singles = np.divmod(tally(pack(sets, self.reading_symbols.take(members), size))[0], max(size, 1))
         first = run_starts(sets)
-        symbols = singles.compress(first)
+        symbols = nothing.repeat(len(readings.lengths))
+        symbols[sets.compress(first)] = singles.compress(first)
         # Unite one more member of every set at a time, working only on the distinct pairs.
         while len(sets := sets.compress(~first)):
             singles, first = singles.compress(~first), run_starts(sets)
@@ -132,8 +134,11 @@ class Filter:
     def passes(self, forms: list[Ints]) -> Mask:
         """Whether each sequence of forms passes with any of their readings."""
         readings = self._matching.vocabulary.readings_of_form
-        symbols = [self._symbols_of_sets(Ragged.of(*readings.join(column), len(column))) for column in forms]
-        return self.accepts(np.full(len(forms[0]), START), symbols)
+        return self.accepts_all([self.symbols_of(Ragged.of(*readings.join(column), len(column))) for column in forms])
+
+    def accepts_all(self, symbols: Sequence[Ints]) -> Mask:
+        """Whether each sequence of symbols, given as a column a word, is a match."""
+        return self.accepts(np.full(len(symbols[0]), START), symbols)
 
     def usable(self, symbols: Ints) -> Mask:
         """Whether a word of each symbol can stand anywhere in a match."""

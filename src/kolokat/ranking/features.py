@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.clauses import verb_chance
 from kolokat.corpus.word_contexts import NOMINAL, Neighbour
 from kolokat.ranking.feature_inputs import FeatureInputs
 from kolokat.runtime.arrays import Floats
@@ -179,10 +178,8 @@ _define(
         "1 if a word is the language's 'of'",
         lambda x: x.most(x.words.neighbour_class == Neighbour.GENITIVE.value),
     ),
-    verb_chance=(
-        "in English, how likely the corpus makes it that a word is a verb",
-        lambda x: verb_chance(x.view, x.rows.forms, x.rows.gram, x.rows.contexts),
-    ),
+    verb_chance=("the context model's mean probability that a word of it is a verb", lambda x: x.rows.verb_chance),
+    phrase_chance=("the context model's mean probability that it is one noun phrase", lambda x: x.rows.phrase_chance),
 )
 for _class in ("stop", "article", "conjunction", "possessive", "graded"):
     _noun = {"stop": "stop word", "article": "determiner", "graded": "comparative, superlative or ordinal"}.get(

@@ -54,6 +54,12 @@ def gather(table: NDArray[Value], ids: Ints) -> NDArray[Value]:
     return found
 
 
+def marked(ids: Ints, size: int) -> Mask:
+    mask = np.zeros(size, np.bool_)
+    mask[ids] = True
+    return mask
+
+
 def sort_order(keys: Ints) -> tuple[Ints, Ints]:
     """The keys sorted, and the stable order that sorts them."""
     low = int(keys.min()) if len(keys) else 0

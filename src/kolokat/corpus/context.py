@@ -1,0 +1,112 @@
+"""Apply a language's context model to a corpus. A *window* is a run of spellings, with -1 beyond the segment."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from kolokat.corpus.shard import Shard
+from kolokat.corpus.view import CorpusView
+from kolokat.corpus.vocabulary import Vocabulary
+from kolokat.language.context_model import ContextModel, Network, context_model, cues, levels, log_priors
+from kolokat.language.readings import CODED
+from kolokat.runtime.arrays import Ints, SpellingIds, factorise
+from kolokat.runtime.caching import cached
+
+# Spellings, and windows, whose temporaries fit in cache.
+_SPELLINGS, _WINDOWS = 1 << 15, 1 << 11
+
+
+class WordsInContext:
+    """Holds the model's view of each spelling. `prepare` must have seen those that a window holds."""
+
+    def __init__(self, vocabulary: Vocabulary, model: ContextModel) -> None:
+        self.vocabulary, self.model, size = vocabulary, model, len(vocabulary.spellings)
+        self._vectors = np.zeros((size + 1, len(model.edge)), np.int8)
+        self._vectors[-1] = model.edge
+        # By spelling and tag: the level of the lexicon's weight.
+        self.tag_levels = np.zeros((size, len(model.tags)), np.uint8)
+        self._ready, self._lock = np.zeros(size + 1, np.bool_), threading.Lock()
+
+    def prepare(self, windows: Sequence[Ints] | None = None) -> None:
+        """Compute the vectors of the spellings in these windows, or of all."""
+        wanted = np.full(len(self._ready), windows is None)
+        for each in windows or ():
+            wanted[each] = True
+        with self._lock:
+            missing = np.flatnonzero((wanted & ~self._ready)[:-1])
+            for start in range(0, len(missing), _SPELLINGS):
+                block = missing[start : start + _SPELLINGS]
+                words, mark_levels = describe(self.vocabulary, block, self.model.marks)
+                self._vectors[block] = self.model.vectors(words, mark_levels)
+                self.tag_levels[block] = mark_levels[:, : len(self.model.tags)]
+            self._ready |= wanted
+
+    def tags(self, windows: Ints) -> Ints:
+        """Probabilities by tag and window, for the middle word."""
+        return self._run(self.model.tag_network, windows, windows[len(windows) // 2])
+
+    def phrases(self, windows: Ints) -> Ints:
+        """Probabilities by class of the phrase network and window, for the words inside the margins."""
+        return self._run(self.model.phrase_network, windows, None)
+
+    def tag_bits(self, tags: pl.Series) -> Ints:
+        """For some of the readings' tags, the bit of that index in the model's tags; 0 for one that it lacks."""
+        known = {tag: 1 << index for index, tag in enumerate(self.model.tags)}
+        table = np.array([known.get(tag, 0) for tag in CODED["tag"].categories], np.uint32)
+        return table.take(tags.to_physical().to_numpy())
+
+    def _run(self, network: Network, windows: Ints, words: SpellingIds | None) -> Ints:
+        chances = np.empty((len(network.output_bias), windows.shape[1]), np.int16)
+        for start in range(0, windows.shape[1], _WINDOWS):
+            block = slice(start, start + _WINDOWS)
+            priors = None if words is None else log_priors(self.tag_levels.take(words[block], axis=0))
+            chances[:, block] = network.chances(self._vectors, windows[:, block], priors)
+        return chances
+
+
+def words_in_context(view: CorpusView) -> WordsInContext | None:
+    """None where the language has no model, or the user's lexicon or the input gave the readings."""
+    return _of_vocabulary(view.vocabulary.whole or view.vocabulary)
+
+
+@cached
+def _of_vocabulary(vocabulary: Vocabulary) -> WordsInContext | None:
+    if vocabulary.has_own_lexicon or vocabulary.is_tagged.all():
+        return None
+    model = context_model(vocabulary.profile.code)
+    return WordsInContext(vocabulary, model) if model else None
+
+
+def describe(
+    vocabulary: Vocabulary, spellings: SpellingIds, marks: Sequence[str]
+) -> tuple[pl.DataFrame, NDArray[np.uint8]]:
+    """The model's inputs for some spellings: their cues, and their levels for each mark."""
+    forms, which = factorise(vocabulary.form_of_spelling.take(spellings))
+    parent_ids, rows = vocabulary.rows_of_readings(forms)
+    readings, width = vocabulary.readings.select(*CODED, "weight")[rows], len(marks) + 1
+    weights, index = readings["weight"].to_numpy(), {mark: at for at, mark in enumerate(marks)}
+    shares = np.zeros(len(forms) * width)
+    for name, values in CODED.items():
+        # The last column takes what is unmarked, or unknown to the model.
+        columns = np.array([index.get(f"{name}={value}", len(marks)) for value in [*values.categories, None]])
+        codes = readings[name].to_physical().fill_null(len(columns) - 1).to_numpy()
+        np.add.at(shares, parent_ids * width + columns.take(codes), weights.astype(np.float64))
+    words = vocabulary.spellings[spellings].with_columns(vocabulary.forms["folded"].gather(forms.take(which)))
+    mark_levels = levels(shares.reshape(-1, width)[:, :-1]).take(which, axis=0)
+    return words.select(**cues(*map(pl.col, ("spelling", "folded", "opens")))), mark_levels
+
+
+def read_windows(shard: Shard, starts: Ints, *, n: int, left: int, right: int, spelling_of_type: Ints) -> Ints:
+    """By word and window: the n words from each start, and so many on their left and right."""
+    tokens = starts + np.arange(-left, n + right)[:, None]
+    spellings = spelling_of_type.take(shard.types).take(shard.type_ids.take(tokens, mode="clip"))
+    # A shard's last token ends a segment, so wrapping round finds an end.
+    for side, links in ((spellings[:left][::-1], tokens[:left][::-1]), (spellings[left + n :], tokens[left + n - 1 :])):
+        beyond = np.zeros(len(starts), np.bool_)
+        for words, link in zip(side, links, strict=False):
+            beyond |= shard.ends.take(link, mode="wrap") != 0
+            words[beyond] = -1
+    return spellings
