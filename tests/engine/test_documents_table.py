@@ -136,3 +136,8 @@ def test_a_tagged_index_of_format_1_opens_whole_and_can_be_added_to(tmp_path):
     words = IndexReader(str(place), read_manifest(place), Executor(1)).documents().table["words"]
     assert words.to_list() == [5, 4, 11, 0, 2, 5]
     assert json.loads((place / "manifest.json").read_text()).items() >= {"format": 2, "word_rule": 1}.items()
+
+
+def test_a_nul_in_a_lemma_stays_in_its_field():
+    corpus = kolokat.read([[("heat", "he\0at", "NOUN"), ("pump", "pump", "NOUN")]], lang="en")
+    assert corpus.extract(min_freq=1, columns="term,pattern")["term", "pattern"].rows() == [("heat pump", "N N")]

@@ -26,7 +26,7 @@ def test_a_word_with_a_mark_is_whole_in_rows_and_scores(lang, terms):
 
 
 def test_a_word_that_a_line_end_breaks_is_one_word(tmp_path):
-    text = "We sell a heat ex-\r\nchanger, a heat exchanger, a long-\nterm plan and a long-term plan."
+    text = "We sell a heat ex-\r\nchanger, a heat exchanger, a long-\rterm plan and a long-term plan."
     (tmp_path / "a.txt").write_bytes(text.encode())
     assert rows(tmp_path) == {"heat exchanger": 2, "long-term plan": 2}
     lines = kolokat.read(tmp_path, lang="en").concordance("heat exchanger")

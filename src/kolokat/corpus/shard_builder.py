@@ -119,7 +119,8 @@ def _supplied(table: pl.DataFrame, *, line_breaks: bool) -> tuple[Tokenised, Int
         for mark, values in CODED.items():
             codes = (table[mark].cast(values).to_physical() + 1).fill_null(0).to_numpy()
             keys = pack(keys, codes, len(values.categories) + 1)
-        spelt = pl.concat_str(plain, pl.col(READING).cast(pl.String).fill_null(""), separator=FIELD)
+        fields = pl.col(READING).cast(pl.String).fill_null("").str.replace_all(FIELD, "\ufffd", literal=True)
+        spelt = pl.concat_str(plain, fields, separator=FIELD)
         word = pl.when(pl.col("tag").is_null()).then(plain).otherwise(spelt)
     keys, ids = factorise(keys.take(firsts))
     examples = np.empty(len(keys), np.int64)

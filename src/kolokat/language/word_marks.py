@@ -28,7 +28,7 @@ def attach(contexts: pl.DataFrame, profile: Profile, *, line_breaks: bool) -> pl
     for (kind, stop_words), pattern in _patterns(profile.code).items():
         tests[kind] |= joined.str.contains(pattern) & ~exempt[stop_words]
     entity = (mark == "&") & pl.col("right").is_in(_rules()["entities"].split())
-    one_line = ~(mark.str.starts_with("-") & mark.str.contains("\n", literal=True) & line_breaks)
+    one_line = ~(mark.str.starts_with("-") & mark.str.contains(r"[\r\n]") & line_breaks)
     found = contexts.lazy().select(**{kind: test & one_line & ~entity for kind, test in tests.items()})
     ends, inside = pl.col("ends"), pl.col("inside")
     return found.with_columns(inside & ~ends, pl.col("starts") & ~ends & ~inside).collect(engine="in-memory")

@@ -15,7 +15,7 @@ _BROKEN = re.compile(r"(?<![\w-])((?:\w++-)*\w++)-\n(-?)(\w++)(?=(-\w)?)")
 
 def rejoin_words(words: pl.Series, counts: pl.Series | None = None) -> pl.Series:
     """As `rejoin`, for the words of a vocabulary. Their `counts` show where a hyphen belongs."""
-    at = words.str.contains("\n", literal=True).arg_true()
+    at = words.str.contains(r"[\r\n]").arg_true()
     if at.is_empty():
         return words
     broken = words.gather(at).str.replace_all("[\u2010\u2011]", "-").str.replace_all(r"-\s+", "-\n")
