@@ -153,3 +153,19 @@ def test_nothing_found(english, word, options, caplog):
 def test_wrong_calls(english, options):
     with pytest.raises(kolokat.UsageError):
         english.collocates("decision", **options)
+
+
+def test_a_verb_is_no_noun_of_the_same_spelling():
+    text = "Sud mora donijeti odluku. Vlada mora donijeti zakon. Plove do Crnog mora. Idu iz Crnog mora."
+    corpus = kolokat.read(texts=text, lang="hr")
+    assert "more" not in corpus.collocates("donijeti", pattern="Na V", min_freq=1)["collocate"]
+    assert corpus.collocates("more", min_freq=1, window=1)["collocate", "freq"].rows() == [("crn", 2)]
+    assert corpus.collocates("crn")["collocate", "freq"].rows() == [("more", 2)]
+
+
+def test_a_neighbour_has_the_count_of_its_row():
+    text = "Sjede u Hrvatskom saboru. Hrvatski sabor zasjeda. To je odluka Hrvatskog sabora. Reče Hrvatskom saboru."
+    corpus = kolokat.read(texts=text, lang="hr")
+    assert corpus.extract().select("term", "freq").rows() == [("Hrvatski sabor", 4)]
+    for options in ({"window": (1, 0)}, {"pattern": "A N"}):
+        assert corpus.collocates("sabor", min_freq=1, **options)["collocate", "freq"].rows() == [("hrvatski", 4)]

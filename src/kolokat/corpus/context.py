@@ -28,6 +28,8 @@ class WordsInContext:
         self._vectors[-1] = model.edge
         # By spelling and tag: the level of the lexicon's weight.
         self.tag_levels = np.zeros((size, len(model.tags)), np.uint8)
+        # By spelling: a bit for each tag that it has.
+        self.offered = np.zeros(size, np.uint32)
         self._ready, self._lock = np.zeros(size + 1, np.bool_), threading.Lock()
 
     def prepare(self, windows: Sequence[Ints] | None = None) -> None:
@@ -41,7 +43,8 @@ class WordsInContext:
                 block = missing[start : start + _SPELLINGS]
                 words, mark_levels = describe(self.vocabulary, block, self.model.marks)
                 self._vectors[block] = self.model.vectors(words, mark_levels)
-                self.tag_levels[block] = mark_levels[:, : len(self.model.tags)]
+                self.tag_levels[block] = own = mark_levels[:, : len(self.model.tags)]
+                self.offered[block] = (own > 0) @ (1 << np.arange(own.shape[1]))
             self._ready |= wanted
 
     def tags(self, windows: Ints) -> Ints:

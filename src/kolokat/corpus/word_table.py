@@ -21,7 +21,6 @@ from kolokat.runtime.arrays import (
     Ints,
     LemmaIds,
     Mask,
-    Ragged,
     ReadingIds,
     concat,
     factorise,
@@ -165,12 +164,6 @@ class WordTable:
     @lazy
     def lemma_count(self) -> Floats:
         return self.summed_by_lemma(self.count)
-
-    @lazy
-    def plausible(self) -> Ragged:
-        """The plausible readings."""
-        kept = self.plausible_among(np.arange(len(self.form_of_reading)))
-        return Ragged(np.searchsorted(kept, self.vocabulary.readings_of_form.starts), kept)
 
     @cached
     def share(self, name: str) -> Floats:

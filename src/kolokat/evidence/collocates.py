@@ -11,10 +11,9 @@ import polars as pl
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.token_index import token_index_of
 from kolokat.corpus.view import CorpusView
-from kolokat.corpus.word_table import PLAUSIBLE
-from kolokat.counting.search import Hits
 from kolokat.errors import UsageError, check_choice
 from kolokat.evidence.phrase_query import PhraseQuery
+from kolokat.evidence.uses import Uses
 from kolokat.evidence.windows import Pairs, Windows, in_pattern, in_window
 from kolokat.language.readings import CLASSES
 from kolokat.measures.measure import Measure, headers, needs, score, score_columns
@@ -25,7 +24,6 @@ from kolokat.runtime.arrays import (
     Floats,
     Ints,
     Mask,
-    Ragged,
     argmax_by,
     distinct_rows,
     factorise,
@@ -90,16 +88,16 @@ class _Counts:
 class Collocates:
     def __init__(self, query: PhraseQuery, options: CollocateOptions) -> None:
         self._view, self._options = query.view, options
-        self._token_index, self._words = token_index_of(query.view), query.view.words
-        self._hits: Hits
+        self._words = query.view.words
         if query.n == 1 and options.match == "lemma":
-            self._hits, self._lemma = query.inflections()
+            hits, lemma = query.inflections()
         else:
             settings = Settings(match=options.match, filter="none" if query.n == 1 else Settings.filter)
-            self._hits, self._lemma = query.row(settings), -1
-        self._forms = [query.view.vocabulary.form_of_type.take(column) for column in self._hits.types]
-        self.occurs = len(self._hits.positions) > 0
-        self._windows = Windows.around(self._token_index, self._hits.positions, query.n, *options.window)
+            hits, lemma = query.row(settings), -1
+        self.occurs = len(hits.positions) > 0
+        if self.occurs:
+            windows = Windows.around(token_index_of(query.view), hits.positions, query.n, *options.window)
+            self._windows, self._node = _read_node(windows, lemma)
         # What each reading counts as.
         self._item = (
             self._words.lemma_of_reading
@@ -112,10 +110,8 @@ class Collocates:
         schema = dict(zip(COLUMNS, (pl.String, pl.String, pl.Int64, pl.Int64, pl.String), strict=True))
         if not self.occurs:
             return pl.DataFrame(schema=dict.fromkeys(headers(measures, COLUMNS), pl.Float64) | schema)
-        searches = {
-            pattern: in_pattern(self._token_index, self._windows, *self._node, pattern)
-            for pattern in self._options.pattern
-        } or {"": in_window(self._windows, self._words)}
+        searches = {pattern: in_pattern(self._windows, self._node, pattern) for pattern in self._options.pattern}
+        searches = searches or {"": in_window(self._windows)}
         table = pl.concat(self._rows(pattern, found, measures) for pattern, found in searches.items())
         table = table.sort("best", "freq", "collocate", "pattern", descending=[True, True, False, False])[:top]
         table = table.with_row_index("rank")
@@ -127,20 +123,6 @@ class Collocates:
         if grouped:
             table = table.sort(pl.col("rank").min().over("pattern", pl.col("position") > 0), "rank")
         return table[headers(measures, COLUMNS)]
-
-    @cached_property
-    def _node(self) -> tuple[Ints, Ragged]:
-        """Its form in each place, and the readings of those. A phrase has those of its first noun."""
-        words, columns = self._words, self._forms
-        nouns = [np.mean(words.is_class("N").take(words.vocabulary.likeliest.take(column))) > 0.5 for column in columns]
-        forms = columns[np.argmax(nouns)]
-        attested = np.flatnonzero(np.bincount(forms))
-        parent_ids, readings = words.vocabulary.readings_of_form.join(attested)
-        fits = (words.lemma_of_reading.take(readings) == self._lemma) | (self._lemma < 0)
-        parent_ids, readings = parent_ids.compress(fits), readings.compress(fits)
-        weights = words.sense_weight.take(readings)
-        kept = weights >= PLAUSIBLE * weights.take(argmax_by(parent_ids, weights)).take(parent_ids)
-        return forms, Ragged.of(attested.take(parent_ids.compress(kept)), readings.compress(kept), len(words.count))
 
     def _rows(self, pattern: str, found: list[Pairs], measures: Sequence[Measure]) -> pl.DataFrame:
         words, size = self._words, len(self._item)
@@ -166,24 +148,21 @@ class Collocates:
         position = (position >> 1) * np.where(position & 1, 1, -1)
 
         elsewhere = self._elsewhere
-        forms, options = words.plausible.pairs() if pattern else (np.arange(len(elsewhere)), words.vocabulary.likeliest)
-        wanted = np.flatnonzero(np.isin(self._item, items, kind="table").take(options))
-        keys = tally(pack(self._item.take(options.take(wanted)), forms.take(wanted), size))[0]
+        # As in a row's measures, a lemma has every place where a word can have it.
+        wanted = np.flatnonzero(np.isin(self._item, items, kind="table"))
+        keys = tally(pack(self._item.take(wanted), words.form_of_reading.take(wanted), size))[0]
         totals = sum_by(np.searchsorted(items, keys // size), elsewhere.take(keys % size), len(items))
         figures = {(): elsewhere.sum(), (0,): nearby, (1,): totals, (0, 1): freq}
-        node_forms, node_readings = self._node
-        node = np.bincount(node_forms).argmax()
+        node = np.bincount(self._node.best()).argmax()
         table = _Counts(
             self._view,
             {positions: np.full(len(items), figure, np.float64) for positions, figure in figures.items()},
-            (np.full(len(items), node), words.form_of_reading.take(reading)),
+            (np.full(len(items), words.form_of_reading[node]), words.form_of_reading.take(reading)),
         )
         scores = score(measures, table)
         label = pl.lit(" ".join(pattern.split()))
         if not pattern:
-            own = CLASSES[
-                words.class_of_reading[max(node_readings.join(np.array([node]))[1], key=words.sense_weight.take)]
-            ]
+            own = CLASSES[np.bincount(words.class_of_reading.take(self._node.best())).argmax()]
             other = pl.lit(pl.Series(list(CLASSES)).gather(words.class_of_reading.take(reading)))
             label = pl.when(pl.col("position") < 0).then(other + f" {own}").otherwise(f"{own} " + other)
         described = {"collocate": self._names(reading), "item": items, "freq": freq, "position": position}
@@ -197,9 +176,10 @@ class Collocates:
     @cached_property
     def _elsewhere(self) -> Ints:
         """Each form's count outside the node."""
-        places = np.concatenate([self._hits.positions + at for at in range(len(self._forms))])
-        forms = np.concatenate(self._forms)
-        if len(self._forms) > 1:
+        windows = self._windows
+        forms = self._view.vocabulary.form_of_spelling.take(windows.node.ravel())
+        if len(windows.node) > 1:
+            places = windows.positions + np.arange(len(windows.node))[:, None]
             forms = forms.take(np.unique(places, return_index=True)[1])
         return self._words.count - np.bincount(forms, minlength=len(self._words.count))
 
@@ -242,6 +222,19 @@ class Collocates:
             order.append(parent_ids.take(best))
         text = pl.concat(texts).gather(np.argsort(np.concatenate(order)))
         return text.str.replace_all("' ", "'", literal=True) if vocabulary.profile.elisions else text
+
+
+def _read_node(windows: Windows, lemma: int) -> tuple[Windows, Uses]:
+    """A phrase is read as its first noun. A word is no occurrence of a lemma that its context rules out."""
+    words = windows.view.words
+    nouns = words.is_likeliest("N").take(words.vocabulary.form_of_spelling.take(windows.node)).mean(axis=1) > 0.5
+    uses = windows.node_uses(int(nouns.argmax()))
+    own = words.lemma_of_reading.take(uses.readings.values) == lemma
+    if not own.any():
+        return windows, uses
+    uses = uses.only(own)
+    hits = np.flatnonzero(uses.readings.lengths.take(uses.ids))
+    return windows.take(hits), uses.take(hits)
 
 
 def _commonest(rows: Ints, values: Ints, counts: Ints) -> Ints:
