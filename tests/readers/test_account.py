@@ -252,3 +252,18 @@ def test_a_cluster_gives_the_same_account():
     local = {"n_workers": 1, "threads_per_worker": 2, "processes": False, "dashboard_address": None}
     with distributed.Client(**local) as client:
         assert kolokat.list_files(".", scheduler=client).equals(kolokat.list_files("."))
+
+
+def test_an_excluded_folder():
+    Path("old").mkdir()
+    fill({"a.txt": WIND, "old/b.txt": SUN, "older.txt": "green tea"})
+    assert kolokat.read(".", exclude="old").documents == ["a.txt", "older.txt"]
+    assert run(["files", ".", "--exclude", "gone"]) == 2
+
+
+def test_an_annotated_file_is_judged_from_end_to_end():
+    def conllu(text):
+        return "".join(f"1\t{word}\t{word}\tX\t_\t_\t0\troot\t_\t_\n\n" for word in text.split())
+
+    fill({"a.txt": WIND, "b.conllu": conllu(WORK), "c.conllu": conllu(WORK * 20 + SUN * 20), "d.conllu": conllu(WORK)})
+    assert left_out(lang="en") == {"b.conllu": "hr", "d.conllu": "b.conllu"}

@@ -23,7 +23,8 @@ from kolokat.language.detection import detect
 from kolokat.language.lexicon_file import TableLexicon, load_lexicon
 from kolokat.readers import account, inputs
 from kolokat.readers.options import Options
-from kolokat.readers.survey import sample_of, survey
+from kolokat.readers.samples import sample_of
+from kolokat.readers.survey import survey
 from kolokat.runtime.executor import Executor, Progress
 from kolokat.runtime.paths import TempFolder, is_url, sweep
 from kolokat.tables.atomic import check_not_output
@@ -49,7 +50,7 @@ class ReadOptions(TypedDict, total=False):
     # Whether to count files with the same text, and files that are in another language.
     keep_copies: bool
     keep_other_languages: bool
-    # Files that lie among the documents but are none, such as a list of terms.
+    # Files and folders that lie among the documents but are none, such as a list of terms.
     exclude: StrPath | Iterable[StrPath]
     # Threads; by default one a core.
     workers: int | None

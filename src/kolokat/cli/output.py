@@ -88,6 +88,8 @@ def guarded(command: Any) -> Callable[..., Any]:
             if isinstance(path, str) and os.path.isfile(path)  # noqa: PTH113 (a formula may be too long for Path)
         ]
         if "exclude" in values:
+            if absent := [path for path in values["exclude"] if not os.path.lexists(path)]:
+                raise UsageError("inputs.no-such-file", name=absent[0])
             values["exclude"] += tuple(path for name, path in files if name in _LISTS)
         outputs = [path for name in _WRITTEN if isinstance(path := values.get(name), str) and path != "-"]
         if len(set(map(os.path.realpath, outputs))) < len(outputs):

@@ -74,10 +74,11 @@ def _jobs(sources: Sources, options: Options, plan: Plan) -> Iterator[Job | Outc
 
 def _renamed(document: Document, seen: dict[str, int], last: str) -> Document:
     """Give each document a name of its own. One that goes on from an earlier piece keeps the `last` name."""
-    names = [*[last][: document.continues], *(distinct(name, seen) for name in document.names[document.continues :])]
-    if names == document.names:
-        return document
-    return replace(document, names=names) if isinstance(document, Tokens) else replace(document, name=names[0])
+    if isinstance(document, Tokens):
+        names = [distinct(name, seen) for name in document.names[document.continues :]]
+        return replace(document, names=[last] * document.continues + names)
+    name = last if document.continues else distinct(document.name, seen)
+    return document if name == document.name else replace(document, name=name)
 
 
 def _warn(record: FileRecord) -> None:

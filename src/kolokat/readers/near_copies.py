@@ -3,6 +3,7 @@
 Each is compared with a few that share its rarest word pairs and names, so the time grows with the number of documents.
 """
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from kolokat.language.folding import lower, normalise
+from kolokat.language.folding import lower
 from kolokat.runtime.arrays import Ints
 
 # Editable formats come first, as they keep paragraphs whole: of two copies, the earlier kind is kept.
@@ -37,18 +38,15 @@ class Sketch(NamedTuple):
 
 
 def sketch(text: str, suffix: str) -> Sketch:
-    tokens = pl.select(normalise(pl.lit(text)).str.extract_all(r"[\p{L}\p{M}]+|\d+").explode().drop_nulls())
+    text = unicodedata.normalize("NFC", text.replace("\xad", ""))
+    tokens = pl.select(pl.lit(text).str.extract_all(r"[\p{L}\p{M}]+|\d+").explode().drop_nulls())
     token = pl.first()
     hashes, is_name, is_number = tokens.select(
         hash=lower(token).hash(), is_name=token.str.contains(r"^[\p{Lu}\d]"), is_number=token.str.contains(r"^\d")
     )
     words = hashes.filter(~is_number).to_numpy()
     pairs = (words[:-1] * np.uint64(0x9E3779B97F4A7C15) + words[1:]) >> np.uint64(1)
-    return Sketch(suffix, _distinct(pairs)[:_SKETCH].copy(), _distinct(hashes.filter(is_name).to_numpy()))
-
-
-def _distinct(hashes: Ints) -> Ints:
-    return pl.Series(hashes).unique().sort().to_numpy()
+    return Sketch(suffix, np.unique(pairs)[:_SKETCH].copy(), np.unique(hashes.filter(is_name).to_numpy()))
 
 
 def originals(sketches: Sequence[Sketch]) -> dict[int, int]:

@@ -90,7 +90,7 @@ def find(
 ) -> Sources:
     """Find each file once, in the order given, and in a folder by name.
 
-    Files in `exclude` are left out, unless the user named them and nothing else.
+    Files and folders in `exclude` are left out, unless the user named them and nothing else.
     """
     paths = [_local(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     if not paths:
@@ -131,6 +131,8 @@ def find(
         except OSError as error:
             raise _refused(error.filename or path, error) from None
     excluded = {os.path.realpath(path) for path in exclude}
+    if within := tuple(path + os.sep for path in excluded if Path(path).is_dir()):
+        excluded |= {key for key in files if key.startswith(within)}
     if not all(key in excluded and source.named for key, source in files.items()):
         others |= {key: FileRecord(files.pop(key).name, "excluded") for key in sorted(excluded & files.keys())}
     if not files and not others:

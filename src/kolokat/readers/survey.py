@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, compress, islice
-from typing import TypeVar
 
 from xxhash import xxh3_128
 
@@ -23,11 +22,11 @@ from kolokat.readers.format import by_suffix
 from kolokat.readers.inputs import Plan, until_failure
 from kolokat.readers.jobs import Job, Outcome, jobs_of, name_of, run_all
 from kolokat.readers.options import Options
+from kolokat.readers.samples import ANNOTATION, CORPUS_SAMPLE, sample_of, size_of, spread, text_of
 from kolokat.readers.sources import Source, Sources
 from kolokat.runtime.executor import Executor
 from kolokat.tables.decoding import is_utf8
 
-T = TypeVar("T")
 Parsed = dict[str, list[Outcome]]
 Examine = Callable[[Sequence["_Surveyed"]], list["_Surveyed"]]
 
@@ -35,18 +34,13 @@ Examine = Callable[[Sequence["_Surveyed"]], list["_Surveyed"]]
 LEAST_WORDS = 50
 # Parsed text may fill this share of the memory budget, up to so many bytes. The rest is parsed twice.
 HELD_SHARE, MOST_HELD = 1 / 8, 512 << 20
-# The bytes of the first sample of a file and of an archive's member, of a closer one, and of one for a whole corpus.
-_GLIMPSE, _MEMBER, _SAMPLE, _POOLED = 240, 1000, 4000, 40_000
-_SLICE = 120
+# The bytes of the first sample of a file and of an archive's member, and of a closer one.
+_GLIMPSE, _MEMBER, _SAMPLE = 240, 1000, 4000
 _PICKS = 200
-# An annotated file is about this many times as long as its text.
-_ANNOTATION = 10
 _NOT_TEXT = (b"PK", b"PAR1", b"\xd0\xcf\x11\xe0")
 _START = 200
 _ROWS = 5000
 _SPACES = b" \t\n\r\f\v"
-# A token of CoNLL-U or vertical text, which is found much faster than the file is parsed.
-_FORM = re.compile(rb"(?m)^(?:\d+\t)?([^<#\t\r\n]+)")
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
 
 
@@ -81,7 +75,7 @@ def survey(
     `indexed` names the documents of an index that is added to. They are never left out.
     """
     options, indexed, plan = replace(options, code_pages=(), lexicon=None), frozenset(indexed), Plan()
-    least = max(_GLIMPSE, _POOLED // max(len(sources.files), 1))
+    least = max(_GLIMPSE, CORPUS_SAMPLE // max(len(sources.files), 1))
     first_pass = partial(_first_pass, options=options, executor=executor, least=least)
     if executor.cluster:
         parts = sources.split(sources.size // (2 * executor.cluster.threads))
@@ -133,7 +127,7 @@ def _first_pass(
     done, total, is_alone = 0, sources.size, len(sources.files) == 1
     for outcome in until_failure(run_all(jobs(), workers=executor.workers, several=not is_alone), sources, options):
         source, job = queued.popleft()
-        size = sum(map(_size, outcome.documents))
+        size = sum(map(size_of, outcome.documents))
         # A lone file is in memory anyway.
         if (size <= room or (is_alone and not held)) and (job is None or _is_final(job, outcome)):
             held[source.name].append(outcome)
@@ -154,6 +148,8 @@ def _unparsed(job: Job) -> Job:
 
 
 def _first_piece(job: Job) -> Outcome:
+    if job.file.options.lang and job.format is by_suffix()[".csv"]:  # it could only tell the corpus's language
+        return Outcome([Text(job.file.name, b"")], [FileRecord(job.file.name, "read")], job.size)
     outcomes = list(islice(_unparsed(job).stream(), 1 if job.format.by_line else _ROWS))
     documents = [document for outcome in outcomes for document in outcome.documents]
     return Outcome(documents, outcomes[-1].records or [FileRecord(job.file.name, "read")], job.size)
@@ -171,14 +167,14 @@ def _is_final(job: Job, outcome: Outcome) -> bool:
 
 def _glimpse(source: Source, job: Job, documents: Sequence[Document], least: int) -> _Surveyed:
     is_annotated, is_streamed, suffix = bool(job.format.layout), bool(job.file.more), job.suffix
-    size = max(sum(map(_size, documents)), job.size * is_streamed) // (_ANNOTATION if is_annotated else 1)
-    sample = sample_of(documents, min(least + size // 1000, _POOLED), is_annotated=is_annotated)
-    start = _text(documents[0], _START)[: 4 * _START].translate(None, _SPACES)
+    size = max(sum(map(size_of, documents)), job.size * is_streamed) // (ANNOTATION if is_annotated else 1)
+    sample = sample_of(documents, min(least + size // 1000, CORPUS_SAMPLE), is_annotated=is_annotated)
+    start = text_of(documents[0], _START)[: 4 * _START].translate(None, _SPACES)
     if len(start) < _START:
-        start = b"".join(map(_text, documents[:_START])).translate(None, _SPACES)
+        start = b"".join(map(text_of, documents[:_START])).translate(None, _SPACES)
     sketch = None
     if suffix in near_copies.OFFICE and not job.file.options.keep_copies:
-        sketch = near_copies.sketch(b"\n".join(map(_text, documents)).decode(), suffix)
+        sketch = near_copies.sketch(b"\n".join(map(text_of, documents)).decode(), suffix)
     is_table = job.format is by_suffix()[".csv"]
     return _Surveyed(job.file.name, source, size, sample, start[:_START], is_table, is_streamed, sketch)
 
@@ -201,11 +197,11 @@ def _absorb(file: _Surveyed, outcomes: Iterable[Outcome], *, is_annotated: bool)
     digest, samples = xxh3_128(), []
     for documents, *_ in outcomes:
         for document in documents:
-            digest.update(_text(document).translate(None, _SPACES))
+            digest.update(text_of(document).translate(None, _SPACES))
         samples.append(sample_of(documents, _SAMPLE, is_annotated=is_annotated))
     file.digest = digest.intdigest()
     if file.is_streamed or len(file.sample) < _SAMPLE:
-        file.sample = "\n".join(_spread(samples, _POOLED // _SAMPLE))
+        file.sample = "\n".join(spread(samples, CORPUS_SAMPLE // _SAMPLE))
 
 
 def _rank(file: _Surveyed) -> int:
@@ -249,7 +245,7 @@ def _corpus_language(files: Sequence[_Surveyed]) -> str | None:
     # Each file gives text in proportion to its words.
     ends = list(accumulate(file.words for file in pool))
     picks = Counter(bisect(ends, (pick + 0.5) * ends[-1] / _PICKS) for pick in range(_PICKS))
-    return detect("\n".join(pool[at].sample[: count * _POOLED // _PICKS] for at, count in picks.items()))
+    return detect("\n".join(pool[at].sample[: count * CORPUS_SAMPLE // _PICKS] for at, count in picks.items()))
 
 
 def _foreign(files: Sequence[_Surveyed], lang: str, examine: Examine) -> list[_Surveyed]:
@@ -268,35 +264,3 @@ def _foreign(files: Sequence[_Surveyed], lang: str, examine: Examine) -> list[_S
 
 def _is_long(file: _Surveyed) -> bool:
     return len(_WORD.findall(file.sample)) >= LEAST_WORDS
-
-
-def sample_of(documents: Sequence[Document], size: int = _POOLED, *, is_annotated: bool = False) -> str:
-    """Take about `size` bytes of text from all over `documents`."""
-    chosen, parts = _spread(documents, size // _SLICE), []
-    for document in chosen:
-        text, share = _text(document, _POOLED), size // len(chosen)
-        if is_annotated:
-            text = b" ".join(_FORM.findall(text, 0, 2 * _ANNOTATION * share))
-        if len(text) <= share:
-            parts.append(text)
-            continue
-        # Books open and close with matter in other languages, so the slices keep off the ends.
-        slices = min(share // _SLICE, 40)
-        length, step = share // slices, len(text) // slices
-        parts += [text[start : start + length] for start in range((step - length) // 2, step * slices, step)]
-    return b"\n".join(parts).decode(errors="ignore")
-
-
-def _text(document: Document, most_tokens: int | None = None) -> bytes:
-    if isinstance(document, Text):
-        return document.utf8
-    tokens = document.table[:most_tokens]
-    return (tokens["form"] + tokens["after"]).str.join().item().encode()
-
-
-def _size(document: Document) -> int:
-    return len(document.utf8) if isinstance(document, Text) else 6 * len(document.table)
-
-
-def _spread(items: Sequence[T], most: int) -> Sequence[T]:
-    return items if len(items) <= most else [items[place * len(items) // most] for place in range(most)]
