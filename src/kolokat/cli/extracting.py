@@ -7,7 +7,7 @@ import click
 
 from kolokat.cli.options import Source, corpus_options, measure_option, output_options, row_options
 from kolokat.cli.output import Output
-from kolokat.cli.terminal import Progress, show
+from kolokat.cli.terminal import Progress, say, show
 from kolokat.messages import inform
 
 if TYPE_CHECKING:
@@ -178,7 +178,10 @@ def files(source: Source, output: Output) -> None:
     table = source.given_to(list_files)
     if output.on_terminal:
         Progress.current().stop()
-        show(table[: output.top, [column.name for column in table if column.count()]])
+        table = table[: output.top]
+        show(table.select(column.name for column in table.drop("note") if column.count()))
+        for note in table["note"].drop_nulls():
+            say(note)
     else:
         output.write(table)
 
