@@ -64,8 +64,13 @@ class Client:
         return self.ready()
 
     def settings(self, **chosen):
-        self.call("PUT", "/api/settings", chosen)
+        """The usual settings that are not named go back to their defaults."""
+        usual = {"lang": "", "n": [2, 4], "min_freq": 2, "match": "lemma", "filter": "noun-phrase", "pattern": []}
+        self.call("PUT", "/api/settings", usual | {"min_docs": 1, "keep_nested": False} | chosen)
         return self.ready()
+
+    def files(self, **query):
+        return {each["name"]: each for each in self.call("GET", "/api/documents", **query)["files"]}
 
     def rows(self, **query):
         return self.call("POST", "/api/rows", {"review": self.review, "status": "all"} | query)["rows"]

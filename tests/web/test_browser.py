@@ -65,7 +65,7 @@ def test_from_upload_to_export(server, visit, samples):
         document.querySelector(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
     }"""
     page.evaluate(drop, [*files, ("broken.pdf", "%PDF-1.4 and no more")])
-    expect(page.locator(".notice")).to_contain_text("broken.pdf")
+    expect(page.get_by_role("row", name="broken.pdf")).to_contain_text("Cannot be read")
     page.get_by_role("link", name="Review them").click()
     expect(page.locator(".line .source").first).to_have_text(re.compile(r"^\w+\.txt$"))
 

@@ -110,11 +110,9 @@ def test_documents_keep_their_names_and_none_is_overwritten(client, caplog):
     for text in ("Green tea. Green tea.", "Green tea. Green tea."):
         client.upload("energy.txt", text)
     state = client.upload("broken.pdf", b"%PDF-1.4 and no more")
-    project = client.call("GET", "/api/project")
-    assert [each["name"] for each in project["documents"]] == ["broken.pdf", "energy (2).txt", "energy.txt"]
+    assert list(client.files()) == ["broken.pdf", "energy (2).txt", "energy.txt"]
     assert state["documents"] == 2
-    assert "broken.pdf: " in project["notes"][0]
-    for each in project["documents"]:
+    for each in client.files().values():
         client.call("DELETE", f"/api/documents/{each['id']}")
     assert client.ready()["review"] is None
 

@@ -10,7 +10,7 @@ import pytest
 from workbench_client import Client
 
 from kolokat.web.guard import MAX_UPLOAD, Guard
-from kolokat.web.routes import delivering, documents, evaluating, reviewing, studying
+from kolokat.web.routes import delivering, documents, evaluating, reviewing, settings, studying
 from kolokat.web.routes.base import STATIC
 
 
@@ -23,7 +23,9 @@ def test_only_the_secret_link_lets_one_in(server, client):
     [task] = tasks(client, ["Ana"])
     stranger = Client(f"http://127.0.0.1:{server.port}")
     routes = [
-        route for module in (delivering, documents, evaluating, reviewing, studying) for route in module.router.routes
+        route
+        for module in (delivering, documents, evaluating, reviewing, settings, studying)
+        for route in module.router.routes
     ]
     for stranger.secret in ("", client.secret[:-1], task.rpartition("/")[2]):
         for route in routes:
@@ -99,8 +101,9 @@ def test_no_request_names_a_path(server, client, tmp_path):
     )
     assert client.send("PUT", "/api/import", b"", name=tmp_path / "own.txt", token="a").status == 400
     client.settings(lexicon=str(tmp_path / "own.txt"))
-    assert client.call("GET", "/api/project")["files"] == []
-    assert str(tmp_path).encode() not in client.send("GET", "/api/project").content
+    assert client.call("GET", "/api/settings")["files"] == {}
+    for path in ("/api/project", "/api/documents"):
+        assert str(tmp_path).encode() not in client.send("GET", path).content
     assert [path.name for path in tmp_path.rglob("*.txt") if path.name != "own.txt"] == ["energy.txt"]
 
 

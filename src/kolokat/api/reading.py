@@ -92,8 +92,11 @@ def read(
 
 def list_files(*sources: StrPath, **options: Unpack[ReadOptions]) -> pl.DataFrame:
     """The table `Corpus.files`, also where some files, or all, cannot be read."""
-    options |= {"skip_unreadable": True}
-    return _corpus(sources, None, _executor(options), options, listing=True).files
+    return read_for_listing(sources, options).files
+
+
+def read_for_listing(sources: Sequence[StrPath], options: ReadOptions) -> Corpus:
+    return _corpus(sources, None, _executor(options), options | {"skip_unreadable": True}, listing=True)
 
 
 def _with_reference(view: CorpusView, other: CorpusView) -> CorpusView:

@@ -16,7 +16,17 @@ from kolokat.candidates.rows import Candidates, listed
 from kolokat.candidates.settings import Settings
 from kolokat.corpus.view import CorpusView
 from kolokat.errors import InputError
-from kolokat.evaluation.labels import NONE, YES, Target, as_source, checked, key_of, read_labels, some_rows
+from kolokat.evaluation.labels import (
+    COLLOCATIONS,
+    NONE,
+    YES,
+    Target,
+    as_source,
+    checked,
+    key_of,
+    read_labels,
+    some_rows,
+)
 from kolokat.measures.builtin import MEASURES
 from kolokat.measures.counts import Counts
 from kolokat.measures.measure import Measure, score
@@ -176,8 +186,10 @@ def from_corpus(
     entries = read_labels(source, view.vocabulary.profile)
     if "label" not in entries.columns:
         entries = entries.with_columns(label=pl.lit(YES))
-    closed = not entries["label"].has_nulls() and not (entries["label"] == NONE).any()
     entries = _with_polarity(entries, target)
+    # A list may hold collocations of classes that do not count here, and still be complete.
+    negative = entries["positive"].eq_missing(False) & ~entries["label"].is_in(COLLOCATIONS)
+    closed = not entries["label"].has_nulls() and not negative.any()
     _check_labels(entries, name, target)
     every = pipeline.candidates(view, settings)
     shown = {rows.n: listed(rows) for rows in every}

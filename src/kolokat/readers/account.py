@@ -58,7 +58,7 @@ def listing(files: pl.DataFrame, documents: pl.DataFrame, language: str = "en") 
     # An index of an earlier version has no records.
     file = pl.coalesce(*(pl.when(each.is_in(files["file"].implode())).then(each) for each in shorter), shorter[-1])
     sizes = documents.group_by(file=file).agg(pl.sum("words").cast(pl.Int64), documents=pl.len().cast(pl.Int64))
-    notes = [stored and ". ".join(each.text(language) for each in _from_json(stored)) for stored in files["messages"]]
+    notes = [stored and ". ".join(each.text(language) for each in from_json(stored)) for stored in files["messages"]]
     joined = files.with_columns(note=pl.Series(notes, dtype=pl.String)).join(sizes, "file", "full", coalesce=True)
     joined = joined.with_columns(pl.col("status").fill_null("read")).sort("file")
     return joined.select("file", "status", "words", "lang", "documents", "copy_of", "scanned_pages", "note")
@@ -91,5 +91,5 @@ def _as_json(messages: Sequence[Message]) -> str:
     return json.dumps(messages, default=lambda value: vars(value) if isinstance(value, Message) else str(value))
 
 
-def _from_json(stored: str) -> list[Message]:
+def from_json(stored: str) -> list[Message]:
     return json.loads(stored, object_hook=lambda d: Message(d["code"], **d["values"]) if "values" in d else d)

@@ -11,7 +11,7 @@ from kolokat.corpus.manifest import is_index, read_manifest
 from kolokat.messages import inform
 from kolokat.readers.sources import find
 from kolokat.tables.decoding import check_encoding
-from kolokat.web.project import Project, default_folder, is_project
+from kolokat.web.project import WORD_FILES, Project, default_folder, is_project
 from kolokat.web.server import Server
 from kolokat.web.workbench import Workbench
 
@@ -62,11 +62,14 @@ def _update(project: Project, inputs: list[str], options: dict[str, Any], rows: 
     """Add the command's inputs and options to the project's."""
     project.add_sources([each for each in inputs if each != "-"])
     if "-" in inputs:
+        project.check_changeable()
         project.check_upload("stdin")
         draft = project.draft()
         draft.write_bytes(sys.stdin.buffer.read())
         project.keep(draft, "stdin")
     reading = {name: value for name, value in options.items() if name not in _RUNNING}
-    reading |= {name: str(Path(reading[name]).resolve()) for name in ("lexicon", "stop_words") if name in reading}
+    reading |= {name: str(Path(reading[name]).resolve()) for name in WORD_FILES if name in reading}
+    if not reading.items() <= project.options("reading").items():
+        project.check_changeable()
     project.termbase.remember("reading", project.options("reading") | reading)
     project.termbase.remember("rows", project.options("rows") | ({"pattern": []} if "filter" in rows else {}) | rows)

@@ -13,10 +13,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from xxhash import xxh3_64_hexdigest
-
+from kolokat.api.base import stop_list
+from kolokat.candidates.settings import Settings
 from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError, UsageError
+from kolokat.language import registry
 from kolokat.readers.format import FOREIGN, is_hidden, suffix_of
 from kolokat.readers.sources import find, is_wanted, printable
 from kolokat.runtime.paths import disk_errors, portable_name, try_lock
@@ -25,6 +26,8 @@ from kolokat.termbase.storage import FILE_NAME, Storage
 
 SUFFIX = "-project"
 MAX_NAME_BYTES = 200
+# The reading options that name files. Only the command can set them, and a page can only switch them off and on.
+WORD_FILES = ("lexicon", "stop_words")
 
 
 def is_project(folder: str | Path) -> bool:
@@ -99,22 +102,62 @@ class Project:
         """Return the stored options of `kolokat.read` (the group `reading`) or of `extract` (`rows`)."""
         return self.termbase.setting(group, {})
 
+    def row_options(self) -> dict[str, Any]:
+        """Return the keywords for `extract`. Without `n`, it also lists a longer phrase that hides a row."""
+        return {name: value for name, value in self.options("rows").items() if name != "n" or value != [*Settings.n]}
+
+    def read_options(self) -> dict[str, Any]:
+        """Return the keywords for `kolokat.read`, with the stop words typed on the page beside those of a file."""
+        options = self.options("reading")
+        options["exclude"] = [*self.removed, *self._word_files(), *self.options("unused files").values()]
+        if own := options.pop("own_stop_words", []):
+            profile = registry.profile(options.get("lang") or self.termbase.lang or "none")
+            options["stop_words"] = [*stop_list(options.get("stop_words", []), profile), *own]
+        return options
+
+    def _word_files(self) -> list[str]:
+        return list(filter(None, map(self.options("reading").get, WORD_FILES)))
+
     @property
     def sources(self) -> list[Path]:
         """Files and folders named to the command, which are read where they are."""
-        return [(self.folder / each).resolve() for each in self.termbase.setting("sources", [])]
+        return [path.resolve() for path in self._paths("sources")]
 
-    def _set_sources(self, sources: Sequence[Path]) -> None:
-        """Store the sources. Those beside the project are stored relative to it, so that both can move together."""
+    @property
+    def removed(self) -> list[Path]:
+        """Files in named folders that the user has taken out of the project."""
+        return self._paths("removed")
+
+    @property
+    def reads_index(self) -> bool:
+        return any(map(is_index, self.sources))
+
+    def _paths(self, setting: str) -> list[Path]:
+        return [Path(os.path.normpath(self.folder / each)) for each in self.termbase.setting(setting, [])]
+
+    def _set_paths(self, setting: str, paths: Sequence[Path]) -> None:
+        """Store paths. Those beside the project are stored relative to it, so that both can move together."""
         near = self.folder.parent
-        noted = [Path("..", path.relative_to(near)) if path.is_relative_to(near) else path for path in sources]
-        self.termbase.remember("sources", list(dict.fromkeys(map(str, noted))))
+        noted = [Path("..", path.relative_to(near)) if path.is_relative_to(near) else path for path in paths]
+        self.termbase.remember(setting, list(dict.fromkeys(map(str, noted))))
+
+    def missing(self) -> list[Path]:
+        return [path for path in self.sources if not path.exists()]
+
+    def check_changeable(self) -> None:
+        """Refuse a change of documents while a source is missing, as the index cannot be rebuilt without it."""
+        if missing := self.missing():
+            raise InputError("web.missing-source", names=[printable(path.name) for path in missing])
 
     def add_sources(self, inputs: Sequence[str]) -> None:
-        sources = list(dict.fromkeys([*self.sources, *(Path(each).resolve() for each in inputs)]))
+        named = [Path(each).resolve() for each in inputs]
+        sources = list(dict.fromkeys([*self.sources, *named]))
         if any(map(is_index, sources)) and len(sources) + len(self.uploaded()) > 1:
             raise UsageError("web.index-alone")
-        self._set_sources(sources)
+        if sources != self.sources:
+            self.check_changeable()
+        self._set_paths("sources", sources)
+        self.restore(named)
 
     def uploaded(self) -> list[Path]:
         return sorted(self.uploads.iterdir())
@@ -122,36 +165,32 @@ class Project:
     def inputs(self) -> list[Path]:
         return self.sources + [self.uploads] * bool(self.uploaded())
 
-    def documents(self) -> list[dict[str, Any]]:
-        """Each source and uploaded file. A page names one by its `id`, which is only ever compared."""
-        return [
-            {
-                "id": _id(path),
-                "name": printable(path.name),
-                "uploaded": path.parent == self.uploads,
-                "missing": not path.exists(),
-                "size": path.stat().st_size if path.is_file() else None,
-            }
-            for path in (*self.sources, *self.uploaded())
-        ]
+    def remove(self, path: Path) -> None:
+        """Delete the project's copy of an uploaded file. Any other file or folder is only read no more."""
+        if path not in self.missing():
+            self.check_changeable()
+        if path.parent == self.uploads:
+            try:
+                path.unlink(missing_ok=True)
+            except PermissionError:  # Windows deletes no open file
+                raise InputError("web.being-read", name=path.name) from None
+            return
+        sources, removed = [each for each in self.sources if each != path], [*self.removed, *[path] * path.is_file()]
+        self._set_paths("removed", [each for each in removed if any(map(each.is_relative_to, sources))])
+        self._set_paths("sources", sources)
 
-    def remove(self, id_: str) -> None:
-        """A source is only forgotten; the project's copy of an uploaded file is deleted."""
-        self._set_sources([path for path in self.sources if _id(path) != id_])
-        for path in self.uploaded():
-            if _id(path) == id_:
-                try:
-                    path.unlink()
-                except PermissionError:  # Windows deletes no open file
-                    raise InputError("web.being-read", name=path.name) from None
+    def restore(self, paths: Sequence[Path]) -> None:
+        if (removed := [path for path in self.removed if path not in paths]) != self.removed:
+            self.check_changeable()
+            self._set_paths("removed", removed)
 
     def check_upload(self, name: str) -> None:
-        if any(map(is_index, self.sources)):
+        if self.reads_index:
             raise UsageError("web.reads-index", name=name)
         if not name or is_hidden(name) or re.search(r"[/\\\x00-\x1f]", name) or len(name.encode()) > MAX_NAME_BYTES:
             raise UsageError("web.bad-name", name=name[:60])
-        if suffix_of(name) in FOREIGN or not is_wanted(suffix_of(name)):
-            raise InputError("web.no-reader", name=name)
+        if (suffix := suffix_of(name)) in FOREIGN or not is_wanted(suffix):
+            raise InputError(FOREIGN.get(suffix, "web.no-reader"), name=name, suffix=suffix)
 
     def draft(self) -> Path:
         """Return a temporary path for a file that is still being written."""
@@ -171,13 +210,14 @@ class Project:
 
     def stamp(self) -> list[Any]:
         """List the reading options and each file's size and time, to tell when the index is out of date."""
-        reading, inputs = self.options("reading"), self.inputs()
+        inputs = self.inputs()
         if is_index(inputs[0]):
             files = [str(path) for path in inputs[0].glob("*.json")]
         else:
-            files = [file.path for file in find(inputs).files]
-        stamps: list[Any] = [reading]
-        for file in (*files, *filter(None, map(reading.get, ("lexicon", "stop_words")))):
+            found = find(inputs)
+            files = [*(file.path for file in found.files), *(record.file for record in found.others)]
+        stamps: list[Any] = [self.options("reading"), self.termbase.setting("removed", [])]
+        for file in (*files, *self._word_files()):
             with suppress(OSError):
                 status = Path(file).stat()
                 stamps.append([file, status.st_size, status.st_mtime_ns])
@@ -185,11 +225,6 @@ class Project:
 
     def prefixes(self) -> list[str]:
         """List the folders to take off paths, so that no page shows where the server keeps its files."""
-        files = [Path(path) for path in map(self.options("reading").get, ("lexicon", "stop_words")) if path]
         folders = {self.uploads, self.private, self.folder, Path(tempfile.gettempdir())}
-        folders |= {path.parent for path in (self.folder, *self.sources, *files)}
+        folders |= {path.parent for path in (self.folder, *self.sources, *map(Path, self._word_files()))}
         return sorted((f"{folder}{os.sep}" for folder in folders if folder.parent != folder), key=len, reverse=True)
-
-
-def _id(path: Path) -> str:
-    return xxh3_64_hexdigest(os.fsencode(path))

@@ -52,6 +52,7 @@ class Server:
         try:
             self._server.run([self._socket])
         finally:
+            self._workbench.uploads.cancel()
             self._workbench.halt.set()
 
     def stop(self) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,8 +13,7 @@ import polars as pl
 from xxhash import xxh3_128_hexdigest
 
 from kolokat.api.corpus import Corpus
-from kolokat.api.reading import index, read
-from kolokat.corpus.manifest import is_index
+from kolokat.api.reading import index, read, read_for_listing
 from kolokat.errors import InputError, KolokatError
 from kolokat.evaluation.scoring import Evaluation
 from kolokat.messages import LANGUAGES, Message, noting
@@ -21,12 +21,15 @@ from kolokat.ranking.learning import MEASURES
 from kolokat.tables.atomic import atomic_write
 from kolokat.termbase.studies import Studies
 from kolokat.version import __version__
+from kolokat.web.files import File, list_files, read_account
 from kolokat.web.project import Project
 from kolokat.web.review import Review
 from kolokat.web.tasks import Task
+from kolokat.web.uploads import Uploads
 from kolokat.web.wording import PageWording
 
 MAX_NOTES = 500
+_NO_DOCUMENTS = ("inputs.no-documents", "inputs.empty-folder")
 
 
 class StaleError(KolokatError):
@@ -47,6 +50,11 @@ class Workbench:
         self._studying = threading.Lock()
         self.review: Review | None = None
         self._prefixes = [*project.prefixes()]
+        self.uploads = Uploads(project, self.worded, self.reload)
+        # From the last loading: what became of each file, and by language the warnings that this does not tell.
+        self._account: list[File] = []
+        self.warnings: dict[str, list[str]] = {}
+        self._loaded, self._listing, self._files = "", threading.Lock(), ("", list[File]())
 
     def current(self, review_id: str | None = None) -> Review:
         """Return the review, up to date with the termbase. Given an id, refuse if the review is another."""
@@ -74,54 +82,91 @@ class Workbench:
         """Word messages in every language, for storing."""
         return {each: list(map(self.wording(each).word, messages[:MAX_NOTES])) for each in LANGUAGES}
 
+    @property
+    def files_revision(self) -> str:
+        return f"{self._loaded} {self.uploads.revision}"
+
+    def files(self) -> list[File]:
+        """List the project's files. The list is kept until the next change."""
+        with self._listing:
+            if self._files[0] != (revision := self.files_revision):
+                self._files = revision, list_files(self.project, self._account, self.uploads, self.shown)
+            return self._files[1]
+
     def reload(self) -> None:
         """Rebuild the list in the background. The earlier one stays in use until then."""
+        self._loaded = secrets.token_hex(4)
         self.loading.start(self._load)
 
     def _load(self) -> None:
-        project = self.project
-        known = {*self._prefixes, *project.prefixes(), *self.termbase.setting("indexed", {}).get("prefixes", [])}
+        known = {*self._prefixes, *self.project.prefixes(), *self.termbase.setting("indexed", {}).get("prefixes", [])}
         self._prefixes = sorted(known, key=len, reverse=True)
-        if not project.inputs():
-            self.review = None
-            self.termbase.remember("indexed", {})
-            return
-        corpus, stamp = self._corpus()
-        options = project.options("rows")
+        with noting() as warnings:
+            try:
+                if opened := self._corpus():
+                    self._account = read_account(opened[0])
+                    self._loaded = secrets.token_hex(4)
+                    self._make_review(*opened, warnings)
+                else:
+                    self.review = None
+                    self.termbase.remember("indexed", {})
+                    pass  # FORGET
+            finally:
+                stored, now = self.termbase.setting("indexed", {}).get("warnings", {}), self.worded(warnings)
+                self.warnings = {each: list(dict.fromkeys([*stored.get(each, []), *now[each]])) for each in LANGUAGES}
+                self._loaded = secrets.token_hex(4)
+
+    def _make_review(self, corpus: Corpus, stamp: str, warnings: list[Message]) -> None:
+        project, options = self.project, self.project.row_options()
         # The list is kept, so that coming back to a large project is quick.
         path = project.private / f"rows-{_digest(stamp, options, list(map(str, MEASURES)))}.arrow"
         table = kept = _kept(path)
         if table is None:
-            with noting():
+            with noting() as noted:
                 table = corpus.extract(measure=MEASURES, **options)
+            # The measures here are the learner's, and not the user's choice.
+            warnings += [each for each in noted if each.code != "ranking.uncovered"]
         self.termbase.set_lang(corpus.lang)
         self.loading.progress("Ordering", 0, 0)
         review = Review(corpus, table, options, self.termbase)
         review.learn()
         self.review = review
         review.warm_soon()
-        if kept is None:
+        if kept is None and len(table):
             _keep(table, path)
 
-    def _corpus(self) -> tuple[Corpus, str]:
-        """Open the index, and return it with its stamp. It is rebuilt if it is out of date and no source is missing."""
-        project, inputs, indexed = self.project, self.project.inputs(), self.termbase.setting("indexed", {})
-        options: dict[str, Any] = self._running | {"progress": self.loading.progress}
-        if is_index(inputs[0]):
-            return read(inputs[0], **project.options("reading"), **options), _digest(project.stamp())
-        away = not all(path.exists() for path in inputs)
-        stamp = indexed["stamp"] if away and indexed else _digest(project.stamp())
-        if stamp == indexed.get("stamp") and (away or "warnings" in indexed):
+    def _corpus(self) -> tuple[Corpus, str] | None:
+        """Return the corpus and its stamp, or None if no file holds a document."""
+        inputs = self.project.inputs()
+        options: Any = self._running | {"progress": self.loading.progress}
+        try:
+            if self.project.reads_index:
+                return read(inputs[0], **self.project.read_options(), **options), _digest(self.project.stamp())
+            if inputs:
+                return self._indexed(inputs, options)
+        except InputError as error:
+            if error.message.code not in _NO_DOCUMENTS:
+                raise
+        self._account = []
+        with suppress(KolokatError), noting():
+            unread = read_for_listing(inputs, self.project.read_options() | options)
+            self._account = read_account(unread)
+        return None
+
+    def _indexed(self, inputs: list[Path], options: dict[str, Any]) -> tuple[Corpus, str]:
+        """Open the project's index. It is rebuilt if it is out of date and no source is missing."""
+        project, indexed = self.project, self.termbase.setting("indexed", {})
+        stamp = indexed["stamp"] if project.missing() and indexed else _digest(project.stamp())
+        if stamp == indexed.get("stamp"):
             with suppress(InputError):
                 return read(project.index, **options), stamp
-        options |= project.options("reading") | {"skip_unreadable": True}
-        done = ""
+        self.termbase.remember("indexed", indexed | {"stamp": ""})
         with noting() as warnings:
-            try:
-                corpus, done = index(*inputs, output=project.index, **options), stamp
-            finally:
-                indexed = {"stamp": done, "warnings": self.worded(warnings), "prefixes": self._prefixes}
-                self.termbase.remember("indexed", indexed)
+            corpus = index(*inputs, output=project.index, skip_unreadable=True, **project.read_options(), **options)
+        # The list of files shows these beside each file.
+        listed = {str(each) for file in read_account(corpus) for each in file.messages}
+        others = [each for each in warnings if not each.code.startswith("account.") and str(each) not in listed]
+        self.termbase.remember("indexed", {"stamp": stamp, "warnings": self.worded(others), "prefixes": self._prefixes})
         return corpus, stamp
 
 

@@ -1,41 +1,44 @@
-"""Serve the project's state, and change its documents and settings."""
+"""Serve the project's state, and list, add and remove its documents."""
 
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any, Literal
+from collections import Counter
+from typing import Annotated
 
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from kolokat.candidates.settings import Settings
+from kolokat.corpus.manifest import is_index
 from kolokat.errors import InputError
 from kolokat.language import registry
+from kolokat.readers import archives
+from kolokat.readers.format import by_suffix
 from kolokat.readers.sources import printable
 from kolokat.runtime.paths import disk_errors
+from kolokat.web.files import PROBLEMS, File, path_id, searchable
 from kolokat.web.guard import MAX_REQUEST, MAX_UPLOAD
 from kolokat.web.routes.base import Bench, Json, Line, Number, Words
+from kolokat.web.wording import PageWording
 from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api")
 
-# Options that name files. Only the command can set them, and a page can only drop them.
-_FILES = ("lexicon", "stop_words")
-
-
-def _notes(bench: Workbench, language: str) -> list[str]:
-    return bench.termbase.setting("indexed", {}).get("warnings", {}).get(language, [])
+PAGE, MAX_DROP = 50, 100_000
 
 
 @router.get("/state")
 def state(bench: Bench, words: Words) -> Json:
     """What every page keeps asking for."""
+    missing = len(bench.project.missing())
+    left_out = sum(file.status in PROBLEMS for file in bench.files())
     found = {
         "name": printable(bench.project.folder.name),
         "loading": bench.loading.report(words),
+        "receiving": bench.uploads.busy,
         "revision": bench.termbase.revision,
-        "problems": len(_notes(bench, words.language)) + sum(not path.exists() for path in bench.project.sources),
+        # It changes whenever the Documents page should be loaded again.
+        "project": f"{bench.files_revision} {missing}",
+        "problems": left_out + missing + len(bench.warnings.get(words.language, [])),
         "review": None,
     }
     if bench.review is None:
@@ -47,66 +50,102 @@ def state(bench: Bench, words: Words) -> Json:
 
 @router.get("/project")
 def project(bench: Bench, words: Words) -> Json:
-    reading = bench.project.options("reading")
+    """`sources` are the named folders and indexes, and the named files that are missing."""
+    sources = [
+        {"id": path_id(path), "name": printable(path.name), "missing": not path.exists(), "index": is_index(path)}
+        for path in bench.project.sources
+        if not path.is_file()
+    ]
     return {
-        "documents": bench.project.documents(),
-        "notes": _notes(bench, words.language),
+        "sources": sources,
+        "notes": bench.warnings.get(words.language, []),
         "limits": {"document": MAX_UPLOAD, "list": MAX_REQUEST},
+        "formats": sorted({*by_suffix(), *archives.SUFFIXES}),
         "languages": registry.languages(),
-        "files": [Path(reading[name]).name for name in _FILES if name in reading],
-        "settings": asdict(Settings.of(**bench.project.options("rows")))
-        | {name: reading.get(name) for name in ("lang", "line_breaks", "column")},
     }
+
+
+@router.get("/documents")
+def documents(bench: Bench, words: Words, search: Line = "", status: Line = "", page: Number = 0) -> Json:
+    """One page of the files that fit, and the number of files with each status."""
+    files, sought = bench.files(), searchable(search.strip())
+    fitting = [
+        file for file in files if status in ("", file.status) and (not sought or sought in searchable(file.name))
+    ]
+    page = min(page, max(len(fitting) - 1, 0) // PAGE)
+    return {
+        "files": [_described(bench, file, words) for file in fitting[page * PAGE : (page + 1) * PAGE]],
+        "page": page,
+        "size": PAGE,
+        "total": len(fitting),
+        "counts": Counter(file.status for file in files),
+    }
+
+
+def _described(bench: Workbench, file: File, words: PageWording) -> Json:
+    notes = file.cause[words.language] if file.cause else map(words.word, file.messages)
+    return {
+        **file.facts,
+        "name": file.name,
+        "status": file.status,
+        "copy_of": (original := file.facts.get("copy_of")) and bench.shown(original),
+        "notes": [note.removeprefix(f"{file.name}: ") for note in notes],
+        "id": file.path and path_id(file.path),
+        "holder": file.path and bench.shown(printable(str(file.path))),
+        "uploaded": file.path and file.path.parent == bench.project.uploads,
+    }
+
+
+class Dropped(BaseModel):
+    name: Line
+    size: Number
+
+
+@router.post("/drops")
+def announce(bench: Bench, files: Annotated[list[Dropped], Field(max_length=MAX_DROP)]) -> list[bool]:
+    """Tell which files of a drop to send. Those that then never arrive are listed as such."""
+    return bench.uploads.announce([(file.name, file.size) for file in files])
+
+
+@router.delete("/drops")
+def forget(bench: Bench, name: Line | None = None) -> None:
+    """Take a failed upload off the list, or without a name all of them."""
+    bench.uploads.forget(name)
 
 
 @router.put("/documents")
 async def upload(bench: Bench, name: Line, request: Request) -> Json:
-    """The body is the file. It is read with the others after `reload`."""
-    bench.project.check_upload(name)
+    """The body is the file. It is read with the others after `reload`, or once no more come."""
     draft = bench.project.draft()
-    try:
-        with disk_errors(name), draft.open("wb") as stream:
-            async for block in request.stream():
-                stream.write(block)
-        return {"new": await run_in_threadpool(bench.project.keep, draft, name)}
-    except ClientDisconnect:
-        raise InputError("web.cut-upload", name=name) from None
-    finally:
-        draft.unlink(missing_ok=True)
+    with bench.uploads.receiving(name):
+        bench.project.check_changeable()
+        bench.project.check_upload(name)
+        try:
+            with disk_errors(name), draft.open("wb") as stream:
+                async for block in request.stream():
+                    stream.write(block)
+            return {"new": await run_in_threadpool(bench.project.keep, draft, name)}
+        except ClientDisconnect:
+            raise InputError("web.cut-upload", name=name) from None
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 @router.delete("/documents/{id_}")
 def remove(bench: Bench, id_: str) -> None:
-    bench.project.remove(id_)
+    for path in {*bench.project.sources, *(file.path for file in bench.files() if file.path)}:
+        if path_id(path) == id_:
+            bench.project.remove(path)
+    bench.reload()
+
+
+@router.post("/documents/{id_}")
+def restore(bench: Bench, id_: str) -> None:
+    """Read a file of a named folder again, after it was removed."""
+    bench.project.restore([path for path in bench.project.removed if path_id(path) == id_])
     bench.reload()
 
 
 @router.post("/reload")
 def reload(bench: Bench) -> None:
-    bench.reload()
-
-
-class Chosen(BaseModel):
-    lang: Line = ""
-    line_breaks: bool = False
-    column: Line = ""
-    keep_files: bool = True
-    n: tuple[Number, Number] = Settings.n
-    min_freq: Number = Settings.min_freq
-    min_docs: Number = Settings.min_docs
-    match: Literal["lemma", "form", "overlap"] = "lemma"
-    filter: Literal["noun-phrase", "no-verbs", "none"] = "noun-phrase"
-    pattern: list[Line] = []
-    keep_nested: bool = False
-
-
-@router.put("/settings")
-def settings(bench: Bench, chosen: Chosen) -> None:
-    rows: Any = chosen.model_dump(include=set(Settings.__annotations__))
-    Settings.of(**rows)
-    reading = bench.project.options("reading") | chosen.model_dump(include={"line_breaks", "column"})
-    reading["lang"] = chosen.lang and registry.profile(chosen.lang).code
-    kept = {name: value for name, value in reading.items() if value and (chosen.keep_files or name not in _FILES)}
-    bench.termbase.remember("reading", kept)
-    bench.termbase.remember("rows", rows)
-    bench.reload()
+    bench.uploads.end()

@@ -1,6 +1,6 @@
 // The workbench: its four pages, and the way between them.
 
-import { documentsPage } from "./documents.js";
+import { documentsPage } from "./documents/page.js";
 import { h } from "./dom.js";
 import { frame, tell } from "./frame.js";
 import { isShutOut } from "./http.js";
