@@ -3,7 +3,7 @@ from statistics import fmean
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
@@ -148,3 +148,10 @@ def test_any_name_is_only_a_name():
     agreement = agree(dict.fromkeys(names, labelled("1 0 " * 10)) | {names[0]: labelled("0 - " + "1 0 " * 9)})
     assert list(agreement.chosen) == agreement.counts["annotator"].to_list() == names
     assert agreement.disagreements.columns == agreement.unlabelled.columns == ["term", *names]
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from("10-"), min_size=1, max_size=49).filter(lambda labels: set(labels) != {"-"}))
+def test_whatever_a_beginner_labels_the_gold_set_stays(labels):
+    pair = {"a": labelled("1 0 " * 50), "b": labelled("0 1 " * 3 + "1 0 " * 47)}
+    assert agree(pair | {"c": labelled(" ".join(labels))}).gold.equals(agree(pair).gold)

@@ -151,3 +151,8 @@ def test_preparations_are_joined_on_attested_forms(corpus):
     line = corpus.compare_preparations(n=2, measure="dice", gold=["they went", "wind turbine"]).row(0, named=True)
     assert (line["items"], line["rows_raw"], line["coverage"], line["coverage_raw"]) == (len(both), len(raw), 0.5, 1)
     assert line["tau"] == pytest.approx(kendalltau(both["dice"], both["dice_right"])[0])
+
+
+def test_merely_frequent_items_that_count_as_negative_are_the_only_negatives(corpus):
+    labels = gold(solar_panel="term", wind_turbine="frequent")
+    assert corpus.evaluate(labels, n=2, measure="freq", others="negative").table["items"].to_list() == [2]

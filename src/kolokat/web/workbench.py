@@ -110,7 +110,6 @@ class Workbench:
                 else:
                     self.review = None
                     self.termbase.remember("indexed", {})
-                    pass  # FORGET
             finally:
                 stored, now = self.termbase.setting("indexed", {}).get("warnings", {}), self.worded(warnings)
                 self.warnings = {each: list(dict.fromkeys([*stored.get(each, []), *now[each]])) for each in LANGUAGES}

@@ -74,7 +74,7 @@ export function documentsPage() {
     });
     const again = button(t("documents.again"), () => post("/api/reload").then(refresh), ".plain");
     const what = t(missing ? "documents.away" : index ? "documents.index" : "documents.inPlace");
-    return h("div.card.summary.source", h("p.name", h("b", name), h("small", ` · ${what}`)), h("div.actions", again, remove));
+    return h("div.card.summary.named", h("p.name", h("b", name), h("small", ` · ${what}`)), h("div.actions", again, remove));
   }
 
   function showStatus() {
