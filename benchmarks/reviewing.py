@@ -1,13 +1,12 @@
 """How many decisions a simulated reviewer needs to find 80% of the gold terms, and how long a re-rank takes.
 
-python benchmarks/reviewing.py GOLD_SET... [--step 10] [--missed] [--time INPUT]
+python benchmarks/reviewing.py GOLD_SET... --fits FOLDER [--step 10] [--missed] [--time INPUT]
 
-A gold set is a folder LANGUAGE-DOMAIN with `texts/` and `terms.txt`. The default ranking is fitted anew without each
-set's domain, on the other sets given, so give them all.
+A gold set is a folder LANGUAGE-DOMAIN with `texts/` and `terms.txt`. Each is ranked by a model that was fitted
+without its domain, from the folder that `scripts/fit_auto.py --cache` wrote.
 """
 
 import argparse
-import sys
 import time
 from pathlib import Path
 from unittest.mock import patch
@@ -17,13 +16,18 @@ import polars as pl
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 import kolokat
-from kolokat.ranking import model
+from kolokat.ranking import network
 from kolokat.ranking.learning import MEASURES, Learner
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "scripts"))
-from fit_auto import GoldSet, fit_both, fold, forms
-
 RECALL = 0.8
+
+
+def fold(text):
+    return text.strip().lower().replace("’", "'")
+
+
+def forms(rows):
+    return [set(map(fold, [term, *variants])) for term, variants in rows["term", "variants"].rows()]
 
 
 def frequency_order(every, folder, lang):
@@ -59,18 +63,18 @@ def review(table, entries, step):
         decided = np.append(decided, page)
 
 
-def measure(gold, folder, models, options):
-    every = gold.corpus.extract(
-        measure="freq", match="form", filter="none", keep_nested=True, columns="term,freq,pattern"
-    )
-    wanted, baseline = set(map(fold, every["term"])) & gold.entries, frequency_order(every, folder, gold.lang)
+def measure(folder, options):
+    lang, domain = folder.name.split("-")
+    corpus = kolokat.read(folder / "texts", lang=lang)
+    entries = set(map(fold, (folder / "terms.txt").read_text(encoding="utf-8").splitlines()))
+    every = corpus.extract(measure="freq", match="form", filter="none", keep_nested=True, columns="term,freq,pattern")
+    wanted, baseline = set(map(fold, every["term"])) & entries, frequency_order(every, folder, lang)
     listed = wanted & set().union(*baseline)
-    # The shipped models that the fit does not replace have seen no gold set.
-    with patch.object(model, "shipped", return_value={**model.shipped(), **models}):
-        table = gold.corpus.extract(measure=MEASURES)
+    with patch.object(network, "shipped", return_value=network.load(options.fits / f"without-{domain}.json")):
+        table = corpus.extract(measure=MEASURES)
     reached = wanted & set().union(*forms(table))
     if options.missed:
-        passing = set().union(*forms(gold.corpus.extract(measure="freq", keep_nested=True)))
+        passing = set().union(*forms(corpus.extract(measure="freq", keep_nested=True)))
         print(folder.name, "nested:", sorted(wanted & passing - reached), "filtered:", sorted(wanted - passing))
     return {
         "set": folder.name,
@@ -79,8 +83,8 @@ def measure(gold, folder, models, options):
         "in frequency list": len(listed),
         "frequency": decisions(baseline, listed),
         "auto": decisions(forms(table), wanted),
-        "learning": decisions(review(table, gold.entries, options.step), wanted),
-        "learning, same terms": decisions(review(table, gold.entries, options.step), listed),
+        "learning": decisions(review(table, entries, options.step), wanted),
+        "learning, same terms": decisions(review(table, entries, options.step), listed),
     }
 
 
@@ -101,17 +105,13 @@ def time_reranking(source):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="*", type=Path, metavar="GOLD_SET")
+    parser.add_argument("--fits", type=Path, metavar="FOLDER", help="the models that were fitted without a domain")
     parser.add_argument("--step", type=int, default=10, help="decisions between two re-ranks")
     parser.add_argument("--missed", action="store_true", help="list the gold terms that are in no row")
     parser.add_argument("--time", metavar="INPUT", help="time re-ranks on this corpus")
     options = parser.parse_args()
-    sets = {folder: GoldSet.read(folder) for folder in options.folders}
-    domains = {gold.domain for gold in sets.values()}
-    if len(domains) == 1:
-        parser.error("give sets of several domains, so that each can be left out of the fit")
-    fits = {domain: fit_both([gold for gold in sets.values() if gold.domain != domain]) for domain in domains}
-    if sets:
-        figures = pl.DataFrame([measure(gold, folder, fits[gold.domain], options) for folder, gold in sets.items()])
+    if options.folders:
+        figures = pl.DataFrame([measure(folder, options) for folder in options.folders])
         shares = figures.with_columns(share=pl.col("learning") / pl.col("frequency"))
         print(shares.write_csv(separator="\t", float_precision=2, null_value="never"))
     if options.time:

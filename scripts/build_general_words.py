@@ -1,23 +1,29 @@
-"""Build the table of how common words are in general language, which the ranking `auto` reads.
+"""Build the tables of how common words are in general language and which are alike, which the ranking reads.
 
-usage: python scripts/build_general_words.py WORDNET_FOLDER
+usage: python scripts/build_general_words.py WORDNET_FOLDER SPACY_PIPELINE_FOLDER...
 
-Needs wordfreq and Debian's wordnet-base.
+Needs wordfreq, spaCy, Debian's wordnet-base, and the `md` pipelines for en, fr and nl, of which it reads the vectors.
 """
 
 import math
 import sys
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import wordfreq
+from sklearn.cluster import KMeans
+from spacy.strings import hash_string
+from spacy.util import get_model_meta
+from spacy.vectors import Vectors
 
 from kolokat.language.registry import languages, profile
 
 OUTPUT = Path(__file__).parents[1] / "src/kolokat/language/frequencies/general_words.parquet"
 # Languages with word classes get longer lists.
-SIZES = {"en": 50_000, "hr": 50_000} | dict.fromkeys(("de", "es", "fr", "it", "nl", "pt", "sl"), 25_000)
+SIZES = {"en": 80_000, "fr": 80_000, "nl": 80_000, "hr": 50_000} | dict.fromkeys(("de", "es", "it", "pt", "sl"), 25_000)
 SIZE = 4000
+CLUSTERS, DIMENSIONS = 2048, 48
 WORDFREQ_CODES = {"tl": "fil", "hr": "sh"}
 
 
@@ -49,9 +55,35 @@ def definitions(wordnet: Path) -> pl.DataFrame:
     return words.value_counts(name="defines").with_columns(code=pl.lit("en"))
 
 
+def clusters(pipeline: Path, words: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The `cluster` of each word that has a vector, and each cluster's `centre`, which has the length 127."""
+    code, vectors = get_model_meta(pipeline)["lang"], Vectors().from_disk(pipeline / "vocab")
+    words = words.filter(code=code).select("code", "word")
+    rows = np.array([vectors.key2row.get(hash_string(word), -1) for word in words["word"]])
+    used, which = np.unique(rows[rows >= 0], return_inverse=True)
+    points = _unit(vectors.data[used])
+    points -= points.mean(axis=0)
+    points = points @ np.linalg.eigh(points.T @ points)[1][:, -DIMENSIONS:]
+    fitted = KMeans(CLUSTERS, init="random", n_init=1, max_iter=15, random_state=0).fit(
+        _unit(points / np.sqrt(points.std(axis=0)))
+    )
+    centres = pl.DataFrame({"centre": np.rint(_unit(fitted.cluster_centers_) * 127).astype(np.int8)})
+    members = words.filter(rows >= 0).with_columns(cluster=fitted.labels_[which].astype(np.int16))
+    return members, centres.with_columns(code=pl.lit(code))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+
+
 if __name__ == "__main__":
     codes = [code for code in languages() if WORDFREQ_CODES.get(code, code) in wordfreq.available_languages()]
     words = pl.concat(map(frequencies, codes))
     for table in (compounds(Path(sys.argv[1])), definitions(Path(sys.argv[1]))):
         words = words.join(table, on=["code", "word"], how="left")
+    members, centres = zip(*(clusters(Path(each), words) for each in sys.argv[2:]), strict=True)
+    pl.concat(centres).write_parquet(
+        OUTPUT.with_name("clusters.parquet"), compression_level=19, row_group_size=CLUSTERS
+    )
+    words = words.join(pl.concat(members), on=["code", "word"], how="left")
     words.sort("code", "word").write_parquet(OUTPUT, compression_level=19, row_group_size=25_000)

@@ -1,151 +1,233 @@
-"""Fit the ranking `auto`, and measure it on domains and languages that a fit has not seen.
+"""Fit the ranking model, and measure it on domains that a fit has not seen.
 
-usage: python scripts/fit_auto.py GOLD_FOLDER [WORDNET_FOLDER ENGLISH_FOLDER...]
+usage: python scripts/fit_auto.py GOLD_FOLDER --general LANG DICTIONARY TEXTS [--general ...] [--cache FOLDER]
 
 GOLD_FOLDER holds a folder LANGUAGE-DOMAIN for each set, with `texts/` and a lower-cased gold entry on each line of
-`terms.txt`. The domain `names` lists names alone. A figure is the mean precision at 100, 200, 300, 400 and 500 rows.
-
-Given Debian's wordnet-base and large English collections, it refits the model of dictionary entries too.
+`terms.txt`. The domain `names` lists multi-word names alone. Each --general is a large corpus, with a dictionary of its
+language: one entry a line, or WordNet's index.noun. docs/ranking.md names those of the shipped model.
 """
 
-import json
-import sys
-from dataclasses import asdict, dataclass
+import argparse
+from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import polars as pl
-from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 import kolokat
-from kolokat.ranking import model
-from kolokat.ranking.features import FEATURES, NAMES, Group
-from kolokat.ranking.model import INTERACTIONS, KINDS, Curve, Model
+from kolokat.ranking import network
+from kolokat.ranking.features import NAMES
+from kolokat.ranking.network import WEIGHT_UNIT, Network
 
 CUTS = (100, 200, 300, 400, 500)
-# The inverse strength of the penalty on the weights.
-FREEDOM = 0.006
-# English has the best lexicon, so its rows are the most like what a fit should see.
-ENGLISH_WEIGHT = 2
-ENGLISH_TILT = 0.6
-QUANTILES = (0.25, 0.5, 0.75)
-# The blends in scoring.py speak for these.
-UNFITTED = ("confinement", "boilerplate", "scarcity", "first-binding", "foreign", "doubtful-name", "full-name")
-NAME_GROUPS = (Group.FREQUENCY, Group.COHESION, Group.SHAPE, Group.CAPITALS, Group.BORDERS, Group.REPETITION)
+# Their lists are fuller than ACTER's, or are of names alone. They get an intercept of their own, which is not shipped.
+OTHER_DOMAINS = ("coast", "names")
+# Their values depend on which other rows are counted, or they serve the guards in auto.py.
+UNFITTED = ("nested-share", "confinement", "boilerplate", "prominence")
+FEATURES = [name for name in NAMES if name not in UNFITTED]
+# Each output is the mean of so many networks, which have UNITS hidden units each.
+MEMBERS, UNITS = {"term": 3, "name": 1, "entry": 1}, 32
+EPOCHS, BATCH, RATE, DECAY, DROPOUT, INTERCEPT_PACE = 7, 256, 3e-3, 0.5, 0.15, 5
+# Of long rows that occur once and have no label, and of rows of general text that have none, this share is used.
+SAMPLED = 0.2
+# A dictionary lists about this share of what it could, so its intercept is moved to match.
+LISTED = 0.25
+# The rows of a large corpus that count as much as those of one gold set.
+GENERAL_ROWS = 8000
 
 
-@dataclass
-class GoldSet:
-    lang: str
+@dataclass(frozen=True)
+class Examples:
+    """`rows` has FEATURES, a label or null for each output, a `weight`, and the name of its own `intercept`."""
+
     domain: str
-    corpus: kolokat.Corpus
-    entries: set[str]
     rows: pl.DataFrame
 
-    @classmethod
-    def read(cls, folder: Path) -> "GoldSet":
-        lang, domain = folder.name.split("-")
-        corpus = kolokat.read(folder / "texts", lang=lang)
-        entries = set(map(fold, (folder / "terms.txt").read_text(encoding="utf-8").splitlines()))
-        rows = corpus.extract(measure=NAMES, columns="term,variants")
-        hits = pl.Series([bool(each & entries) for each in forms(rows)])
-        return cls(lang, domain, corpus, entries, rows.with_columns(any=hits, english=lang == "en"))
 
-    def precision(self, **options: str) -> float:
-        """A row is a hit if it has a gold entry that no earlier row has claimed."""
-        unclaimed, hits = set(self.entries), []
-        for each in forms(self.corpus.extract(columns="term,variants", top=CUTS[-1], **options)):
-            hits.append(bool(each & unclaimed))
-            unclaimed -= each
-        return float(np.mean([sum(hits[:cut]) / cut for cut in CUTS]))
-
-    def precision_under(self, models: dict[str, Model]) -> float:
-        with patch.object(model, "shipped", lambda: models):
-            return self.precision(**({"prefer": "names"} if self.domain == "names" else {}))
+def fold(text: pl.Expr) -> pl.Expr:
+    return text.str.strip_chars().str.to_lowercase().str.replace_all("’", "'")
 
 
-def fold(text: str) -> str:
-    return text.strip().lower().replace("’", "'")
+def entries(path: Path) -> pl.Series:
+    lines = pl.Series(path.read_text(encoding="utf-8").splitlines())
+    if path.name == "index.noun":
+        lines = lines.str.extract(r"^(\S+)").str.replace_all("_", " ").drop_nulls()
+    return lines.to_frame().select(fold(pl.first())).to_series().unique().replace("", None).drop_nulls()
 
 
-def forms(rows: pl.DataFrame) -> list[set[str]]:
-    return [set(map(fold, [term, *variants])) for term, variants in rows["term", "variants"].rows()]
+def table(texts: Path, lang: str, cached: Path | None, **options: int) -> pl.DataFrame:
+    """The candidates of a glossary, with their features and folded `forms`."""
+    if cached and cached.exists():
+        return pl.read_parquet(cached)
+    corpus = kolokat.read(texts, lang=lang)
+    rows = corpus.extract(measure=NAMES, columns="term,lemmas,freq,variants", **corpus.term_options(**options))
+    rows = rows.with_columns(
+        pl.col(NAMES).cast(pl.Float32), forms=pl.concat_list("term", "variants").list.eval(fold(pl.element()))
+    ).rename({"term": "text"})
+    if cached:
+        rows.write_parquet(cached)
+    return rows
 
 
-def fit(rows: pl.DataFrame, label: pl.Expr, names: list[str]) -> Model:
-    """Logistic regression on each feature, its hinges at the inner knots, and its products with the tilts."""
-    gates = [rows[name].to_numpy() > 0.5 for name in KINDS.values()] + [rows["english"].to_numpy() * ENGLISH_TILT]
-    bases, columns = {}, []
-    for name in names:
-        low, high = np.quantile(rows[name].to_numpy(), (0.002, 0.998)).round(3)
-        values = rows[name].to_numpy().clip(low, high)
-        knots = np.unique([low, *np.quantile(values, QUANTILES).round(3), high])
-        if len(knots) == 1:
-            continue
-        hinges = np.maximum(values[:, None] - knots[:-1], 0)
-        # The floor keeps a feature that hardly varies from getting a huge slope.
-        means, scales = hinges.mean(axis=0), hinges.std(axis=0) + 0.03
-        scaled = (hinges - means) / scales
-        bases[name] = knots, means, scales
-        columns.append(np.column_stack([scaled, *(scaled[:, 0] * gate for gate in gates)]))
-    weights = np.where(rows["english"], ENGLISH_WEIGHT, 1)
-    # The last column takes up how much fuller the English gold lists are, and is then left out.
-    design = np.column_stack([*columns, 5 * (rows["english"].to_numpy() - rows["english"].mean())])
-    fitted = LogisticRegression(C=FREEDOM, max_iter=1000).fit(design, rows.select(label).to_series(), weights)
-    curves = {}
-    found = np.split(fitted.coef_[0], np.cumsum([each.shape[1] for each in columns]))
-    for (name, (knots, means, scales)), each in zip(bases.items(), found, strict=False):
-        heights = (np.maximum(knots[:, None] - knots[:-1], 0) - means) / scales @ each[: -len(INTERACTIONS)]
-        slopes = each[-len(INTERACTIONS) :] / scales[0] * [*[1] * len(KINDS), ENGLISH_TILT]
-        centre = round(float(knots[0] + means[0]), 3)
-        curves[name] = Curve(knots.tolist(), heights.round(3).tolist(), centre, slopes.round(3).tolist())
-    return Model(round(float(fitted.intercept_[0]), 3), curves)
+def is_among(listed: pl.Series) -> pl.Expr:
+    return pl.col("forms").list.eval(pl.element().is_in(listed.implode())).list.any()
 
 
-def fit_both(sets: list[GoldSet]) -> dict[str, Model]:
+def thinned(rows: pl.DataFrame, dull: pl.Expr) -> pl.DataFrame:
+    lot = pl.Series(np.random.default_rng(0).random(len(rows)))
+    return rows.with_columns(weight=pl.when(dull).then(1 / SAMPLED).otherwise(1)).filter(~dull | (lot < SAMPLED))
+
+
+def gold_examples(folder: Path, cache: Path | None) -> Examples:
     """Where a list holds terms too, its names are taken to be the entries that start with a capital."""
-    names = [name for name in NAMES if name not in UNFITTED]
-    mixed, every = (pl.concat(each.rows for each in sets if each.domain != left_out) for left_out in ("names", None))
-    is_name = pl.col("any") & (pl.col("first-capital") > 0.5)
+    lang, domain = folder.name.split("-")
+    rows = table(folder / "texts", lang, cache and cache / folder.name, min_freq=1)
+    rows, capital = rows.with_columns(term=is_among(entries(folder / "terms.txt"))), pl.col("first-capital") > 0.5
+    rows = rows.with_columns(name=pl.col("term") & capital, entry=None)
+    rows = thinned(rows, (pl.col("word-count") > 2) & (pl.col("freq") == 1) & ~pl.col("term"))
+    if domain == "names":
+        rows = rows.filter(pl.col("word-count") > 1, capital | (pl.col("freq") > 1))
+        rows = rows.with_columns(term=pl.when(capital).then("term"))
+    return Examples(domain, rows.with_columns(intercept=pl.lit(domain if domain in OTHER_DOMAINS else "")))
+
+
+def general_examples(lang: str, dictionary: Path, texts: Path, cache: Path | None) -> Examples:
+    """A phrase or name is an entry if the dictionary has it, and another word if it is a noun of such a phrase."""
+    rows = table(texts, lang, cache and cache / f"{lang}-{texts.name}", min_freq=3)
+    known, single, capital = entries(dictionary), pl.col("word-count") == 1, pl.col("first-capital") > 0.5
+    rows = rows.with_columns(listed=is_among(known))
+    parts = rows.filter("listed", ~single, ~capital)["lemmas"].str.split(" ").explode().implode()
+    is_part = pl.col("lemmas").is_in(parts) & (pl.col("first-noun") > 0.5) & (pl.col("first-keyness") > 0.5)
+    rows = rows.with_columns(entry=pl.when(single & ~capital).then(is_part).otherwise("listed"), term=None, name=None)
+    # A list of phrases says nothing of names.
+    rows = thinned(
+        rows if (~known.str.contains(" ")).any() else rows.filter(~capital), ~pl.col("entry") & (pl.col("freq") < 10)
+    )
+    intercept = pl.format("{} {} {}", pl.lit(texts.name), single, capital)
+    return Examples("", rows.with_columns(pl.col("weight") * min(1, GENERAL_ROWS / len(rows)), intercept=intercept))
+
+
+def fit(sets: list[Examples]) -> Network:
+    """Each output has hidden units of its own, fitted on the rows that have its label."""
+    columns = [*FEATURES, *MEMBERS, "weight"]
+    rows = pl.concat(each.rows.select(pl.col(columns).cast(pl.Float32), "intercept") for each in sets)
+    values = rows[FEATURES].to_numpy(order="c")
+    low, high = np.quantile(values[::9], (0.001, 0.999), axis=0).astype(np.float32)
+    values = values.clip(low, high)
+    # The floor keeps a feature that hardly varies from getting a huge weight.
+    mean, scale = values.mean(axis=0), values.std(axis=0) + 0.03
+    inputs = np.column_stack([(values - mean) / scale, np.ones(len(rows), np.float32)])
+    hidden, outputs = [], {name: np.zeros(sum(MEMBERS.values()) * UNITS + 1) for name in MEMBERS}
+    for name, members in MEMBERS.items():
+        known = rows[name].is_not_null().to_numpy()
+        labels, weights, own = rows[name, "weight", "intercept"].filter(known)
+        groups = own.rank("dense").to_numpy() - 1
+        for _ in range(members):
+            chance = np.random.default_rng(len(hidden))
+            units, output, intercepts = _train(inputs[known], labels.to_numpy(), weights.to_numpy(), groups, chance)
+            outputs[name][len(hidden) * UNITS :][:UNITS] = output / members
+            # No dictionary is complete, and no one of them is the standard.
+            usual = np.average(intercepts[groups], weights=weights) - np.log(LISTED)
+            outputs[name][-1] += (usual if name == "entry" else intercepts[0]) / members
+            hidden.append(units)
+    ranges = np.column_stack([low, high, mean, scale]).astype(np.float64).round(3).tolist()
+    return Network(
+        dict(zip(FEATURES, ranges, strict=True)),
+        np.rint(np.hstack(hidden).T * WEIGHT_UNIT).astype(np.float32),
+        {name: np.rint(each * WEIGHT_UNIT) for name, each in outputs.items()},
+    )
+
+
+def _train(
+    inputs: np.ndarray, labels: np.ndarray, weights: np.ndarray, groups: np.ndarray, chance: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """AdamW on the log loss, with dropout of the inputs. Gives both layers' weights, and each group's intercept."""
+    width, size = inputs.shape[1], groups.max() + 1
+    hidden = (chance.normal(size=(width, UNITS)) * 0.5 / width**0.5).astype(np.float32)
+    output, intercepts = (chance.normal(size=UNITS) * 0.1).astype(np.float32), np.full(size, -0.4, np.float32)
+    kept = (chance.random((16 * BATCH, width)) > DROPOUT) / np.float32(1 - DROPOUT)
+    kept[:, -1] = 1
+    moments = [(each, np.zeros_like(each), np.zeros_like(each)) for each in (hidden, output, intercepts)]
+    order = np.concatenate([chance.permutation(len(inputs)) for _ in range(EPOCHS)])
+    steps = len(order) // BATCH
+    for step, batch in enumerate(order[: steps * BATCH].reshape(steps, BATCH), 1):
+        given = inputs[batch] * kept[chance.integers(15 * BATCH) :][:BATCH]
+        active = np.maximum(given @ hidden, 0)
+        odds = active @ output + INTERCEPT_PACE * intercepts[groups[batch]]
+        errors = (1 / (1 + np.exp(-odds)) - labels[batch]) * weights[batch] / BATCH
+        gradients = (
+            given.T @ (errors[:, None] * output * (active > 0)),
+            errors @ active,
+            np.bincount(groups[batch], errors, size),
+        )
+        rate = RATE * min(step / 30, 1) * (1 - step / steps)
+        for (each, first, second), gradient in zip(moments, gradients, strict=True):
+            first += 0.1 * (gradient - first)
+            second += 0.01 * (gradient**2 - second)
+            each -= rate * (
+                first / (np.sqrt(second / (1 - 0.99**step)) + 1e-8) + DECAY * each * (each is not intercepts)
+            )
+    return hidden, output, INTERCEPT_PACE * intercepts
+
+
+def precision(rows: pl.DataFrame, gold: pl.Series) -> float:
+    """The mean at CUTS. A row is a hit if it has a gold entry that no earlier row has claimed."""
+    forms = rows.with_row_index().select("index", form=pl.concat_list("term", "variants")).explode("form")
+    hits = forms.with_columns(fold(pl.col("form"))).filter(pl.col("form").is_in(gold.implode()))
+    claimed = hits.unique("form", keep="first")["index"].unique()
+    return float(np.mean([(claimed < cut).sum() / cut for cut in CUTS]))
+
+
+def measure(folder: Path, fitted: Network) -> dict[str, str | float]:
+    """Of `terms`: F1 over attested forms, precision, and the mean confidence less the share of hits. Of `extract`."""
+    corpus, gold = kolokat.read(folder / "texts", lang=folder.name.split("-")[0]), entries(folder / "terms.txt")
+    with patch.object(network, "shipped", lambda: fitted):
+        if folder.name.endswith("names"):
+            return {"set": folder.name, "extract": precision(corpus.extract(prefer="names", top=CUTS[-1]), gold)}
+        terms, phrases = corpus.terms(columns="term,variants,confidence"), corpus.extract(top=CUTS[-1])
+    terms = terms.with_columns(forms=pl.col("variants").list.eval(fold(pl.element())))
+    forms = terms["forms"].explode().unique()
     return {
-        "any": fit(mixed, pl.col("any"), names),
-        "names": fit(every, is_name, [name for name in names if FEATURES[name].group in NAME_GROUPS]),
+        "set": folder.name,
+        "F1": 2 * forms.is_in(gold.implode()).sum() / (len(forms) + len(gold)),
+        "precision": precision(terms, gold),
+        "overconfidence": terms.select(pl.col("confidence").mean() - is_among(gold).mean()).item(),
+        "extract": precision(phrases, gold),
     }
 
 
-def fit_dictionary(wordnet: Path, collections: list[Path]) -> Model:
-    """Which rows are nouns in WordNet. The features that were made from WordNet would give that away."""
-    lines = (wordnet / "index.noun").read_text(encoding="utf-8").splitlines()
-    entries = {line.partition(" ")[0].replace("_", " ") for line in lines}
-    names = [name for name in NAMES if name not in UNFITTED and "compounding" not in name]
-    rows = pl.concat(kolokat.read(each, lang="en").extract(measure=names, min_freq=3) for each in collections)
-    listed = pl.Series([bool(each & entries) for each in forms(rows)])
-    # With no other language beside it, English takes no tilt of its own.
-    return fit(rows.with_columns(listed=listed, english=False), pl.col("listed"), names)
-
-
-def written(models: dict[str, Model]) -> str:
-    """JSON with a line for each curve."""
-    return json.dumps({kind: asdict(each) for kind, each in models.items()}).replace("]}, ", "]},\n") + "\n"
-
-
-def main(folder: Path, *general: Path) -> None:
-    sets = [GoldSet.read(each) for each in sorted(folder.iterdir()) if each.is_dir()]
-    dictionary = {
-        "dictionary": fit_dictionary(general[0], list(general[1:])) if general else model.shipped()["dictionary"]
-    }
-    model.FILE.write_text(written(fit_both(sets) | dictionary), encoding="utf-8")
-    figures = {"set": [f"{each.lang}-{each.domain}" for each in sets]}
-    figures["freq"] = [each.precision(measure="freq") for each in sets]
-    for key, title in (("domain", "domain left out"), ("lang", "language left out")):
-        values = {getattr(each, key) for each in sets}
-        fits = {value: fit_both([each for each in sets if getattr(each, key) != value]) for value in values}
-        figures[title] = [each.precision_under(fits[getattr(each, key)] | dictionary) for each in sets]
-    table = pl.DataFrame(figures)
-    means = table.group_by(pl.col("set").str.head(2) + " mean", maintain_order=True).mean()
-    print(pl.concat([table, means]).write_csv(separator="\t", float_precision=3))
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gold", type=Path)
+    parser.add_argument("--general", nargs=3, action="append", required=True, metavar=("LANG", "DICTIONARY", "TEXTS"))
+    parser.add_argument(
+        "--cache", type=Path, help="A folder that keeps the features, and the fits without each domain."
+    )
+    parser.add_argument("--no-figures", action="store_true")
+    options = parser.parse_args()
+    folders = sorted(each for each in options.gold.iterdir() if each.is_dir())
+    sets = [gold_examples(each, options.cache) for each in folders]
+    sets += [general_examples(lang, Path(known), Path(texts), options.cache) for lang, known, texts in options.general]
+    network.FILE.write_text(fit(sets).as_json(), encoding="utf-8")
+    if options.no_figures:
+        return
+    figures = []
+    for domain in dict.fromkeys(each.domain for each in sets if each.domain):
+        fitted = fit([each for each in sets if each.domain != domain])
+        if options.cache:
+            (options.cache / f"without-{domain}.json").write_text(fitted.as_json(), encoding="utf-8")
+        figures += [measure(each, fitted) for each in folders if each.name.endswith(f"-{domain}")]
+    scores = pl.DataFrame(figures, infer_schema_length=None).sort("set")
+    acter = scores.filter(~pl.col("set").str.slice(3).is_in(OTHER_DOMAINS))
+    means = [
+        acter.group_by(key.alias("set"), maintain_order=True).mean()
+        for key in (pl.col("set").str.head(2), pl.lit("mean"))
+    ]
+    print(pl.concat([scores, *means]).write_csv(separator="\t", float_precision=3))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    with threadpool_limits(1):
+        main()

@@ -3,11 +3,13 @@
 Each stage takes immutable values and returns new ones. docs/architecture.md follows one sentence through them.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -30,6 +32,7 @@ from kolokat.runtime.paths import TempFolder
 # A task on a cluster's worker opens the corpus itself. The temporary folder is made only if it is needed.
 Open = Callable[[], CorpusView]
 Folder = Callable[[], Path]
+Result = TypeVar("Result")
 _TASKS_PER_THREAD = 2
 
 
@@ -39,7 +42,35 @@ def candidates(view: CorpusView, settings: Settings) -> list[Candidates]:
 
 
 def extract(view: CorpusView, job: Job) -> Iterator[pl.DataFrame]:
-    """Yield the ranked table in pieces. What is too large for memory, or runs on a cluster, is partitioned."""
+    """Yield the ranked table in pieces."""
+    with partitioned(view, job.settings) as parts:
+        results = parts.each(partial(_rank, job=job, folder=parts.folder), "Ranking")
+        parts.pooled.clear()
+        if not any(rows for _, rows, _ in results):
+            frequent = any(frequent for _, _, frequent in results)
+            warn("candidates.no-rows", cause=why_empty(view, job.settings, frequent=frequent))
+        yield from merged(view, job, [run for runs, _, _ in results for run in runs])
+
+
+@dataclass(frozen=True)
+class Partitions:
+    """A corpus's pooled rows: one partition in memory, or several on disk."""
+
+    view: CorpusView
+    settings: Settings
+    pooled: list[Pooled | Path]
+    folder: Folder
+
+    def each(self, task: Callable[..., Result], stage: str, *arguments: Sequence[Any]) -> list[Result]:
+        """Call the task with each partition's listed rows of each length, and its item of each of the `arguments`."""
+        saved = [each for each in self.pooled if isinstance(each, Path)]
+        run = partial(_filter_and_run, self.view.handle(), self.settings, saved, task)
+        return [*self.view.executor.spread(run, list(zip(self.pooled, *arguments, strict=True)), stage)]
+
+
+@contextmanager
+def partitioned(view: CorpusView, settings: Settings) -> Iterator[Partitions]:
+    """Count and pool. What is too large for memory, or runs on a cluster, is partitioned."""
     executor, spans = view.executor, [(0.0, 1.0)]
     with ExitStack() as stack:
         folder: Folder = cache(lambda: stack.enter_context(closing(TempFolder(executor.temp_dir))).path)
@@ -47,15 +78,8 @@ def extract(view: CorpusView, job: Job) -> Iterator[pl.DataFrame]:
             tasks = _TASKS_PER_THREAD * executor.cluster.threads if view.vocabulary.total else 1
             spans = list(pairwise(np.linspace(0, 1, tasks + 1).tolist()))
             folder = partial(Path, folder())
-        parts = [
-            *chain(*executor.spread(partial(_count_and_pool, view.handle(), job.settings, folder), spans, "Counting"))
-        ]
-        results = [*executor.spread(partial(_rank, view.handle(), job, folder, parts), parts, "Ranking")]
-        parts.clear()
-        if not any(rows for _, rows, _ in results):
-            frequent = any(frequent for _, _, frequent in results)
-            warn("candidates.no-rows", cause=why_empty(view, job.settings, frequent=frequent))
-        yield from merged(view, job, [run for runs, _, _ in results for run in runs])
+        parts = executor.spread(partial(_count_and_pool, view.handle(), settings, folder), spans, "Counting")
+        yield Partitions(view, settings, [*chain(*parts)], folder)
 
 
 def _count_and_pool(open_: Open, settings: Settings, folder: Folder, span: tuple[float, float]) -> list[Pooled | Path]:
@@ -68,15 +92,19 @@ def _count_and_pool(open_: Open, settings: Settings, folder: Folder, span: tuple
     return parts
 
 
-def _rank(
-    open_: Open, job: Job, folder: Folder, parts: list[Pooled | Path], part: Pooled | Path
-) -> tuple[list[Run], int, bool]:
-    """Filter, score and describe one partition. Also gives its number of rows, and whether any was frequent enough."""
-    view, saved = open_(), [each for each in parts if isinstance(each, Path)]
+def _filter_and_run(
+    open_: Open, settings: Settings, saved: list[Path], task: Callable[..., Result], item: tuple[Any, ...]
+) -> Result:
+    view, (part, *arguments) = open_(), item
     pooled = partitions.load(part) if isinstance(part, Path) else part
     view.executor.make_room(pooled.counted.size * BYTES_PER_NGRAM)
     corpus_rows = partial(partitions.load_rows, saved) if saved else None
-    lengths = [listed(rows) for rows in all_rows(view, job.settings, pooled, corpus_rows)]
+    return task([listed(rows) for rows in all_rows(view, settings, pooled, corpus_rows)], *arguments)
+
+
+def _rank(lengths: list[Candidates], *, job: Job, folder: Folder) -> tuple[list[Run], int, bool]:
+    """Score and describe one partition. Also gives its number of rows, and whether any was frequent enough."""
+    view, pooled = lengths[0].view, lengths[0].pooled
     size = sum(map(len, lengths))
     view.executor.progress("Scoring", 0, 0)
     view.executor.make_room(size * BYTES_PER_CELL * len(job.columns))

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import kolokat
 from kolokat.errors import UsageError
-from kolokat.ranking import auto, model
+from kolokat.ranking import auto, network
 from kolokat.ranking.features import NAMES, feature_catalogue
 
 ARTICLE = """A wind turbine converts wind into power. The rotor blades of a wind turbine turn a shaft, and the same
@@ -73,7 +73,7 @@ def test_boilerplate_and_one_documents_phrase_do_not_lead():
 def test_why_names_the_strongest_reasons():
     table = read(ARTICLE, *["Visit the Zenith Content Shop today."] * 9).extract(explain=True)
     assert table.columns[-4:] == ["spellings", "acronym", "why", "auto"]
-    assert table.filter(term="Zenith Content Shop today")["why"].item().startswith("repeated contexts -")
+    assert table.filter(term="Zenith Content Shop")["why"].item().startswith("repeated contexts -")
 
 
 def test_features_are_measures_with_known_values():
@@ -86,7 +86,7 @@ def test_features_are_measures_with_known_values():
 def test_features_are_listed_apart_and_the_models_use_no_others():
     assert not set(NAMES) & set(kolokat.catalogue()["name"])
     assert tuple(feature_catalogue()["name"]) == NAMES
-    assert all(set(each.curves) <= set(NAMES) for each in model.shipped().values())
+    assert set(network.shipped().ranges) <= set(NAMES)
 
 
 @pytest.mark.parametrize("lang", ["en", "hr", "none"])

@@ -13,6 +13,7 @@ from kolokat.api.base import StrPath
 from kolokat.api.evaluating import Classes, Gold, Others
 from kolokat.api.evolving import CorpusEvolveOptions, EvolveOptions
 from kolokat.api.segmenting import Terms, UnitOptions, joined, typed_terms, units_of
+from kolokat.api.terms import job_of
 from kolokat.api.text_files import check_text_output, write_documents
 from kolokat.candidates.columns import DEFAULT_COLUMNS
 from kolokat.candidates.settings import MAX_LENGTH, RowOptions, Settings, check_top
@@ -29,6 +30,9 @@ from kolokat.evidence.concordance import MAX_WIDTH, SORTS, concordance
 from kolokat.evidence.examples import check_examples
 from kolokat.evidence.phrase_query import PhraseQuery, hits_of_key
 from kolokat.evolution.outcome import Evolution
+from kolokat.glossary.job import DEFAULT_COLUMNS as GLOSSARY_COLUMNS
+from kolokat.glossary.job import term_options
+from kolokat.glossary.listing import glossary
 from kolokat.messages import Message, warn
 from kolokat.ranking.job import Job, check_auto
 from kolokat.ranking.resolve import DEFAULT_MEASURE, Measures, resolve_all
@@ -80,6 +84,29 @@ class Corpus:
 
     def __repr__(self) -> str:
         return f"<Corpus: {self.words:,} words in {len(self._view.documents):,} documents, lang={self.lang!r}>"
+
+    def terms(
+        self,
+        *,
+        all: bool = False,
+        kind: str | Sequence[str] | None = None,
+        top: int | None = None,
+        min_freq: int | None = None,
+        columns: str | Sequence[str] = GLOSSARY_COLUMNS,
+        explain: bool = False,
+    ) -> pl.DataFrame:
+        """The glossary: `term`, `kind`, `freq`, `docs`, `variants`, `confidence`, `example`, `definition`.
+
+        The likeliest entries lead. The list ends where its expected F1 is highest, and has no people; `all` goes on,
+        and has them. `kind` keeps some of "term", "person", "place", "organisation" and "name". `min_freq` grows with
+        the corpus by default. `explain` adds the column `why`.
+        """
+        job = job_of(self.words, whole=all, kind=kind, min_freq=min_freq, columns=columns, explain=explain, top=top)
+        return glossary(self._view, job)
+
+    def term_options(self, min_freq: int | None = None) -> RowOptions:
+        """The options with which `extract`, `score` and `concordance` have the rows that `terms` is made of."""
+        return term_options(self.words, min_freq)
 
     def extract(
         self,

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.acronyms import acronyms
 from kolokat.candidates.citation import Citation, cite
 from kolokat.candidates.keys import keys_of
 from kolokat.candidates.rows import Candidates
 from kolokat.candidates.spelling import Speller
-from kolokat.candidates.spelling_variants import acronyms, other_spellings
+from kolokat.candidates.spelling_variants import other_spellings
 from kolokat.runtime.caching import lazy
 
 
@@ -84,6 +85,6 @@ COLUMNS: dict[str, Callable[[Describer], pl.Series]] = {
     "pattern": Describer.pattern,
     "variants": Describer.variants,
     "spellings": lambda describer: other_spellings(describer.rows),
-    "acronym": lambda describer: acronyms(describer.rows),
+    "acronym": lambda describer: acronyms(describer.rows)["acronym"],
 }
 DEFAULT_COLUMNS = ("term", "n", "freq", "docs", "lemmas", "pattern", "variants")

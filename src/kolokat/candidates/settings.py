@@ -20,7 +20,7 @@ class PoolingOptions(TypedDict, total=False):
     """How occurrences gather into rows."""
 
     match: Literal["lemma", "form", "overlap"]
-    filter: Literal["noun-phrase", "no-verbs", "none"]
+    filter: Literal["noun-phrase", "terms", "no-verbs", "none"]
     # In place of the filter.
     pattern: str | Sequence[str] | None
 
@@ -78,7 +78,7 @@ class Settings:
     @property
     def noun_phrases(self) -> bool:
         """Whether the filter is the default one, which also heeds capitals and contexts."""
-        return self.filter == "noun-phrase" and not self.pattern
+        return self.filter in ("noun-phrase", "terms") and not self.pattern
 
     @property
     def min_count(self) -> int:

@@ -1,14 +1,10 @@
-"""Find a row's spelling variants (other hyphens and spaces) and its acronym.
-
-Both are looked for in the text, so it does not matter whether they have rows of their own.
-"""
+"""Find a row's spellings with other hyphens and spaces. They are looked for in the text, so they need no rows."""
 
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from kolokat.candidates.occurrences import OPENING_BRACKET, ShardOccurrences
 from kolokat.candidates.rows import Candidates
 from kolokat.candidates.spelling import Speller
 from kolokat.corpus.shard import Shard
@@ -20,7 +16,6 @@ from kolokat.runtime.caching import cached
 # Another spelling has at most this many more words than the row.
 _FURTHER_WORDS = 2
 _BASE = np.uint64(0x100000001B3)
-_ACRONYM = r"^(\p{Lu}[\p{L}\d-]{0,8}[\p{Lu}\d]|\p{Ll}\p{Lu}{2,8})(?:'?s|-\p{Ll}{1,3})?$"
 
 
 def other_spellings(rows: Candidates) -> pl.Series:
@@ -29,12 +24,9 @@ def other_spellings(rows: Candidates) -> pl.Series:
     vocabulary, (parent_ids, variants) = view.vocabulary, rows.variants()
     folded, forms = vocabulary.forms["folded"], rows.pooled.variants.symbols(rows.n, variants)
     hashes, powers = _letter_hashes(vocabulary)
-    keys = np.zeros(len(parent_ids), np.uint64)
-    for column in reversed(forms):
-        keys = keys * powers.take(column) + hashes.take(column)
     kernel = partial(
         _same_letters,
-        wanted=KeyTable(np.unique(_signed(keys))),
+        wanted=KeyTable(np.unique(letter_keys(rows)[1])),
         forms=vocabulary.form_of_type,
         hashes=hashes,
         powers=powers,
@@ -70,39 +62,18 @@ def other_spellings(rows: Candidates) -> pl.Series:
     return _for_each(rows, others).fill_null([])
 
 
-def acronyms(rows: Candidates) -> pl.Series:
-    """The one that the corpus most often defines for the row, as "heart failure (HF)" or "HF (heart failure)"."""
-    vocabulary = rows.view.vocabulary
-    short = vocabulary.spellings["spelling"].str.extract(_ACRONYM)
-    spellings = np.where(short.is_not_null().to_numpy(), np.arange(len(short)), -1)
-    kernel = partial(_bracketed, n=rows.n, spellings=concat(spellings, -1).take(vocabulary.spelling_of_type))
-    found = pl.DataFrame(schema=dict.fromkeys(("gram", "spelling", "count"), pl.Int64))
-    for table in rows.occurrences.scan(kernel, "Finding acronyms") if len(rows) else ():
-        found = pl.concat([found, table], how="vertical_relaxed").group_by("gram", "spelling").sum()
+def letter_keys(rows: Candidates) -> tuple[Ints, Ints]:
+    """For each variant of each row: the row's index, and a hash of the variant's letters without hyphens and spaces."""
+    (parent_ids, variants), (hashes, powers) = rows.variants(), _letter_hashes(rows.view.vocabulary)
+    keys = np.zeros(len(parent_ids), np.uint64)
+    for column in reversed(rows.pooled.variants.symbols(rows.n, variants)):
+        keys = keys * powers.take(column) + hashes.take(column)
+    return parent_ids, _signed(keys)
 
-    content = rows.view.words.is_content
-    words = [vocabulary.forms["folded"].gather(forms) for forms in rows.forms]
-    terms = pl.DataFrame({"gram": rows.gram.astype(np.int64), "words": sum(content.take(each) for each in rows.forms)})
-    terms = terms.with_columns(
-        row=pl.int_range(pl.len()), term=pl.concat_str(words, separator=" "), last=words[-1].str.head(1)
-    )
-    text = short.gather(found["spelling"])
-    letters = vocabulary.fold(text).str.replace_all(r"[^\p{L}\d]", "")
-    # Schwartz and Hearst's test: its letters occur in the term in order, and the first opens it.
-    fits = pl.col("term").str.contains("^" + pl.col("letters").str.replace_all("(.)", "${1}.*"))
-    # The last word gives a letter too, and no term has more content words than its acronym has letters.
-    fits &= pl.col("letters").str.contains(pl.col("last"), literal=True)
-    fits &= pl.col("words") <= pl.col("letters").str.len_chars()
-    best = (
-        found.with_columns(text=text, letters=letters)
-        .join(terms, on="gram")
-        .filter(fits)
-        .group_by("row", "text")
-        .agg(pl.col("count").sum())
-        .sort("count", "text", descending=[True, False])
-        .unique("row", keep="first")
-    )
-    return _for_each(rows, best)
+
+def word_keys(vocabulary: Vocabulary, forms: Ints) -> Ints:
+    """The `letter_keys` of single words."""
+    return _signed(_letter_hashes(vocabulary)[0].take(forms))
 
 
 def _for_each(rows: Candidates, found: pl.DataFrame) -> pl.Series:
@@ -145,20 +116,3 @@ def _same_letters(
         tables.append(table.group_by(pl.all()).agg(count=pl.len().cast(pl.Int64)))
         whole &= np.roll(joined, 1 - n)
     return tables
-
-
-def _bracketed(shard: Shard, occurrences: ShardOccurrences, *, n: int, spellings: Ints) -> pl.DataFrame:
-    """The `count` of each `gram` beside each `spelling` of an acronym, where one of the two is in brackets."""
-    opens, closes = (
-        shard.separators.str.contains(sign).to_numpy().take(shard.separator_ids)
-        for sign in (OPENING_BRACKET, r"^[)\]]")
-    )
-    # A bracket that ends a document opens nothing.
-    opens[concat(shard.document_starts[1:], len(shard)) - 1] = False
-    positions, grams = next(((positions, grams) for length, positions, grams in occurrences if length == n))
-    lasts = positions + (n - 1)
-    after = opens.take(lasts) & closes.take(lasts + 1, mode="clip")
-    before = opens.take(positions - 1) & closes.take(lasts)
-    beside = concat(lasts[after] + 1, positions[before] - 1)
-    table = pl.DataFrame({"gram": concat(grams[after], grams[before]), "spelling": shard.look_up(spellings)[beside]})
-    return table.filter(pl.col("spelling") >= 0).group_by("gram", "spelling").len("count")

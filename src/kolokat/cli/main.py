@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting, serving
+from kolokat.cli import evaluating, evidence, evolving, extracting, segmenting, serving, terms
 from kolokat.cli.output import guarded
 from kolokat.cli.terminal import Notes, say
 from kolokat.errors import KolokatError
@@ -23,13 +23,13 @@ from kolokat.version import __version__
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="kolokat")
 def kolokat() -> None:
-    """Find the multi-word terms, names and collocations in documents.
+    """Find the terms, names and collocations in documents.
 
-    Start with: kolokat extract FOLDER
+    Start with: kolokat terms FOLDER
     """
 
 
-for module in (extracting, evidence, segmenting, evaluating, evolving, serving):
+for module in (terms, extracting, evidence, segmenting, evaluating, evolving, serving):
     for command in module.COMMANDS:
         command.callback = guarded(command.callback)
         kolokat.add_command(command)

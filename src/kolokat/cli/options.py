@@ -126,7 +126,9 @@ corpus_options = _group(
 )
 _POOLING = (
     _option("--match", type=_choice("lemma", "form", "overlap"), help="What makes two words the same. Default: lemma."),
-    _option("--filter", type=_choice("noun-phrase", "no-verbs", "none"), help="What passes. Default: noun-phrase."),
+    _option(
+        "--filter", type=_choice("noun-phrase", "terms", "no-verbs", "none"), help="What passes. Default: noun-phrase."
+    ),
     _option("--pattern", multiple=True, metavar="TAGS", help="What passes, as in 'A+ N'. Repeatable."),
 )
 pooling_options = _group("rows", _checked_rows, *_POOLING)

@@ -1,6 +1,7 @@
 """Look a vocabulary's forms up in general language. Every array is indexed by form."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from kolokat.language.readings import READING, as_text, has_tag
-from kolokat.runtime.arrays import Floats, concat
+from kolokat.runtime.arrays import Floats, Ints, concat
 
 if TYPE_CHECKING:
     from kolokat.corpus.word_table import WordTable
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _TABLE = Path(__file__).parents[1] / "language" / "frequencies" / "general_words.parquet"
 _SHARED_TABLES = {"sr": "hr", "bs": "hr", "nn": "nb"}
 # On the Zipf scale. Rarer words are not told apart, as the table lacks most of them.
-RAREST = 2.5
+RAREST = 2.0
 _LEMMAS_AT_ONCE = 100_000
 
 
@@ -29,21 +30,36 @@ class GeneralLanguage:
     # ln of how many more of the dictionary's compounds start, and end, with it than its frequency explains.
     opens: Floats
     closes: Floats
+    # Its cluster of words with similar vectors, or -1.
+    cluster: Ints
+
+
+@lru_cache(2)
+def word_list(code: str) -> pl.DataFrame:
+    """The language's `word`s, with `zipf` in tenths, and where known `defines`, `opens`, `closes` and `cluster`."""
+    return pl.scan_parquet(_TABLE, glob=False).filter(code=_SHARED_TABLES.get(code, code)).drop("code").collect()
+
+
+def cluster_centres(code: str) -> Floats:
+    """A line of whole numbers for each cluster; none in a language without clusters."""
+    table = pl.scan_parquet(_TABLE.with_name("clusters.parquet"), glob=False).filter(code=code).collect()
+    return table["centre"].to_numpy().astype(np.float32)
 
 
 def look_up(words: "WordTable") -> GeneralLanguage:
-    code = words.vocabulary.profile.code
-    table = pl.scan_parquet(_TABLE, glob=False).filter(code=_SHARED_TABLES.get(code, code)).drop("code").collect()
+    table = word_list(words.vocabulary.profile.code).with_columns(pl.col("cluster") + 1)
     listed = _rows_of(words.folded, table)
     zipf = _zipf(words, listed["zipf"].to_numpy() / 10, table)
+    cluster = listed["cluster"].to_numpy() - 1
     if table["opens"].null_count() == len(table):
-        return GeneralLanguage(zipf, *[np.broadcast_to(0.0, len(zipf))] * 3)
+        zeros = np.broadcast_to(0.0, len(zipf))
+        return GeneralLanguage(zipf, zeros, zeros, zeros, cluster)
     of_lemmas = _rows_of(words.lemmas.gather(words.first_lemma), table)
     defines, opens, closes = (
         np.maximum(listed[name].to_numpy(), of_lemmas[name].to_numpy()) + 1.0 for name in ("defines", "opens", "closes")
     )
     expected = 10 ** (0.7 * (zipf - 3.7)) + 1
-    return GeneralLanguage(zipf, np.log(defines), np.log(opens / expected), np.log(closes / expected))
+    return GeneralLanguage(zipf, np.log(defines), np.log(opens / expected), np.log(closes / expected), cluster)
 
 
 def _rows_of(words: pl.Series, table: pl.DataFrame) -> pl.DataFrame:
@@ -52,7 +68,7 @@ def _rows_of(words: pl.Series, table: pl.DataFrame) -> pl.DataFrame:
 
 def _zipf(words: "WordTable", known: Floats, table: pl.DataFrame) -> Floats:
     """Long words are rare, so length stands in for the words and languages that the table lacks."""
-    by_length = np.clip(6.0 - 0.28 * words.letters, RAREST, 5.0)
+    by_length = np.clip(6.0 - 0.28 * words.letters, RAREST + 0.5, 5.0)
     if not len(table):
         return by_length
     compounds = np.flatnonzero(words.contains("-"))

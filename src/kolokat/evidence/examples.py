@@ -1,6 +1,6 @@
 """Choose example sentences that a dictionary could print: whole, short, plain, and unlike each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -60,15 +60,9 @@ def examples_for(lengths: Sequence[Candidates], k: int) -> list[pl.Series]:
     token_index, bases = token_index_of(lengths[0].view), np.cumsum([0, *map(len, lengths)])
     n = np.repeat([rows.n for rows in lengths], np.diff(bases))
     limit, found = _allowance(k, len(n)), [(EMPTY, EMPTY)]
-    if len(n) and k:
-        wanted = [
-            (rows.n, Ragged.of(rows.gram, base + np.arange(len(rows)), len(rows.pool.freq)))
-            for rows, base in zip(lengths, bases, strict=False)
-        ]
-        shards = lengths[0].occurrences.scan(partial(_places, wanted=wanted), "Finding examples")
-        for base, (parent_ids, places) in zip(token_index.bases, shards, strict=False):
-            kept = _shortlist(token_index, parent_ids, base + places, n.take(parent_ids), limit)
-            found.append((parent_ids.take(kept), base + places.take(kept)))
+    for parent_ids, positions in occurrences_of(lengths) if len(n) and k else ():
+        kept = shortlist(token_index, parent_ids, positions, n.take(parent_ids), limit)
+        found.append((parent_ids.take(kept), positions.take(kept)))
     parent_ids, positions = map(np.concatenate, zip(*found, strict=True))
     chosen, table = choose(token_index, parent_ids, positions, n.take(parent_ids), k)
     lists = table.with_columns(row=parent_ids.take(chosen)).group_by("row").agg("example")
@@ -77,11 +71,22 @@ def examples_for(lengths: Sequence[Candidates], k: int) -> list[pl.Series]:
     return [examples.slice(base, len(rows)) for rows, base in zip(lengths, bases.tolist(), strict=False)]
 
 
+def occurrences_of(lengths: Sequence[Candidates]) -> Iterator[tuple[Ints, Ints]]:
+    """For each shard, its occurrences of the rows: the row's index among those of all lengths, and the position."""
+    wanted = [
+        (rows.n, Ragged.of(rows.gram, base + np.arange(len(rows)), len(rows.pool.freq)))
+        for rows, base in zip(lengths, np.cumsum([0, *map(len, lengths)]), strict=False)
+    ]
+    shards = lengths[0].occurrences.scan(partial(_places, wanted=wanted), "Finding examples")
+    for base, (parent_ids, places) in zip(token_index_of(lengths[0].view).bases, shards, strict=False):
+        yield parent_ids, base + places
+
+
 def choose(
     token_index: TokenIndex, parent_ids: Ints, positions: Ints, lengths: Ints, k: int
 ) -> tuple[Ints, pl.DataFrame]:
     """Choose each row's `k` best occurrences, by row and then best first: their indices, and their sentences."""
-    read = _shortlist(token_index, parent_ids, positions, lengths, _allowance(k, len(tally(parent_ids)[0])))
+    read = shortlist(token_index, parent_ids, positions, lengths, _allowance(k, len(tally(parent_ids)[0])))
     parent_ids, positions, lengths = parent_ids.take(read), positions.take(read), lengths.take(read)
     table = sentences(token_index, positions, lengths)
     starts, stops = spans(token_index, positions, lengths)
@@ -149,7 +154,7 @@ def _allowance(k: int, rows: int) -> int:
     return max(_READ_EACH * k, _READ_IN_ALL // max(rows, 1))
 
 
-def _shortlist(token_index: TokenIndex, parent_ids: Ints, positions: Ints, lengths: Ints, limit: int) -> Ints:
+def shortlist(token_index: TokenIndex, parent_ids: Ints, positions: Ints, lengths: Ints, limit: int) -> Ints:
     """Pick up to `limit` occurrences a row: those in sentences of the best length, from all over the corpus."""
     starts, stops = token_index.sentences(positions)
     scatter = (token_index.numbers(positions).astype(np.uint64) * _SPREAD >> np.uint64(32)).astype(np.int64)

@@ -22,6 +22,17 @@ def description(code: str) -> dict[str, Any]:
     return base | {key: base.get(key, {}) | value if isinstance(value, dict) else value for key, value in own.items()}
 
 
+@cache
+def glossary_words(code: str) -> dict[str, Any]:
+    """A language's glossary.toml or that of the one it extends, laid over the common one. `code` says whose it is."""
+    if code in read_toml("languages.toml")["names"]:
+        if (DATA / code / "glossary.toml").exists():
+            return read_toml("glossary.toml") | read_toml(f"{code}/glossary.toml") | {"code": code}
+        if "extends" in description(code):
+            return glossary_words(description(code)["extends"])
+    return read_toml("glossary.toml") | {"code": code}
+
+
 def in_any_language(field: str) -> frozenset[str]:
     """The words that any language lists under `field`."""
     codes = read_toml("languages.toml")["names"]

@@ -70,7 +70,7 @@ def _table(n: int) -> Node:
 
 @define(
     "auto",
-    "a fitted sum over the row's features",
+    "a fitted model of the row's features",
     "The default: terms and names first, on one scale for all lengths. --explain says why.",
     lengths=range(1, MAX_LENGTH + 1),
     takes_pattern=False,

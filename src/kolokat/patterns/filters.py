@@ -20,7 +20,7 @@ from kolokat.patterns.token_tests import distinct_readings, fitting
 from kolokat.runtime.arrays import Ints, Mask, Ragged, factorise, pack, run_starts, tally
 from kolokat.runtime.caching import cached, lazy
 
-FILTERS = ("noun-phrase", "no-verbs", "none")
+FILTERS = ("noun-phrase", "terms", "no-verbs", "none")
 START, _DEAD = 0, 1
 _BLOCK = 1 << 13
 # Queries on one corpus share their filters, from any thread.
@@ -30,7 +30,8 @@ _NUMBERING = threading.Lock()
 @cached
 def filter_for(view: CorpusView, match: str, name: str, patterns: tuple[str, ...]) -> "Filter | None":
     """Compile the named filter, or the patterns in its place. None where everything passes."""
-    named = {"noun-phrase": view.vocabulary.profile.noun_phrase, "no-verbs": ("(N|A|R|X|F)+",), "none": ()}
+    nominal = view.vocabulary.profile.noun_phrase
+    named = {"noun-phrase": nominal, "terms": (*nominal, "N|A|V|F"), "no-verbs": ("(N|A|R|X|F)+",), "none": ()}
     patterns = patterns or named[name]
     return Filter(compile_patterns(patterns), view.words.matching(match), view.words) if patterns else None
 

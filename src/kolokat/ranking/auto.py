@@ -1,123 +1,112 @@
-"""Compute the default measure `auto` from the fitted models, and explain its scores."""
+"""Compute the default measure `auto` and a glossary's log-odds from the fitted network, and explain them."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from kolokat.candidates.rows import Candidates
-from kolokat.ranking import model
+from kolokat.ranking import network
 from kolokat.ranking.feature_inputs import FeatureInputs
 from kolokat.ranking.features import FEATURES, Group, value
-from kolokat.runtime.arrays import Floats
+from kolokat.runtime.arrays import Floats, Ints
+
+Result = TypeVar("Result")
+# A weight for each of some outputs of the network and features: in a small corpus, and in a large one.
+Blend = Mapping[str, tuple[float, float]]
 
 # In smaller blocks, the threads spend more time passing the GIL than computing.
-_BLOCK = 1 << 15
+_BLOCK = 1 << 14
 # About the size of each gold corpus. From ten times this, a corpus counts as fully large.
 _FITTED_WORDS = 60_000
-# Their features have no natural zero, so they count from a usual row's value.
-_UNBOUNDED = (Group.FREQUENCY, Group.COHESION, Group.KEYNESS)
 _REASONS = 4
 _WORTH_SAYING = 0.25
 
-
-@dataclass(frozen=True)
-class Blend:
-    """A weighted sum of fitted models and single features. These weights are set by judgement, not fitted."""
-
-    models: Mapping[str, float] = field(default_factory=dict)
-    features: Mapping[str, float] = field(default_factory=dict)
-
-
-# For each preference: its blend, and what a large corpus adds. There thousands of rows are sound, so the first page
-# should go to those that are also well attested and settled.
-BLENDS = {
-    None: (
-        Blend({"any": 1}),
-        Blend(
-            {"dictionary": 1},
-            {"log-freq": 0.9, "mean-share": 0.9, "best-share": 0.5, "last-share": 0.3, "worst-keyness": 0.5}
-            | {"first-zipf": -0.3, "last-zipf": -0.3, "first-gradable": -6, "first-participle": -1.5}
-            | {"has-graded": -3, "last-capital": -2}
-            | {"first-binding": 2, "foreign": -6, "doubtful-name": -5, "full-name": 3, "scarcity": -3, "one-doc": -0.7},
-        ),
-    ),
-    "terms": (
-        Blend({"any": 1}, {"first-capital": -4}),
-        Blend(
-            {"dictionary": 0.5},
-            {"log-freq": 0.7, "mean-share": 0.5, "worst-keyness": 0.4, "first-gradable": -2, "first-capital": -4}
-            | {"first-binding": 1},
-        ),
-    ),
-    "names": (Blend({"names": 1}), Blend(features={"log-freq": 0.7, "doubtful-name": -2})),
-    "phrases": (
-        Blend(
-            {"dictionary": 1},
-            {
-                "log-freq": 0.4,
-                "mean-share": 0.4,
-                "first-capital": -4,
-                "first-name": -3,
-                "last-name": -3,
-                "last-unknown": -20,
-            },
-        ),
-        Blend(),
-    ),
+# These weights are set by judgement, as no labels cover what they do. In a large corpus most words are frequent and
+# many are key, so a row must also look like a dictionary's entry, and be frequent for that corpus.
+GLOSSARY: Blend = {
+    "term": (1, 0.5),
+    "entry": (0, 0.5),
+    "prominence": (0, 0.5),
+    "one-word": (0, -2),
+    "boilerplate": (-3, -6),
+    "confinement": (0, -2),
 }
-# In any blend, so that boilerplate and the phrases of one document among many do not lead.
-GUARDS = Blend(features={"boilerplate": -6})
-_CONFINEMENT = 2.5
-# Such a phrase may be its document's key term, so it is not buried either: below about the score of the 200th row it
-# loses only this share of the rest. That score is 0 at _FITTED_WORDS, grows with each power of ten, and has a cap.
-_BELOW_LANDING, _LANDING_RISE = 0.2, 3
-_HIGHEST_LANDING = {None: 6, "terms": 1}
+_GUARDS: Blend = {"boilerplate": (-6, -6), "confinement": (-2, -2)}
+_NO_PEOPLE: Blend = {"person": (0, -2)}
+# Unless names are preferred, a person keeps only this share of a score above the ceiling.
+_PERSON_CEILING, _ABOVE_CEILING = -0.5, 0.05
+_NO_NAMES: Blend = {"first-capital": (-4, -6)}
+BLENDS: dict[str | None, Blend] = {
+    None: {**GLOSSARY, **_GUARDS, **_NO_PEOPLE},
+    "terms": {**GLOSSARY, **_GUARDS, **_NO_PEOPLE, **_NO_NAMES},
+    "names": {"name": (1, 1), "prominence": GLOSSARY["prominence"], **_GUARDS},
+    "phrases": {"entry": (1, 1), **_GUARDS, **_NO_PEOPLE, **_NO_NAMES},
+}
+
+
+class _Block:
+    """Some rows of one length, and their scores under a blend."""
+
+    def __init__(self, rows: Candidates, blend: Blend) -> None:
+        self.shared, self._network = FeatureInputs(rows), network.shipped()
+        large = float(np.clip(np.log10(max(rows.view.vocabulary.total, 1) / _FITTED_WORDS), 0, 1))
+        self._weights = {name: low + large * (high - low) for name, (low, high) in blend.items()}
+        self._inputs = self._network.inputs((value(name, self.shared) for name in self._network.ranges), len(rows))
+
+    def _sum(self) -> Floats:
+        outputs = self._network.log_odds(self._inputs)
+        parts = (
+            weight * (outputs[name] if name in outputs else value(name, self.shared))
+            for name, weight in self._weights.items()
+            if weight
+        )
+        return np.asarray(sum(parts))
+
+    def total(self) -> Floats:
+        score = self._sum()
+        return score - self._excess(score)
+
+    def _excess(self, score: Floats) -> Floats | float:
+        if "person" not in self._weights:
+            return 0.0
+        return value("person", self.shared) * (1 - _ABOVE_CEILING) * np.maximum(score - _PERSON_CEILING, 0)
+
+    def parts(self) -> dict[Group, Floats]:
+        """What each group of features adds to the score of a usual row."""
+        parts = {group: np.zeros(self._inputs.shape[1]) for group in Group}
+        for name, weight in self._weights.items():
+            if name not in self._network.outputs:
+                parts[FEATURES[name].group] += weight * value(name, self.shared)
+            elif weight:
+                added = self._network.contributions(self._inputs, name)
+                for feature, part in zip(self._network.ranges, added, strict=False):
+                    parts[FEATURES[feature].group] += weight * part
+        parts[Group.KIND] -= self._excess(self._sum())
+        return parts
+
+
+def _in_blocks(rows: Candidates, blend: Blend, kernel: Callable[[_Block], Result]) -> Iterator[Result]:
+    blocks = np.split(np.arange(len(rows)), range(_BLOCK, len(rows), _BLOCK)) if len(rows) else []
+    return rows.view.executor.map(lambda block: kernel(_Block(rows.take(block), blend)), blocks)
 
 
 def scores(rows: Candidates) -> Floats:
-    return np.concatenate([np.empty(0), *(_total(rows, parts) for parts in _in_blocks(rows))])
+    return np.concatenate([np.empty(0), *_in_blocks(rows, BLENDS[rows.settings.prefer], _Block.total)])
 
 
-def _total(rows: Candidates, parts: dict[Group, Floats]) -> Floats:
-    blend = BLENDS[rows.settings.prefer][0]
-    bias = sum(weight * model.shipped()[name].bias for name, weight in blend.models.items())
-    return np.asarray(sum(parts.values(), bias))
+def judge(rows: Candidates) -> tuple[Floats, Ints]:
+    """For each row, the log-odds that it belongs in a glossary, and its `Kind`."""
+    found = _in_blocks(rows, GLOSSARY, lambda block: (block.total(), block.shared.kinds))
+    odds, kinds = zip((np.empty(0), np.empty(0, np.int8)), *found, strict=True)
+    return np.concatenate(odds), np.concatenate(kinds)
 
 
-def reasons(rows: Candidates) -> pl.Series:
+def reasons(rows: Candidates, blend: Blend | None = None) -> pl.Series:
     """For each row, the groups of features that move its score most, as in "frequent +1.2; everyday words -0.6"."""
-    return pl.concat([pl.Series(dtype=pl.String), *map(_worded, _in_blocks(rows))])
-
-
-def _in_blocks(rows: Candidates) -> Iterator[dict[Group, Floats]]:
-    blocks = np.split(np.arange(len(rows)), range(_BLOCK, len(rows), _BLOCK)) if len(rows) else []
-    return rows.view.executor.map(lambda block: _parts(rows.take(block)), blocks)
-
-
-def _parts(rows: Candidates) -> dict[Group, Floats]:
-    """What each group adds to the bias."""
-    feature, vocabulary = cache(partial(value, inputs=FeatureInputs(rows))), rows.view.vocabulary
-    always, when_large = BLENDS[rows.settings.prefer]
-    powers = np.log10(max(vocabulary.total, 1) / _FITTED_WORDS)
-    large = float(np.clip(powers, 0, 1))
-    parts = {group: np.zeros(len(rows)) for group in Group}
-    for blend, share in [(always, 1), (GUARDS, 1), *[(when_large, large)] * (large > 0)]:
-        for kind, weight in blend.models.items():
-            for name, part in model.shipped()[kind].parts(feature, english=vocabulary.profile.code == "en"):
-                parts[FEATURES[name].group] += share * weight * part
-        for name, weight in blend.features.items():
-            curve = model.shipped()["dictionary"].curves.get(name)
-            centre = curve.centre if curve and FEATURES[name].group in _UNBOUNDED else 0
-            parts[FEATURES[name].group] += share * weight * (feature(name) - centre)
-    penalty = _CONFINEMENT * feature("confinement")
-    if (highest := _HIGHEST_LANDING.get(rows.settings.prefer)) is not None:
-        landing = min(_LANDING_RISE * powers, highest)
-        penalty -= (1 - _BELOW_LANDING) * np.maximum(penalty - np.maximum(_total(rows, parts) - landing, 0), 0)
-    parts[FEATURES["confinement"].group] -= penalty
-    return parts
+    worded = _in_blocks(rows, blend or BLENDS[rows.settings.prefer], lambda block: _worded(block.parts()))
+    return pl.concat([pl.Series(dtype=pl.String), *worded])
 
 
 def _worded(parts: dict[Group, Floats]) -> pl.Series:

@@ -1,22 +1,17 @@
 """Compute, once each, the intermediate values that the features of some candidates share."""
 
 from functools import reduce
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kolokat.candidates.name_cases import nominative_chance
 from kolokat.candidates.occurrences import variety
 from kolokat.candidates.rows import Candidates
 from kolokat.corpus.word_contexts import Neighbour
-from kolokat.runtime.arrays import Floats, Ints
+from kolokat.ranking.kinds import kinds
+from kolokat.ranking.word_keyness import PADDING
+from kolokat.runtime.arrays import Floats, Ints, Values
 from kolokat.runtime.caching import lazy
-
-# In a short text every word would look key, so a corpus counts as this many words longer.
-_PADDING = 20_000
-
-Values = NDArray[Any]
 
 
 class FeatureInputs:
@@ -40,6 +35,20 @@ class FeatureInputs:
         content = self.each(self.words.is_content)
         return reduce(pick, (np.where(kept, value, values[0]) for value, kept in zip(values, content, strict=True)))
 
+    def mean(self, values: list[Floats]) -> Floats:
+        """Over the content words."""
+        content = self.each(self.words.is_content)
+        return np.sum(np.multiply(values, content), axis=0) / np.maximum(np.sum(content, axis=0), 1)
+
+    @lazy
+    def nested(self) -> Ints:
+        """The most occurrences inside one longer row."""
+        return self.rows.nesting.inside(self.rows.n).take(self.rows.gram)
+
+    @lazy
+    def kinds(self) -> Ints:
+        return kinds(self.rows, self.capitals["first"], self.capitals["last"])
+
     @lazy
     def log_counts(self) -> list[Floats]:
         return [np.log(np.maximum(count, self.freq)) for count in self.each(self.words.lemma_count)]
@@ -52,7 +61,7 @@ class FeatureInputs:
     @lazy
     def keyness(self) -> list[Floats]:
         """For each word, how many powers of ten more common it is here than in general language."""
-        scale = 9 - np.log10(self.view.vocabulary.total + _PADDING)
+        scale = 9 - np.log10(self.view.vocabulary.total + PADDING)
         counts, general = self.log_counts, self.each(self.words.general.zipf)
         return [count / np.log(10) + scale - zipf for count, zipf in zip(counts, general, strict=True)]
 

@@ -9,9 +9,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from kolokat.candidates.acronyms import acronyms, definitions
 from kolokat.corpus.word_contexts import NOMINAL, Neighbour
+from kolokat.corpus.word_table import WordTable
 from kolokat.ranking.feature_inputs import FeatureInputs
+from kolokat.ranking.kinds import Kind
+from kolokat.ranking.word_keyness import letter_keyness, topic_keyness
 from kolokat.runtime.arrays import Floats
+from kolokat.runtime.caching import cached
 
 
 class Group(Enum):
@@ -21,9 +26,11 @@ class Group(Enum):
     SPREAD = "spread over the documents", "in few documents"
     COHESION = "its words keep together", "its words mostly occur apart"
     KEYNESS = "words typical of this corpus", "everyday words"
+    FAMILY = "related words are typical here", "few related words here"
     USAGE = "words that form compounds", "words that seldom form compounds"
     SHAPE = "shaped like a term", "not shaped like a term"
     CAPITALS = "its capitals fit", "its capitals do not fit"
+    KIND = "a known kind of name", "a kind of name that seldom leads"
     BORDERS = "stands as a unit", "runs on into its neighbours"
     REPETITION = "varied contexts", "repeated contexts"
 
@@ -38,6 +45,8 @@ class Feature:
 FEATURES: dict[str, Feature] = {}
 # On the Zipf scale.
 _RARE = 4.2
+# Such a phrase may be its document's key term, so it is not buried.
+_MOST_CONFINED = 2
 _ENDS = {"first": 0, "last": -1}
 _ROW_NEIGHBOURS: dict[str, tuple[str, tuple[Neighbour, ...]]] = {
     "edge": ("punctuation", (Neighbour.EDGE,)),
@@ -65,6 +74,19 @@ _WORD_NEIGHBOURS: dict[str, tuple[str, tuple[Neighbour, ...]]] = {
     "adverb": ("an adverb or auxiliary", (Neighbour.AUXILIARY, Neighbour.ADVERB)),
     "noun": ("a noun or adjective", NOMINAL),
 }
+_LETTER_COUNTS = {
+    "tokens": "ln of its count here over that in general language",
+    "types": "the same for the number of other words that have it",
+    "general": "−ln(1 + the general words that have it)",
+}
+_TOPIC = {
+    "known": "1 if it has a cluster of similar words, as most have in English, French and Dutch",
+    "similarity": "its cosine with the mean of the corpus's key words",
+    "contrast": "the same, less the mean of general language",
+    "keyness": "the mean keyness of similar words, plus 1",
+    "weight": "ln of similar words' share of the corpus's key words, per mille",
+    "density": "ln of how many more similar words the corpus has than general language",
+}
 
 
 def value(name: str, inputs: FeatureInputs) -> Floats:
@@ -83,7 +105,7 @@ def _define(group: Group, **features: tuple[str, Callable[[FeatureInputs], Any]]
 
 def _confinement(inputs: FeatureInputs) -> Floats:
     many = np.clip(np.log(len(inputs.view.documents) / 5) / np.log(4), 0, 1)
-    return many * np.maximum(np.log(inputs.freq / (4 * inputs.documents**1.5)), 0)
+    return many * np.clip(np.log(inputs.freq / (4 * inputs.documents**1.5)), 0, _MOST_CONFINED)
 
 
 def _prefix_share(inputs: FeatureInputs) -> Floats | float:
@@ -112,6 +134,29 @@ def _class_anywhere(name: str, inputs: FeatureInputs) -> Floats:
     return inputs.most(inputs.words.share(name))
 
 
+def _is_kind(kind: Kind, inputs: FeatureInputs) -> Any:
+    return inputs.kinds == kind
+
+
+def _of_word(
+    table: Callable[[WordTable], dict[str, Floats]], name: str, position: int, inputs: FeatureInputs
+) -> Floats:
+    return inputs.at(position, table(inputs.words)[name])
+
+
+def _rate(position: int, inputs: FeatureInputs) -> Floats:
+    return np.log1p(inputs.at(position, inputs.words.lemma_count) * min(50_000 / inputs.view.vocabulary.total, 1))
+
+
+def _lemma_as(position: int, name: str, inputs: FeatureInputs) -> Floats:
+    return inputs.at(position, _lemma_share(inputs.words, name))
+
+
+@cached
+def _lemma_share(words: WordTable, name: str) -> Floats:
+    return words.summed_by_lemma(words.count * words.share(name)) / words.lemma_count
+
+
 _define(Group.FREQUENCY, log_freq=("ln f", lambda x: np.log(x.freq)), scarcity=("1 / f", lambda x: 1 / x.freq))
 _define(
     Group.SPREAD,
@@ -120,7 +165,7 @@ _define(
         "1 − 1 / D for a row in just one of D documents",
         lambda x: (x.documents == 1) * (1 - 1 / len(x.view.documents)),
     ),
-    confinement=("ln(f / (4 · docs^1.5)) if positive; scaled from 0 at 5 documents to 1 at 20", _confinement),
+    confinement=("ln(f / (4 · docs^1.5)), from 0 to 2; scaled from 0 at 5 documents to 1 at 20", _confinement),
 )
 _define(
     Group.COHESION,
@@ -230,7 +275,7 @@ _define(
     same_right=("the same for the word after", lambda x: x.sameness(1)),
     nested_share=(
         "the largest share of its occurrences inside one longer row",
-        lambda x: x.rows.nesting.inside(x.rows.n).take(x.rows.gram) / x.freq,
+        lambda x: x.nested / x.freq,
     ),
     right_bracket=(
         "occurrences with an opening bracket on the right, over f + 1",
@@ -263,5 +308,78 @@ for _end, _position in _ENDS.items():
                 f"how often the {_end} word stands {_where} {_what}, anywhere in the corpus",
                 partial(_word_beside, _position, _side, _kinds),
             )
+
+_define(
+    Group.KEYNESS,
+    mean_keyness=("the mean keyness of the content words", lambda x: x.mean(x.keyness)),
+    mean_zipf=("their mean on the scale of first-zipf", lambda x: x.mean(x.each(x.words.general.zipf))),
+    lowest_zipf=("their lowest on that scale", lambda x: x.extreme(np.minimum, x.each(x.words.general.zipf))),
+    highest_zipf=("their highest on that scale", lambda x: x.extreme(np.maximum, x.each(x.words.general.zipf))),
+)
+_define(
+    Group.SHAPE,
+    one_word=("1 for a single word", lambda x: x.rows.n == 1),
+    two_words=("1 for a pair", lambda x: x.rows.n == 2),
+    content_words=("the number of content words", lambda x: np.sum(x.each(x.words.is_content), axis=0)),
+    letters=("ln of the number of letters", lambda x: np.log(np.sum(x.each(x.words.letters), axis=0))),
+    has_preposition=(
+        "1 if a word is a preposition other than 'of'",
+        lambda x: x.most(x.words.neighbour_class == Neighbour.PREPOSITION.value),
+    ),
+    has_verb=("the lexicon's highest weight for a word as a verb", partial(_class_anywhere, "verb")),
+    has_adverb=("the same as an adverb", partial(_class_anywhere, "adverb")),
+    variant_count=("ln of the number of variants", lambda x: np.log(np.bincount(x.rows.variants()[0]))),
+    has_acronym=("1 if the corpus defines an acronym for it", lambda x: acronyms(x.rows)["count"].is_not_null()),
+    defined_acronym=(
+        "1 if a word is an acronym that the corpus defines",
+        lambda x: np.isin(x.rows.forms, definitions(x.view)["form"].to_numpy()).any(axis=0),
+    ),
+    english=("1 in an English corpus", lambda x: x.view.vocabulary.profile.code == "en"),
+)
+_define(
+    Group.CAPITALS,
+    least_name=(
+        "the lowest value like first-name of a content word",
+        lambda x: x.extreme(np.minimum, x.each(x.words.capital_share)),
+    ),
+    most_name=("the highest such value", lambda x: x.extreme(np.maximum, x.each(x.words.capital_share))),
+)
+_define(
+    Group.KIND,
+    **{
+        kind.name.lower(): (f"1 if its kind is {kind.name.lower()}", partial(_is_kind, kind))
+        for kind in list(Kind)[1:4]
+    },
+)
+_define(
+    Group.FREQUENCY,
+    prominence=(
+        "ln(f / (√N / 50)), up to 3: how frequent it is for a corpus of this size",
+        lambda x: np.minimum(np.log(50 * x.freq / x.view.vocabulary.total**0.5), 3),
+    ),
+)
+_define(
+    Group.BORDERS,
+    nested_again=("nested-share, or 0 where that is one occurrence", lambda x: (x.nested > 1) * x.nested / x.freq),
+)
+for _end, _position in _ENDS.items():
+    for _count, _what in _LETTER_COUNTS.items():
+        for _part, _which in (("mean", "on average"), ("most", "at most"), ("ending", "for the last")):
+            FEATURES[f"{_end}-{_count}-{_part}"] = Feature(
+                Group.FAMILY,
+                f"of the {_end} word's character 5-grams, {_which}: {_what}",
+                partial(_of_word, letter_keyness, f"{_count}-{_part}", _position),
+            )
+    for _name, _what in _TOPIC.items():
+        FEATURES[f"{_end}-topic-{_name}"] = Feature(
+            Group.FAMILY, f"for the {_end} word, {_what}", partial(_of_word, topic_keyness, _name, _position)
+        )
+    FEATURES[f"{_end}-rate"] = Feature(
+        Group.FREQUENCY, f"ln of the {_end} word's count in 50,000 words, plus 1", partial(_rate, _position)
+    )
+    for _class in ("plural", "verb"):
+        FEATURES[f"{_end}-lemma-{_class}"] = Feature(
+            Group.USAGE, f"how often the {_end} word's lemma is a {_class}", partial(_lemma_as, _position, _class)
+        )
 
 NAMES = tuple(FEATURES)

@@ -47,9 +47,14 @@ class Job:
             warn("ranking.uncovered", measures=names, lengths=missing)
 
 
+def split_names(names: str | Sequence[str]) -> list[str]:
+    """A string is split at its commas."""
+    return [name.strip().lower() for name in (names.split(",") if isinstance(names, str) else names)]
+
+
 def check_columns(columns: str | Sequence[str]) -> list[str]:
-    """Split a string of names at its commas, and refuse unknown names."""
-    names = [name.strip().lower() for name in (columns.split(",") if isinstance(columns, str) else columns)]
+    """Split the names, and refuse unknown ones."""
+    names = split_names(columns)
     for name in names:
         check_choice("columns", name, [*COLUMNS, "why"])
     return names

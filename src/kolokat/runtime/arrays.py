@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
+# Numbers of any type.
+Values = NDArray[Any]
 Mask = NDArray[np.bool_]
 # Arrays named for what they hold: rows of the vocabulary's tables, or tokens counted from the start.
 FormIds = Ints
