@@ -31,7 +31,7 @@ CROATIAN = {
     "Crna Gora": ["Crne Gore"],
     "ugovor o radu": ["ugovora o radu", "ugovorom o radu"],
     "ministar vanjskih poslova": ["ministrom vanjskih poslova", "ministra vanjskih poslova"],
-    "ljudska prava": ["ljudskih prava"] * 4 + ["ljudskim pravima", "ljudsko pravo"],
+    "ljudska prava": ["ljudskih prava"] * 12 + ["ljudskim pravima", "ljudsko pravo"],
     "vanjski poslovi": ["vanjskih poslova"],
     "viša škola": ["višoj školi"],
     "pravna ili fizička osoba": ["pravnoj ili fizičkoj osobi"],
@@ -96,8 +96,52 @@ def test_any_filter(options):
     assert terms(read("javne ceste", "javnoj cesti"), **options) == ["javna cesta"]
 
 
-def test_what_is_no_noun_phrase_stays():
-    assert terms(read("u skladu", "čita knjigu"), filter="none") == ["u skladu", "čita knjigu"]
+def test_a_verb_is_cited_as_its_infinitive_unless_it_has_a_subject():
+    corpus = read("u skladu", "čita knjigu", "odluku donio", "sud odlučuje", "je rekao")
+    assert set(terms(corpus, filter="none")) == {
+        "u skladu",
+        "čitati knjigu",
+        "odluku donijeti",
+        "sud odlučuje",
+        "je rekao",
+    }
+    assert len(corpus.concordance("čitati knjigu", filter="none")) == 1
+    assert terms(read("made decisions", lang="en"), pattern="V N") == ["make decisions"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Piše Ivana Brlić. To je priča Ivane Brlić. Čitam Ivanu Brlić.", {"Ivana Brlić": 3}),
+        (
+            "Piše Miro Gavran. Sada Miro Gavran. To je drama Mire Gavrana. Čitam riječi Mire Gavrana.",
+            {"Miro Gavran": 4},
+        ),
+        (
+            "Prema članku Poslovnika Hrvatskog sabora. To je povreda Poslovnika Hrvatskog sabora.",
+            {"Poslovnik Hrvatskog sabora": 2},
+        ),
+        ("To je tabu tema. Još je tabu tema.", {"tabu tema": 2}),
+        ("Idem u Banske dvore. Došao je u Banske dvore.", {"Banski dvori": 2}),
+        ("Dolazim iz Nove Gradiške. Živim u Novoj Gradišci.", {"Nova Gradiška": 2}),
+    ],
+)
+def test_no_form_is_invented(text, expected):
+    assert dict(rows(kolokat.read(texts=[text], lang="hr"), min_freq=2).select("term", "freq").rows()) == expected
+
+
+def test_pronouns_have_their_own_rows():
+    assert dict(
+        rows(read("mi", "mi", "ja", "svoj", "sve", "sva"), n=1, filter="none").select("term", "freq").rows()
+    ).items() >= {("mi", 2), ("svoj", 1)}
+
+
+def test_a_column_says_which_terms_are_generated():
+    corpus = read("radno mjesto", *["radnih mjesta"] * 8, "javnoj nabavi")
+    assert rows(corpus, columns="term,generated").select("term", "generated").rows() == [
+        ("radno mjesto", False),
+        ("javna nabava", True),
+    ]
 
 
 def test_only_lemma_matching_cites():
@@ -153,8 +197,8 @@ def test_lexicon_with_number_and_gender():
     assert terms(read("oštrom pilom", "tupom pilom", lexicon=table)) == ["oštra pila", "tupom pilom"]
 
 
-def test_without_cases_the_corpus_chooses_the_number():
-    corpus = read(*["civil rights"] * 3, "civil right", "solar panels", "solar panel", lang="en")
+def test_without_cases_the_plural_needs_nine_in_ten():
+    corpus = read(*["civil rights"] * 9, "civil right", *["solar panels"] * 8, "solar panel", lang="en")
     assert terms(corpus) == ["civil rights", "solar panel"]
 
 

@@ -31,6 +31,9 @@ class Describer:
     def term(self) -> pl.Series:
         return self._speller.join(self._words)
 
+    def generated(self) -> pl.Series:
+        return pl.Series(self._citation.is_generated())
+
     def n(self) -> pl.Series:
         return pl.Series(np.full(len(self.rows), self.rows.n, np.int64))
 
@@ -84,6 +87,7 @@ COLUMNS: dict[str, Callable[[Describer], pl.Series]] = {
     "lemmas": Describer.lemmas,
     "pattern": Describer.pattern,
     "variants": Describer.variants,
+    "generated": Describer.generated,
     "spellings": lambda describer: other_spellings(describer.rows),
     "acronym": lambda describer: acronyms(describer.rows)["acronym"],
 }

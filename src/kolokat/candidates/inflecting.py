@@ -4,46 +4,59 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.word_table import WordTable
+from kolokat.language.agreement import ANY
 from kolokat.language.readings import as_text
 from kolokat.runtime.arrays import Ints, Mask, argmax_by, factorise, pack
 
 # The letters in which a nominative, and any other form, may differ from what the two share; and the fewest shared.
 _NOMINATIVE_ENDING, _ANY_ENDING, STEM = 3, 6, 3
-_MARKS = ("lemma_id", "tag", "number", "gender")
+_KEYS = ("lemma_id", "tag", "number", "gender")
 
 
 def nominatives(words: WordTable, choices: Ints, nouns: Mask, allowed: Ints) -> pl.Series:
-    """Each noun's or adjective's nominative, in a number and gender that its bits allow; null if none is known."""
+    """Each noun's or adjective's nominative, in the number and gender that its agreement bits allow.
+
+    It is null if none is known, or if the bits allow genders whose nominatives differ.
+    """
     if not len(choices) or not words.vocabulary.has_numbers:
         return pl.repeat(None, len(choices), dtype=pl.String, eager=True)
     bits, genders = words.agreement.bits, words.agreement.genders
     plural = allowed & bits(number="s") == 0
-    allowed = allowed & np.where(plural, bits(number="p"), bits(number="s"))
-    gender = np.argmax([allowed & bits(gender=gender) != 0 for gender in genders], axis=0)
+    allowed = allowed & np.where(
+        plural & (allowed & bits(number="p") != 0), bits(number="p"), np.where(plural, ANY, bits(number="s"))
+    )
+    possible = np.stack([allowed & bits(gender=gender) != 0 for gender in genders], axis=1)
+    # A noun has its own gender.
+    possible &= ~nouns[:, None] | (possible.cumsum(axis=1) == 1)
+    parent_ids, gender = np.nonzero(possible)
     size = 4 * len(genders)
-    keys, which = factorise(pack(choices, gender * 4 + plural * 2 + nouns, size))
-    choices, gender, plural, nouns = keys // size, keys % size // 4, keys & 2 != 0, keys & 1 != 0
+    keys, which = factorise(pack(choices.take(parent_ids), gender * 4 + (plural * 2 + nouns).take(parent_ids), size))
+    forms = _inflect(words, keys // size, keys % size // 4, plural=keys & 2 != 0, nouns=keys & 1 != 0).gather(which)
+    agreed = pl.when(pl.col("form").str.to_lowercase().n_unique() == 1).then(pl.col("form").first())
+    found = pl.DataFrame({"word": parent_ids, "form": forms}).group_by("word").agg(form=agreed)
+    return pl.repeat(None, len(choices), dtype=pl.String, eager=True).scatter(found["word"], found["form"])
+
+
+def _inflect(words: WordTable, choices: Ints, gender: Ints, *, plural: Mask, nouns: Mask) -> pl.Series:
+    """Ask the lexicon for the nominatives, or else find them in the corpus. `gender` indexes the corpus's genders."""
+    vocabulary, forms = words.vocabulary, words.form_of_choice.take(choices)
     parent_ids, options = words.matching("lemma").readings.join(choices)
     of_class = np.where(nouns.take(parent_ids), words.is_class("N").take(options), words.is_class("A").take(options))
-    readings = as_text(words.vocabulary.readings[options.take(argmax_by(parent_ids, of_class))])
-    # A noun has its own gender, which its number may change: dijete, djeca.
+    readings = as_text(vocabulary.readings[options.take(argmax_by(parent_ids, of_class))])
     asked = readings.select(
         "lemma",
         "lemma_id",
         "degree",
         invariant=pl.col("tag").str.len_chars() == 1,
-        marked=pl.col("number").is_not_null() & pl.col("gender").is_not_null(),
-        like=words.vocabulary.spellings["spelling"].gather(
-            words.vocabulary.usual.take(words.form_of_choice.take(choices))
-        ),
+        marked=pl.col("number").is_not_null() & (pl.col("gender").is_not_null() | (words.agreement.genders == [None])),
+        like=vocabulary.spellings["spelling"].gather(vocabulary.usual.take(forms)),
+        supplied=vocabulary.forms["reading"].gather(forms) != "",
         tag=pl.Series(["An", "Nn"]).gather(nouns.astype(np.int8)),
         number=pl.Series(["s", "p"]).gather(plural.astype(np.int8)),
-        gender=pl.Series(genders, dtype=pl.String).gather(gender),
+        gender=pl.Series(words.agreement.genders, dtype=pl.String).gather(gender),
     )
-    forms = words.vocabulary.lexicon.inflect(asked)
-    if forms.has_nulls():
-        forms = forms.fill_null(_attested(words, asked))
-    return forms.gather(which)
+    made = vocabulary.lexicon.inflect(asked)
+    return made.fill_null(_attested(words, asked)) if made.has_nulls() else made
 
 
 def citable_lemmas(words: WordTable, typed: pl.Series) -> tuple[Ints, Ints]:
@@ -72,17 +85,20 @@ def citable_lemmas(words: WordTable, typed: pl.Series) -> tuple[Ints, Ints]:
 
 
 def _attested(words: WordTable, asked: pl.DataFrame) -> pl.Series:
-    """The corpus's commonest form with these marks, a noun's lemma for its singular, or a caseless word itself."""
+    """The corpus's commonest form with these features, a noun's lemma for its singular, or a caseless word itself."""
     vocabulary = words.vocabulary
-    found = words.vocabulary.readings.select(*_MARKS, "form").join(asked, on="lemma_id", how="semi")
-    found = as_text(found).join(asked, on=_MARKS, how="semi")
+    # Animacy is marked only in the plural.
+    gender = pl.when(number="s").then(pl.col("gender").str.head(1)).otherwise("gender").alias("gender")
+    asked = asked.with_columns(gender)
+    found = vocabulary.readings.select(*_KEYS, "form").join(asked, on="lemma_id", how="semi")
+    found = as_text(found).with_columns(gender).join(asked, on=_KEYS, how="semi", nulls_equal=True)
     found = found.with_columns(
         count=vocabulary.forms["count"].gather(found["form"]),
         spelling=vocabulary.spellings["spelling"].gather(vocabulary.usual.take(found["form"].to_numpy())),
     )
-    found = found.sort("count", "form", descending=True).unique(_MARKS, keep="first")
+    found = found.sort("count", "form", descending=True).unique(_KEYS, keep="first")
     lemma = pl.when(pl.col("marked"), tag="Nn", number="s").then("lemma")
-    joined = asked.join(found, on=_MARKS, how="left", maintain_order="left")
+    joined = asked.join(found, on=_KEYS, how="left", nulls_equal=True, maintain_order="left")
     return joined.select(pl.coalesce(pl.when("invariant").then("like"), "spelling", lemma)).to_series()
 
 

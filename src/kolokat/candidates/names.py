@@ -113,7 +113,7 @@ def _spelling_classes(view: CorpusView) -> dict[str, Mask]:
     return {
         "name": name,
         "namesake": namesake,
-        "article": titled & mostly("article"),
+        "article": titled & mostly("article") & (not profile.capitalises_nouns),
         "numbered": (name | namesake & noun) & ~listed(profile.references) & bool(profile.references),
         # Any but a likely year.
         "number": spelt(r"^\d{1,4}$", stop) & ~spelt(r"^(1[4-9]|20)\d\d$", stop),

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from kolokat.measures.measure import Measure
 
 columns_option = click.option(
-    "--columns", metavar="NAMES", help="Any of term,n,freq,docs,lemmas,pattern,variants,spellings,acronym,why."
+    "--columns",
+    metavar="NAMES",
+    help="Any of term,n,freq,docs,lemmas,pattern,variants,generated,spellings,acronym,why.",
 )
 reference_option = click.option(
     "--reference", multiple=True, metavar="INPUT", help="Files, folders or an index to compare with, by keyness."

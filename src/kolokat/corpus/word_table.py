@@ -35,8 +35,8 @@ _FEATURES = ("tag", "number", "gender", "kind", "governs")
 _RARE = 0.1
 # A lemma and word class is plausible for a form with this share of the weight of its likeliest.
 PLAUSIBLE = 0.25
-# A lemma is mostly plural if its sure plurals outnumber its sure singulars by this much.
-_PLURAL_ODDS = 1.5
+# A lemma is mostly plural if its sure plurals outnumber its sure singulars, and one more, by this much.
+_PLURAL_ODDS = 9
 
 _tag, _kind = word_class(), pl.col("kind")
 _CLASSES = {
@@ -304,6 +304,7 @@ class WordTable:
         of_form = np.bitwise_or.reduceat(own, matching.choices.starts[:-1]).take(self.form_of_choice)
         lemmas = matching.choices.values
         unseen = sum_by(lemmas, self.choice_is_lemma.astype(np.int64), matching.alphabet).take(lemmas) == 0
+        unseen &= self._any_reading(self.is_class("N") & ~self.is_kind("name")) == 0
         return np.where(self.choice_is_name & unseen, own | of_form & self.agreement.bits(case="n", number="s"), own)
 
     @lazy
@@ -316,7 +317,7 @@ class WordTable:
             sum_by(matching.choices.values, counts * sure, matching.alphabet)
             for sure in (singular & ~plural, plural & ~singular)
         )
-        return (plurals > singulars * _PLURAL_ODDS).take(matching.choices.values)
+        return (plurals >= (singulars + 1) * _PLURAL_ODDS).take(matching.choices.values)
 
 
 def _examples(ids: Ints) -> Ints:

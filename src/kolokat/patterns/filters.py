@@ -23,6 +23,7 @@ from kolokat.runtime.caching import cached, lazy
 FILTERS = ("noun-phrase", "terms", "no-verbs", "none")
 START, _DEAD = 0, 1
 _BLOCK = 1 << 13
+_MAX_SYMBOLS = 1 << 24
 # Queries on one corpus share their filters, from any thread.
 _NUMBERING = threading.Lock()
 
@@ -53,7 +54,8 @@ class _Interner:
         distinct, which = factorise(copies)
         rows = rows[distinct]
         with _NUMBERING:
-            ids = np.array([self._ids.setdefault(row.tobytes(), len(self._ids)) for row in rows], np.int32)
+            keys = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel().tolist()
+            ids = np.array([self._ids.setdefault(key, len(self._ids)) for key in keys], np.int32)
             found, first = np.unique(ids, return_index=True)
             self.rows = np.concatenate([self.rows, rows[first[found >= len(self.rows)]]])
         return ids.take(which)
@@ -71,12 +73,16 @@ class Filter:
         ]
         for q in automaton.first:
             self._predecessors[q].append(len(token_tests))
+        flat = np.concatenate(self._predecessors)
+        self._preceding = Ragged(np.cumsum([0, *map(len, self._predecessors)]), flat)
         self._agrees = np.array([token_test.agrees for token_test in token_tests])
         self._loosely = np.array([token_test.loosely for token_test in token_tests])
         self._passes_on = np.array([any(token_tests[q].agrees for q in follow) for follow in automaton.follow])
         self._last = sorted(automaton.last)
         self._states, self._symbols = _Interner(len(token_tests) + 1), _Interner(len(token_tests))
         self._states.number(np.array([[0] * len(token_tests) + [start] for start in (ANY, 0)]))
+        # The sorted pairs of a state and a symbol that have been met, with a sentinel, and the state after each.
+        self._transitions: tuple[Ints, Ints] = np.array([2**62]), np.array([_DEAD], np.int32)
         # The symbol of each of the vocabulary's readings, taken alone.
         self.reading_symbols = self._symbols_of_readings(token_tests, words)
         self.choice_symbols = self.symbols_of(matching.readings)
@@ -149,30 +155,40 @@ class Filter:
         """Advance each state by the symbol at the same index."""
         result = np.full(len(states), _DEAD, np.int32)
         alive = np.flatnonzero(states != _DEAD)
-        size = len(self._symbols.rows)
-        pairs, which = factorise(pack(states.take(alive), symbols.take(alive), size))
-        distinct, state = factorise(pairs // size)
-        offered, symbol = self._offered(self._states.rows[distinct]), pairs % size
+        pairs, which = factorise(pack(states.take(alive), symbols.take(alive), _MAX_SYMBOLS))
+        known, targets = self._transitions
+        if len(new := pairs.compress(known.take(known.searchsorted(pairs)) != pairs)):
+            at = known.searchsorted(new)
+            # Another thread's additions may be lost here, and are then only computed again.
+            known, targets = self._transitions = np.insert(known, at, new), np.insert(targets, at, self._follow(new))
+        result[alive] = targets.take(known.searchsorted(pairs)).take(which)
+        return result
+
+    def _follow(self, pairs: Ints) -> Ints:
+        """Compute the next state for each packed pair of a state and a symbol."""
+        distinct, state = factorise(pairs // _MAX_SYMBOLS)
+        offered, symbol = self._offered(self._states.rows[distinct]), pairs % _MAX_SYMBOLS
         after = np.full(len(pairs), _DEAD, np.int32)
         for start in range(0, len(pairs), _BLOCK):
             rows = offered[state[start : start + _BLOCK]] & self._symbols.rows[symbol[start : start + _BLOCK]]
             live = np.flatnonzero(rows.any(axis=1))
             rows = np.where(self._passes_on, rows[live], (rows[live] != 0) * ANY)
             after[start + live] = self._states.number(np.pad(rows, ((0, 0), (0, 1))))
-        result[alive] = after.take(which)
-        return result
+        return after
 
     def _offered(self, states: Ints) -> Ints:
         """For each token test, the agreement bits with which a word may take it next."""
-        offered = np.stack(
-            [np.bitwise_or.reduce(states[:, predecessors], axis=1) for predecessors in self._predecessors], axis=1
-        )
+        offered = np.bitwise_or.reduceat(states[:, self._preceding.values], self._preceding.starts[:-1], axis=1)
         offered[:, self._loosely] = self._agreement.whole_cases(offered[:, self._loosely])
         return np.where(self._agrees, offered, (offered != 0) * ANY)
 
-    def agreeing(self, states: Ints) -> Mask:
-        """Whether the last word can be one that agrees with the word before it."""
-        return self._states.rows[:, :-1][:, self._agrees].any(axis=1).take(states)
+    def agreeing(self, states: Ints, agrees: bool = True) -> Ints:
+        """Keep of each state only the paths on which the last word agrees with the one before it, or need not."""
+        distinct, which = factorise(states)
+        return self._states.number(self._states.rows[distinct] * np.append(self._agrees == agrees, False)).take(which)
+
+    def is_alive(self, states: Ints) -> Mask:
+        return states != _DEAD
 
     def accepts(self, states: Ints, rest: Sequence[Ints] = ()) -> Mask:
         """Whether each state is that of a match, after the words in `rest` have followed."""

@@ -24,6 +24,7 @@ _TAGS = {tag.lower(): tag for tag in ALL_TAGS}
 # What may follow a colon, and the column of a reading that it tests.
 QUALIFIERS: dict[str, tuple[str, list[str]]] = {kind: ("kind", [kind]) for kind in KINDS}
 QUALIFIERS |= {"singular": ("number", ["s"]), "plural": ("number", ["p", "d"]), "dual": ("number", ["d"])}
+QUALIFIERS |= {"masculine": ("gender", ["m", "ma", "mi"]), "feminine": ("gender", ["f"]), "neuter": ("gender", ["n"])}
 # The last three are the columns of `WordTable`.
 _NAMED = (*QUALIFIERS, "capital", "acronym", "rare")
 
