@@ -23,3 +23,10 @@ def cyrillic(text: pl.Expr) -> pl.Expr:
 
 def fold(text: pl.Expr) -> pl.Expr:
     return text.str.to_lowercase().str.replace_many(_SMALL)
+
+
+def in_script_of(words: pl.Series, models: pl.Series) -> pl.Series:
+    """Words in small letters, made Cyrillic where their model is. A Latin acronym may have a Cyrillic ending."""
+    word, model = pl.col("word"), pl.col("model")
+    spelt = pl.when(model.str.contains(r"^\P{Latin}*$") & model.str.contains(r"\p{Cyrillic}")).then(cyrillic(word))
+    return pl.DataFrame({"word": words, "model": models}).select(spelt.otherwise(word)).to_series()

@@ -48,7 +48,7 @@ def expand(code: str, text: str) -> str:
     """Replace each `$name` by that entry of the language's [parts], or by the alternatives of that list of [words]."""
     described = description(code)
     names = {name: alternatives(words) for name, words in described.get("words", {}).items()}
-    names |= described.get("parts", {})
+    names |= read_toml("languages.toml")["parts"] | described.get("parts", {})
     while "$" in text:
         text = Template(text).substitute(names)
     return text

@@ -72,7 +72,7 @@ class LemmatiserLexicon(NoLexicon):
 
     def _from_table(self, words: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
         """The table's `entry` is a form, or `-` and an ending; an empty `lemma` leaves that to simplemma."""
-        key = pl.col("key").str.replace_all("ß", "ss") if self.capitalises_nouns else pl.col("form")
+        key = pl.col("form")
         entries = table["entry"].unique().implode()
         options = [key, *("-" + key.str.tail(length) for length in ENDING_LENGTHS)]
         words = words.with_columns(entry=pl.coalesce(pl.when(option.is_in(entries)).then(option) for option in options))
@@ -82,17 +82,9 @@ class LemmatiserLexicon(NoLexicon):
         is_ending = pl.col("entry").str.starts_with("-")
         guessed = words.filter(is_ending.fill_null(True))
         capital = pl.col("spelling").str.contains(r"^\p{Lu}")
-        if self.capitalises_nouns:
-            # The table's endings are those of words in lower case.
-            classed = classed.filter(~(capital & is_ending))
-            # A noun seen only at sentence starts arrives in lower case, and its lemma gives it away.
-            lowered = words.filter(~capital & pl.col("lemma").str.contains(r"^\p{Lu}"))
-            nouns = pl.concat([guessed.filter(capital), lowered]).with_columns(tag=pl.lit("N"))
-            guessed = guessed.filter(capital | pl.col("entry").is_null())
-        else:
-            # Any capitalised word can be a name, but a plain adjective stays one: Europese Unie.
-            adjectives = table.filter(pl.col("tag") == "A", pl.col("weight") >= 0.8, ~is_ending)["entry"].implode()
-            nouns = words.filter(capital & ~pl.col("entry").is_in(adjectives).fill_null(False))
-            nouns = nouns.with_columns(tag=pl.lit("N"), kind=pl.lit("name"))
+        # Any capitalised word can be a name, but a plain adjective stays one: Europese Unie.
+        adjectives = table.filter(pl.col("tag") == "A", pl.col("weight") >= 0.8, ~is_ending)["entry"].implode()
+        nouns = words.filter(capital & ~pl.col("entry").is_in(adjectives).fill_null(False))
+        nouns = nouns.with_columns(tag=pl.lit("N"), kind=pl.lit("name"))
         unknown = guessed.with_columns(tag=pl.lit("F"), weight=_UNKNOWN_SHARE)
         return pl.concat(complete(part, "word") for part in (classed, nouns, unknown))

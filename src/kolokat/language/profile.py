@@ -41,6 +41,9 @@ class Profile:
     # Regular expressions for lemmas that open free combinations: adjectives that describe, and nouns for portions.
     describing: str = ""
     portions: str = ""
+    # Whether an adjective's nominative after an article differs from the one that a dictionary prints.
+    weak_endings: bool = False
+    capitalises_nouns: bool = False
     # Whether "2." is an ordinal.
     dotted_ordinals: bool = False
     # From a normalised spelling to the form that matching compares.

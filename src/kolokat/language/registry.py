@@ -30,6 +30,7 @@ from kolokat.language.readings import Features, Lexicon
 _COORDINATED = "(A|F)* X:/.+-/ X (A|N|F)? (N|F)"
 NO_LANGUAGE = Profile(code="none", name="no language", lexicon=NoLexicon, noun_phrase=("(N|A|F)+ (X+ (N|A|F)+)*",))
 _WORD_SETS = ("abbreviations", "titles", "elisions", "genitives", "namesakes", "references")
+_FLAGS = ("dotted_ordinals", "weak_endings", "capitalises_nouns")
 _WORD_PATTERNS = ("labelled", "describing", "portions")
 
 
@@ -69,7 +70,7 @@ def _load(code: str) -> Profile:
     lexicon: Callable[[], Lexicon]
     match described.get("lexicon"):
         case "paradigms":
-            lexicon, stop_words = cache(partial(ParadigmLexicon, code, fold)), generated_stop_words(code)
+            lexicon, stop_words = cache(partial(ParadigmLexicon, code)), generated_stop_words(code)
         case "english":
             lexicon, stop_words = EnglishLexicon, closed_words().filter(tag="X")["form"].to_list()
         case _:
@@ -77,8 +78,9 @@ def _load(code: str) -> Profile:
             closed = closed.unique(["form", "tag", "kind"], keep="first", maintain_order=True)
             lexicon = partial(LemmatiserLexicon, code, closed, fold)
             stop_words = closed.filter(tag="X")["form"].to_list()
-    lists: dict[str, Any] = {field: folded(described.get(field, "").split()) for field in _WORD_SETS}
-    lists |= {field: expand(code, alternatives(described.get(field, ""))) for field in _WORD_PATTERNS}
+    fields: dict[str, Any] = {field: folded(described.get(field, "").split()) for field in _WORD_SETS}
+    fields |= {field: described.get(field, False) for field in _FLAGS}
+    fields |= {field: expand(code, alternatives(described.get(field, ""))) for field in _WORD_PATTERNS}
     return Profile(
         code=code,
         name=languages()[code],
@@ -86,10 +88,9 @@ def _load(code: str) -> Profile:
         noun_phrase=_noun_phrases(code),
         features=Features.named(**described.get("features", {})),
         stop_words=folded(stop_words),
-        dotted_ordinals=described.get("dotted_ordinals", False),
         fold=fold,
         code_pages=tuple(described.get("code_pages", "").split()),
-        **lists,
+        **fields,
     )
 
 

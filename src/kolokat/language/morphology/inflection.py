@@ -2,45 +2,65 @@
 
 import polars as pl
 
-from kolokat.language.cyrillic import cyrillic, fold
+from kolokat.language.cyrillic import in_script_of
 from kolokat.language.morphology.paradigms import LONGEST_SUFFIX, SHORTEST_STEM, Paradigms, tails, without
 
-_MARKS = ("tag", "number", "gender", "degree")
+_FEATURES = ("tag", "number", "gender", "degree")
 # A shorter unknown lemma may be an acronym, whose endings follow a hyphen.
 _GUESSABLE = r"^\p{L}{5,}$"
 
-_key, _weight = pl.col("key"), pl.col("weight")
+_key, _weight, _form = pl.col("key"), pl.col("weight"), pl.col("form")
 
 
 def inflect(paradigms: Paradigms, readings: pl.DataFrame) -> pl.Series:
-    """In small letters, and in the script of the word in the column `like`, if there is one."""
-    asked = readings.select(fold(pl.col("lemma").cast(pl.String)), pl.col(_MARKS).cast(pl.String))
+    """In small letters. A column `like` holds another form of each word, whose script and plural stem are kept."""
+    like = readings["like"] if "like" in readings.columns else pl.lit(None, pl.String)
+    asked = readings.with_columns(like=like).select(
+        paradigms.small(pl.col("lemma").cast(pl.String)),
+        pl.col(_FEATURES).cast(pl.String),
+        like=pl.when(pl.col("number") == "p").then(paradigms.small(pl.col("like"))),
+    )
     wanted = asked.unique().with_row_index("row")
-    wanted = wanted.with_columns(key=pl.col("lemma").str.extract(f"({paradigms.rules.acronym_suffix}|[^-]*)$"))
-    lemmas = wanted.select("key", word_class=pl.col("tag").str.head(1)).unique()
-    classes = paradigms.classes
-
-    # Far fewer lemmas are asked for than the lexicon has, and a join would hash them all.
-    stems = paradigms.stems_by_lemma.filter(_key.is_in(wanted["key"].implode()))
-    # Eagerly, as a lazy plan takes these joins in a far slower order.
-    known = lemmas.join(stems, on="key").join(classes, on=["paradigm", "word_class"])
+    wanted = wanted.with_columns(
+        key=pl.col("lemma").str.extract(f"({paradigms.rules.acronym_suffix}|[^-]*)$"),
+        word_class=pl.col("tag").str.head(1),
+    )
+    lemmas = wanted.select("key", "word_class").unique()
+    known = _known(paradigms, lemmas)
     unknown = lemmas.join(known, on=["key", "word_class"], how="anti")
-    guessed = _guessed(paradigms, unknown.lazy()).join(classes.lazy(), on=["paradigm", "word_class"])
+    if paradigms.rules.compound_links:
+        parts = _known(paradigms, paradigms.last_parts(unknown))
+        parts = parts.filter(pl.col("front").str.len_chars() == pl.col("front").str.len_chars().min().over("whole"))
+        known = pl.concat(
+            [known, parts.with_columns(key="whole", stem=pl.col("front") + pl.col("stem")).select(known.columns)]
+        )
+        unknown = unknown.join(known, on=["key", "word_class"], how="anti")
+    guessed = _guessed(paradigms, unknown.lazy()).join(paradigms.classes.lazy(), on=["paradigm", "word_class"])
     options = pl.concat([known.lazy().with_columns(size=pl.lit(0, pl.UInt8)), guessed], how="diagonal")
 
-    def agrees(mark: str) -> pl.Expr:
-        return (pl.col(mark) == pl.col(f"{mark}_given")).fill_null(True)
-
+    gender, given = pl.col("gender"), pl.col("gender_given")
     forms = (
         wanted.lazy()
-        .with_columns(word_class=pl.col("tag").str.head(1))
         .join(options, on=["key", "word_class"])
         .join(paradigms.endings.lazy(), on=["paradigm", "tag", "degree"], nulls_equal=True, suffix="_given")
-        .filter(agrees("number"), agrees("gender"))
+        # The masculine takes in its animate and inanimate kinds.
+        .filter(
+            each.fill_null(True)
+            for each in (
+                pl.col("number") == pl.col("number_given"),
+                gender.str.starts_with(given) | given.str.starts_with(gender),
+            )
+        )
         .with_columns(
             _weight * pl.col("prior"), form=without(pl.col("lemma"), _key) + pl.col("stem") + pl.col("ending")
         )
-        .sort("size", "weight", "form", descending=True)
+        # Of a noun's two plurals, the one that the text has: dvore gives dvori, and dvorove gives dvorovi.
+        .with_columns(
+            shared=pl.when(pl.col("word_class") == "N", pl.col("like").str.starts_with(_form.str.head(-1)))
+            .then(_form.str.len_chars())
+            .otherwise(0)
+        )
+        .sort("size", "shared", "weight", "form", descending=True)
         .unique("row", keep="first")
         .select("row", "form")
     )
@@ -51,14 +71,19 @@ def inflect(paradigms: Paradigms, readings: pl.DataFrame) -> pl.Series:
         form=pl.when(unchanged).then("lemma").otherwise("form")
     )
     found = asked.join(answers, on=asked.columns, how="left", nulls_equal=True, maintain_order="left")["form"]
-    return _in_script_of(found, readings["like"]) if "like" in readings.columns else found
+    if not isinstance(like, pl.Series):
+        return found
+    swiss = like.str.contains("ss") & ~like.str.contains("ß")
+    found = found.str.replace_all("ß", "ss").zip_with(swiss, found)
+    return in_script_of(found, like) if paradigms.rules.reads_cyrillic else found
 
 
-def _in_script_of(forms: pl.Series, models: pl.Series) -> pl.Series:
-    form, model = pl.col("form"), pl.col("model")
-    # A Latin acronym may have a Cyrillic ending.
-    spelt = pl.when(model.str.contains(r"^\P{Latin}*$") & model.str.contains(r"\p{Cyrillic}")).then(cyrillic(form))
-    return pl.DataFrame({"form": forms, "model": models}).select(spelt.otherwise(form)).to_series()
+def _known(paradigms: Paradigms, lemmas: pl.DataFrame) -> pl.DataFrame:
+    """Join each `key` and `word_class` with its stems."""
+    # Far fewer lemmas are asked for than the lexicon has, and a join would hash them all.
+    stems = paradigms.stems_by_lemma.filter(_key.is_in(lemmas["key"].implode()))
+    # Eagerly, as a lazy plan takes these joins in a far slower order.
+    return lemmas.join(stems, on="key").join(paradigms.classes, on=["paradigm", "word_class"])
 
 
 def _guessed(paradigms: Paradigms, lemmas: pl.LazyFrame) -> pl.LazyFrame:

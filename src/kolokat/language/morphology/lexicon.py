@@ -4,11 +4,10 @@ A *cell* is a paradigm with one ending, and holds the readings of that form. A *
 cell and a weight; matches are found, weighed and pruned before they are spread into readings.
 """
 
-from collections.abc import Callable
-
 import polars as pl
 
 from kolokat.language.cyrillic import latin
+from kolokat.language.descriptions import description
 from kolokat.language.morphology import inflection
 from kolokat.language.morphology.paradigms import (
     CLOSED_WEIGHT,
@@ -30,8 +29,12 @@ _PLAUSIBLE = 0.04
 _BESIDE_VERB = 0.0003
 _COMMON_VERB = 12
 _BESIDE_COMMON_VERB = 0.005
+# A name that is spelt as a case of a commoner one needs less too: Ivana, beside the genitive of Ivan.
+_BESIDE_NAME = 0.001
 # A capital makes a name this much likelier, and its lack this much less likely.
 _CAPITAL = 30.0
+# Where all nouns have a capital, it makes one this much likelier, and its lack this much less likely.
+_NOUN_CAPITAL, _NOUN_SMALL = 8.0, 30.0
 # A capitalised word whose common readings weigh less than this may be an unknown name instead.
 _RARE = 0.1
 # The weights of a word's best guess, and of its F reading.
@@ -44,8 +47,10 @@ _TELLING = 0.01
 # The share of the best guess's weight that another needs.
 _RUNNER_UP = 0.25
 _AS_IT_STANDS = 0.05
+# The factor for a match that is spelt with ss for ß, or the other way round.
+_RESPELT = 0.1
 
-_MARKS = READING[1:]
+_FEATURES = READING[1:]
 _MATCH = ("word", "lemma", "cell", "family", "weight")
 _word, _spelling, _key, _rest, _lemma, _weight, _proper, _capital = map(
     pl.col, ("word", "spelling", "key", "rest", "lemma", "weight", "proper", "capital")
@@ -53,9 +58,10 @@ _word, _spelling, _key, _rest, _lemma, _weight, _proper, _capital = map(
 
 
 class ParadigmLexicon:
-    def __init__(self, code: str, fold: Callable[[pl.Expr], pl.Expr]) -> None:
+    def __init__(self, code: str) -> None:
         self._paradigms = Paradigms(code)
         self._rules = rules = self._paradigms.rules
+        self._capitalises_nouns = description(code).get("capitalises_nouns", False)
         ending = pl.col("ending")
         unknown = pl.DataFrame({"ending": [""], "tag": ["F"], "prior": [1.0]})
         readings = pl.concat([unknown, self._paradigms.endings.filter("read")], how="diagonal_relaxed")
@@ -73,24 +79,28 @@ class ParadigmLexicon:
         self._cells = readings.group_by("cell", maintain_order=True).agg(
             pl.col("paradigm", "ending", "family", "kind").first(),
             word_class.first().is_in(["N", "A"]).alias("nominal"),
+            (word_class.first() == "N").alias("noun"),
             # A capital on any other word is a name's: Putin, Karan, Milo, Vlado.
             (word_class.is_in(["N", "A"]) & ~like_a_name).any().alias("titular"),
             pl.col("prior").sum().cast(pl.Float32),
         )
         share = (pl.col("prior") / pl.col("prior").sum().over("cell")).cast(pl.Float32)
-        self._readings = readings.select("cell", *_MARKS, share=share)
+        self._readings = readings.select("cell", *_FEATURES, share=share)
 
     def analyse(self, words: pl.Series, *, apart: bool = False) -> pl.DataFrame:
         spellings = words.cast(pl.String).to_frame("spelling").with_row_index("word")
         if self._rules.reads_cyrillic:
             spellings = spellings.with_columns(latin(_spelling))
         looked_up = shaped(spellings, self._rules).with_columns(
-            key=_rest.str.to_lowercase(),
+            key=self._paradigms.small(_rest),
             capital=_rest.str.contains(r"^\p{Lu}"),
             upper=_rest.str.contains(r"^\p{Lu}{2,}$"),
         )
         looked_up = looked_up.sort("word")
         known = self._known(looked_up)
+        if self._rules.compound_links:
+            known = pl.concat([known, self._respelt(looked_up).with_columns(_weight * _RESPELT)])
+            known = pl.concat([known, self._compounds(looked_up.join(known, on="word", how="anti"))])
         best = known.group_by("word").agg(best=_weight.max(), named=_proper.any(), titular=pl.col("titular").any())
         looked_up = looked_up.join(best, on="word", how="left", maintain_order="left")
         guessed = pl.concat([self._guessed(looked_up, apart=apart), self._acronyms(looked_up)])
@@ -107,7 +117,46 @@ class ParadigmLexicon:
         )
 
     def inflect(self, readings: pl.DataFrame) -> pl.Series:
+        if "supplied" in readings.columns and readings["supplied"].any():
+            readings = self._with_own_lemmas(readings)
         return inflection.inflect(self._paradigms, readings)
+
+    def _with_own_lemmas(self, readings: pl.DataFrame) -> pl.DataFrame:
+        """Replace `supplied` lemmas by those that the lexicon has for the forms in `like`: taggers' lemmas differ."""
+        asked = readings.with_row_index("row").filter("supplied").with_row_index("word")
+        found = self.analyse(asked["like"], apart=True).join(asked, on="word", suffix=" asked")
+        same = {name: pl.col(name).str.head(1) == pl.col(f"{name} asked").str.head(1) for name in ("tag", "gender")}
+        agreed = self._paradigms.small(_lemma) == self._paradigms.small(pl.col("lemma asked"))
+        # For a noun, the tagger's lemma is better than a guess.
+        sure = ~(pl.col("tag") == "F").any().over("word") | (pl.col("tag asked") == "An")
+        found = found.filter(same["tag"], same["gender"].fill_null(True), sure)
+        best = found.sort(agreed, "weight", "lemma", descending=True).unique("row", keep="first")
+        own = best.select("row", "lemma", "degree")
+        return readings.with_row_index("row").update(own, on="row", include_nulls=True).sort("row").drop("row")
+
+    def _respelt(self, words: pl.DataFrame) -> pl.DataFrame:
+        """The matches of words that have ss for ß, as capitals and Swiss spelling do, or ß for ss, as old texts do."""
+        swapped = (
+            pl.when(_key.str.contains("ß"))
+            .then(_key.str.replace("ß", "ss"))
+            .otherwise(_key.str.replace("(.*)ss", "${1}ß"))
+        )
+        return self._known(words.filter(_key.str.contains("ss|ß")).with_columns(key=swapped))
+
+    def _compounds(self, words: pl.DataFrame) -> pl.DataFrame:
+        """The matches of each word's longest last part that the lexicon has."""
+        parts = self._paradigms.last_parts(words.filter(~_is_acronym()).select("word", "key", "capital"))
+        parts = parts.rename({"word": "compound"}).with_row_index("word")
+        found = self._known(parts).filter(~_proper, _weight < CLOSED_WEIGHT / 1000)
+        found = found.join(parts.select("word", "compound", "front"), on="word")
+        size, lemma = pl.col("front").str.len_chars(), pl.col("front") + _lemma.str.to_lowercase()
+        titled = lemma.str.head(1).str.to_uppercase() + lemma.str.slice(1)
+        lemma = pl.when(_lemma.str.contains(r"^\p{Lu}")).then(titled).otherwise(lemma)
+        return (
+            found.filter(size == size.min().over("compound"))
+            .with_columns(word="compound", lemma=lemma)
+            .drop("compound", "front")
+        )
 
     def _known(self, words: pl.DataFrame) -> pl.DataFrame:
         """The plausible matches of each word with the lexicon's stems."""
@@ -118,10 +167,28 @@ class ParadigmLexicon:
             for size in range(LONGEST_ENDING + 1)
         )
         odds = pl.when(~_proper).then(1.0).when(_capital).then(_CAPITAL).otherwise(1 / _CAPITAL**2).cast(pl.Float32)
+        if self._capitalises_nouns:
+            common_noun = pl.col("noun") & ~_proper
+            odds *= (
+                pl.when(~common_noun)
+                .then(1.0)
+                .when(_capital)
+                .then(_NOUN_CAPITAL)
+                .otherwise(1 / _NOUN_SMALL)
+                .cast(pl.Float32)
+            )
         matches = (
             splits.join(stems, on="stem")
             .join(self._cells.lazy(), on=["paradigm", "ending"])
-            .select(*_MATCH[:-1], "proper", "nominal", "titular", "capital", _weight * pl.col("prior") * odds)
+            .select(
+                *_MATCH[:-1],
+                "proper",
+                "nominal",
+                "titular",
+                "capital",
+                _weight * pl.col("prior") * odds,
+                plain=_key == _lemma.str.to_lowercase(),
+            )
             .collect()
         )
         shared = matches["word"].is_duplicated()
@@ -138,7 +205,10 @@ class ParadigmLexicon:
         common = words.filter(best.is_null() & native).with_columns(proper=False)
         asked = pl.concat([names, common]).lazy().select("word", "key", "rest", "capital", "upper", "proper")
         rules = self._paradigms.guesses.lazy().join(self._cells.lazy(), on=["paradigm", "ending"])
-        stem = without(pl.when(_proper & pl.col("kind").is_not_null()).then(_rest).otherwise(_key), pl.col("ending"))
+        stem = without(
+            pl.when(_proper & (pl.col("kind").is_not_null() | self._capitalises_nouns)).then(_rest).otherwise(_key),
+            pl.col("ending"),
+        )
         # With a capital, only the best reading as a common word is worth keeping.
         doubtful = _capital & ~upper & ~_proper
         odds = pl.when(doubtful).then(1 / _CAPITAL).otherwise(1).cast(pl.Float32)
@@ -175,15 +245,19 @@ class ParadigmLexicon:
 def _plausible(homographs: pl.DataFrame) -> pl.DataFrame:
     """A name never crowds out a common word, which may have its capital from a heading or a sentence start."""
     rivals = homographs.with_columns(
+        pl.when(_proper).then(_weight).alias("name"),
         best=_weight,
         common=pl.when(~_proper).then(_weight),
         common_nominal=pl.when(~_proper & pl.col("nominal")).then(_weight),
-    ).with_columns(pl.col("best", "common", "common_nominal").max().over("word"))
+    ).with_columns(pl.col("best", "name", "common", "common_nominal").max().over("word"))
     common = pl.col("common")
     beside_verb = common * pl.when(common > _COMMON_VERB).then(_BESIDE_COMMON_VERB).otherwise(_BESIDE_VERB)
     needed = (
         pl.when(_proper)
-        .then(pl.col("best") * _PLAUSIBLE)
+        .then(
+            pl.col("best")
+            * pl.when("plain", _capital, pl.col("name") == pl.col("best")).then(_BESIDE_NAME).otherwise(_PLAUSIBLE)
+        )
         .when("nominal")
         .then(pl.max_horizontal(pl.col("common_nominal") * _PLAUSIBLE, beside_verb))
         .otherwise(common * _PLAUSIBLE)

@@ -1,11 +1,12 @@
 """Load a language's tables of stems, endings and guesses. A form is a stem and one ending of the stem's paradigm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
 
-from kolokat.language.descriptions import description
+from kolokat.language import cyrillic
+from kolokat.language.descriptions import alternatives, description
 
 LONGEST_ENDING = 5
 # A guess looks at this many last letters at most, and leaves a stem of this many at least.
@@ -13,6 +14,9 @@ LONGEST_SUFFIX = 5
 SHORTEST_STEM = 3
 # Weights are occurrences in a million words; that of a closed-class word silences its homographs.
 CLOSED_WEIGHT = 1e9
+# The letters that the last part of a compound has at least, and that it has if the rest need not be a known word.
+_SHORTEST_PART, _SURE_PART = 3, 7
+_LONGEST_PART = 24
 _NEVER = "[a&&b]"
 
 
@@ -26,6 +30,11 @@ class Rules:
     reads_cyrillic: bool = False
     # The factor for the weights of the stems that are marked `regional`.
     regional_weight: float = 1.0
+    # Letters that the tables spell otherwise.
+    respell: dict[str, str] = field(default_factory=dict)
+    # Where compounds are written as one word: what may link their parts, and the suffixes that only look like a part.
+    compound_links: str = ""
+    derivational_suffixes: str = ""
     # Acronyms that are spelt like a closed-class word.
     acronyms: str = ""
     # Words with an ending after a hyphen (1990-ih, EU-a), and the suffixes that derive a word from an acronym.
@@ -46,13 +55,32 @@ class Paradigms:
     def __init__(self, code: str) -> None:
         folder = description(code)["folder"]
         self.rules = Rules(**description(code)["morphology"])
-        scale = pl.when("serbian").then(self.rules.regional_weight).otherwise(1).cast(pl.Float32)
+        scale = pl.when("regional").then(self.rules.regional_weight).otherwise(1).cast(pl.Float32)
         # stem, lemma, paradigm, weight, proper
-        self.stems = pl.read_parquet(folder / "stems.parquet").with_columns(pl.col("weight") * scale).drop("serbian")
+        self.stems = pl.read_parquet(folder / "stems.parquet").with_columns(pl.col("weight") * scale).drop("regional")
         # paradigm, ending, a reading's features, its prior, and whether analysis gives it (`read`)
         self.endings = pl.read_parquet(folder / "endings.parquet")
         # proper, suffix, the ending within it, lemma_ending, paradigm, weight
         self.guesses = pl.read_parquet(folder / "guesses.parquet")
+
+    def small(self, text: pl.Expr) -> pl.Expr:
+        """Spell words as the tables do."""
+        text = cyrillic.fold(text) if self.rules.reads_cyrillic else text.str.to_lowercase()
+        return text.str.replace_many(self.rules.respell) if self.rules.respell else text
+
+    def last_parts(self, words: pl.DataFrame) -> pl.DataFrame:
+        """Split each `key` as a compound may be split: into its `front` and its last part, `key`; `whole` keeps it."""
+        whole, key, front = pl.col("whole"), pl.col("key"), pl.col("front")
+        sizes = pl.int_ranges(
+            _SHORTEST_PART, (whole.str.len_chars().cast(int) - SHORTEST_STEM).clip(0, _LONGEST_PART) + 1
+        )
+        splits = words.rename({"key": "whole"}).with_columns(key=sizes).explode("key").drop_nulls("key")
+        splits = splits.with_columns(key=whole.str.tail(key)).with_columns(front=without(whole, key))
+        stems = self.stems["stem"].implode()
+        fronts = [front, *(front.str.strip_suffix(link) for link in self.rules.compound_links.split())]
+        known = pl.concat_list(fronts).list.eval(pl.element().is_in(stems)).list.any()
+        suffix = key.str.contains(f"^(?:{alternatives(self.rules.derivational_suffixes)})$")
+        return splits.filter(known | (key.str.len_chars() >= _SURE_PART), ~suffix)
 
     @cached_property
     def classes(self) -> pl.DataFrame:

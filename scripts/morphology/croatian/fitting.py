@@ -7,8 +7,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-import grammar
-from grammar import SOFT_ADJECTIVES, VOWELS, Lexeme, Table
+from croatian import grammar
+from croatian.grammar import SOFT_ADJECTIVES, VOWELS
+from lexemes import Lexeme, Table, prior
 
 _SURELY_VERBAL = ("smo", "ste", "š", "vši", "la", "mo", "li")
 
@@ -117,7 +118,7 @@ class Fitter:
                 unexplained -= explained
 
     def _missing(self, table: Table) -> int:
-        return sum(form not in self.lemma_of and grammar.prior(slots) > 0.03 for form, slots in table.items())
+        return sum(form not in self.lemma_of and prior(slots) > 0.03 for form, slots in table.items())
 
     def _fitness(self, table: Table) -> float:
         return len(self.own & set(table)) - 1.1 * self._missing(table)
@@ -163,7 +164,7 @@ def adverb_of(adjective: Lexeme, positive: Lexeme) -> Lexeme:
         slot = "Ansm*.6" if lexeme.degree is None and lexeme.lemma.endswith("ki") else "Ansn"
         return next(form for form, slots in lexeme.table.items() if slot in slots)
 
-    return Lexeme(form(positive), {form(adjective): "R"}, degree=adjective.degree, serbian=adjective.serbian)
+    return Lexeme(form(positive), {form(adjective): "R"}, degree=adjective.degree, regional=adjective.regional)
 
 
 def ekavian(lexeme: Lexeme) -> Lexeme | None:
@@ -183,4 +184,4 @@ def ekavian(lexeme: Lexeme) -> Lexeme | None:
     if lemma == lexeme.lemma:
         return None
     table = {respell(form): slots for form, slots in lexeme.table.items()}
-    return Lexeme(lemma, table, lexeme.kind, lexeme.degree, serbian=True)
+    return Lexeme(lemma, table, lexeme.kind, lexeme.degree, regional=True)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import numpy as np
-from grammar import Lexeme, prior
+from lexemes import Lexeme, prior
 
 # Per million words: what a form below the frequency list's cut-off may have, and what an unseen lexeme gets.
 UNLISTED = 0.5
@@ -14,13 +14,13 @@ ADVERB = 10
 ADVERB_IN_SKI = 0.2
 
 
-def _ceiling(lexeme: Lexeme, frequency: dict[str, float], closed: set[str], parent_ids: Counter[str]) -> float:
+def _ceiling(lexeme: Lexeme, frequency: dict[str, float], closed: set[str], sharers: Counter[str]) -> float:
     """However common its homographs are, a lexeme is not much commoner than most of its forms allow, or its own."""
     shares = {form: prior(slots) for form, slots in lexeme.table.items() if form not in closed}
     limits = sorted((frequency.get(form, UNLISTED) / share, share) for form, share in shares.items())
     below = np.cumsum([share for _, share in limits])
     ceiling = 2 * limits[np.searchsorted(below, below[-1] / 2)][0]
-    own = [form for form in shares if parent_ids[form] <= 1]
+    own = [form for form in shares if sharers[form] <= 1]
     if (own_share := sum(shares[form] for form in own)) > 0.04:
         own_frequency = sum(frequency.get(form, 0) for form in own)
         ceiling = min(ceiling, (5 * own_frequency + UNLISTED) / own_share)
@@ -57,9 +57,9 @@ def weigh(lexemes: list[Lexeme], frequency: dict[str, float], closed: set[str]) 
     owner, form, share = (np.array(column) for column in zip(*links, strict=True))
     counts = np.array(list(frequency.values()))
     # A name does not take a form from the common word that is spelt like it, nor a Serbian lexeme from its twin.
-    spellings = {(form, each.lemma.lower()) for each in lexemes if not each.serbian for form in each.table}
-    parent_ids = Counter(form for form, _ in spellings)
-    ceiling = np.array([_ceiling(lexeme, frequency, closed, parent_ids) for lexeme in seen])
+    spellings = {(form, each.lemma.lower()) for each in lexemes if not each.regional for form in each.table}
+    sharers = Counter(form for form, _ in spellings)
+    ceiling = np.array([_ceiling(lexeme, frequency, closed, sharers) for lexeme in seen])
     visible = np.array([sum(prior(s) for f, s in lexeme.table.items() if f not in closed) for lexeme in seen])
     weight = np.minimum(ceiling, 1)
     for _ in range(ROUNDS):

@@ -1,16 +1,10 @@
-"""Croatian declension and conjugation.
-
-A table maps each form to its slots. A slot is class, case, number and gender ("Ngsf"), with "-" for what is not
-marked; a preposition has the case that it governs ("Xg"). "*0.1" after a slot scales its prior.
-"""
+"""Croatian declension and conjugation."""
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cache
-from os.path import commonprefix
 
-Table = dict[str, str]
+from lexemes import Lexeme, Table, scaled, table_of
+
 # Chooses among the spellings that the grammar allows for one slot. The first that it is offered is the usual one.
 Pick = Callable[..., list[str]]
 
@@ -18,13 +12,6 @@ SOFT = tuple("jčćđšž")
 # Širi and gori decline as the other comparatives do.
 SOFT_ADJECTIVES = (*SOFT, "šir", "gor")
 VOWELS = tuple("aeiou")
-SHARES = (
-    {"n": 0.27, "g": 0.3, "d": 0.03, "a": 0.2, "v": 0.002, "l": 0.13, "i": 0.06},
-    {"s": 0.72, "p": 0.28},
-    {"m": 0.42, "f": 0.4, "n": 0.18},
-)
-ANY_ADJECTIVE = " ".join(f"A{case}--" for case in "ngdali")
-ANY_NOUN = " ".join(f"N{case}--" for case in "ngdali")
 _HARD_ADJECTIVE = {
     "i": "Ansm*.6 Aasm*.6 Anpm Avsm Avpm",
     "a": "Ansf Anpn Aapn Avsf Avpn",
@@ -53,67 +40,8 @@ _SOFT_ADJECTIVE = {
 }
 
 
-@dataclass(eq=False, slots=True)
-class Lexeme:
-    lemma: str
-    table: Table
-    kind: str | None = None
-    degree: str | None = None
-    serbian: bool = False
-    # Occurrences in a million words.
-    weight: float = 0.0
-    # A form that is generated, but never read as this lexeme.
-    unread: str | None = None
-
-    @property
-    def word_class(self) -> str:
-        return next(iter(self.table.values()))[0]
-
-    @property
-    def proper(self) -> bool:
-        return self.lemma[:1].isupper()
-
-
-@cache
-def priors(slots: str) -> dict[str, float]:
-    """The share of a lexeme's occurrences that each slot takes."""
-    shares: dict[str, float] = {}
-    for written in slots.split():
-        slot, _, scale = written.partition("*")
-        share = float(scale or 1)
-        for mark, table in zip(slot[1:], SHARES[: {"N": 2, "A": 3}.get(slot[0], 0)], strict=False):
-            share *= table.get(mark, 1)
-        shares[slot] = max(share, shares.get(slot, 0))
-    return shares
-
-
-@cache
-def prior(slots: str) -> float:
-    return sum(priors(slots).values())
-
-
-def shared_start(words: Iterable[str]) -> str:
-    return commonprefix(list(words))  # noqa: RUF071  # Letter by letter is what is wanted.
-
-
 def usual(*spellings: str) -> list[str]:
     return [spellings[0]]
-
-
-def table_of(cells: Iterable[tuple[str | list[str], str]]) -> Table:
-    """Of several spellings for the same slots, all but the first are rare."""
-    table: Table = {}
-    for forms, slots in cells:
-        for rank, form in enumerate([forms] if isinstance(forms, str) else forms):
-            scaled = _scaled(slots, 0.1) if rank else slots
-            table[form] = f"{table[form]} {scaled}" if form in table else scaled
-    return table
-
-
-@cache
-def _scaled(slots: str, factor: float) -> str:
-    parts = (slot.partition("*") for slot in slots.split())
-    return " ".join(f"{slot}*{float(scale or 1) * factor:.2g}" for slot, _, scale in parts)
 
 
 def _changed(stem: str, changes: dict[str, str]) -> str:
@@ -163,7 +91,7 @@ def masculine(lemma: str, stem: str, pick: Pick = usual, *, plural: bool = True)
                 (dative, "Ndpm Nlpm Nipm"),
                 (base + "e", "Napm"),
             ]
-            cells += [(forms, _scaled(slots, 0.05) if rank else slots) for forms, slots in plurals]
+            cells += [(forms, scaled(slots, 0.05) if rank else slots) for forms, slots in plurals]
     return table_of(cells)
 
 
@@ -232,7 +160,7 @@ def plural_only(lemma: str) -> Table:
         ((with_a(stem) if stem.endswith("c") else stem) + "a", "Ngp#"),
         (stem + ("ama" if gender == "f" else "ima"), "Ndp# Nlp# Nip#"),
     ]
-    return table_of((form, _scaled(slots.replace("#", gender), 3)) for form, slots in cells)
+    return table_of((form, scaled(slots.replace("#", gender), 3)) for form, slots in cells)
 
 
 def adjectival_noun(lemma: str) -> Table:
@@ -267,7 +195,7 @@ def possessive_of(noun: Lexeme) -> Lexeme:
     stem = next(form for form, slots in noun.table.items() if "Ngsm" in slots)[:-1]
     stem = _changed(stem, {"c": "č"})
     stem += "ev" if stem.endswith(SOFT) else "ov"
-    return Lexeme(stem, possessive(stem), "possessive", serbian=noun.serbian)
+    return Lexeme(stem, possessive(stem), "possessive", regional=noun.regional)
 
 
 def verb(infinitive: str, presents: Iterable[str], pasts: Iterable[str]) -> Table:

@@ -1,11 +1,10 @@
-"""What an unknown word's last letters say about it, and the lexemes that attested words show the sources to lack."""
+"""Learn what a word's last letters say about it, and induce the lexemes that the sources lack."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import grammar
-from grammar import Lexeme, prior
+from lexemes import Lexeme, features, prior, shared_start
 
 from kolokat.language.morphology.paradigms import LONGEST_SUFFIX, SHORTEST_STEM
 
@@ -34,17 +33,17 @@ Guesses = dict[str, list[tuple[str, Model, float]]]
 
 
 def _model(lexeme: Lexeme) -> Model:
-    cut = len(grammar.shared_start([lexeme.lemma, *lexeme.table]))
+    cut = len(shared_start([lexeme.lemma.lower(), *lexeme.table]))
     endings = tuple((form[cut:], slots) for form, slots in lexeme.table.items())
     return Model(lexeme.lemma[cut:], endings, lexeme.kind, lexeme.degree)
 
 
 def learn(lexemes: Iterable[Lexeme]) -> Guesses:
-    """Guesses for common words, by analogy with the given lexemes."""
+    """Guesses by analogy with the given lexemes."""
     models: dict[Model, list[str]] = defaultdict(list)
     for lexeme in lexemes:
         model = _model(lexeme)
-        if len(stem := lexeme.lemma.removesuffix(model.lemma)) >= SHORTEST_STEM:
+        if len(stem := lexeme.lemma.lower().removesuffix(model.lemma)) >= SHORTEST_STEM:
             models[model].append(stem)
     # Models that read an ending alike are one guess, for which the commonest of them speaks.
     odds: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
@@ -53,7 +52,13 @@ def learn(lexemes: Iterable[Lexeme]) -> Guesses:
     for model, stems in models.items():
         tails = Counter(stem[-size:] if size else "" for stem in stems for size in range(min(len(stem), 5)))
         for ending, slots in model.endings:
-            key = (ending, model.lemma, slots[0], slots[3:4] if slots[0] == "N" else "", model.degree or "")
+            key = (
+                ending,
+                model.lemma,
+                slots[0],
+                features(slots.split()[0].partition("*")[0])[2] if slots[0] == "N" else "",
+                model.degree or "",
+            )
             for tail, count in tails.items():
                 if 0 < len(suffix := tail + ending) <= LONGEST_SUFFIX:
                     odds[suffix][key] += count * prior(slots) ** 0.5
@@ -69,62 +74,6 @@ def learn(lexemes: Iterable[Lexeme]) -> Guesses:
                 for key, value in best
                 if value >= RUNNER_UP * best[0][1]
             ]
-    return guesses
-
-
-def _name_models() -> Iterator[tuple[str, Model, float]]:
-    """Ways to inflect a name, each with the last letters of the stems that it suits, and its odds."""
-
-    def name(lemma: str, table: grammar.Table) -> Model:
-        return Model(lemma, tuple(table.items()), "name")
-
-    def masculine(lemma: str, stem: str) -> Model:
-        return name(lemma, grammar.singular_name(lemma, stem))
-
-    for consonant in "bcčćdđfghjklmnpqrsštvwxzž":
-        yield consonant, masculine("", ""), 1
-        yield consonant, name("a", grammar.feminine("a", plural=False)), 0.7
-        yield consonant, masculine("o", ""), 0.1
-        yield consonant, masculine("e", ""), 0.1
-        yield consonant + "i", masculine("", "j"), 0.3
-    for vowel in "eiou":
-        yield vowel, masculine("", ""), 0.15
-        yield vowel, name("a", grammar.feminine("a", plural=False)), 0.15
-    for tail in ("ić", "er", "son", "ez", "ov", "ev"):
-        yield tail, masculine("", ""), 8
-    for tail in ("ij", "ic"):
-        yield tail, name("a", grammar.feminine("a", plural=False)), 5
-    for tail in "vnrl":
-        yield tail, masculine("ac", "c"), 2
-    yield "y", masculine("", "j"), 5
-    yield "y", masculine("", ""), 1
-    for tail in ("sk", "čk", "šk", "ćk"):
-        yield tail, Model("i", tuple(grammar.adjective("").items())), 20
-    for tail, odds in (("ov", 8), ("ev", 8), ("ćev", 60), ("in", 0.7)):
-        yield tail, Model("", tuple(grammar.possessive("").items()), "possessive"), odds
-
-
-def name_guesses(runner_up: float) -> Guesses:
-    rules = [
-        (tail + ending, ending, model, odds * prior(slots) ** 0.5)
-        for tail, model, odds in _name_models()
-        for ending, slots in model.endings
-    ]
-    guesses: Guesses = {}
-    for suffix in sorted({rule[0] for rule in rules if len(rule[0]) <= LONGEST_SUFFIX}):
-        fitting: dict[tuple[str, Model], float] = {}
-        for tail, ending, model, odds in rules:
-            if suffix.endswith(tail):
-                fitting[ending, model] = max(odds, fitting.get((ending, model), 0))
-        if suffix.endswith(("om", "em")):
-            # Far more such words are instrumentals than names of their own.
-            fitting = {key: odds if key[0] else odds / 8 for key, odds in fitting.items()}
-        best = max(fitting.values())
-        guesses[suffix] = [
-            (ending, model, round(odds / best, 2))
-            for (ending, model), odds in fitting.items()
-            if odds >= runner_up * best
-        ]
     return guesses
 
 

@@ -1,16 +1,28 @@
-"""Lexemes as the three tables that the package ships: stems, the endings of their paradigms, and guesses."""
+"""Write lexemes as the three tables that the package ships: stems, the endings of their paradigms, and guesses."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
-from grammar import Lexeme, Table, priors, shared_start
 from guessing import Guesses
+from lexemes import Lexeme, Table, features, priors, shared_start
 
+from kolokat.language.descriptions import DATA, description
 from kolokat.language.morphology.paradigms import LONGEST_ENDING
+from kolokat.language.readings import Features
 
 Paradigm = tuple[tuple[tuple[str, str], ...], str | None, str | None, str | None]
+
+
+class Lexicon(NamedTuple):
+    lexemes: list[Lexeme]
+    # For unknown words in small letters, and for those with a capital.
+    guesses: Guesses
+    capital_guesses: Guesses
+    # By the code of each language that shares the lexicon.
+    stop_words: dict[str, set[str]]
 
 
 def _stems(table: Table) -> Iterator[tuple[str, Table]]:
@@ -26,28 +38,32 @@ def _stems(table: Table) -> Iterator[tuple[str, Table]]:
         yield from _stems(group)
 
 
-def _endings(number: int, paradigm: Paradigm) -> Iterator[dict[str, object]]:
+def _endings(place: int, paradigm: Paradigm, cases: tuple[str, ...]) -> Iterator[dict[str, object]]:
     endings, kind, degree, unread = paradigm
     for ending, slots in endings:
-        shares = priors(slots)
+        shares = {slot: share for slot, share in priors(slots).items() if features(slot)[0] in (None, *cases)}
         for slot, share in shares.items():
-            mark, count, gender = (None if mark == "-" else mark for mark in slot[1:].ljust(3, "-"))
+            case, number, gender = features(slot)
             yield {
-                "paradigm": number,
+                "paradigm": place,
                 "ending": ending,
-                "tag": "X" if slot[0] == "X" else slot[0] + (mark or ""),
-                "number": count,
+                "tag": "X" if slot[0] == "X" else slot[0] + (case or ""),
+                "number": number,
                 "gender": gender,
                 "degree": degree,
                 "kind": kind,
-                "governs": mark if slot[0] == "X" else None,
+                "governs": case if slot[0] == "X" else None,
                 "prior": share,
                 # A vocative that looks like another case is generated, but not read.
-                "read": ending != unread and (mark != "v" or all(other[1] == "v" for other in shares)),
+                "read": ending != unread and (case != "v" or all(other[1:2] == "v" for other in shares)),
             }
 
 
-def write(folder: Path, lexemes: list[Lexeme], common: Guesses, names: Guesses) -> None:
+def write(code: str, lexicon: Lexicon) -> None:
+    lexemes, common, names, stop_words = lexicon
+    for variety, words in stop_words.items():
+        text = textwrap.fill(" ".join(sorted(words)), 117, break_on_hyphens=False)
+        (DATA / variety / "stop_words.txt").write_text(text + "\n", encoding="utf-8")
     paradigms: dict[Paradigm, int] = {}
 
     def number(stem: str, table: Table, lexeme: Lexeme) -> int:
@@ -56,7 +72,7 @@ def write(folder: Path, lexemes: list[Lexeme], common: Guesses, names: Guesses) 
         return paradigms.setdefault((endings, lexeme.kind, lexeme.degree, unread), len(paradigms))
 
     stems = [
-        (stem, each.lemma, number(stem, table, each), float(f"{each.weight:.2g}"), each.proper, each.serbian)
+        (stem, each.lemma, number(stem, table, each), float(f"{each.weight:.2g}"), each.proper, each.regional)
         for each in lexemes
         for stem, table in _stems(each.table)
     ]
@@ -66,9 +82,10 @@ def write(folder: Path, lexemes: list[Lexeme], common: Guesses, names: Guesses) 
         for suffix, rules in table.items()
         for ending, model, odds in rules
     ]
-    endings = [row for paradigm, place in paradigms.items() for row in _endings(place, paradigm)]
+    cases = Features.named(**description(code)["features"]).cases
+    endings = [row for paradigm, place in paradigms.items() for row in _endings(place, paradigm, cases)]
     frames = {
-        "stems": pl.DataFrame(stems, ["stem", "lemma", "paradigm", "weight", "proper", "serbian"], orient="row").sort(
+        "stems": pl.DataFrame(stems, ["stem", "lemma", "paradigm", "weight", "proper", "regional"], orient="row").sort(
             pl.all()
         ),
         "guesses": pl.DataFrame(
@@ -78,4 +95,4 @@ def write(folder: Path, lexemes: list[Lexeme], common: Guesses, names: Guesses) 
     }
     for name, frame in frames.items():
         narrow = frame.cast({pl.Int64: pl.UInt32, pl.Float64: pl.Float32})
-        narrow.write_parquet(folder / f"{name}.parquet", compression_level=15, statistics=False)
+        narrow.write_parquet(DATA / code / f"{name}.parquet", compression_level=15, statistics=False)

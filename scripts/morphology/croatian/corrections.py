@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-import grammar
-from grammar import Lexeme
+from croatian import grammar
+from lexemes import ANY_ADJECTIVE, Lexeme, Table, table_of
 
 # Nominative, genitive, dative and locative, accusative, vocative, instrumental. A slash parts alternatives.
 _IRREGULAR = """
@@ -61,19 +61,21 @@ _WOMEN = """Jelena Maja Sanja Nada Vesna Jasna Lana Alma Dijana Biljana Ljiljana
     Jagoda Ruža Ružica Zora Zorica Mira Vera Vjera Sara Nina Iva Ivana Marina Martina Milka Milena Slavica Snježana
     Branka Blanka Dubravka Gordana Zdenka Zrinka Sabina Romana Mirna Vedrana Nevena Jela Tena Tina Kata Klara Lina"""
 # Men's names that decline as Ivo, Ive, Ivi does.
-_PET_NAMES = "Ivo Ante Mate Mato Stipe Mile Pero Franjo Jozo Drago Đuro Šime Frane Frano Lovro Jure Tomo"
+_PET_NAMES = "Ivo Ante Mate Mato Stipe Mile Pero Franjo Jozo Drago Đuro Šime Frane Frano Lovro Jure Tomo Miro"
 _COUNTRIES = """Bugarska Češka Danska Engleska Finska Francuska Grčka Hrvatska Irska Mađarska Nemačka Nizozemska
     Norveška Njemačka Poljska Rumunjska Slovačka Srpska Škotska Španjolska Švedska Švicarska Turska"""
 # As lemma:stem, by declension.
 _MASCULINE = """udio:udjel rujan:rujn prosjek:prosjek Petar:petr Pavao:pavl Aleksandar:aleksandr
     bicikl:bicikl motocikl:motocikl ansambl:ansambl auto:aut razvrstaj:razvrstaj
-    Egipat:egipt Zadar:zadr udeo:udel"""
+    Egipat:egipt Zadar:zadr udeo:udel kod:kod"""
 _NEUTER = "kolo:kol kino:kin jaje:jaj rublje:rublj crvenilo:crvenil Skoplje:skoplj Međimurje:međimurj Tetovo:tetov"
 _IN_CONSONANT = "bol:bol glad:glad sol:sol"
 _FEMININE = "gora manira jetra planeta arhiva uskrata"
+# Names with a sound change that the table lacks: u Gradišci.
+_PLACES_IN_KA = "Gradiška Lika Rijeka Požega Baška"
 # Adjectives that never change: bruto plaća.
 _INDECLINABLE = """bruto neto online super mini maksi midi audio seksi ekstra fer eko foto kasko etno retro gala web
-    offline wellness"""
+    offline wellness tabu"""
 # As lemma/class. They are read only where a form has no other reading.
 RARE = (
     "imam/N mora/N rada/N postati/A stoj/N zova/N ček/N brig/N prirod/N slov/N mijenje/N svjetl/N konc/N Bogo/N Srb/N"
@@ -87,7 +89,7 @@ def _irregular() -> Iterator[Lexeme]:
     for line in _IRREGULAR.strip().splitlines():
         lemma, marks, *forms = line.split()
         slots = (" ".join(f"N{case}{marks}" for case in cases) for cases in ("n", "g", "dl", "a", "v", "i"))
-        yield Lexeme(lemma, grammar.table_of(zip((form.split("/") for form in forms), slots, strict=True)))
+        yield Lexeme(lemma, table_of(zip((form.split("/") for form in forms), slots, strict=True)))
 
 
 def _pairs(text: str) -> Iterator[list[str]]:
@@ -106,9 +108,11 @@ def _additions() -> Iterator[Lexeme]:
     for lemma in _PET_NAMES.split():
         table = _as_masculine(grammar.feminine(lemma.lower()[:-1] + "a", plural=False))
         cells = [(lemma.lower() if slots == "Nnsm" else form, slots) for form, slots in table.items()]
-        yield Lexeme(lemma, grammar.table_of(cells))
+        yield Lexeme(lemma, table_of(cells))
     for lemma in _WOMEN.split():
         yield Lexeme(lemma, grammar.feminine(lemma.lower(), plural=False))
+    for lemma in _PLACES_IN_KA.split():
+        yield Lexeme(lemma, grammar.feminine(lemma.lower(), lambda *forms: list(reversed(forms)), plural=False))
     for lemma in _COUNTRIES.split():
         yield Lexeme(lemma, grammar.adjectival_noun(lemma.lower()))
     for decline, text in ((grammar.masculine, _MASCULINE), (grammar.neuter, _NEUTER)):
@@ -119,7 +123,7 @@ def _additions() -> Iterator[Lexeme]:
     for lemma in _FEMININE.split():
         yield Lexeme(lemma, grammar.feminine(lemma))
     for lemma in _INDECLINABLE.split():
-        yield Lexeme(lemma, {lemma: grammar.ANY_ADJECTIVE})
+        yield Lexeme(lemma, {lemma: ANY_ADJECTIVE})
     for lemma in ("mali", "drugačiji", "drukčiji"):
         yield Lexeme(lemma, grammar.adjective(lemma[:-1]))
     yield from grammar.compared("mali", "manj")
@@ -128,7 +132,7 @@ def _additions() -> Iterator[Lexeme]:
     yield Lexeme("nemati", grammar.verb("nemati", ["nema"], []))
 
 
-def _as_masculine(table: grammar.Table) -> grammar.Table:
+def _as_masculine(table: Table) -> Table:
     """In the plural, masculine nouns in -a take adjectives of either gender."""
     return {form: slots.replace("sf", "sm").replace("pf", "p-") for form, slots in table.items()}
 
@@ -137,7 +141,7 @@ def corrected(lexemes: list[Lexeme]) -> list[Lexeme]:
     additions = list(_additions())
     for lexeme in additions:
         lexeme.kind = "name" if lexeme.proper else None
-        lexeme.serbian = lexeme.lemma in ("deo", "udeo")
+        lexeme.regional = lexeme.lemma in ("deo", "udeo")
     replaced = {each.lemma for each in additions if each.proper} | set(_WRONG.split())
     replaced |= {each.lemma for each in _irregular()} - {"studeni"} | {*_PLURAL_ONLY.split(), "mali", "moći"}
     masculine = set(_MASCULINE_IN_A.split())

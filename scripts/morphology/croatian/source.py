@@ -1,29 +1,25 @@
-"""Build the Croatian lexicon's data files. See docs/croatian.md for the packages that this needs.
-
-usage: python scripts/croatian/build.py
-"""
+"""Make the Croatian lexemes from the lemma tables of spacy-lookups-data and the words of wordfreq and a spaCy model."""
 
 import gzip
 import json
 import re
-import textwrap
 from dataclasses import dataclass, replace
 from importlib.resources import files
 
-import closed
-import corrections
 import guessing
 import hr_core_news_md
 import packing
 import polars as pl
 import wordfreq
-from animacy import settle_animacy
-from fitting import Fitter, adverb_of, ekavian
-from grammar import Lexeme, compared, possessive, possessive_of, prior
+from croatian import closed, corrections
+from croatian.animacy import settle_animacy
+from croatian.fitting import Fitter, adverb_of, ekavian
+from croatian.grammar import compared, possessive, possessive_of
+from croatian.names import name_guesses
+from lexemes import Lexeme, forms_of
 from weights import UNLISTED, UNSEEN, expected, weigh
 
 from kolokat.language.cyrillic import latin
-from kolokat.language.descriptions import DATA
 from kolokat.language.morphology.paradigms import CLOSED_WEIGHT
 
 WORD = re.compile("[a-zčćđšž]{2,}")
@@ -58,7 +54,7 @@ def is_typical(lexeme: Lexeme) -> bool:
     """Whether unknown words are likely to resemble it."""
     if lexeme.word_class == "R":
         return lexeme.lemma.endswith("o") and lexeme.degree is None and lexeme.weight > UNSEEN
-    return not (lexeme.proper or lexeme.serbian) and (lexeme.degree is None or lexeme.weight > UNSEEN)
+    return not (lexeme.proper or lexeme.regional) and (lexeme.degree is None or lexeme.weight > UNSEEN)
 
 
 def lemma_table(code: str) -> dict[str, str]:
@@ -76,10 +72,6 @@ def identity(lexeme: Lexeme) -> tuple[str, str, str | None]:
 def fresh(candidates: list[Lexeme], lexemes: list[Lexeme]) -> list[Lexeme]:
     known = {identity(lexeme) for lexeme in lexemes}
     return [lexeme for lexeme in candidates if identity(lexeme) not in known]
-
-
-def forms_of(lexemes: list[Lexeme], least_prior: float = 0) -> set[str]:
-    return {form for lexeme in lexemes for form, slots in lexeme.table.items() if prior(slots) > least_prior}
 
 
 def from_tables(words: Words) -> list[Lexeme]:
@@ -105,16 +97,16 @@ def from_tables(words: Words) -> list[Lexeme]:
     ]
     lexemes += fresh(twins, lexemes)
     unexplained = frequency.keys() - forms_of(lexemes, 0.01)
-    serbian = [
+    regional = [
         twin
         for lexeme in lexemes
         if (twin := ekavian(lexeme)) and (re.search("[^ln]je", lexeme.lemma) or not unexplained.isdisjoint(twin.table))
     ]
-    serbian += fresh(corrections.corrected(list(Fitter(lemma_table("sr"), frequency).lexemes())), serbian)
+    regional += fresh(corrections.corrected(list(Fitter(lemma_table("sr"), frequency).lexemes())), regional)
     covered = forms_of(lexemes, 0.01)
-    for lexeme in filter(is_open, fresh(serbian, lexemes)):
+    for lexeme in filter(is_open, fresh(regional, lexemes)):
         # The Serbian table also fills holes in the Croatian one.
-        lexeme.serbian = lexeme.serbian or len(news.intersection(lexeme.table) - covered) < 2
+        lexeme.regional = lexeme.regional or len(news.intersection(lexeme.table) - covered) < 2
         lexemes.append(lexeme)
     return lexemes
 
@@ -125,7 +117,7 @@ def comparatives(lexemes: list[Lexeme], unexplained: set[str]) -> list[Lexeme]:
     found = [
         degree
         for lexeme in lexemes
-        if lexeme.word_class == "A" and lexeme.degree is None and not lexeme.serbian
+        if lexeme.word_class == "A" and lexeme.degree is None and not lexeme.regional
         for stem in [form[:-2] for form in lexeme.table if form.endswith("ih") and form[:-2] in stems]
         for degree in compared(stem if lexeme.kind == "participle" else lexeme.lemma, stem + "ij")
     ]
@@ -135,20 +127,20 @@ def comparatives(lexemes: list[Lexeme], unexplained: set[str]) -> list[Lexeme]:
 def induced(lexemes: list[Lexeme], guesses: guessing.Guesses, words: Words) -> list[Lexeme]:
     """Lexemes for the attested words that the others do not explain, or make far too rare."""
     attested, sure = set(words.frequency), words.listed
-    predicted = expected([lexeme for lexeme in lexemes if not lexeme.serbian], attested)
+    predicted = expected([lexeme for lexeme in lexemes if not lexeme.regional], attested)
     left = {w for w in attested if w not in predicted or (w in sure and words.frequency[w] > SURPRISE * predicted[w])}
     left -= forms_of(list(closed.lexemes()))
     common = comparatives(lexemes, left)
     common += guessing.induce(left & words.lower_case - forms_of(common), attested, sure, guesses, names=False)
     left -= forms_of(common)
-    names = list(guessing.induce(left & words.capitals, words.capitals, sure, guessing.name_guesses(0.01), names=True))
+    names = list(guessing.induce(left & words.capitals, words.capitals, sure, name_guesses(0.01), names=True))
     for name in names:
         name.lemma = name.lemma.capitalize() if name.kind else name.lemma
     # Ivanov is a surname and Ivan's.
     surnames = [name.lemma for name in names if name.kind == "name" and name.lemma.endswith(("ov", "ev", "in"))]
     names += [Lexeme(lemma, possessive(lemma.lower()), "possessive") for lemma in surnames]
     left -= words.capitals | forms_of(names) | forms_of(lexemes)
-    eastern = [replace(each, serbian=True) for each in guessing.induce(left, attested, sure, guesses, names=False)]
+    eastern = [replace(each, regional=True) for each in guessing.induce(left, attested, sure, guesses, names=False)]
     return fresh(common + names + eastern, lexemes)
 
 
@@ -185,16 +177,16 @@ def closed_classes(frequency: dict[str, float], open_classes: list[Lexeme]) -> l
     return lexemes
 
 
-def stop_words() -> dict[str, str]:
+def stop_words() -> dict[str, set[str]]:
     words = {form for lexeme in closed.lexemes() if lexeme.word_class in "XV" for form in lexeme.table}
     # The prepositions that are nouns or verbs at least as often stay out.
     words = {word for word in words if word.isalpha()} - (set(closed.ALSO_OPEN.split()) - {"oko"})
     foreign = {"hr": (closed.EASTERN, closed.EKAVIAN), "bs": (closed.CROATIAN, closed.EKAVIAN)}
     foreign["sr"] = (closed.CROATIAN, closed.IJEKAVIAN)
-    return {code: " ".join(sorted(words - set(" ".join(lists).split()))) for code, lists in foreign.items()}
+    return {code: words - set(" ".join(lists).split()) for code, lists in foreign.items()}
 
 
-def main() -> None:
+def lexicon() -> packing.Lexicon:
     vocabulary = hr_core_news_md.load(exclude=["tok2vec", "tagger", "morphologizer", "parser", "ner"]).vocab
     words = attested_words(set(vocabulary.strings))
     frequency, attested = words.frequency, words.frequency.keys()
@@ -215,10 +207,4 @@ def main() -> None:
     prune(lexemes)
     lexemes += closed_classes(frequency, lexemes)
     # The lexicon chooses among a name's guesses by the other words of a corpus.
-    packing.write(DATA / "hr", lexemes, guesses, guessing.name_guesses(0.05))
-    for code, words_of_code in stop_words().items():
-        (DATA / code / "stop_words.txt").write_text(textwrap.fill(words_of_code, 117) + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()
+    return packing.Lexicon(lexemes, guesses, name_guesses(0.05), stop_words())

@@ -6,9 +6,9 @@ A linear model over word vectors learns it from telling suffixes and from the se
 import re
 from collections.abc import Callable
 
-import grammar
 import numpy as np
-from grammar import Lexeme
+from croatian import grammar
+from lexemes import Lexeme
 from sklearn.linear_model import LogisticRegression
 
 _ANIMATE = """ministar predsjednik radnik zastupnik korisnik vlasnik svjedok sudac kupac borac lovac pisac glumac

@@ -5,8 +5,8 @@ In a list, `lemma:form,form` is a word with its forms.
 
 from collections.abc import Iterator
 
-import grammar
-from grammar import ANY_ADJECTIVE, ANY_NOUN, Lexeme
+from croatian import grammar
+from lexemes import ANY_ADJECTIVE, ANY_NOUN, Lexeme
 
 PREPOSITIONS = {
     "g": """bez blizu diljem do duž glede ispod ispred iz iza između iznad izvan kod kraj krajem nadomak nakon nasred
@@ -25,14 +25,14 @@ FIXED = {
         zašto dakle stoga dočim nek neka negoli gde šta""",
     "part": """ne li zar čak tek baš evo eto eno pak god bar barem ma valjda možda još samo također takođe ipak međutim
         naime tako bilo gle kanda jošte ah oh ej hej eh al il""",
-    "pron": """ja:ja,mene,me,meni,mi,mnom,mnome ti:ti,tebe,te,tebi,tobom mi:mi,nas,nama,nam vi:vi,vas,vama,vam
+    "pron": """ja:ja,mene,me,meni,mnom,mnome ti:ti,tebe,te,tebi,tobom mi:mi,nas,nama,nam vi:vi,vas,vama,vam
         on:on,ona,ono,njega,ga,njemu,mu,njem,njim,njime,nj,nje,njoj,joj,nju,ju,njom,njome oni:oni,one,njih,ih,njima,im
         sebe:sebe,se,sebi,si,sobom tko:tko,koga,kome,komu,kim,kime ko što:što,čega,čemu,čem,čim,čime
         netko:netko,nekoga,nekome,nekomu nitko:nitko,nikoga,nikog,nikome,nikom,nikomu,nikim
         svatko:svatko,svakoga,svakome itko:itko,ikoga,ikome,ikim nešto:nešto,nečega,nečeg,nečemu,nečem,nečim
         ništa:ništa,ničega,ničeg,ničemu,ničem,ničim,ničime išta:išta,ičega,ičemu,ičim svašta štogod tkogod štono nješto
         štošta niko iko""",
-    "det": """sav:sav,sva,sve,svi,svu,svo,svega,sveg,svemu,svem,svim,svime,svima,svih,sviju,svoj,svom sve
+    "det": """sav:sav,sva,sve,svi,svu,svo,svega,sveg,svemu,svem,svim,svime,svima,svih,sviju sve
         taj:time ovaj:ovime onaj:onime koji:kojime,kog,kom moj:mog,moga,mom,mome,momu tvoj:tvog,tvoga,tvom,tvome,tvomu
         sam:sama,sami,same,samu,samog,samoga,samom,samome,samomu,samoj,samim,samima,samih
         svoj:svog,svoga,svom,svome,svomu nekoliko pola""",
@@ -68,7 +68,7 @@ ADVERBS = """kako tako kad kada gdje zašto kamo kuda samo još već također ta
 ALSO_OPEN = """oko put puta kraj krajem početkom putem radi sredinom niz tim tima njega obama više najviše malo manje
     najmanje dobro bolje najbolje jako puno osobito"""
 # These are also the lemmas of nouns, whose other forms stay.
-NOUNS_TOO = "put oko kraj niz pod pol bar sad dok dobro sto"
+NOUNS_TOO = "put oko kraj niz pod pol bar sad dok dobro sto kod"
 # What tells the standards apart.
 CROATIAN = "tko netko nitko svatko itko tijekom unatoč glede diljem"
 IJEKAVIAN = "gdje prije poslije umjesto uslijed dvije obje dviju obiju dvjema objema također"

@@ -1,0 +1,65 @@
+"""Ways to inflect an unknown Croatian name."""
+
+from collections.abc import Iterator
+
+from croatian import grammar
+from guessing import Guesses, Model
+from lexemes import Table, prior
+
+from kolokat.language.morphology.paradigms import LONGEST_SUFFIX
+
+
+def _name_models() -> Iterator[tuple[str, Model, float]]:
+    """Ways to inflect a name, each with the last letters of the stems that it suits, and its odds."""
+
+    def name(lemma: str, table: Table) -> Model:
+        return Model(lemma, tuple(table.items()), "name")
+
+    def masculine(lemma: str, stem: str) -> Model:
+        return name(lemma, grammar.singular_name(lemma, stem))
+
+    for consonant in "bcčćdđfghjklmnpqrsštvwxzž":
+        yield consonant, masculine("", ""), 1
+        yield consonant, name("a", grammar.feminine("a", plural=False)), 0.7
+        yield consonant, masculine("o", ""), 0.1
+        yield consonant, masculine("e", ""), 0.1
+        yield consonant + "i", masculine("", "j"), 0.3
+    for vowel in "eiou":
+        yield vowel, masculine("", ""), 0.15
+        yield vowel, name("a", grammar.feminine("a", plural=False)), 0.15
+    for tail in ("ić", "er", "son", "ez", "ov", "ev"):
+        yield tail, masculine("", ""), 8
+    for tail in ("ij", "ic"):
+        yield tail, name("a", grammar.feminine("a", plural=False)), 5
+    for tail in "vnrl":
+        yield tail, masculine("ac", "c"), 2
+    yield "y", masculine("", "j"), 5
+    yield "y", masculine("", ""), 1
+    for tail in ("sk", "čk", "šk", "ćk"):
+        yield tail, Model("i", tuple(grammar.adjective("").items())), 20
+    for tail, odds in (("ov", 8), ("ev", 8), ("ćev", 60), ("in", 0.7)):
+        yield tail, Model("", tuple(grammar.possessive("").items()), "possessive"), odds
+
+
+def name_guesses(runner_up: float) -> Guesses:
+    rules = [
+        (tail + ending, ending, model, odds * prior(slots) ** 0.5)
+        for tail, model, odds in _name_models()
+        for ending, slots in model.endings
+    ]
+    guesses: Guesses = {}
+    for suffix in sorted({rule[0] for rule in rules if len(rule[0]) <= LONGEST_SUFFIX}):
+        fitting: dict[tuple[str, Model], float] = {}
+        for tail, ending, model, odds in rules:
+            if suffix.endswith(tail):
+                fitting[ending, model] = max(odds, fitting.get((ending, model), 0))
+        if suffix.endswith(("om", "em")):
+            # Far more such words are instrumentals than names of their own.
+            fitting = {key: odds if key[0] else odds / 8 for key, odds in fitting.items()}
+        best = max(fitting.values())
+        guesses[suffix] = [
+            (ending, model, round(odds / best, 2))
+            for (ending, model), odds in fitting.items()
+            if odds >= runner_up * best
+        ]
+    return guesses
