@@ -102,6 +102,7 @@ def test_no_request_names_a_path(server, client, tmp_path):
     assert client.send("PUT", "/api/import", b"", name=tmp_path / "own.txt", token="a").status == 400
     client.settings(lexicon=str(tmp_path / "own.txt"))
     assert client.call("GET", "/api/settings")["files"] == {}
+    client.call("DELETE", "/api/drops")  # refused names are listed as they were sent
     for path in ("/api/project", "/api/documents"):
         assert str(tmp_path).encode() not in client.send("GET", path).content
     assert [path.name for path in tmp_path.rglob("*.txt") if path.name != "own.txt"] == ["energy.txt"]
