@@ -1,4 +1,4 @@
-"""How fast the workbench answers, over HTTP on loopback: python benchmarks/workbench.py INPUT [--rounds 200]"""
+"""How fast the workbench answers, over HTTP on loopback: python benchmarks/workbench.py INPUT [--help]"""
 
 import argparse
 import random
@@ -29,22 +29,25 @@ def timed(name, call, /, *arguments, **options):
     return result
 
 
-def review(client, rounds):
+def review(client, rounds, when=""):
     """Down the list from its top, where the rows are the most frequent and so the slowest."""
     chance, held, waiting = random.Random(0), [], []
     for done in range(rounds):
         if not waiting:
-            waiting = timed("page", client.rows, status="open", held=held, size=40 if done == 0 else 6)
+            waiting = timed(f"page{when}", client.rows, status="open", held=held, size=40 if done == 0 else 6)
             held += [row["id"] for row in waiting]
         if not waiting:
             return
         row = waiting.pop(0)
         for kind in ("concordance", "relatives", *(("examples", "collocates") if done % 10 == 0 else ())):
-            timed(kind, client.call, "GET", f"/api/rows/{row['id']}/{kind}", review=client.review)
-        timed("decision", client.edit, row, label=chance.choice(["term", "none"]))
+            timed(kind + when, client.call, "GET", f"/api/rows/{row['id']}/{kind}", review=client.review)
+        timed(f"decision{when}", client.edit, row, label=chance.choice(["term", "none"]))
         if done % 10 == 9:
-            timed("re-rank", client.rows, status="open", fresh=True)
-            timed("search", client.rows, search=row["term"][:5])
+            timed(f"re-rank{when}", client.rows, status="open", fresh=True)
+            timed(f"search{when}", client.rows, search=row["term"][:5])
+            timed(
+                f"add a term{when}", client.call, "POST", "/api/terms", {"token": f"{when}{done}", "term": row["term"]}
+            )
         time.sleep(PAUSE)
 
 
@@ -80,6 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", type=Path)
     parser.add_argument("--rounds", type=int, default=200)
+    parser.add_argument("--terms", type=int, default=100_000, help="the size of the imported list")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for start in ("first start", "later start"):
@@ -91,7 +95,8 @@ def main():
                     print(f"{state['words']:,} words, {state['counts']['open']:,} rows")
                     review(client, arguments.rounds)
                     annotate(client, 50)
-                    bring_in(client, 100_000)
+                    bring_in(client, arguments.terms)
+                    review(client, arguments.rounds, ", then")
             finally:
                 served.kill()
     print(f"{'seconds':<20}{'calls':>6}{'median':>9}{'95%':>9}{'most':>9}")

@@ -49,8 +49,10 @@ STATED = {
     "Annotators": {"evaluation.agreement.MAX_ANNOTATORS": 1},
     "Groups of annotators": {"evaluation.annotators.MAX_GROUPS": 1},
     "A dropped document": {"web.guard.MAX_UPLOAD": 10**6},
-    "An imported list": {"termbase.exchange.MAX_TERMS": 1, "web.guard.MAX_REQUEST": 10**6},
-    "A definition": {"termbase.database.MAX_TEXT": 1},
+    "An imported list": {"termbase.glossaries.MAX_TERMS": 1, "web.guard.MAX_REQUEST": 10**6},
+    "A definition": {"termbase.editing.MAX_TEXT": 1},
+    "Terms in one imported": {"termbase.importing.MAX_CONCEPT_TERMS": 1},
+    "A glossary without": {"termbase.headings.MAX_UNHEADED": 1},
     "A sample": {"web.routes.studying.MAX_SAMPLE": 1},
     "Rows in one decision": {"web.routes.reviewing.MAX_ROWS": 1},
 }

@@ -25,6 +25,7 @@ def test_entries_load_again(tmp_path, version):
     assert "<p>pattern: &lt;{A}&gt;</p>" in (tmp_path / "t.tbx").read_text()
     first, second = read_table(tmp_path / "t.tbx", columns=["term"]).drop(ROW).to_dicts()
     assert first == {
+        "concept": "c1",
         "term": "ugovor o radu",
         "lang": "hr",
         "definition": "pravni posao",
@@ -34,7 +35,12 @@ def test_entries_load_again(tmp_path, version):
         "label": "term",
         "variants": "ugovora o radu|ugovor o radu",
     }
-    assert second == dict.fromkeys(first) | {"term": "R&D <b> lab", "lang": "hr"}
+    assert second == dict.fromkeys(first) | {"concept": "c2", "term": "R&D <b> lab", "lang": "hr"}
+
+
+def test_columns_that_tbx_lacks_become_notes(tmp_path):
+    write_table(pl.DataFrame({"term": ["a b"], "client": ["ACME"], "pmi": [1.5]}), tmp_path / "t.tbx")
+    assert read_table(tmp_path / "t.tbx")["note"].to_list() == ["client: ACME\npmi: 1.5"]
 
 
 @pytest.mark.parametrize(

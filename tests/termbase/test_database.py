@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kolokat.errors import InputError, UsageError
-from kolokat.termbase.database import ConflictError, Edit, Termbase
-from kolokat.termbase.keys import row_keys, row_verdicts
+from kolokat.termbase.database import ConflictError, Termbase
+from kolokat.termbase.draft import change
+from kolokat.termbase.editing import Edit, edit_row, edit_rows
+from kolokat.termbase.matching import row_variants, row_verdicts
 from kolokat.termbase.storage import FILE_NAME, SCHEMA_VERSION
 
 
@@ -27,13 +29,15 @@ def labels(termbase):
 
 
 def verdicts(termbase, *rows):
-    keys = row_keys(pl.DataFrame({"term": [row[0] for row in rows], "variants": list(rows)}), "none")
+    keys = row_variants(
+        pl.DataFrame({"term": [row[0] for row in rows], "variants": list(rows)}).with_row_index("row"), "none"
+    )
     return row_verdicts(keys.join(termbase.variants(), on="folded")).rows()
 
 
 def test_decisions_hold_folded_variants(termbase):
-    termbase.edit([edit("Driver’s  Seat", "DRIVER'S SEATS", label="term"), edit("last week", label="frequent")])
-    termbase.edit([edit("noted only", note="later")])
+    edit_rows(termbase, [edit("Driver’s  Seat", "DRIVER'S SEATS", label="term"), edit("last week", label="frequent")])
+    edit_rows(termbase, [edit("noted only", note="later")])
     assert termbase.decisions()["term", "variants", "accepted"].rows() == [
         ("Driver’s  Seat", ["driver's seat", "driver's seats"], True),
         ("last week", ["last week"], False),
@@ -41,28 +45,34 @@ def test_decisions_hold_folded_variants(termbase):
 
 
 def test_rows_that_split_or_merge_keep_their_decisions(termbase):
-    termbase.edit([edit("a b", "a bs", label="term"), edit("c d", label="name"), edit("c ds", label="none")])
+    edit_rows(termbase, [edit("a b", "a bs", label="term"), edit("c d", label="name"), edit("c ds", label="none")])
     assert verdicts(termbase, ["a bs"], ["x y"], ["A b"], ["c ds"]) == [(0, True), (2, True), (3, False)]
     assert verdicts(termbase, ["c d", "c ds"], ["a bz", "a b"]) == [(1, True)]
 
 
 def test_deciding_one_part_of_a_split_row_leaves_the_other(termbase):
-    termbase.edit([edit("a b", "a bs", "a bz", label="term", definition="both")])
-    termbase.edit([edit("a b", label="none")], listed=lambda keys: {"a bs"} & set(keys))
+    edit_rows(termbase, [edit("a b", "a bs", "a bz", label="term", definition="both")])
+    edit_rows(termbase, [edit("a b", label="none")], listed=lambda keys: {"a bs"} & set(keys))
     assert [(e.term, list(e.variants), e.label, e.definition) for e in termbase.entries()] == [
-        ("a bs", ["a bs"], "term", "both"),
         ("a b", ["a b", "a bz"], "none", "both"),
+        ("a bs", ["a bs"], "term", "both"),
     ]
 
 
 def test_deciding_a_merged_row_keeps_all_texts(termbase):
-    termbase.edit([edit("a b", label="term", note="one"), edit("a bs", label="none", note="two")])
-    termbase.edit([edit("a b", "a bs", label="name")])
-    assert [(entry.label, entry.note) for entry in termbase.entries()] == [("name", "one\ntwo")]
+    edit_rows(termbase, [edit("a b", label="term", note="one"), edit("a bs", label="none", note="two")])
+    edit_rows(termbase, [edit("a b", "a bs", label="name")])
+    assert [(e.label, sorted(e.note.split())) for e in termbase.entries()] == [("name", ["one", "two"])]
+
+
+def test_a_note_on_a_row_that_was_decided_both_ways_decides_nothing(termbase):
+    edit_rows(termbase, [edit("a b", label="term"), edit("a bs", label="none")])
+    edit_rows(termbase, [edit("a b", "a bs", note="ask")])
+    assert labels(termbase) == {"a b": "term", "a bs": "none"}
 
 
 def test_another_language_folds_the_variants_anew(termbase):
-    termbase.edit([edit("Људска права", label="term")])
+    edit_rows(termbase, [edit("Људска права", label="term")])
     termbase.set_lang("sr")
     assert labels(termbase) == {"ljudska prava": "term"}
     termbase.set_lang("ru")
@@ -70,39 +80,34 @@ def test_another_language_folds_the_variants_anew(termbase):
 
 
 def test_a_change_that_is_sent_again_is_made_once(termbase):
-    termbase.edit([edit("a b", label="term")], token="first")
-    termbase.edit([edit("a b", label="none")], token="second")
-    termbase.edit([edit("a b", label="term")], token="first")
+    edit_rows(termbase, [edit("a b", label="term")], token="first")
+    edit_rows(termbase, [edit("a b", label="none")], token="second")
+    edit_rows(termbase, [edit("a b", label="term")], token="first")
     assert labels(termbase) == {"a b": "none"}
 
 
 def test_two_writers_lose_nothing(termbase):
     with closing(Termbase(termbase.path)) as other:
-        termbase.edit([edit("a b", definition="mine")], token="mine")
-        other.edit([edit("a b", label="term")])
-        with pytest.raises(ConflictError, match="definition was changed"):
-            other.edit([edit("c d", label="term"), edit("a b", definition="theirs", seen={"definition": ""})])
+        edit_rows(termbase, [edit("a b", definition="mine")], token="mine")
+        edit_rows(other, [edit("a b", label="term")])
+        with pytest.raises(ConflictError, match="was changed elsewhere"):
+            edit_rows(other, [edit("c d", label="term"), edit("a b", definition="theirs", seen={"definition": ""})])
     with pytest.raises(ConflictError, match="cannot be undone"):
         termbase.undo("mine")
     assert [(entry.label, entry.definition) for entry in termbase.entries()] == [("term", "mine")]
 
 
-def test_others_save_while_an_import_is_worked_out(termbase):
-    termbase.edit([edit("a b", "a bs", note="old")])
-    waiting = [edit("c d", label="none", note="mine")]
+def test_others_save_while_a_change_is_worked_out(termbase):
+    waiting = [edit("c d", label="none")]
 
-    def meanwhile(variants):
+    def plan(draft):
+        edit_row(draft, edit("c d", note="listed"), set)
         if waiting:
             with closing(Termbase(termbase.path)) as other:
-                other.edit([waiting.pop()])
-        return ()
+                edit_rows(other, [waiting.pop()])
 
-    imported = [Edit(term, [term], {"label": "yes", "note": "listed"}, adds=True) for term in ("a b", "c d")]
-    termbase.edit(imported, listed=meanwhile)
-    assert [(entry.label, entry.note) for entry in termbase.entries()] == [
-        ("yes", "old\nlisted"),
-        ("none", "mine\nlisted"),
-    ]
+    change(termbase, plan)
+    assert [(entry.label, entry.note) for entry in termbase.entries()] == [("none", "listed")]
 
 
 ROWS = st.lists(st.sampled_from("abcde"), min_size=1, max_size=3, unique=True)
@@ -113,10 +118,10 @@ def test_each_variant_has_its_last_label_and_undo_goes_all_the_way_back(tmp_path
     with closing(Termbase(tmp_path_factory.mktemp("project"), create=True)) as termbase:
         termbase.query("PRAGMA synchronous = OFF")
         states, expected = [], {}
-        for token, change in enumerate(changes):
+        for token, rows in enumerate(changes):
             states.append(termbase.entries())
-            termbase.edit([edit(*row, label=label) for row, label in change], token=str(token), listed=set)
-            expected |= {variant: label for row, label in change for variant in row}
+            edit_rows(termbase, [edit(*row, label=label) for row, label in rows], token=str(token), listed=set)
+            expected |= {variant: label for row, label in rows for variant in row}
             assert labels(termbase) == expected
             assert sum(len(entry.variants) for entry in termbase.entries()) == len(expected)
         for token, state in reversed(list(enumerate(states))):

@@ -5,15 +5,16 @@ import pytest
 from kolokat.api.termbase import export_terms, import_terms
 from kolokat.cli.main import run
 from kolokat.errors import InputError, UsageError
-from kolokat.termbase.database import Edit, Termbase
-from kolokat.termbase.exchange import Imported
+from kolokat.termbase.database import Termbase
+from kolokat.termbase.editing import Edit, edit_rows
+from kolokat.termbase.importing import Imported
 
 
 def project(folder, *edits):
     folder.mkdir()
     with closing(Termbase(folder, create=True)) as termbase:
         termbase.set_lang("en")
-        termbase.edit(edits)
+        edit_rows(termbase, edits)
     return folder
 
 
@@ -118,6 +119,8 @@ def test_an_export_of_absent_terms_imports(tmp_path):
     assert import_terms(project(tmp_path / "new"), tmp_path / "terms.tbx").new == 1
 
 
-def test_an_import_names_the_columns_that_it_does_not_take(reviewed):
-    glossary = b"Naziv;Engleski;Izvor;freq\nupravni spor;administrative dispute;;3\n"
-    assert import_terms(reviewed, ("a.csv", glossary)) == Imported(1, 0, 0, ("Engleski",))
+def test_unknown_columns_are_named_and_kept(reviewed, tmp_path):
+    glossary = b"Term;Client;Izvor;freq\npeat bog;ACME;;3\n"
+    assert import_terms(reviewed, ("a.csv", glossary)) == Imported(1, 0, 0, ("Client",))
+    assert export_terms(reviewed, tmp_path / "a.tbx")["term", "Client"].row(1) == ("peat bog", "ACME")
+    assert "<note>Client: ACME</note>" in (tmp_path / "a.tbx").read_text(encoding="utf-8")

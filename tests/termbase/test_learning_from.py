@@ -8,7 +8,8 @@ import kolokat
 from kolokat.api.termbase import export_terms
 from kolokat.cli.main import run
 from kolokat.errors import InputError
-from kolokat.termbase.database import Edit, Termbase
+from kolokat.termbase.database import Termbase
+from kolokat.termbase.editing import Edit, edit_rows
 
 PHRASES = [" ".join(each) for each in product(["red", "old", "big", "new", "cheap"], ["engine", "garden", "letter"])]
 TEXT = " ".join(f"We saw the {phrase}. A {phrase} is here." for phrase in PHRASES)
@@ -40,7 +41,7 @@ def test_decided_rows_are_left_out_and_their_like_come_first(corpus, expected):
 
 def test_a_project_gives_what_its_labels_give(corpus, expected, tmp_path):
     with closing(Termbase(tmp_path, create=True)) as termbase:
-        termbase.edit([Edit(term, [term], {"label": label}) for term, label in LABELS.items()])
+        edit_rows(termbase, [Edit(term, [term], {"label": label}) for term, label in LABELS.items()])
     assert corpus.extract(learn_from=tmp_path).equals(expected)
     assert corpus.extract(learn_from=termbase.path).equals(expected)
     export_terms(tmp_path, tmp_path / "all.xlsx", which="all")

@@ -85,9 +85,10 @@ def test_from_upload_to_export(server, visit, samples):
 
     page.get_by_role("link", name="Termbase").click()
     page.set_input_files("input[name=list]", {"name": "old.txt", "mimeType": "text/plain", "buffer": b"peat bog\n"})
-    expect(page.get_by_text("New terms: 1.")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
     expected = {f"{first} (edited)": "term", third: "name", "tidal lagoon": "yes", "peat bog": "yes"}
-    for name in ("Excel", "CSV", "For translation tools", "TBX 2"):
+    for name in ("Excel A row", "CSV A row", "For translation tools", "TBX 3"):
         table = read_table(download(page, name))
         assert dict(table.select("term", table["label"].fill_null("yes")).rows()) == expected
         assert table.drop_nulls("definition")["definition", "example"].rows() == [("=a definition", example)]
@@ -177,7 +178,7 @@ def test_two_tabs(server, client, visit):
     expect(two.get_by_text("Your text: second")).to_be_visible()
     assert client.rows(status="accepted")[0]["note"] == "first"
     two.get_by_role("button", name="Use my text").click()
-    press(one, "Escape")
+    press(one, "Enter")
     expect(one.get_by_role("textbox", name="Note")).to_have_value("second")
 
 
@@ -265,25 +266,6 @@ def test_a_browser_remembers_the_link_and_keeps_no_cookie(server, client, visit)
     expect(other.get_by_text("not let in")).to_be_visible()
     other.goto(bare)
     expect(other.locator(".row.current")).to_be_visible()
-
-
-def test_an_import_is_undone_and_an_entry_opened(server, client, visit):
-    client.edit(client.row("wind turbine"), label="term")
-    page = reviewing(visit, server.link)
-    page.get_by_role("link", name="Termbase").click()
-    glossary = b"term,<b>source\npeat bog,a book\n"
-    page.set_input_files("input[name=list]", {"name": "old.csv", "mimeType": "text/csv", "buffer": glossary})
-    expect(page.locator(".entry")).to_have_text(["peat bog", "wind turbine"])
-    expect(page.get_by_text("These columns were not taken: <b>source.")).to_be_visible()
-    page.get_by_role("button", name="Undo the import").click()
-    expect(page.locator(".entry")).to_have_count(1)
-    expect(page.get_by_text("The import is undone")).to_be_visible()
-    client.ready()
-    assert not client.rows(search="peat")
-    page.reload()
-    page.locator(".entry").click()
-    expect(page.get_by_label("Search", exact=True)).to_have_value("wind turbine")
-    expect(page.get_by_label("Citation form")).to_have_value("wind turbine")
 
 
 def test_the_browser_is_opened_without_the_secret_in_its_arguments(server, visit, monkeypatch):

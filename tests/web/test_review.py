@@ -61,7 +61,7 @@ def test_missed_terms_get_a_row(client):
         [row] = client.call("POST", "/api/terms", {"token": str(token), "term": typed})["rows"]
         assert (row["freq"], row["label"]) == (freq, "yes")
         assert len(client.call("GET", f"/api/rows/{row['id']}/concordance", review=client.review)["lines"]) == freq
-    assert client.labels().keys() == {"heat pumps", "tidal power", "red wine", ("a, b " * 9).strip()}
+    assert client.labels().keys() == {"heat pump", "tidal power", "red wine", ("a, b " * 9).strip()}
     client.upload("more.txt", "Tidal power. Tidal power.")
     assert (client.row("tidal power")["freq"], client.row("tidal power")["label"]) == (2, "yes")
 
@@ -157,8 +157,11 @@ def test_no_folder_is_taken_over(server, tmp_path, monkeypatch, capsys):
 def test_imported_terms_get_their_frequencies_at_once(client):
     client.call("PUT", "/api/import", b"solar panel\npeat bog\n", name="old.txt", token="a")
     client.ready()
-    rows = client.call("GET", "/api/termbase")["rows"]
-    assert {row["term"]: row["freq"] for row in rows} == {"peat bog": 0, "solar panel": 3}
+    concepts = client.call("GET", "/api/termbase")["concepts"]
+    assert {each["terms"][0]["text"]: each["terms"][0]["freq"] for each in concepts} == {
+        "peat bog": 0,
+        "solar panel": 3,
+    }
 
 
 def test_a_save_does_not_wait_while_imported_terms_are_looked_up(server, client, monkeypatch):
@@ -171,3 +174,49 @@ def test_a_save_does_not_wait_while_imported_terms_are_looked_up(server, client,
     go_on.set()
     listing.sync()
     assert [client.ready()["counts"][status] for status in ("accepted", "rejected")] == [100, 1]
+
+
+def add(client, term):
+    return client.call("POST", "/api/terms", {"token": term, "term": term})["rows"][0]
+
+
+def exported(server, *columns):
+    return export_terms(server.workbench.project.folder).select("term", *columns).rows()
+
+
+def test_review_adding_and_import_agree_on_the_same_term(server, client):
+    client.edit(client.row("power grid"), label="none")
+    client.edit(client.rows(search="solar")[0], label="term", term="PV module")
+    add(client, "tidal lagoon")
+    lines = b"power grids\npv modules\nSolar Panel\ntidal lagoons\n"
+    assert import_terms(server.workbench.project.folder, ("list.txt", lines)).new == 0
+    assert [add(client, term)["term"] for term in ("pv module", "Tidal Lagoons")] == ["PV module", "tidal lagoon"]
+    assert exported(server, "label") == [("PV module", "term"), ("tidal lagoon", "yes")]
+
+
+def test_a_corrected_added_term_is_looked_up_again(server, client):
+    client.edit(add(client, "heat pmup"), note="mine")
+    client.edit(client.row("heat pmup"), term="heat pump")
+    assert exported(server, "freq", "variants", "note") == [("heat pump", 1, ["heat pump"], "mine")]
+    client.edit(add(client, "red vine"), term="red wine")
+    assert exported(server, "freq") == [("heat pump", 1), ("red wine", 2)]
+    assert client.labels().keys() == {"heat pump", "red wine"}
+
+
+def test_rows_are_joined_translated_and_parted(server, client):
+    def send(action, **body):
+        client.call("POST", f"/api/concepts/{action}", {"token": f"{action} {len(body)}", **body})
+
+    client.edit(client.row("wind turbine"), label="term", definition="a machine")
+    send("join", rows=[client.row("wind turbine")], term="WT", acronym=True)
+    send("translate", row=client.row("wt"), text="Windturbine", lang="de")
+    assert exported(server, "lang", "label", "term_type", "definition") == [
+        ("wind turbine", "en", "term", "fullForm", "a machine"),
+        ("WT", "en", "yes", "acronym", "a machine"),
+        ("Windturbine", "de", "yes", None, None),
+    ]
+    send("part", concept=client.row("wt")["concepts"][0]["id"], text="WT", lang=None)
+    assert [len(client.row(term)["concepts"][0]["terms"]) for term in ("wind turbine", "wt")] == [2, 1]
+    for token in ("part 3", "translate 3", "join 3"):
+        client.call("POST", "/api/undo", {"token": token})
+    assert (exported(server), client.rows(search="wt")) == ([("wind turbine",)], [])

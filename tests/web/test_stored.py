@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from workbench_client import Client
 
 import kolokat
@@ -19,14 +20,42 @@ LABELS = {
 }
 
 
-def test_a_termbase_of_schema_1_opens_whole(serve, samples, tmp_path):
-    shutil.copytree(samples / "hr", tmp_path / "hr")
+@pytest.fixture
+def project(tmp_path):
     (project := tmp_path / "hr-project").mkdir()
     with closing(sqlite3.connect(project / "termbase.sqlite")) as db:
         db.executescript(Path(__file__).with_name("termbase-1.sql").read_text(encoding="utf-8"))
+    return project
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as db:
+        return list(db.iterdump()), db.execute("PRAGMA user_version").fetchone()
+
+
+def test_a_conversion_that_fails_changes_nothing(project, monkeypatch):
+    stored = dump(project / "termbase.sqlite")
+    monkeypatch.setattr("kolokat.termbase.migration.refold", lambda db, lang: db.execute("the disk is full"))
+    with pytest.raises(kolokat.InputError):
+        kolokat.Termbase(project)
+    assert dump(project / "termbase.sqlite") == stored
+
+
+def test_a_termbase_that_cannot_be_written_is_read_as_it_is(project, monkeypatch):
+    stored = dump(project / "termbase.sqlite")
+    monkeypatch.setattr("kolokat.termbase.storage.os.access", lambda path, mode: False)
+    assert len(kolokat.export_terms(project)) == 4
+    with pytest.raises(kolokat.InputError, match="readonly"):
+        kolokat.import_terms(project, ("a.txt", b"radno vrijeme"))
+    assert (dump(project / "termbase.sqlite"), len(list(project.iterdir()))) == (stored, 1)
+
+
+def test_a_termbase_of_schema_1_opens_whole(serve, samples, tmp_path, project):
+    shutil.copytree(samples / "hr", tmp_path / "hr")
+    stored = dump(project / "termbase.sqlite")
 
     exported = {row["term"].lower(): row for row in kolokat.export_terms(project, which="all").to_dicts()}
-    assert {term: row["label"] for term, row in exported.items()} == LABELS
+    assert {term: row["label"] for term, row in exported.items()} == LABELS | {"mjesto rada": None}
     assert exported["zaštita na radu"]["definition"] == "Mjere protiv ozljeda."
     assert exported["ugovor o radu"] == {
         "term": "ugovor o radu",
@@ -37,6 +66,8 @@ def test_a_termbase_of_schema_1_opens_whole(serve, samples, tmp_path):
         "freq": 5,
         "variants": ["ugovor o radu", "ugovora o radu", "ugovorom o radu", "ugovoru o radu"],
     }
+
+    assert dump(project / "termbase-format-1.backup") == stored
 
     client = Client(serve(project).link)
     assert client.ready()["lang"] == "hr"

@@ -1,6 +1,5 @@
-"""Lists that are ranked by what a reviewer has decided so far."""
+"""Rank a list by what a reviewer has decided so far."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -15,6 +14,7 @@ from kolokat.candidates.settings import Settings
 from kolokat.corpus.view import CorpusView
 from kolokat.evaluation.labels import as_source
 from kolokat.measures.measure import headers
+from kolokat.messages import inform, noting, warn
 from kolokat.ranking.job import Job
 from kolokat.ranking.learning import MEASURES, Learner
 from kolokat.ranking.resolve import resolve_all
@@ -22,10 +22,9 @@ from kolokat.runtime.paths import TempFolder, disk_errors
 from kolokat.runtime.sorted_runs import merge_runs, save_run
 from kolokat.tables.read import Source, source_name
 from kolokat.termbase.database import ACCEPTED, Termbase
-from kolokat.termbase.exchange import read_list
-from kolokat.termbase.keys import fold, row_keys, row_verdicts
-
-log = logging.getLogger("kolokat")
+from kolokat.termbase.glossaries import Glossary
+from kolokat.termbase.languages import is_own
+from kolokat.termbase.matching import fold, match_rows, row_variants, row_verdicts
 
 LEARNED = "learned"
 # No column has this name.
@@ -36,7 +35,7 @@ Pieces = Callable[[], Iterable[pl.DataFrame]]
 
 
 def learned_batches(view: CorpusView, job: Job, learn_from: Source | Sequence[str]) -> Iterator[pl.DataFrame]:
-    """The rows that have no decision, in the order of the column `learned`, in pieces."""
+    """Give the rows that have no decision, in the order of the column `learned`, in pieces."""
     source, settings, measures, columns, top = as_source(learn_from), job.settings, job.measures, job.columns, job.top
     decisions = _read_decisions(source, view.vocabulary.profile.code)
     needed = list(dict.fromkeys([*columns, "term", "lemmas", "pattern", "variants"]))
@@ -45,10 +44,10 @@ def learned_batches(view: CorpusView, job: Job, learn_from: Source | Sequence[st
 
     def ranked() -> Iterator[pl.DataFrame]:
         with closing(TempFolder(view.executor.temp_dir)) as scratch:
-            pieces = _set_aside(pipeline.extract(view, Job(settings, list(scored.values()), needed)), scratch.path)
+            pieces = _spill(pipeline.extract(view, Job(settings, list(scored.values()), needed)), scratch.path)
             view.executor.progress("Learning", 0, 0)
             matched = _matched(view, settings, decisions, pieces)
-            _account(source_name(source), len(decisions), matched["accepted"])
+            _report(source_name(source), decisions["number"].n_unique(), matched["accepted"])
             rows = matched["row"].to_numpy()
             learned, runs = Learner(pieces).scores(rows, matched["accepted"].to_numpy()), []
             for piece in pieces():
@@ -65,8 +64,8 @@ def _sorted(table: pl.DataFrame) -> pl.DataFrame:
     return table.sort(LEARNED, _PLACE, descending=[True, False])
 
 
-def _set_aside(table: Iterable[pl.DataFrame], folder: Path) -> Pieces:
-    """Learning goes through the rows several times, and they need not fit in memory."""
+def _spill(table: Iterable[pl.DataFrame], folder: Path) -> Pieces:
+    """Write the rows to disk, as learning reads them several times and they need not fit in memory."""
     paths, start = list[Path](), 0
     for whole in table:
         for at in range(0, len(whole) or not paths, _PIECE_ROWS):
@@ -78,42 +77,44 @@ def _set_aside(table: Iterable[pl.DataFrame], folder: Path) -> Pieces:
 
 
 def _read_decisions(source: Source, lang: str) -> pl.DataFrame:
-    """`accepted` and `variants`, from a project, its termbase, a table of labels or a bare list."""
+    """Give `number`, `accepted` and `spelling` for each variant of the decided terms of a project or a glossary."""
     if isinstance(source, str | os.PathLike) and (Path(source).is_dir() or Path(source).suffix.lower() == ".sqlite"):
         with closing(Termbase(source)) as termbase:
-            return termbase.decisions().select("accepted", variants="spellings")
-    table = read_list(source, lang)[0].drop_nulls("label")
-    return table.select(pl.col("label").is_in(ACCEPTED).alias("accepted"), "variants")
+            return termbase.variants().drop_nulls("label").select("number", "accepted", "spelling")
+    terms = (term for each in Glossary(source, lang).concepts for term in each.terms if is_own(term.lang, lang))
+    lines = [
+        (number, term.label in ACCEPTED, spelling)
+        for number, term in enumerate(terms)
+        for spelling in (*term.variants, term.text)
+        if term.label
+    ]
+    return pl.DataFrame(lines, {"number": pl.Int64, "accepted": pl.Boolean, "spelling": pl.String}, orient="row")
 
 
 def _matched(view: CorpusView, settings: Settings, decisions: pl.DataFrame, pieces: Pieces) -> pl.DataFrame:
-    """`row` and `accepted`. As in the workbench, an inflection that the corpus lacks finds its row too."""
+    """Give `row` and `accepted` for each decided row."""
     lang = view.vocabulary.profile.code
     # Rows under `overlap` share their variants, so each stands for its term alone.
     variants = pl.concat_list("term") if settings.match == "overlap" else pl.col("variants")
 
-    def match(decisions: pl.DataFrame) -> pl.DataFrame:
-        """A line for each variant of each decision, with its `row` if it has one."""
-        key = fold(pl.element(), lang)
-        decided = decisions.with_columns(folded=pl.col("variants").list.eval(key)).explode("folded")
-        named = pl.concat_list("term", variants).list.eval(key.is_in(decided["folded"].implode()))
-        rows = pl.concat(piece.filter(named.list.any()).select(_PLACE, "term", variants=variants) for piece in pieces())
-        keys = row_keys(rows, lang)
-        return decided.join(keys.select("folded", row=rows[_PLACE].gather(keys["row"])), on="folded", how="left")
+    def rows_with(keys: pl.Series) -> pl.DataFrame:
+        named = pl.concat_list("term", variants).list.eval(fold(pl.element(), lang).is_in(keys.implode())).list.any()
+        rows = pl.concat(piece.filter(named).select("term", row=_PLACE, variants=variants) for piece in pieces())
+        return row_variants(rows, lang).select("folded", "row")
 
-    found = match(decisions.with_row_index("decision"))
-    lone = found.filter(pl.col("row").is_null().all().over("decision")).unique("decision")
-    if settings.match == "lemma" and len(lone):
-        phrases = Phrases(view, lone["variants"].list.first().to_list())
-        inflected = pipeline.score(phrases, Job(settings, resolve_all("freq"), ["variants"]))["variants"]
-        found = pl.concat([found, match(lone.select("decision", "accepted", inflected).drop_nulls())])
-    return row_verdicts(found)
+    def look_up(terms: list[str]) -> pl.DataFrame:
+        with noting():
+            found = pipeline.score(Phrases(view, terms), Job(settings, resolve_all("freq"), ["term", "variants"]))
+        return found.select(variants=variants)
+
+    matched, _ = match_rows(decisions.with_columns(folded=fold(pl.col("spelling"), lang)), rows_with, look_up, lang)
+    return row_verdicts(matched.join(decisions.select("number", "accepted").unique(), on="number"))
 
 
-def _account(name: str, decisions: int, accepted: pl.Series) -> None:
+def _report(name: str, decisions: int, accepted: pl.Series) -> None:
     if len(accepted):
-        counts = f"{accepted.sum():,} accepted and {(~accepted).sum():,} rejected"
-        log.info("%s: learned from %s rows, which are left out of the list", name, counts)
+        inform("termbase.learned", name=name, accepted=accepted.sum(), rejected=(~accepted).sum())
+    elif decisions:
+        warn("termbase.no-rows-to-learn-from", name=name, count=decisions)
     else:
-        cause = f"none of its {decisions:,} terms is a row here" if decisions else "holds no decision yet"
-        log.warning("%s: %s, so the order is the default one", name, cause)
+        warn("termbase.no-decisions", name=name)

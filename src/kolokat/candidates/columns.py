@@ -80,6 +80,8 @@ def _joined(words: Iterable[pl.Series]) -> pl.Series:
 
 COLUMNS: dict[str, Callable[[Describer], pl.Series]] = {
     "term": Describer.term,
+    # As `term`, which `score` fills with what was typed.
+    "citation": Describer.term,
     "key": lambda describer: keys_of(describer.rows),
     "n": Describer.n,
     "freq": Describer.freq,

@@ -1,176 +1,138 @@
-"""TBX-Basic termbases (ISO 30042), as translation tools exchange them."""
+"""Read TBX termbases of version 2 and 3 (ISO 30042)."""
 
-import logging
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
-from kolokat.errors import InputError, UsageError
+from kolokat.errors import InputError
+from kolokat.tables.concepts import BACK_MATTER, OF_CONCEPT, TERM_ID, Concept, Field, Term, choice, one_line, primary
 from kolokat.tables.xml_files import parse_xml
-from kolokat.version import __version__
 
-_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
-_NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
-# TBX-Basic has no data category for these columns, so each is a note that begins with its name.
+# TBX-Basic has no data category for these, so each is a note that begins with its name.
 # Variants are inflections: as terms of their own, translation tools would offer them as synonyms.
-_NOTED = {"freq": "Frequency: ", "label": "Label: ", "variants": "Variants: "}
+NOTED = {"freq": "Frequency: ", "label": "Label: ", "variants": "Variants: "}
+# Our names for TBX's data categories.
+KINDS = {"subjectField": "subject", "definition": "definition", "context": "example"}
+TERM_NOTES = {"partOfSpeech": "word_class", "termType": "term_type", "administrativeStatus": "status"}
 
-_DESCRIBED = {"definition": "definition", "context": "example"}
+_TERM_NOTES = TERM_NOTES | dict.fromkeys(("normativeAuthorization", "usageStatus", "termStatus"), "status")
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_ELEMENTS = {3: ("conceptEntry", "langSec", "termSec"), 2: ("termEntry", "langSet", "tig")}
-_DOCUMENTS = {
-    3: """\
-<?xml version="1.0" encoding="UTF-8"?>
-<tbx type="TBX-Basic" style="dca" xml:lang="{lang}" xmlns="urn:iso:std:iso:30042:ed-2">
-  <tbxHeader>
-    <fileDesc>
-      <sourceDesc>
-{source}      </sourceDesc>
-    </fileDesc>
-  </tbxHeader>
-  <text>
-    <body>
-{entries}    </body>
-  </text>
-</tbx>
-""",
-    2: """\
-<?xml version="1.0" encoding="UTF-8"?>
-<martif type="TBX-Basic" xml:lang="{lang}">
-  <martifHeader>
-    <fileDesc>
-      <sourceDesc>
-{source}      </sourceDesc>
-    </fileDesc>
-    <encodingDesc>
-      <p type="XCSURI">TBXBasicXCSV02.xcs</p>
-    </encodingDesc>
-  </martifHeader>
-  <text>
-    <body>
-{entries}    </body>
-  </text>
-</martif>
-""",
-}
+_ENTRIES, _LANGUAGES, _SECTIONS = ("termEntry", "conceptEntry"), ("langSet", "langSec"), ("tig", "ntig", "termSec")
+# Elements that both versions allow as they are, so they can be written back.
+_PORTABLE = re.compile(
+    r"(descrip|admin|transac)(Grp|Note)?|termNote|note|date|x?ref|hi|foreign|[be]pt|ph|item|refObject"
+)
 
 
-def write_tbx(
-    frame: pl.DataFrame, stream: BinaryIO, *, name: str, settings: Mapping[str, str], lang: str | None, version: int
-) -> None:
-    """Write an entry for each `term`, with any of freq, variants, definition, note, example(s) and label."""
-    lang = (lang or "und").replace("_", "-")
-    if version not in _DOCUMENTS:
-        raise UsageError(f"tbx_version: {version!r} is not known; choose 2 or 3")
-    if not re.fullmatch(r"[a-zA-Z]{2,8}(-[a-zA-Z0-9]{1,8})*", lang):
-        raise UsageError(f"lang: {lang!r} is no language code; give one such as hr or en-GB")
-    if "term" not in frame.columns:
-        raise UsageError(f"{name}: TBX holds terms, and this table has no 'term' column; write .tsv or .xlsx")
-    blank = frame["term"].cast(pl.String).fill_null("").str.strip_chars() == ""
-    if blank.any():
-        raise InputError(f"{name}: row {blank.arg_true()[0] + 1} of the table has no term; fill it in or remove it")
-    if frame.is_empty():
-        logging.getLogger("kolokat").warning("%s: there are no terms, and some tools refuse an empty termbase", name)
+def read_concepts(data: bytes, *, name: str) -> list[Concept]:
+    """Read each entry that has a term. Elements that we have no name for become fields that keep their markup."""
+    from lxml import etree
 
-    about = pl.DataFrame({"p": [f"Kolokat {__version__}", *(f"{key}: {value}" for key, value in settings.items())]})
-    source = about.select(_element(4, "p", pl.col("p")).str.join()).item()
-    before, _, after = _DOCUMENTS[version].partition("{entries}")
-    stream.write(before.format(lang=lang, source=source).encode())
-    entry = _entry(frame.schema, lang, version)
-    for batch in frame.with_columns(pl.int_range(1, pl.len() + 1).alias("id")).iter_slices():
-        stream.write(batch.select(entry.str.join()).item().encode())
-    stream.write(after.encode())
-
-
-def _entry(schema: pl.Schema, lang: str, version: int) -> pl.Expr:
-    entry, language, section = _ELEMENTS[version]
-
-    def text(column: str) -> pl.Expr:
-        if isinstance(schema.get(column), pl.List):
-            return pl.col(column).cast(pl.List(pl.String)).list.join("|")
-        return pl.col(column).cast(pl.String) if column in schema else pl.lit(None, pl.String)
-
-    context = _element(6, "descrip", pl.element().cast(pl.String), kind="context")
-    return pl.concat_str(
-        pl.format(f'      <{entry} id="c{{}}">\n', "id"),
-        _element(4, "descrip", text("definition"), kind="definition"),
-        _element(4, "note", text("note")),
-        _line(4, f'<{language} xml:lang="{lang}">'),
-        _line(5, f"<{section}>"),
-        _element(6, "term", text("term")),
-        *(
-            pl.concat_list(column).list.eval(context).list.join("")
-            for column in ("example", "examples")
-            if column in schema
-        ),
-        *(_element(6, "note", pl.lit(prefix) + text(column).replace("", None)) for column, prefix in _NOTED.items()),
-        _line(5, f"</{section}>"),
-        _line(4, f"</{language}>"),
-        _line(3, f"</{entry}>"),
-        ignore_nulls=True,
-    )
-
-
-def _line(depth: int, markup: str) -> pl.Expr:
-    return pl.lit(f"{'  ' * depth}{markup}\n")
-
-
-def _element(depth: int, tag: str, content: pl.Expr, *, kind: str | None = None) -> pl.Expr:
-    """A line that holds `content` as text; null where that is empty."""
-    attribute = f' type="{kind}"' if kind else ""
-    escaped = content.str.replace_all(_NOT_XML, " ").str.replace_many(_ESCAPES)
-    return pl.when(content != "").then(pl.format(f"{'  ' * depth}<{tag}{attribute}>{{}}</{tag}>\n", escaped))
+    root = parse_xml(data, name=name)
+    etree.strip_tags(root, etree.Comment, etree.PI)
+    for element in root.iter("{*}*"):
+        if element.tag[0] == "{":
+            element.tag = element.tag.rpartition("}")[2]
+    etree.cleanup_namespaces(root)
+    if root.tag.lower() not in ("tbx", "martif"):
+        raise InputError("glossaries.not-tbx", name=name)
+    people = {each.get("id"): _field(each, None)._replace(kind=BACK_MATTER) for each in root.iter(BACK_MATTER)}
+    concepts = (_concept(entry, root.get(_LANG), people) for entry in root.iter(_ENTRIES))
+    return [concept for concept in concepts if concept.terms]
 
 
 def read_tbx(data: bytes, *, name: str, lang: str | None) -> pl.DataFrame:
-    """A row for each term of a v2 or v3 file, synonyms too. Of several languages, `lang` picks one."""
-    root = parse_xml(data, name=name)
-    for element in root.iter("{*}*"):
-        element.tag = element.tag.rpartition("}")[2]
-    if root.tag not in ("tbx", "martif"):
-        raise InputError(f"{name}: XML, but not TBX; export the terms as TBX, XLSX or CSV")
+    """Give a row for each term, synonyms too. Of several languages, `lang` picks one."""
+    from kolokat.tables.glossary import term_table
 
-    rows = [row for tags in _ELEMENTS.values() for row in _term_rows(root, *tags)]
-    terms = pl.DataFrame(
-        rows, schema=dict.fromkeys(("term", "lang", "definition", "note", "example", *_NOTED), pl.String)
-    )
-    languages = terms["lang"].str.to_lowercase().str.extract("^([a-z]+)")
-    if lang and languages.n_unique() > 1:
-        terms = terms.filter(languages == re.split("[-_]", lang.lower())[0])
+    lang = primary(lang and lang.replace("_", "-"))
+    terms = term_table(read_concepts(data, name=name), lang)
+    if lang and "lang" in terms.columns:
+        languages = terms["lang"].str.to_lowercase().str.extract("^([a-z]+)")
+        if languages.n_unique() > 1:
+            # Most tools write Bokmål as Norwegian.
+            terms = terms.filter(languages.is_in(["nb", "no"] if lang in ("nb", "no") else [lang]))
         if terms.is_empty():
-            known = ", ".join(languages.drop_nulls().unique().sort())
-            raise InputError(f"{name}: has terms in {known}, but none in {lang}; name one of those with --lang")
+            known = languages.drop_nulls().unique().sort().to_list()
+            raise InputError("glossaries.other-languages", name=name, known=known, lang=lang)
     return terms.select(column for column in terms if column.name == "term" or column.null_count() < len(column))
 
 
-def _term_rows(root: Any, entry_tag: str, language_tag: str, section_tag: str) -> Iterator[dict[str, str | None]]:
-    for entry in root.iterfind(f"text/body/{entry_tag}"):
-        of_entry = list(_fields(entry))
-        for language in entry.iterchildren(language_tag):
-            shared = [*_fields(language), *of_entry]
-            for section in language.iterchildren(section_tag, "ntig"):
-                found = {"term": list(map(_text, section.iter("term")))}
-                for column, text in (*_fields(section), *shared):
-                    found.setdefault(column, []).append(text)
-                yield {column: "\n".join(texts) or None for column, texts in found.items()} | {
-                    "lang": language.get(_LANG)
-                }
+def _concept(entry: Any, default_lang: str | None, people: dict[str, Field]) -> Concept:
+    terms, fields = [], [_field(child, None) for child in entry if child.tag not in _LANGUAGES]
+    for language in entry.iterchildren(_LANGUAGES):
+        lang = (language.get(_LANG) or language.get("lang") or default_lang or "").strip().replace("_", "-") or None
+        for child in language:
+            if child.tag not in _SECTIONS:
+                fields.append(_field(child, lang))
+            elif (term := _term(child, lang)).text:
+                fields += [field._replace(lang=lang) for field in term.fields if field.kind in OF_CONCEPT]
+                terms.append(term._replace(fields=tuple(each for each in term.fields if each.kind not in OF_CONCEPT)))
+    if people:
+        fields += [people[target] for target in dict.fromkeys(entry.xpath(".//@target")) if target in people]
+    return Concept(entry.get("id", ""), tuple(terms), tuple(field for field in fields if field.text))
 
 
-def _fields(parent: Any) -> Iterator[tuple[str, str]]:
-    """The column and text of each note and description."""
-    for child in parent:
-        if child.tag == "note":
-            text = _text(child)
-            column = next((column for column, prefix in _NOTED.items() if text.startswith(prefix)), "note")
-            yield column, text.removeprefix(_NOTED.get(column, ""))
-        # A description stands alone or in a group, and in the DCT style has an element of its own.
-        for element in child if child.tag == "descripGrp" else [child]:
-            if (kind := element.get("type") if element.tag == "descrip" else element.tag) in _DESCRIBED:
-                yield _DESCRIBED[kind], _text(element)
+def _term(section: Any, lang: str | None) -> Term:
+    values: dict[str, Any] = {"text": ""}
+    fields = []
+    for element in _ungrouped(section):
+        if element.tag == "term":
+            values["text"] = one_line("".join(element.itertext()))
+            fields.append(Field(TERM_ID, element.get("id") or section.get("id", "")))
+            continue
+        field = _field(element, None)
+        name = _TERM_NOTES.get(field.kind)
+        noted = field.kind == "note" and next((each for each in NOTED if field.text.startswith(NOTED[each])), None)
+        if name and name not in values and (value := choice(name, field.text)):
+            values[name] = value
+        elif noted and (value_noted := _noted(noted, field.text.removeprefix(NOTED[noted]))) is not None:
+            values[noted] = value_noted
+        else:
+            fields.append(field._replace(kind=f"other {name}") if name else field)
+    return Term(lang=lang, fields=tuple(field for field in fields if field.text), **values)
+
+
+def _noted(name: str, text: str) -> Any:
+    """Read one of NOTED; None if the note only begins like it."""
+    if name == "freq":
+        return int(text) if re.fullmatch("[0-9]{1,15}", text) else None
+    return tuple(text.split("|")) if name == "variants" else text if text.isalnum() else None
+
+
+def _ungrouped(section: Any) -> Iterator[Any]:
+    for child in section:
+        yield from _ungrouped(child) if child.tag in ("termGrp", "termNoteGrp") else [child]
+
+
+def _field(element: Any, lang: str | None) -> Field:
+    """A data category stands alone or first in a group, and in the DCT style has an element of its own."""
+    is_group = element.tag in ("descripGrp", "adminGrp") and len(element)
+    main, *others = element if is_group else [element]
+    category = "note" if main.tag == "note" else main.get("type") or main.tag
+    source = next((_text(each) for each in others if (each.get("type") or each.tag) == "source"), None)
+    text = " ".join(filter(None, [_text(main), main.get("target") if main.tag == "xref" else None]))
+    is_plain = (category in KINDS or main.tag == "note") and len(others) <= bool(source) and not len(main)
+    is_plain = is_plain and set(main.attrib) <= {"type", "id", _LANG}
+    xml = None if is_plain else _markup(element)
+    return Field(KINDS.get(category, category), text, main.get(_LANG, lang), source or None, xml)
+
+
+def _markup(element: Any) -> str | None:
+    from lxml import etree
+
+    if not all(_PORTABLE.fullmatch(each.tag) for each in element.iter()):
+        return None
+    if element.tag != BACK_MATTER:
+        # A field can be copied to another concept, and an id must stay unique.
+        etree.strip_attributes(element, "id")
+    markup = etree.tostring(element, encoding="unicode", with_tail=False)
+    return re.sub(r">\s*\n\s*<", "><", markup) if element.tag.endswith(("Grp", BACK_MATTER)) else markup
 
 
 def _text(element: Any) -> str:
-    return " ".join("".join(element.itertext()).split())
+    """A line break before indentation is the file's layout; any other is the text's own."""
+    text = (" " if element.tag.endswith(("Grp", BACK_MATTER)) else "").join(element.itertext())
+    return "\n".join(filter(None, map(one_line, re.sub(r"\n[ \t]", " ", text).split("\n"))))

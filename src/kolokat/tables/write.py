@@ -69,7 +69,7 @@ def write_table(
 
                 write_xlsx(flatten(pl.concat(frame)), stream, name=str(path), settings=described, choices=choices or {})
             case ".tbx":
-                from kolokat.tables.tbx import write_tbx
+                from kolokat.tables.tbx_writer import write_tbx
 
                 write_tbx(
                     _finite(pl.concat(frame)),

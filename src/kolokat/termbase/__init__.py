@@ -1,1 +1,1 @@
-"""People's decisions, and learning from them."""
+"""A project's concepts, the decisions on their terms, and glossaries in and out."""

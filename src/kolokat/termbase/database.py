@@ -1,32 +1,33 @@
-"""Decisions and notes, each kept against the folded variants of its row."""
+"""Store a project's concepts, with every change to them."""
 
 import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import count
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
+from xxhash import xxh3_64_hexdigest
 
-from kolokat.errors import InputError, UsageError, check_choice
-from kolokat.evaluation.labels import COLLOCATIONS, LABELS, YES
-from kolokat.termbase.keys import folded
+from kolokat.errors import InputError
+from kolokat.evaluation.labels import COLLOCATIONS, YES
+from kolokat.tables.concepts import Concept, Field, Term, text_of
+from kolokat.tables.glossary import TEXTS
+from kolokat.termbase.languages import is_own
+from kolokat.termbase.matching import folded
 from kolokat.termbase.storage import Storage
 
 ACCEPTED = (YES, *COLLOCATIONS)
-TEXTS = ("definition", "note", "example")
-FIELDS = ("term", "label", *TEXTS)
-MAX_TEXT = 20_000
+# The ids that `concept_id` makes, as against those of a glossary.
+OUR_ID = r"c[0-9a-f]{12}"
 
-_ENTRIES = """
-SELECT *, (SELECT json_group_object(folded, spelling) FROM variants WHERE entry = entries.id) AS variants FROM entries
-"""
-_AMONG = "id IN (SELECT entry FROM variants WHERE folded IN (SELECT value FROM json_each(?)))"
-
-# Of some folded variants, those that rows of the current list have.
-Listed = Callable[[list[str]], Collection[str]]
+_CURRENT = "concepts JOIN terms USING (version) WHERE ended IS NULL"
+_CONCEPTS = """SELECT id, concepts.fields, text, lang, label, status, word_class, term_type, freq,
+    (SELECT json_group_array(spelling) FROM variants WHERE variants.number = terms.number), terms.fields"""
+_ANNOTATED = "concepts.fields != '[]' OR terms.fields != '[]'"
+_GIVEN = "(SELECT value FROM json_each(?1))"
+_WITH_VARIANT = f"number IN (SELECT number FROM variants WHERE folded IN {_GIVEN})"
+_WITH_SPELLING = f"version IN (SELECT version FROM terms WHERE {_WITH_VARIANT} OR folded_text IN {_GIVEN})"
 
 
 class ConflictError(InputError):
@@ -35,7 +36,7 @@ class ConflictError(InputError):
 
 @dataclass(frozen=True)
 class Entry:
-    """A term that was decided or annotated."""
+    """A term in the project's language that was decided or annotated, with the texts of its concept."""
 
     term: str
     # Each folded variant, with its spelling.
@@ -48,43 +49,8 @@ class Entry:
     id: int = field(default=0, compare=False)
 
 
-@dataclass(frozen=True)
-class Edit:
-    """New `values` for some FIELDS of the row that has this term and these variants."""
-
-    term: str
-    variants: Sequence[str]
-    values: Mapping[str, str | None]
-    freq: int | None = None
-    # What its author saw in those fields. If that has changed since, the edit is refused.
-    seen: Mapping[str, str | None] = field(default_factory=dict)
-    # Whether it only adds to what is there: an earlier label stays, and texts are joined.
-    adds: bool = False
-
-    def __post_init__(self) -> None:
-        for name, value in self.values.items():
-            check_choice("field", name, FIELDS)
-            if len(value or "") > MAX_TEXT:
-                raise UsageError(f"{name} of {self.term[:60]!r}: is over {MAX_TEXT:,} characters long; shorten it")
-        if (label := self.values.get("label")) is not None:
-            check_choice("label", label, LABELS)
-        if not (self.values.get("term", self.term) or "").strip() or not self.variants:
-            raise UsageError("term: is empty; give a word or phrase")
-
-    def applied_to(self, entry: Entry) -> Entry:
-        values: dict[str, Any] = {name: (value or "").strip() or None for name, value in self.values.items()}
-        for name, value in values.items():
-            now = getattr(entry, name)
-            if now not in (self.seen.get(name, now) or None, value):
-                raise ConflictError(f"{entry.term!r}: its {name} was changed elsewhere; compare the two")
-            if self.adds and now:
-                known = name not in TEXTS or " ".join((value or "").split()) in " ".join(now.split())
-                values[name] = now if known else f"{now}\n{value}"
-        return replace(entry, **values)
-
-
 class Termbase(Storage):
-    """The entries of a project. No two of them share a variant.
+    """The concepts of a project, and the decisions on their terms.
 
     `path` is a project's folder or its `termbase.sqlite`. It can be read while the workbench runs.
     """
@@ -95,162 +61,228 @@ class Termbase(Storage):
         return self.setting("lang", "none")
 
     def set_lang(self, lang: str) -> None:
-        """Languages fold differently, so the variants are folded anew from their spellings."""
-        if lang == self.lang:
-            return
-        with self.writing() as db:
-            rows = db.execute("SELECT rowid, spelling FROM variants").fetchall()
-            keys = folded([row[1] for row in rows], lang)
-            db.executemany(
-                "UPDATE variants SET folded = ? WHERE rowid = ?", zip(keys, (row[0] for row in rows), strict=True)
-            )
-            db.execute("REPLACE INTO settings VALUES ('lang', ?)", (json.dumps(lang),))
+        if lang != self.setting("lang"):
+            with self.writing() as db:
+                refold(db, lang)
+                db.execute("REPLACE INTO settings VALUES ('lang', ?)", (json.dumps(lang),))
+
+    @property
+    def pools_inflections(self) -> bool:
+        return self.setting("rows", {}).get("match", "lemma") == "lemma"
 
     @property
     def revision(self) -> int:
-        """It grows with every change."""
+        """The number of the latest change."""
         return self.query("SELECT coalesce(max(id), 0) FROM changes")[0][0]
 
-    def touched(self, since: int) -> list[str]:
-        """The folded variants whose entries have changed after a revision."""
-        # With DISTINCT, SQLite would go through all variants for each save.
-        sql = "SELECT folded FROM entries JOIN variants ON entry = id WHERE touched > ?"
-        return list(dict.fromkeys(row[0] for row in self.query(sql, since)))
+    def concepts(self, variants: Iterable[str] | None = None) -> list[Concept]:
+        """All, or those with a term that has one of some folded variants; the latest comes last."""
+        return self._concepts("1") if variants is None else self._concepts(_WITH_SPELLING, json.dumps(list(variants)))
 
-    def entries(self, variants: Iterable[str] | None = None) -> list[Entry]:
-        """All, or those that have one of some folded variants; the latest comes last."""
-        if variants is None:
-            return self._entries("ended IS NULL")
-        return self._entries(f"ended IS NULL AND {_AMONG}", json.dumps(list(variants)))
+    def concepts_by_id(self, ids: Iterable[str]) -> list[Concept]:
+        return self._concepts(f"id IN {_GIVEN}", json.dumps(list(ids)))
 
-    def uncounted(self, since: int, most: int) -> int:
-        """How many entries without a frequency, as an import makes them, came after a revision; up to `most`."""
-        sql = "SELECT 1 FROM entries WHERE touched > ? AND ended IS NULL AND freq IS NULL LIMIT ?"
-        return len(self.query(sql, since, most))
-
-    def _entries(self, condition: str, *values: object) -> list[Entry]:
-        return [
-            Entry(variants=json.loads(row["variants"]), **{name: row[name] for name in (*FIELDS, "freq", "id")})
-            for row in self.query(f"{_ENTRIES} WHERE {condition} ORDER BY id", *values)
-        ]
+    def _concepts(self, condition: str, *values: object) -> list[Concept]:
+        found: dict[str, tuple[list[Term], str]] = {}
+        for id_, shared, *cells, variants, fields in self.query(
+            f"{_CONCEPTS} FROM {_CURRENT} AND {condition} ORDER BY number", *values
+        ):
+            term = Term._make((*cells, tuple(json.loads(variants)), _loaded(fields)))
+            found.setdefault(id_, ([], shared))[0].append(term)
+        return [Concept(id_, tuple(terms), _loaded(shared)) for id_, (terms, shared) in found.items()]
 
     def variants(self, among: Iterable[str] | None = None) -> pl.DataFrame:
-        """`entries` as a line for each variant: `id`, the FIELDS, `folded`, `spelling`, `freq` and `accepted`."""
-        schema = {"id": pl.Int64, **dict.fromkeys((*FIELDS, "folded", "spelling"), pl.String), "freq": pl.Int64}
-        test, values = ("", ()) if among is None else (f"AND {_AMONG}", (json.dumps(list(among)),))
-        sql = f"""SELECT {", ".join(schema)} FROM entries JOIN variants ON entry = id
-            WHERE ended IS NULL {test} ORDER BY id, variants.rowid"""
+        """Give a line for each variant of the terms in the project's language, or of those with one `among` some.
+
+        `number` names the term, and `annotated` tells whether it has any field.
+        """
+        schema = {"number": pl.Int64, **dict.fromkeys(("id", "term", "label", "folded", "spelling"), pl.String)}
+        schema |= {"freq": pl.Int64, "annotated": pl.Int8}
+        test, values = ("", ()) if among is None else (f"AND {_WITH_VARIANT}", (json.dumps(list(among)),))
+        sql = f"""SELECT number, id, text, label, folded, spelling, freq, {_ANNOTATED}
+            FROM variants JOIN terms USING (number) JOIN concepts USING (version)
+            WHERE ended IS NULL AND own {test} ORDER BY number, variants.rowid"""
         table = pl.DataFrame(map(tuple, self.query(sql, *values)), schema, orient="row")
-        return table.with_columns(accepted=pl.col("label").is_in(ACCEPTED))
+        return table.with_columns(pl.col("annotated") > 0, accepted=pl.col("label").is_in(ACCEPTED))
+
+    def spellings(self, initials: Iterable[str]) -> list[str]:
+        """List the terms in the project's language that have one of these folded first letters.
+
+        A term whose citation form was replaced by another phrase is listed with its variants.
+        """
+        sql = f"""SELECT text FROM {_CURRENT} AND own AND folded_text >= ?1 AND folded_text < ?2
+            UNION SELECT spelling FROM variants CROSS JOIN terms USING (number) CROSS JOIN concepts USING (version)
+                WHERE ended IS NULL AND own AND folded >= ?1 AND folded < ?2
+                AND folded_text NOT IN (SELECT folded FROM variants AS its WHERE its.number = terms.number)"""
+        return [row[0] for initial in initials for row in self.query(sql, initial, f"{initial}\U0010ffff")]
+
+    def terms(self) -> pl.DataFrame:
+        """Give a line for each term in any language: its concept's `id`, `own`, `folded`, `label` and `annotated`."""
+        schema = {"id": pl.String, "own": pl.Int8, "folded": pl.String, "label": pl.String, "annotated": pl.Int8}
+        sql = f"""SELECT id, own, folded_text, label, {_ANNOTATED}
+            FROM {_CURRENT} ORDER BY number"""
+        table = pl.DataFrame(map(tuple, self.query(sql)), schema, orient="row")
+        return table.with_columns(pl.col("own", "annotated") > 0)
+
+    def languages(self) -> list[str]:
+        """List the tags of the other languages that have terms, the commonest first."""
+        return [
+            row[0] for row in self.query(f"SELECT lang FROM {_CURRENT} AND NOT own GROUP BY 1 ORDER BY -count(*), 1")
+        ]
+
+    def entries(self, variants: Iterable[str] | None = None) -> list[Entry]:
+        """The terms in the project's language: all, or those that have one of some folded variants; the latest last."""
+        table, lang = self.variants(variants), self.lang
+        concepts = {concept.id: concept for concept in self.concepts_by_id(table["id"].unique())}
+        terms = table.group_by("number", maintain_order=True).agg(pl.first("id", "term"), "folded", "spelling")
+        return [
+            Entry(text, dict(zip(keys, spelt, strict=True)), term.label, freq=term.freq, id=number, **texts)
+            for number, id_, text, keys, spelt in terms.iter_rows()
+            if id_ in concepts
+            for term in [each for each in concepts[id_].terms if each.text == text and is_own(each.lang, lang)][:1]
+            for texts in [texts_of(concepts[id_], term, lang)]
+        ]
 
     def decisions(self) -> pl.DataFrame:
         """The labelled entries, the latest last. `variants` are folded, and `spellings` as the corpus had them."""
-        entries = self.variants().drop_nulls("label").group_by("id", maintain_order=True)
-        return entries.agg(
-            pl.first("term"),
-            pl.col("folded").unique(maintain_order=True).alias("variants"),
-            pl.first("accepted", "label", *TEXTS, "freq"),
-            spellings="spelling",
-        ).drop("id")
+        schema: dict[str, Any] = {"term": pl.String, "variants": pl.List(pl.String), "accepted": pl.Boolean}
+        schema |= dict.fromkeys(("label", *TEXTS), pl.String) | {"freq": pl.Int64, "spellings": pl.List(pl.String)}
+        rows = [
+            vars(e) | {"variants": [*e.variants], "spellings": [*e.variants.values()], "accepted": e.label in ACCEPTED}
+            for e in self.entries()
+            if e.label
+        ]
+        return pl.DataFrame(rows, schema)
 
-    def edit(self, edits: Sequence[Edit], *, token: str | None = None, listed: Listed = lambda _: ()) -> int:
-        """Make the edits as one change, and give its number. A change whose `token` is known is not made again."""
-        if made := self._change(token):
-            return made
-        # Working out a large import takes seconds, in which others may save.
-        revision, lang = self.revision, self.lang
-        keys, ended, new = self._plan(edits, listed, lang)
-        with self.writing() as db:
-            if made := self._change(token):
-                return made
-            if self.lang != lang or not keys.isdisjoint(self.touched(revision)):
-                _, ended, new = self._plan(edits, listed, self.lang)
-            change = db.execute("INSERT INTO changes (token) VALUES (?) RETURNING id", (token,)).fetchone()[0]
-            db.executemany("UPDATE entries SET ended = ?1, touched = ?1 WHERE id = ?2", ((change, i) for i in ended))
-            _insert(db, new, change)
-            return change
+    def touched(self, since: int, *, everything: bool = False) -> list[str]:
+        """List the folded variants of the terms that changed after a revision.
 
-    def _change(self, token: str | None) -> int | None:
+        With `everything`, also those in other languages, the folded terms, and the ids of their concepts.
+        """
+        # With DISTINCT, SQLite would go through all variants for each save.
+        sql = """SELECT folded, folded_text, id FROM concepts CROSS JOIN terms USING (version)
+            CROSS JOIN variants USING (number) WHERE touched > ? AND (own OR ?)"""
+        rows = self.query(sql, since, everything)
+        return list(dict.fromkeys(key for row in rows for key in row[: 3 if everything else 1]))
+
+    def uncounted(self, since: int, most: int) -> int:
+        """Count, up to `most`, the terms that came after a revision without a frequency, as imported ones do."""
+        sql = """SELECT 1 FROM concepts INDEXED BY concepts_touched CROSS JOIN terms USING (version)
+            WHERE touched > ? AND ended IS NULL AND own AND freq IS NULL LIMIT ?"""
+        return len(self.query(sql, since, most))
+
+    def change_with(self, token: str | None) -> int | None:
         return next((row[0] for row in self.query("SELECT id FROM changes WHERE token = ?", token)), None)
 
-    def _plan(self, edits: Sequence[Edit], listed: Listed, lang: str) -> tuple[set[str], list[int], list[Entry]]:
-        """The folded variants that the edits name, the ids of the entries that they end, and those that they make."""
-        spellings = [text for edit in edits for text in edit.variants]
-        keys = dict(zip(spellings, folded(spellings, lang), strict=True))
-        stored, places = self.entries(keys.values()), count()
-        live, owners = dict[int, Entry](), defaultdict[str, list[int]](list)
+    def taken(self, ids: Iterable[str]) -> set[str]:
+        """Keep those of some ids that concepts have."""
+        sql = f"SELECT id FROM concepts WHERE id IN {_GIVEN} AND ended IS NULL"
+        return {row[0] for row in self.query(sql, json.dumps(list(ids)))}
 
-        def hold(entries: Iterable[Entry]) -> None:
-            for entry, place in zip(entries, places, strict=False):
-                live[place] = entry
-                for key in entry.variants:
-                    owners[key].append(place)
+    def imports(self) -> list[dict[str, Any]]:
+        """List the imports that have `concepts` which nobody has changed since, the latest first."""
+        sql = """SELECT token, source, time,
+                (SELECT count(*) FROM concepts WHERE made = changes.id AND +ended IS NULL) AS concepts
+            FROM changes WHERE source IS NOT NULL AND concepts ORDER BY id DESC"""
+        return [dict(row) for row in self.query(sql)]
 
-        hold(stored)
-        for edit in edits:
-            row = Entry(edit.term, {keys[text]: text for text in edit.variants}, freq=edit.freq)
-            earlier = sorted({place for key in row.variants for place in owners[key] if place in live})
-            if edit.adds and len(earlier) > 1:
-                # Merging them would replace a decision.
-                row, earlier = live[earlier[0]], earlier[:1]
-            elif edit.adds and earlier:
-                spelt = live[earlier[0]].variants
-                row = replace(row, variants={key: spelt.get(key, text) for key, text in row.variants.items()})
-            entry, rest = combine(row, [live[place] for place in earlier], listed, lang) if earlier else (row, [])
-            entry = edit.applied_to(entry)
-            if not (edit.adds and earlier and entry == live[earlier[0]]):
-                for place in earlier:
-                    del live[place]
-                hold([*rest, entry])
-        ended = [entry.id for place, entry in enumerate(stored) if place not in live]
-        return set(keys.values()), ended, [entry for place, entry in live.items() if place >= len(stored)]
+    def undo(self, token: str) -> int:
+        """Take back the change that was made with this token, and count its concepts that stay.
 
-    def undo(self, token: str) -> None:
-        """Take back the change that was made with this token, unless its entries have changed since."""
+        Of an import, those stay that were changed since. Any other change is taken back whole, or refused.
+        """
         with self.writing() as db:
-            found = db.execute("SELECT id FROM changes WHERE token = ? AND undone IS NULL", (token,)).fetchone()
-            if not found:
-                return
-            [change] = found
-            if later := self._entries("made = ?1 AND ended != ?1", change):
-                raise ConflictError(f"{later[0].term!r}: was changed since, so this cannot be undone; decide it anew")
+            sql = "SELECT id, source FROM changes WHERE token = ? AND (undone IS NULL OR source IS NOT NULL)"
+            if not (found := db.execute(sql, (token,)).fetchone()):
+                return 0
+            change, source = found
+            sql = """SELECT version, text FROM concepts JOIN terms USING (version)
+                WHERE made = ?1 AND ended IS NOT NULL AND heir IS NOT '' GROUP BY version"""
+            if (later := db.execute(sql, (change,)).fetchall()) and not source:
+                raise ConflictError("termbase.cannot-undo", term=later[0]["text"])
             undoing = db.execute("INSERT INTO changes DEFAULT VALUES RETURNING id").fetchone()[0]
-            db.execute("UPDATE entries SET ended = ?1, touched = ?1 WHERE made = ?2", (undoing, change))
-            db.execute("UPDATE entries SET ended = NULL, touched = ?1 WHERE ended = ?2", (undoing, change))
+            # An empty heir marks a version that was undone.
+            sql = "UPDATE concepts SET ended = ?1, touched = ?1, heir = '' WHERE made = ?2 AND +ended IS NULL"
+            db.execute(sql, (undoing, change))
+            sql = """UPDATE OR IGNORE concepts SET ended = NULL, touched = ?1, heir = NULL
+                WHERE ended = ?2 AND (NOT ?3 OR coalesce(heir, id) IN (SELECT id FROM concepts WHERE ended = ?1))"""
+            db.execute(sql, (undoing, change, bool(source)))
+            sql = """SELECT text FROM concepts JOIN terms USING (version)
+                WHERE ended = ?2 AND (NOT ?3 OR coalesce(heir, id) IN (SELECT id FROM concepts WHERE ended = ?1))"""
+            if taken := db.execute(sql, (undoing, change, bool(source))).fetchone():
+                # Its id has gone to another concept.
+                raise ConflictError("termbase.cannot-undo", term=taken[0])
             db.execute("UPDATE changes SET undone = ? WHERE id = ?", (undoing, change))
+            return len(later)
 
     def recount(self, frequencies: Mapping[int, int]) -> None:
-        """Note the frequencies that entries, by their ids, have in the corpus as it is now."""
+        """Store the frequencies that terms, by their `number`, have in the corpus as it is now."""
         with self.writing() as db:
-            db.executemany("UPDATE entries SET freq = ?2 WHERE id = ?1 AND freq IS NOT ?2", frequencies.items())
+            db.executemany("UPDATE terms SET freq = ?2 WHERE number = ?1 AND freq IS NOT ?2", frequencies.items())
+
+    def forget_counts(self) -> None:
+        """Drop all frequencies, as the project has no documents."""
+        with self.writing() as db:
+            db.execute("UPDATE terms SET freq = NULL WHERE freq IS NOT NULL")
 
 
-def combine(row: Entry, entries: Sequence[Entry], listed: Listed, lang: str) -> tuple[Entry, list[Entry]]:
-    """The one entry that a row has from those that share its variants, and what is left of them for other rows.
-
-    Nothing is dropped: texts of merged entries are joined, and the parts of a split one each keep theirs.
-    """
-    term, variants, rest = row.term, dict(row.variants), []
-    for entry in entries:
-        beyond = [key for key in entry.variants if key not in row.variants]
-        others = set(listed(beyond)) if beyond else set()
-        variants |= {key: entry.variants[key] for key in beyond if key not in others}
-        if not others or folded([entry.term], lang)[0] in row.variants:
-            term = entry.term
-        if others:
-            left = {key: spelling for key, spelling in entry.variants.items() if key in others}
-            name = next(iter(left.values())) if term == entry.term else entry.term
-            rest.append(replace(entry, term=name, variants=left, freq=None))
-    texts = {name: "\n".join(dict.fromkeys(filter(None, (getattr(e, name) for e in entries)))) for name in TEXTS}
-    label = next((entry.label for entry in reversed(entries) if entry.label), None)
-    freq = entries[-1].freq if row.freq is None and entries else row.freq
-    definition, note, example = (texts[name] or None for name in TEXTS)
-    return Entry(term, variants, label, definition, note, example, freq), rest
+def concept_id(text: str, attempt: int) -> str:
+    """Make an id from a concept's first term, so that the same work gives the same export."""
+    return f"c{xxh3_64_hexdigest(text.encode(), attempt)[:12]}"
 
 
-def _insert(db: sqlite3.Connection, entries: Sequence[Entry], change: int) -> None:
-    numbered = list(enumerate(entries, db.execute("SELECT coalesce(max(id), 0) + 1 FROM entries").fetchone()[0]))
-    sql = f"INSERT INTO entries (id, made, touched, {', '.join(FIELDS)}, freq) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    db.executemany(sql, ((i, change, change, *(getattr(e, name) for name in FIELDS), e.freq) for i, e in numbered))
-    variants = ((i, *pair) for i, entry in numbered for pair in entry.variants.items())
+def texts_of(concept: Concept, term: Term, lang: str) -> dict[str, Any]:
+    """Give the definition and note of a concept in the project's language, and the examples of one of its terms."""
+    shared = [field for field in concept.fields if is_own(field.lang, lang)]
+    return {name: text_of(term.fields if name == "example" else shared, name) for name in TEXTS}
+
+
+def save(
+    db: sqlite3.Connection,
+    ended: Mapping[str, str | None],
+    made: Sequence[Concept],
+    keys: Mapping[str, str],
+    *,
+    lang: str,
+    token: str | None,
+    source: str | None,
+) -> None:
+    """Write one change. `ended` maps ids to their heirs, and `keys` maps spellings to their folded forms."""
+    [change] = db.execute("INSERT INTO changes (token, source) VALUES (?, ?) RETURNING id", (token, source)).fetchone()
+    sql = "UPDATE concepts SET ended = ?1, touched = ?1, heir = ?3 WHERE id = ?2 AND ended IS NULL"
+    db.executemany(sql, ((change, *pair) for pair in ended.items()))
+    sql = "SELECT (SELECT coalesce(max(version), 0) FROM concepts), (SELECT coalesce(max(number), 0) FROM terms)"
+    last_version, last_number = db.execute(sql).fetchone()
+    versions = list(enumerate(made, last_version + 1))
+    terms = list(enumerate(((version, term) for version, each in versions for term in each.terms), last_number + 1))
+    db.executemany(
+        "INSERT INTO concepts VALUES (?1, ?2, ?3, NULL, ?3, NULL, ?4)",
+        ((version, concept.id, change, _dumped(concept.fields)) for version, concept in versions),
+    )
+    db.executemany(
+        "INSERT INTO terms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            (number, version, is_own(t.lang, lang), keys[t.text], *t[:7], _dumped(t.fields))
+            for number, (version, t) in terms
+        ),
+    )
+    variants = ((number, keys[spelling], spelling) for number, (_, term) in terms for spelling in term.variants)
     db.executemany("INSERT INTO variants VALUES (?, ?, ?)", variants)
+
+
+def refold(db: sqlite3.Connection, lang: str) -> None:
+    """Fold all spellings as `lang` does, and mark the terms that are in it."""
+    for table, key, spelling in (("variants", "folded", "spelling"), ("terms", "folded_text", "text")):
+        rows = db.execute(f"SELECT rowid, {spelling} FROM {table}").fetchall()
+        keys = zip(folded([row[1] for row in rows], lang), (row[0] for row in rows), strict=True)
+        db.executemany(f"UPDATE {table} SET {key} = ?1 WHERE rowid = ?2 AND {key} != ?1", keys)
+    db.create_function("is_own", 2, is_own)
+    db.execute("UPDATE terms SET own = is_own(lang, ?1), freq = iif(is_own(lang, ?1), freq, NULL)", (lang,))
+
+
+def _loaded(fields: str) -> tuple[Field, ...]:
+    return () if fields == "[]" else tuple(Field(*each) for each in json.loads(fields))
+
+
+def _dumped(fields: Collection[Field]) -> str:
+    return json.dumps(fields, ensure_ascii=False) if fields else "[]"

@@ -1,7 +1,7 @@
-"""The rows of an `extract` table beside what people have decided about them."""
+"""Show the rows of a ranked list with what people have decided about them."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
@@ -11,14 +11,17 @@ import polars as pl
 
 from kolokat.candidates.columns import DEFAULT_COLUMNS
 from kolokat.runtime.arrays import Ints, Mask, concat, expand_ranges
-from kolokat.termbase.database import ACCEPTED, FIELDS, TEXTS, Entry, Termbase, combine
-from kolokat.termbase.keys import fold, row_keys, row_verdicts
+from kolokat.tables.concepts import FORBIDDEN, Concept
+from kolokat.termbase.database import ACCEPTED, Termbase
+from kolokat.termbase.draft import Draft
+from kolokat.termbase.editing import FIELDS, Edit, edit_row, places_of, term_at, values_at
+from kolokat.termbase.languages import is_own
+from kolokat.termbase.matching import LookUp, fold, match_rows, row_variants, row_verdicts
 
+COLUMNS = (*DEFAULT_COLUMNS, "key")
 STATUSES = ("open", "accepted", "rejected")
-OPEN, YES, NO = range(3)
-
-# Gives phrases a line each, with the describing columns of `extract`.
-LookUp = Callable[[list[str]], pl.DataFrame]
+# A row is gone if it was there for a term that the termbase no longer has.
+OPEN, YES, NO, GONE = range(4)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +36,7 @@ class Query:
 
 
 class Listing:
-    """A row's number is its place in the table. Entries that have no row there get one at the end."""
+    """A row's number is its index in the table. Terms that have no row there get one at the end."""
 
     def __init__(self, table: pl.DataFrame, termbase: Termbase, look_up: LookUp, *, pooled: bool = True) -> None:
         """Unless variants are `pooled`, rows share them, and so each row stands for its term alone."""
@@ -43,55 +46,58 @@ class Listing:
         self._spelling, self._texts = threading.Lock(), pl.DataFrame(schema={"text": pl.String, "spaced": pl.String})
         self._passing = lru_cache(maxsize=8)(self._filter)
         self.extracted, self.table = len(table), self._prepared(table)
+        # By row.
         self.status = np.zeros(len(table), np.int8)
-        self._by_row, self._by_key = _indexes(row_keys(self.table, self._lang))
+        self._by_row, self._by_variant = _indexes(row_variants(self.table.with_row_index("row"), self._lang))
         # What a search finds a row by beside its own `text`: corrected terms, and inflections that the corpus lacks.
         self._renamed = self._adopted = pl.DataFrame(schema={"text": pl.String, "folded": pl.String})
         self.revision = termbase.revision
-        entries = termbase.variants()
-        self._take_in(entries, [], self.revision)
-        self._recount(entries)
+        terms = termbase.variants()
+        self._update(terms, [], self.revision)
+        self._recount(terms)
 
     def sync(self) -> None:
-        """Take in the termbase's changes, whoever made them."""
+        """Apply the termbase's changes, whoever made them."""
         with self._syncing:
             if (revision := self._termbase.revision) != self.revision:
                 touched = self._termbase.touched(self.revision)
-                entries = self._termbase.variants(touched)
-                self._take_in(entries, touched, revision)
+                terms = self._termbase.variants(touched)
+                self._update(terms, touched, revision)
                 # Imported terms come without a frequency.
-                self._recount(entries.filter(pl.col("freq").is_null()))
+                self._recount(terms.filter(pl.col("freq").is_null()))
 
-    def _take_in(self, entries: pl.DataFrame, touched: list[str], revision: int) -> None:
-        """`entries` are as `Termbase.variants` gives them, and are all that have one of the `touched` variants."""
-        self._adopt(entries)
-        keys = self._keys_for(self.rows_of([*touched, *entries["folded"]]))
-        # A row that has merged has entries by its other variants too.
-        others = self._termbase.variants(keys.join(entries, on="folded", how="anti")["folded"] if touched else [])
-        matched = row_verdicts(keys.join(pl.concat([entries, others]), on="folded"))
-        renamed = entries.filter((pl.col("term") != pl.col("spelling")).all().over("id"))
+    def _update(self, terms: pl.DataFrame, touched: list[str], revision: int) -> None:
+        """Set the status of rows. `terms`, from `Termbase.variants`, are all that have a `touched` variant."""
+        self._place(terms)
+        variants = self._variants_of(self.rows_of([*touched, *terms["folded"]]))
+        # A row that has merged has terms by its other variants too.
+        others = self._termbase.variants(variants.join(terms, on="folded", how="anti")["folded"] if touched else [])
+        matched = variants.join(pl.concat([terms, others]), on="folded")
+        rows, verdicts = variants["row"].to_numpy(), row_verdicts(matched)
+        renamed = terms.filter((pl.col("term") != pl.col("spelling")).all().over("number"))
         renamed = renamed.select(text=_plain(pl.col("term"), self._lang), folded="folded")
         with self._lock:
             self._renamed = pl.concat([self._renamed.filter(~pl.col("folded").is_in(touched)), renamed])
-            self.status[keys["row"].to_numpy()] = OPEN
-            self.status[matched["row"].to_numpy()] = np.where(matched["accepted"].to_numpy(), YES, NO)
+            self.status[rows] = np.where(rows < self.extracted, OPEN, GONE)
+            self.status[matched["row"].to_numpy()] = OPEN
+            self.status[verdicts["row"].to_numpy()] = np.where(verdicts["accepted"].to_numpy(), YES, NO)
             self.revision = revision
 
-    def _recount(self, entries: pl.DataFrame) -> None:
-        if entries.is_empty():
+    def _recount(self, terms: pl.DataFrame) -> None:
+        if terms.is_empty():
             return
-        counted = entries.join(self._by_row, on="folded").select("id", "row", noted="freq").unique()
+        counted = terms.join(self._by_row, on="folded").select("number", "row", stored="freq").unique()
         counted = counted.with_columns(self.table["freq"].gather(counted["row"]))
-        sums = counted.group_by("id", "noted").agg(pl.sum("freq")).filter(pl.col("freq").ne_missing(pl.col("noted")))
-        self._termbase.recount(dict(sums["id", "freq"].sort("id").rows()))
+        sums = counted.group_by("number", "stored").agg(pl.sum("freq"))
+        sums = sums.filter(pl.col("freq").ne_missing(pl.col("stored")))
+        self._termbase.recount(dict(sums["number", "freq"].sort("number").rows()))
 
     def _prepared(self, table: pl.DataFrame) -> pl.DataFrame:
-        return table.select(DEFAULT_COLUMNS).with_columns(
-            variants="variants" if self._pooled else pl.concat_list("term")
-        )
+        variants = pl.col("variants").fill_null([]) if self._pooled else pl.concat_list("term")
+        return table.select(COLUMNS).with_columns(variants=variants, freq=pl.col("freq").fill_null(0))
 
     def searchable(self) -> pl.DataFrame:
-        """The table with the `text` to search and the `spaced` lemmas, made on first use."""
+        """Give the table with the `text` to search and the `spaced` lemmas, made on first use."""
         with self._spelling:
             table = self.table
             if len(new := table[len(self._texts) :]):
@@ -100,51 +106,48 @@ class Listing:
                 self._texts = pl.concat([self._texts, made])
             return table.hstack(self._texts)
 
-    def _keys_for(self, rows: Sequence[int] | Ints) -> pl.DataFrame:
+    def _variants_of(self, rows: Sequence[int] | Ints) -> pl.DataFrame:
         return _matching(self._by_row, pl.Series("row", rows, self._by_row["row"].dtype))
 
-    def _rows_with(self, variants: Sequence[str]) -> pl.DataFrame:
-        return _matching(self._by_key, pl.Series("folded", variants, pl.String))
+    def _rows_with(self, variants: Sequence[str] | pl.Series) -> pl.DataFrame:
+        return _matching(self._by_variant, pl.Series("folded", variants, pl.String))
 
     def listed(self, variants: list[str]) -> list[str]:
-        """Those of some folded variants that rows have."""
+        """Keep those of some folded variants that rows have."""
         return self._rows_with(variants)["folded"].to_list()
 
     def rows_of(self, variants: Sequence[str]) -> list[int]:
         return self._rows_with(variants)["row"].unique().sort().to_list()
 
-    def _adopt(self, entries: pl.DataFrame) -> None:
-        """An entry without a row may be an inflection of one that the corpus lacks. Otherwise it gets its own."""
-        listed = pl.col("folded").is_in(self.listed(entries["folded"].to_list()))
-        lone = entries.filter(~listed.any().over("id"), pl.any_horizontal(pl.col("label", *TEXTS).is_not_null()))
-        if lone.is_empty():
+    def _place(self, terms: pl.DataFrame) -> None:
+        """Give each term that no row has a variant of the row of its inflections, or else a new one."""
+        terms = terms.filter(pl.col("label").is_not_null() | pl.col("annotated"))
+        matched, found = match_rows(
+            terms, self._rows_with, lambda each: self._prepared(self._look_up(each)), self._lang
+        )
+        if found.is_empty():
             return
-        firsts = lone.unique("id", keep="first", maintain_order=True)
-        found = self._look_up(firsts["spelling"].to_list()).with_columns(
-            firsts["term"], variants=pl.col("variants").fill_null([]), freq=pl.col("freq").fill_null(0)
+        found = found.drop("term").join(
+            terms.select("number", "term").unique("number"), on="number", maintain_order="left"
         )
-        found = self._prepared(found).with_row_index("entry")
-        attested = found.select("entry", spelling="variants").explode("spelling").drop_nulls()
-        own = lone.select(pl.col("id").rle_id().alias("entry"), "spelling", "folded")
-        keys = pl.concat([attested.with_columns(folded=fold(pl.col("spelling"), self._lang)), own])
-        # Entries that are inflections of each other share a row.
+        matched = matched.join(found.select("number"), on="number", how="semi", maintain_order="left")
+        # Terms that are inflections or homonyms of each other share the row of the first.
         homes = (
-            keys.join(self._by_key, on="folded", how="left")
-            .with_columns(first=pl.min("entry").over("folded"))
-            .group_by("entry")
-            .agg(pl.min("row", "first"))
-            .sort("entry")
+            matched.with_columns(first=pl.min("number").over("folded")).group_by("number").agg(pl.min("row", "first"))
         )
-        new = homes.filter(pl.col("row").is_null())["first"].unique().sort()
-        places = pl.lit(new).search_sorted(pl.col("first")) + len(self.table)
-        keys = keys.join(homes.select("entry", pl.coalesce("row", places)), on="entry", maintain_order="left")
-        keys = keys.unique("folded", keep="first", maintain_order=True).join(self._by_key, on="folded", how="anti")
-        adopted = keys.select(text=_plain(pl.col("spelling"), self._lang), folded="folded")
-        indexes = _indexes(pl.concat([self._by_row, keys.select(self._by_row.columns)]))
+        new = found.join(homes.filter(pl.col("row").is_null()), left_on="number", right_on="first", how="semi").sort(
+            "number"
+        )
+        places = pl.lit(new["number"]).search_sorted(pl.col("first")) + len(self.table)
+        homes = homes.select("number", pl.coalesce("row", places).cast(self._by_row["row"].dtype))
+        added = matched.filter(pl.col("row").is_null(), pl.col("folded").is_first_distinct()).drop("row")
+        added = added.join(homes, on="number", maintain_order="left")
+        adopted = added.select(text=_plain(pl.col("spelling"), self._lang), folded="folded")
+        indexes = _indexes(pl.concat([self._by_row, added.select(self._by_row.columns)]))
         with self._lock:
-            self.table = pl.concat([self.table, found[new].drop("entry")], how="vertical_relaxed")
+            self.table = pl.concat([self.table, new.select(COLUMNS)], how="vertical_relaxed")
             self.status = concat(self.status, np.zeros(len(new), np.int8))
-            self._adopted, (self._by_row, self._by_key) = pl.concat([self._adopted, adopted]), indexes
+            self._adopted, (self._by_row, self._by_variant) = pl.concat([self._adopted, adopted]), indexes
             self._passing.cache_clear()
 
     def counts(self) -> dict[str, int]:
@@ -152,18 +155,18 @@ class Listing:
             return {name: int(np.count_nonzero(self.status == code)) for code, name in enumerate(STATUSES)}
 
     def decided(self) -> tuple[Ints, Mask]:
-        """The extracted rows that have a decision, and which of them are accepted."""
+        """Give the extracted rows that have a decision, and which of them are accepted."""
         with self._lock:
             rows = np.flatnonzero(self.status[: self.extracted])
             return rows, self.status.take(rows) == YES
 
     def patterns(self, most: int) -> list[str]:
-        """The commonest."""
+        """List the commonest part-of-speech patterns."""
         counts = self.table["pattern"].drop_nulls().value_counts().sort("count", "pattern", descending=[True, False])
         return counts["pattern"][:most].to_list()
 
     def page(self, query: Query, order: Ints, *, held: Sequence[int], size: int) -> tuple[list[int], int]:
-        """The first rows in `order` that fit the query and are not `held` yet, and how many more there are.
+        """Give the first rows in `order` that fit the query and are not `held` yet, and how many more there are.
 
         As a page never counts places, nothing is skipped or repeated when the order changes between two.
         """
@@ -173,8 +176,7 @@ class Listing:
                 named = pl.concat([self._renamed, self._adopted]).filter(self._holds(query.search.strip()))
                 renamed = self.rows_of(named["folded"].to_list())
                 wanted[renamed] = self._passing("", query.n, query.min_freq, query.pattern)[renamed]
-            if query.status != "all":
-                wanted &= self.status == STATUSES.index(query.status)
+            wanted &= self.status != GONE if query.status == "all" else self.status == STATUSES.index(query.status)
         wanted[[row for row in held if 0 <= row < len(wanted)]] = False
         own = np.flatnonzero(wanted[self.extracted :])[::-1] + self.extracted
         found = np.concatenate([order.compress(wanted.take(order)), own])
@@ -192,9 +194,10 @@ class Listing:
         return table.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
 
     def relatives(self, row: int, most: int) -> dict[str, list[int]]:
-        """The most frequent rows whose lemmas hold this one's, and those that its own hold."""
+        """Find the most frequent rows whose lemmas contain this row's, and those whose lemmas it contains."""
         searchable = self.searchable()
-        table = searchable.lazy().select("spaced", "freq", "n").with_row_index("row")
+        is_there = pl.Series(self.status[: len(searchable)] != GONE)
+        table = searchable.lazy().select("spaced", "freq", "n").with_row_index("row").filter(is_there)
         spaced, lemmas = searchable["spaced"][row] or "", pl.col("spaced")
         words = spaced.split()
         parts = [f" {' '.join(words[start:stop])} " for stop in range(len(words) + 1) for start in range(stop)]
@@ -210,39 +213,66 @@ class Listing:
         }
 
     def describe(self, rows: Sequence[int]) -> list[dict[str, Any]]:
-        """Each row's columns, the `keys` to decide it by, and its entry's fields.
+        """Give each row's columns, the `keys` to decide it by, the FIELDS of its term, and its `concepts`.
 
-        A row has a `conflict` where it has merged from an accepted and a rejected one.
+        A row has a `conflict` where it has merged from an accepted and a rejected one. `generated` is its
+        citation form, if the corpus lacks that.
         """
         with self._lock:
-            keys, table, revision = self._keys_for(rows), self.table, self.revision
+            found, table, revision = self._variants_of(rows), self.table, self.revision
         variants: dict[int, dict[str, str]] = {row: {} for row in rows}
-        for row, spelling, key in keys.rows():
+        draft = Draft(self._termbase)
+        for row, spelling, key in found.rows():
             variants[row].setdefault(key, spelling)
-        by_key = {key: entry for entry in self._termbase.entries(keys["folded"]) for key in entry.variants}
-        described = []
-        for row, cells in zip(rows, table.select(pl.col(DEFAULT_COLUMNS).gather(rows)).to_dicts(), strict=True):
-            found = {by_key[key].id: by_key[key] for key in variants[row] if key in by_key}
-            entries = [found[id_] for id_ in sorted(found)]
-            entry = combine(Entry(cells["term"], variants[row]), entries, self.listed, self._lang)[0]
-            conflict = len({each.label in ACCEPTED for each in entries if each.label}) > 1
-            fields = {name: getattr(entry, name) for name in FIELDS} | ({"label": None} if conflict else {})
-            own = {"id": row, "keys": list(variants[row].values()), "conflict": conflict, "revision": revision}
-            described.append(cells | fields | own)
+            draft.keys[spelling] = key
+        draft.load(found["folded"])
+        described = table.select(pl.col(COLUMNS).gather(rows)).to_dicts()
+        draft.fold(cells["term"] for cells in described)
+        for row, cells in zip(rows, described, strict=True):
+            places = places_of(draft, variants[row])
+            terms = [term_at(draft, place) for place in places]
+            cells |= dict.fromkeys(FIELDS) | {"term": cells["term"], "id": row, "revision": revision}
+            is_attested = cells["term"].lower() in map(str.lower, cells["variants"])
+            cells["generated"] = None if is_attested or row >= self.extracted else cells["term"]
+            cells["keys"] = list(variants[row].values())
+            cells["gone"] = row >= self.extracted and not places
+            cells["conflict"] = len({term.label in ACCEPTED for term in terms if term.label}) > 1
+            cells["forbidden"] = bool(terms) and all(term.status in FORBIDDEN for term in terms)
+            cells["concepts"] = [as_json(draft.concepts[id_], self._lang, places) for id_ in dict(places)]
+        for cells in described:
+            if cells["concepts"]:
+                # What an edit would find, once the row's terms are split and merged as the row is.
+                place = edit_row(draft, Edit(cells["term"], cells["keys"]), self.listed)
+                cells |= values_at(draft, place) | ({"label": None} if cells["conflict"] else {})
         return described
 
 
+def as_json(concept: Concept, lang: str, current: Sequence[tuple[str, int]] = ()) -> dict[str, Any]:
+    """Give a concept as pages show it. `current` holds the places of the terms that a row stands for."""
+
+    def fields(owner: Any) -> list[dict[str, Any]]:
+        return [field._asdict() | {"own": is_own(field.lang, lang), "xml": None} for field in owner.fields]
+
+    terms = [
+        term._asdict()
+        | {"fields": fields(term), "own": is_own(term.lang, lang), "current": (concept.id, at) in current}
+        for at, term in enumerate(concept.terms)
+    ]
+    return {"id": concept.id, "terms": terms, "fields": fields(concept)}
+
+
 def _plain(text: pl.Expr, lang: str) -> pl.Expr:
-    """What a search compares: without case, and without the accents that a keyboard may lack."""
+    """Fold text for a search: without case, and without the accents that a keyboard may lack."""
     return fold(text, lang).str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "").str.replace_all("đ", "d")
 
 
 def _indexes(keys: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Sort the rows' variants by row, and by folded form."""
     return keys.sort("row", maintain_order=True).rechunk(), keys.select("folded", "row").sort("folded").rechunk()
 
 
 def _matching(table: pl.DataFrame, values: pl.Series) -> pl.DataFrame:
-    """The lines with these values in the column of their name, by which the table is sorted."""
+    """Select the lines with these values by binary search. The table is sorted by the column of their name."""
     column = table[values.name]
     start, stop = (column.search_sorted(values, side).to_numpy().astype(np.int64) for side in ("left", "right"))
     return table[expand_ranges(start, stop - start)[1]]

@@ -22,7 +22,7 @@ from kolokat.readers.format import FOREIGN, is_hidden, suffix_of
 from kolokat.readers.sources import find, is_wanted, printable
 from kolokat.runtime.paths import disk_errors, portable_name, try_lock
 from kolokat.termbase.database import Termbase
-from kolokat.termbase.storage import FILE_NAME, Storage
+from kolokat.termbase.storage import FILE_NAME, INDEX_NAME, Storage, make_folder
 
 SUFFIX = "-project"
 MAX_NAME_BYTES = 200
@@ -66,18 +66,11 @@ class Project:
         # Hidden, so that reading the folder around a project does not take these for documents.
         self.private = self.folder / ".workbench"
         self.uploads, self.drafts = self.private / "documents", self.private / "drafts"
-        self.index = self.folder / "corpus.kolokat"
+        self.index = self.folder / INDEX_NAME
         self._naming = threading.Lock()
         with disk_errors(folder):
-            if (
-                not is_project(folder)
-                and self.folder.exists()
-                and (self.folder.is_file() or any(self.folder.iterdir()))
-            ):
-                raise UsageError("web.no-project", folder=folder)
-            self.folder.mkdir(parents=True, exist_ok=True)
             if not is_project(folder):
-                self.folder.chmod(0o700)
+                make_folder(Path(folder))
             self.termbase = Termbase(self.folder, create=True)
             self.termbase.path.chmod(0o600)
             self.private.mkdir(mode=0o700, exist_ok=True)

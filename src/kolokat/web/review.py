@@ -1,9 +1,8 @@
-"""One corpus under one set of settings: its list, the orders of that list, and the evidence for a row."""
+"""Rank one corpus's list under one set of settings, and find the evidence for its rows."""
 
 import secrets
 import threading
 import time
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,8 +15,12 @@ from kolokat.messages import noting
 from kolokat.ranking.learning import Learner
 from kolokat.ranking.resolve import from_formula
 from kolokat.runtime.arrays import Ints
+from kolokat.tables.concepts import one_line
 from kolokat.termbase.database import Termbase
-from kolokat.termbase.listing import Listing
+from kolokat.termbase.editing import Edit
+from kolokat.termbase.languages import is_own
+from kolokat.termbase.listing import COLUMNS, Listing
+from kolokat.termbase.matching import folded, inflections
 from kolokat.web.tasks import Task
 
 LINES, EXAMPLES, COLLOCATES, CONTEXT = 40, 8, 40, 90
@@ -29,11 +32,12 @@ _IMPORT = 50
 
 class Review:
     def __init__(self, corpus: Corpus, table: pl.DataFrame, options: dict[str, Any], termbase: Termbase) -> None:
-        """`table` is what `extract` gives with these options and the learner's measures."""
+        """`table` is what `extract` gives with these options, the listing's COLUMNS and the learner's measures."""
         self.corpus, self.options, self._table, self._termbase = corpus, options, table, termbase
         # Row numbers hold only within one review, which this names.
         self.id = secrets.token_hex(8)
-        self.listing = Listing(table, termbase, self.look_up, pooled=options.get("match") != "overlap")
+        # The warnings about a term were given when it was added or imported.
+        self.listing = Listing(table, termbase, noting()(self.look_up), pooled=options.get("match") != "overlap")
         self.patterns = self.listing.patterns(60)
         self._learned: tuple[int, Ints] = (-1, np.arange(len(table)))
         self._learning, self._fitting, self._scoring = Task(), threading.Lock(), threading.Lock()
@@ -41,18 +45,38 @@ class Review:
         self._scored = lru_cache(maxsize=8)(self._score)
 
     def look_up(self, terms: list[str]) -> pl.DataFrame:
-        with noting():
-            return self.corpus.score(terms, measure="freq", **self.options)
+        return self.corpus.score(terms, measure="freq", columns=[*COLUMNS, "citation"], **self.options)
+
+    def row_for(self, typed: str) -> Edit:
+        """Name the row of a typed term, in any inflection, or the row that it would get."""
+        term, termbase, lang = one_line(typed), self._termbase, self._termbase.lang
+        if not any(map(str.isalnum, term)):
+            raise UsageError("termbase.no-letters")
+        keys, found = folded([term], lang), self.look_up([term])
+        if termbase.pools_inflections:
+            keys += inflections([term], termbase.spellings, lambda _: found, lang).get(term, [])
+        for key in keys:
+            # A citation form that was corrected is no variant of its row.
+            terms = [each for concept in termbase.concepts([key]) for each in concept.terms if is_own(each.lang, lang)]
+            cited = [text for each in terms if folded([each.text], lang) == [key] for text in each.variants]
+            for row in self.listing.describe(self.listing.rows_of([key]) or self.listing.rows_of(folded(cited, lang))):
+                if not row["gone"]:
+                    return Edit(row["term"], row["keys"], freq=row["freq"])
+        [cells] = found.to_dicts()
+        if not termbase.pools_inflections or not cells["variants"]:
+            return Edit(term, [term], freq=cells["freq"] or 0)
+        is_cited = folded([cells["lemmas"] or ""], lang) == keys[:1] or folded([cells["citation"]], lang) == keys[:1]
+        return Edit(term if is_cited else cells["citation"], [*cells["variants"], term], freq=cells["freq"])
 
     def catch_up(self) -> None:
-        """Take in the termbase's changes. Imported terms are looked up in the corpus, which goes on aside."""
+        """Apply the termbase's changes. Imported terms are looked up in the corpus in the background."""
         if self._termbase.uncounted(self.listing.revision, _IMPORT) < _IMPORT:
             self.listing.sync()
         else:
             self._syncing.start(self.listing.sync)
 
     def warm_soon(self) -> None:
-        """The first query of each kind builds tables that later ones use."""
+        """Run a query of each kind in the background, as the first builds tables that later ones use."""
 
         def work() -> None:
             self.listing.searchable()
@@ -88,44 +112,42 @@ class Review:
         self._learning.start(work)
 
     def ranking(self, formula: str | None) -> tuple[Ints, pl.Series | None]:
-        """The rows in the order of a measure, and its scores; or without one, in the order last learned."""
+        """Order the rows by a measure, and give its score by row. Without one, give the order last learned."""
         if formula is None:
             return self._learned[1], None
         with self._scoring:
             return self._scored(formula)
 
     def _score(self, formula: str) -> tuple[Ints, pl.Series]:
-        measure, table, same = from_formula(formula), self._table, ["term", "lemmas", "pattern", "freq"]
+        measure, table = from_formula(formula), self._table
         name = "freq" if measure.name.lower() == "freq" else measure.name
         if name not in table.columns or not table[name].dtype.is_numeric():
-            with noting():
-                scored = self.corpus.extract(measure=measure, columns=same, **self.options).unique(same)
-            table = table.select(same).join(scored, on=same, how="left", maintain_order="left")
+            scored = self.corpus.extract(measure=measure, columns="key", **self.options)
+            table = table.select("key").join(scored, on="key", how="left", maintain_order="left")
         return _order(table[name]), table[name]
 
     def row(self, row: int) -> dict[str, Any]:
         if not 0 <= row < len(self.listing.table):
-            raise UsageError(f"row: there is none with the number {row}; reload the page")
+            raise UsageError("termbase.no-row", row=row)
         return self.listing.table.row(row, named=True)
 
     def evidence(self, row: int, kind: str, *, sort: Any = None, offset: int = 0) -> pl.DataFrame:
-        """Concordance lines, the best examples, or collocates."""
+        """Give a row's concordance lines, its best examples, or its collocates."""
         cells = self.row(row)
         if not cells["freq"]:
             return pl.DataFrame()
-        term = cells["variants"][0] if self.options.get("match", "lemma") == "lemma" else cells["term"]
-        with noting():
-            if kind == "collocates":
-                match: Any = "form" if self.options.get("match") == "form" else "lemma"
+        if kind == "collocates":
+            term = cells["variants"][0] if self._termbase.pools_inflections else cells["term"]
+            match: Any = "form" if self.options.get("match") == "form" else "lemma"
+            with noting():
                 return self.corpus.collocates(term, match=match, top=COLLOCATES, min_freq=1 + (cells["freq"] > 20))
-            options: dict[str, Any] = {"examples": EXAMPLES} if kind == "examples" else {"sort": sort, "offset": offset}
-            options |= {"top": LINES, "width": CONTEXT, **self.options}
-            with suppress(UsageError):
-                return self.corpus.concordance(term, lemmas=cells["lemmas"], **options)
-            return self.corpus.concordance(term, **options)
+        options: dict[str, Any] = {"examples": EXAMPLES} if kind == "examples" else {"sort": sort, "offset": offset}
+        # Under `overlap`, a phrase can have occurrences but no row.
+        options |= {"key": cells["key"]} if cells["key"] else {"term": cells["term"]}
+        return self.corpus.concordance(top=LINES, width=CONTEXT, **options, **self.options)
 
 
 def _order(scores: pl.Series) -> Ints:
-    """Ties keep the table's order, and empty scores come last."""
+    """Sort row numbers by descending score. Ties keep the table's order, and empty scores come last."""
     keyed = scores.cast(pl.Float64).fill_nan(None).to_frame("score").with_row_index("row")
     return keyed.sort("score", "row", descending=[True, False], nulls_last=True)["row"].to_numpy().astype(np.int64)

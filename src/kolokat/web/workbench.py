@@ -19,6 +19,7 @@ from kolokat.evaluation.scoring import Evaluation
 from kolokat.messages import LANGUAGES, Message, noting
 from kolokat.ranking.learning import MEASURES
 from kolokat.tables.atomic import atomic_write
+from kolokat.termbase.listing import COLUMNS
 from kolokat.termbase.studies import Studies
 from kolokat.version import __version__
 from kolokat.web.files import File, list_files, read_account
@@ -109,6 +110,7 @@ class Workbench:
                     self._make_review(*opened, warnings)
                 else:
                     self.review = None
+                    self.termbase.forget_counts()
                     self.termbase.remember("indexed", {})
             finally:
                 stored, now = self.termbase.setting("indexed", {}).get("warnings", {}), self.worded(warnings)
@@ -118,11 +120,11 @@ class Workbench:
     def _make_review(self, corpus: Corpus, stamp: str, warnings: list[Message]) -> None:
         project, options = self.project, self.project.row_options()
         # The list is kept, so that coming back to a large project is quick.
-        path = project.private / f"rows-{_digest(stamp, options, list(map(str, MEASURES)))}.arrow"
+        path = project.private / f"rows-{_digest(stamp, options, COLUMNS, list(map(str, MEASURES)))}.arrow"
         table = kept = _kept(path)
         if table is None:
             with noting() as noted:
-                table = corpus.extract(measure=MEASURES, **options)
+                table = corpus.extract(measure=MEASURES, columns=COLUMNS, **options)
             # The measures here are the learner's, and not the user's choice.
             warnings += [each for each in noted if each.code != "ranking.uncovered"]
         self.termbase.set_lang(corpus.lang)

@@ -1,41 +1,96 @@
-"""Export and import."""
+"""List, export and import the termbase."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from kolokat.api.termbase import export_terms
-from kolokat.termbase.exchange import export_list, import_list
+from kolokat.errors import KolokatError
+from kolokat.evaluation.labels import NONE, YES
+from kolokat.messages import noting
+from kolokat.termbase import exporting
+from kolokat.termbase.glossaries import Glossary, Sheet
+from kolokat.termbase.headings import parse_headings
+from kolokat.termbase.importing import import_glossary
+from kolokat.termbase.listing import as_json
 from kolokat.web.project import SUFFIX
-from kolokat.web.routes.base import Bench, Format, Json, Line, download
+from kolokat.web.routes.base import Bench, Json, Line, Words, download
 
 router = APIRouter(prefix="/api")
 
-PREVIEW = 200
+SHOWN, SAMPLES = 200, 3
 
 
 @router.get("/termbase")
-def preview(bench: Bench, which: Line = "accepted") -> Json:
-    chosen = export_list(bench.termbase, which, tbx=False)
-    return {"total": len(chosen), "rows": chosen[:PREVIEW].to_dicts()}
+def concepts(bench: Bench, words: Words, which: Line = "accepted", search: Line = "") -> Json:
+    termbase = bench.termbase
+    ids, left_out = exporting.selected(termbase, which, search)
+    shown = exporting.ordered(termbase, ids[:SHOWN].to_list(), which)
+    return {
+        "total": len(ids),
+        "concepts": [as_json(concept, termbase.lang) for concept in shown],
+        "notes": list(map(words.word, left_out)),
+        "imports": termbase.imports(),
+    }
 
 
 @router.get("/export")
 def export(
-    bench: Bench, format: Format, which: Line = "accepted", tbx_version: Annotated[int, Query(ge=2, le=3)] = 3
+    bench: Bench,
+    format: Literal["tbx", "xlsx", "csv", "txt"],
+    which: Line = "accepted",
+    tbx_version: Annotated[int, Query(ge=2, le=3)] = 2,
+    by_language: bool = False,
+    target_lang: Line = "",
 ) -> Response:
-    folder = bench.project.folder
-    name = f"{folder.name.removesuffix(SUFFIX)}-terms"
-    return download(bench, name, format, lambda to: export_terms(folder, to, which=which, tbx_version=tbx_version))
+    chosen = exporting.Export(bench.termbase, which, by_language=by_language, target_lang=target_lang)
+    name = f"{bench.project.folder.name.removesuffix(SUFFIX)}-terms"
+    return download(bench, name, format, lambda path: chosen.write(path, tbx_version))
 
 
 @router.put("/import")
-async def import_(bench: Bench, name: Line, token: Line, request: Request, rejected: bool = False) -> Json:
-    """The body is the file, and `name` only tells its format."""
-    source = name, await request.body()
-    found = await run_in_threadpool(import_list, bench.termbase, source, rejected=rejected, token=token)
-    if bench.review:
-        await run_in_threadpool(bench.review.listing.sync)
-    return asdict(found)
+async def import_(
+    bench: Bench,
+    words: Words,
+    request: Request,
+    name: Line,
+    token: Line,
+    rejected: bool = False,
+    trial: bool = False,
+    column: Annotated[tuple[str, ...], Query()] = (),
+) -> Json:
+    """Import the body, whose `name` tells its format. A `trial` says how it would be read, and changes nothing."""
+    glossary = Glossary(
+        (name, await request.body()), bench.termbase.lang, NONE if rejected else YES, headings=parse_headings(column)
+    )
+
+    def work() -> Json:
+        review = bench.review
+        found = import_glossary(bench.termbase, glossary, review.look_up if review else None, token=token, trial=trial)
+        if review and not trial:
+            review.listing.sync()
+        return asdict(found)
+
+    def try_out() -> Json:
+        sheets = list(map(_sheet, glossary.sheets))
+        try:
+            return work() | {"sheets": sheets, "languages": glossary.languages, "concepts": len(glossary.concepts)}
+        except KolokatError as error:
+            if not sheets:
+                raise
+            # Reading a column another way may mend it.
+            return {"sheets": sheets, "problem": words.word(error.message)}
+
+    with noting() as warnings:
+        found = await run_in_threadpool(try_out if trial else work)
+    return found | {"warnings": list(map(words.word, warnings))}
+
+
+def _sheet(sheet: Sheet) -> Json:
+    columns = [
+        {"heading": cells.name, "role": column.role, "lang": column.lang}
+        | {"samples": cells.drop_nulls()[:SAMPLES].str.head(60).to_list()}
+        for cells, column in zip(sheet.table, sheet.columns, strict=False)
+    ]
+    return {"title": sheet.title, "rows": len(sheet.table), "columns": columns}

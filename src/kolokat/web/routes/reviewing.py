@@ -1,4 +1,4 @@
-"""The list, the evidence for a row, and decisions."""
+"""Serve the list, and the evidence for a row."""
 
 from typing import Annotated, Literal
 
@@ -7,14 +7,11 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from kolokat.candidates.settings import Settings
-from kolokat.errors import UsageError
 from kolokat.evaluation.labelled import measures_for
-from kolokat.evaluation.labels import YES
-from kolokat.termbase.database import Edit
-from kolokat.termbase.keys import folded
+from kolokat.termbase.languages import common_languages
 from kolokat.termbase.listing import Query
+from kolokat.termbase.matching import folded
 from kolokat.web.routes.base import Bench, Json, Line, Number
-from kolokat.web.workbench import Workbench
 
 router = APIRouter(prefix="/api")
 
@@ -23,13 +20,18 @@ MAX_ROWS, RELATIVES = 5000, 20
 
 @router.get("/choices")
 def choices(bench: Bench) -> Json:
-    """What the list's controls offer."""
+    """List what the controls above the list offer."""
     review = bench.current()
-    lengths = list(Settings.of(**review.options).lengths)
+    lengths = Settings.of(**review.options).lengths
     names = dict.fromkeys(measure.name for n in lengths for measure in measures_for(n))
     own = [{"name": name, "formula": formula} for name, formula in bench.termbase.setting("measures", {}).items()]
     measures = own + [{"name": name, "formula": name} for name in names]
-    return {"lengths": lengths, "patterns": review.patterns, "measures": measures, "most": MAX_ROWS}
+    return {
+        "lengths": review.listing.table["n"].unique().sort().to_list(),
+        "patterns": review.patterns,
+        "measures": measures,
+        "most": MAX_ROWS,
+    }
 
 
 class Paging(BaseModel):
@@ -61,6 +63,19 @@ def rows(bench: Bench, paging: Paging) -> JSONResponse:
     return JSONResponse({"rows": described, "more": more})
 
 
+@router.get("/row")
+def row_with(bench: Bench, variant: str, review: Line) -> Json:
+    """Find the row that has a variant."""
+    listing = bench.current(review).listing
+    return {"rows": listing.describe(listing.rows_of(folded([variant], bench.termbase.lang))[:1])}
+
+
+@router.get("/languages")
+def languages(bench: Bench) -> Json:
+    """List the project's language, the others that its termbase has, and those to choose from."""
+    return {"own": bench.termbase.lang, "used": bench.termbase.languages(), "all": common_languages()}
+
+
 @router.get("/rows/{row}/relatives")
 def relatives(bench: Bench, row: Number, review: Line) -> Json:
     current = bench.current(review)
@@ -85,87 +100,3 @@ def evidence(
             ]
         }
     )
-
-
-class Edited(BaseModel):
-    """A row is named by its variants, so a decision means the same after the list is made anew."""
-
-    term: str
-    keys: list[str]
-    freq: Number | None = None
-    values: dict[str, str | None]
-    seen: dict[str, str | None] = {}
-
-
-class Change(BaseModel):
-    # Made up by the page, so that sending a change twice does no harm. It also names the change to undo.
-    token: Line
-
-
-class Edits(Change):
-    edits: Annotated[list[Edited], Field(max_length=MAX_ROWS)]
-
-
-class Added(Change):
-    term: Line
-
-
-@router.post("/edits")
-def edit(bench: Bench, change: Edits) -> JSONResponse:
-    edits = [Edit(each.term, each.keys, each.values, each.freq, each.seen) for each in change.edits]
-    return JSONResponse(_changes(bench, _save(bench, edits, change.token) - 1))
-
-
-@router.post("/undo")
-def undo(bench: Bench, change: Change) -> JSONResponse:
-    before = bench.termbase.revision
-    bench.termbase.undo(change.token)
-    return JSONResponse(_changes(bench, before))
-
-
-@router.post("/terms")
-def add(bench: Bench, added: Added) -> Json:
-    """Accept a term that the list may lack, in any inflection. A class that it has already stays."""
-    review, term = bench.current(), " ".join(added.term.split())
-    if not any(map(str.isalnum, term)):
-        raise UsageError("term: has no letter or digit; type a word or phrase")
-    listing, lang = review.listing, bench.termbase.lang
-    keys, freq = [term], None
-    if not listing.rows_of(folded(keys, lang)):
-        [found] = review.look_up(keys).to_dicts()
-        keys, freq = [*(found["variants"] or ()), term], found["freq"]
-    for row in listing.describe(listing.rows_of(folded(keys, lang))[:1]):
-        term, keys, freq = row["term"], row["keys"], row["freq"]
-    accepted = bench.termbase.variants(folded(keys, lang))["accepted"]
-    _save(bench, [Edit(term, keys, {"label": YES}, freq, adds=accepted.all())], added.token)
-    listing.sync()
-    return {"review": review.id, "rows": listing.describe(listing.rows_of(folded(keys, lang))[:1])}
-
-
-class Held(BaseModel):
-    since: Number
-    held: set[int]
-
-
-@router.post("/changes")
-def changes(bench: Bench, page: Held) -> JSONResponse:
-    """Those of a page's rows that changed after a revision, as in another tab."""
-    return JSONResponse(_changes(bench, page.since, page.held))
-
-
-def _save(bench: Workbench, edits: list[Edit], token: str) -> int:
-    """While no list is ready, an entry's further variants may be another row's, and so keep their decision."""
-    review = bench.review
-    return bench.termbase.edit(edits, token=token, listed=review.listing.listed if review else list)
-
-
-def _changes(bench: Workbench, since: int, among: set[int] | None = None) -> Json:
-    if bench.review is None:
-        return {"review": None, "rows": []}
-    review = bench.current()
-    listing, revision = review.listing, review.listing.revision
-    review.learn_soon()
-    found = [row for row in listing.rows_of(bench.termbase.touched(since)) if among is None or row in among]
-    # An import may touch far more rows than a page can have decided.
-    found = found[:MAX_ROWS] if among is None else found
-    return {"review": review.id, "revision": revision, "counts": listing.counts(), "rows": listing.describe(found)}

@@ -1,100 +1,91 @@
-// The terms so far: taking them out, and bringing a list in.
+// The Termbase page: the concepts so far, their export, and imports.
 
-import { button, check, chooser, field, fill, h, select, table, whileBusy } from "./dom.js";
-import { address, download, get, post, request, token } from "./http.js";
+import { button, field, fill, h, options, select, table, whileBusy } from "./dom.js";
+import { download, get } from "./http.js";
+import { importCard } from "./importing.js";
 import { badge } from "./labels.js";
 import { allSaved } from "./outbox.js";
-import { showTerm } from "./review/page.js";
-import { refresh, state } from "./state.js";
-import { megabytes, number, t } from "./text.js";
+import { nameOf, showConcepts, termChip, textsOf } from "./review/concepts.js";
+import { reviewEdits, showTerm } from "./review/page.js";
+import { state } from "./state.js";
+import { number, sentence, t } from "./text.js";
 
 const FORMATS = [
+  ["TBX", { format: "tbx" }],
+  ["TBX3", { format: "tbx", tbx_version: 3 }],
   ["XLSX", { format: "xlsx" }],
   ["CSV", { format: "csv" }],
-  ["TBX", { format: "tbx" }],
-  ["TBX2", { format: "tbx", tbx_version: 2 }],
+  ["XLSXByLanguage", { format: "xlsx", by_language: true }],
+  ["CSVByLanguage", { format: "csv", by_language: true }],
+  ["OmegaT", { format: "txt" }],
 ];
+const TYPING_MS = 250;
 
 export function termbasePage() {
   const which = select(
     { onchange: enter },
     ["accepted", "with-frequent", "all"].map((name) => [name, t(`which.${name}`)]),
   );
-  const rejected = check(t("import.rejected"), {});
-  const [preview, outcome] = [h("div.stack"), h("p", { role: "status" })];
+  const target = select({}, []);
+  const targetField = field(t("field.lang"), target);
+  let [timer, turn] = [null, 0];
+  const oninput = () => (clearTimeout(timer), (timer = setTimeout(enter, TYPING_MS)));
+  const search = h("input", { type: "search", maxlength: 200, oninput });
+  const searchField = field(t("termbase.search"), search);
+  const [listed, imports] = [h("div.stack"), importCard(enter)];
   const buttons = FORMATS.map(([name, query]) =>
     button([h("strong", t(`format.${name}`)), h("small", t(`format.${name}.hint`))], ({ currentTarget }) =>
-      whileBusy(currentTarget, () => allSaved().then(() => download("/api/export", { ...query, which: which.value }))),
+      whileBusy(currentTarget, async () => {
+        await allSaved();
+        await download("/api/export", { ...query, which: which.value, target_lang: target.value });
+      }),
     ),
   );
-  const [choose, input] = chooser(t("import.choose"), { name: "list" }, ([file]) =>
-    whileBusy(choose, () => bringIn(file)),
-  );
-  const side = h(
-    "div.stack",
-    h("div.card.stack", h("h2", t("export.title")), field(t("export.which"), which), h("div.formats", buttons)),
-    h(
-      "div.card.stack",
-      h("h2", t("import.title")),
-      h("p.quiet", t("import.hint")),
-      rejected,
-      h("div", choose, input),
-      outcome,
-    ),
-  );
-  const element = h("section.page.stack", h("h1", t("page.termbase")), h("div.columns", preview, side));
-
-  async function bringIn(file) {
-    try {
-      const limit = (await get("/api/project")).limits.list;
-      if (file.size > limit) throw new Error(t("error.large", { name: file.name, limit: megabytes(limit) }));
-      const query = { name: file.name, token: token(), rejected: rejected.control.checked };
-      const found = await request("PUT", address("/api/import", query), file);
-      state.imported = true;
-      const undo = button(t("import.undo"), () => whileBusy(undo, () => takeBack(query.token)), ".plain");
-      const blank = found.blank > 0 && ` ${t("import.blank", found)}`;
-      const unread = found.unread.length > 0 && ` ${t("import.unread", { columns: found.unread.join(", ") })}`;
-      fill(outcome, t("import.done", found), blank, unread, " ", undo);
-    } catch (error) {
-      fill(outcome, h("span.problem", error.message));
-    }
-    await refresh();
-    await enter();
-  }
-
-  async function takeBack(token) {
-    await post("/api/undo", { token });
-    // The list is made anew, without the rows that only the import gave it.
-    await post("/api/reload");
-    state.imported = true;
-    fill(outcome, t("import.undone"));
-    await refresh();
-    await enter();
-  }
+  const exporting = [h("h2", t("export.title")), field(t("export.which"), which), targetField, h("div.formats", buttons)];
+  const side = h("div.stack", h("div.card.stack", exporting), imports.element);
+  const element = h("section.page.stack", h("h1", t("page.termbase")), h("div.columns", h("div.stack", searchField, listed), side));
 
   async function enter() {
+    const mine = ++turn;
     await allSaved();
-    const { total, rows } = await get("/api/termbase", { which: which.value });
-    FORMATS.forEach(
-      ([, { format }], at) => (buttons[at].disabled = !total || (format === "tbx" && which.value === "all")),
-    );
-    if (!total) return fill(preview, h("p.empty", t("termbase.empty")));
-    const head = ["field.term", "termbase.label", "field.definition", "list.freq"].map((name) => t(name));
-    const cells = rows.map(({ term, label, definition, freq }) => [
-      state.review ? button(term, () => showTerm(term), ".plain.words.entry") : h("span.words", term),
-      badge(label),
-      h("span.definition", definition),
-      number(freq),
+    const [found, { used }] = await Promise.all([
+      get("/api/termbase", { which: which.value, search: search.value }),
+      get("/api/languages"),
     ]);
+    if (mine !== turn) return;
+    const { total, concepts, notes } = found;
+    const isEmpty = !total && !search.value;
+    FORMATS.forEach(([, { format }], at) => {
+      buttons[at].disabled = isEmpty || (["tbx", "txt"].includes(format) && which.value === "all");
+    });
+    fill(target, options([["", t("export.allLanguages")], ...used.map((tag) => [tag, nameOf(tag)])], target.value));
+    [targetField.hidden, searchField.hidden] = [used.length < 2, isEmpty];
+    imports.show(found.imports);
+    const said = notes.map((text) => h("p.notice", sentence(text)));
+    if (!total) return fill(listed, said, h("p.empty", t(isEmpty ? "termbase.empty" : "evidence.none")));
+    const head = ["concept.terms", "termbase.label", "field.definition", "list.freq"].map((name) => t(name));
+    const first = total > concepts.length && ` · ${t("termbase.first", { n: concepts.length })}`;
     fill(
-      preview,
-      h(
-        "p.quiet",
-        t("count.entries", { n: total }),
-        total > rows.length && ` · ${t("termbase.first", { n: rows.length })}`,
-      ),
-      table(t("page.termbase"), head, cells, (at) => at === 3),
+      listed,
+      said,
+      h("p.quiet", t("count.concepts", { n: total }), first),
+      table(t("page.termbase"), [...head, ""], concepts.map(cells), (at) => at === 3),
     );
+  }
+
+  function cells(concept) {
+    const own = concept.terms.filter((term) => term.own);
+    const link = (term) =>
+      term.own && state.review ? button(term.text, () => showTerm(term), ".plain.words.entry") : term.text;
+    const open = () => showConcepts([concept.id], { term: concept.terms[0].text }, reviewEdits(), enter);
+    const definitions = textsOf({ fields: concept.fields.filter((each) => each.own || !own.length) }, "definition");
+    return [
+      h("div.chips", concept.terms.map((term) => termChip(term, link(term)))),
+      badge(concept.terms[0].label),
+      h("span.definition", definitions.join("\n")),
+      own.some(({ freq }) => freq != null) && number(own.reduce((sum, { freq }) => sum + freq, 0)),
+      button(t("concept.edit"), open, ".plain"),
+    ];
   }
 
   return { element, enter };

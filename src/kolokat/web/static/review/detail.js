@@ -1,10 +1,11 @@
-// The current row: its citation form, its decision, its kin, and what is written about it.
+// The current row: its citation form, its decision, its concept and relatives, and what is written about it.
 
 import { button, field, fill, h, key } from "../dom.js";
 import { get } from "../http.js";
-import { CLASSES, badge, labelButton } from "../labels.js";
+import { CLASSES, badge, isAccepted, labelButton } from "../labels.js";
 import { setDrafting } from "../outbox.js";
 import { number, t } from "../text.js";
+import { choices, termChip } from "./concepts.js";
 import { Evidence } from "./evidence.js";
 
 const TEXTS = { definition: "D", note: "N", example: "X" };
@@ -20,12 +21,15 @@ export class Detail {
   // What each field held when it was last filled or saved, and the row's text then. A field changes line breaks.
   #seen = {};
   #stored = {};
+  // What a field held when it got the focus, which Esc puts back.
+  #original = {};
   #timer;
   #pause;
 
-  constructor({ decide, edits, list }) {
+  /** `concept` has the actions `synonym`, `translate` and `details`. */
+  constructor({ decide, concept, edits, list }) {
     Object.assign(this, { edits, list });
-    this.evidence = new Evidence((sentence) => this.#addExample(sentence));
+    this.evidence = new Evidence((sentence, source) => this.#addExample(sentence, source));
     this.fields.term = h("input.headword.words", {
       "aria-label": t("field.citation"),
       title: t("field.citationHint"),
@@ -33,11 +37,19 @@ export class Detail {
     });
     for (const name of Object.keys(TEXTS)) this.fields[name] = h("textarea", { rows: 2, maxlength: MAX_TEXT });
     for (const [name, control] of Object.entries(this.fields)) this.#wire(name, control);
+    // The second click of a double click would decide the next row, unseen.
     const choice = (label, text) =>
       Object.assign(
-        labelButton(label, t(text), () => decide(label)),
+        labelButton(label, t(text), ({ detail }) => detail < 2 && decide(label)),
         { title: t(`about.${label}`) },
       );
+    this.status = choices("status", { onchange: ({ target }) => this.setStatus(target.value) }, "", t("concept.noStatus"));
+    this.generated = h("span.badge", { title: t("detail.generatedHint") }, t("detail.generated"));
+    this.synonyms = h("div.chips");
+    const actions = Object.entries({ synonym: "S", translate: "T", details: "I" }).map(([name, shortcut]) =>
+      button([key(shortcut), t(`act.${name}`)], concept[name], ".plain"),
+    );
+    this.details = actions.at(-1);
     this.buttons = [
       choice("yes", "act.accept"),
       choice("none", "act.reject"),
@@ -61,8 +73,9 @@ export class Detail {
     this.element = h(
       "section.detail",
       { "aria-label": t("detail.name") },
-      h("div.head", this.fields.term, key("E"), this.facts),
+      h("div.head", this.fields.term, this.generated, key("E"), this.facts),
       h("div.decide", { role: "group", "aria-label": t("detail.decision") }, this.buttons, clear),
+      h("div.concept-bar", { role: "group", "aria-label": t("concept.title") }, this.status, this.synonyms, actions),
       h("div.kin", h("dl", kin), unfold),
       this.evidence.element,
       h("div.texts", texts),
@@ -75,28 +88,41 @@ export class Detail {
       clearTimeout(this.#pause);
       this.#pause = setTimeout(() => this.#commit(name), PAUSE_MS);
     });
-    control.addEventListener("blur", () => (this.#commit(name), setTimeout(() => this.draw())));
+    control.addEventListener("focus", () => (this.#original[name] ??= control.value));
+    control.addEventListener("blur", () => {
+      this.#commit(name);
+      // A switch to another window is no end of the edit.
+      if (document.activeElement !== control) delete this.#original[name];
+      setTimeout(() => this.draw());
+    });
     control.addEventListener("keydown", (event) => {
       if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
       event.preventDefault();
+      if (event.key === "Escape") control.value = this.#original[name] ?? control.value;
       this.list.element.focus();
     });
   }
 
-  #commit(name) {
+  #commit(name, source = null) {
     const [value, seen] = [this.fields[name].value.trim(), this.#seen[name]];
     if (this.row && value !== seen && (value || name !== "term")) {
       const before = this.#stored[name];
       this.#seen[name] = this.#stored[name] = value;
-      this.edits.set([this.row], { [name]: value || null }, { [name]: before });
+      this.edits.set([this.row], { [name]: value || null }, { [name]: before }, source);
     }
     setDrafting(false);
   }
 
-  #addExample(sentence) {
+  /** A term with a status belongs in the termbase, so this accepts its row. */
+  setStatus(status) {
+    const label = status && !isAccepted(this.row.label) ? { label: "yes" } : {};
+    this.edits.set([this.row], { ...label, status: status || null });
+  }
+
+  #addExample(sentence, source) {
     const control = this.fields.example;
     if (!control.value.includes(sentence)) control.value = `${control.value}\n${sentence}`.trim();
-    this.#commit("example");
+    this.#commit("example", source);
   }
 
   show(row) {
@@ -128,11 +154,17 @@ export class Detail {
   draw({ anew = false } = {}) {
     if (!this.row) return;
     for (const each of this.buttons) each.ariaPressed = each.dataset.label === this.row.label;
+    this.generated.hidden = this.row.term !== this.row.generated;
+    this.status.value = this.row.status ?? "";
+    this.details.disabled = !this.row.concepts.length;
+    const others = ({ terms }) => terms.filter((term) => !term.current).map((term) => termChip(term));
+    fill(this.synonyms, this.row.concepts.length > 1 && h("small", t("count.concepts", { n: this.row.concepts.length })), this.row.concepts.map(others));
     for (const [name, control] of Object.entries(this.fields)) {
       const value = this.row[name] ?? "";
       const typing = control.value.trim() !== this.#seen[name] || value === this.#stored[name];
       if (!anew && control === document.activeElement && typing) continue;
       if (control.value !== value) control.value = value;
+      if (name in this.#original && (anew || value !== this.#stored[name])) this.#original[name] = value;
       [this.#seen[name], this.#stored[name]] = [control.value.trim(), value];
     }
   }

@@ -11,7 +11,7 @@ export class Evidence {
   #review = null;
   #turn = 0;
 
-  /** `use` takes a sentence that the user picks as an example. */
+  /** `use` takes a sentence that the user picks as an example, and its document. */
   constructor(use) {
     this.use = use;
     this.radios = KINDS.map((value, at) => h("input.unseen", { type: "radio", name: "evidence", value, checked: !at }));
@@ -89,7 +89,7 @@ export class Evidence {
     return h(
       "div.example",
       sentence,
-      button(t("evidence.use"), () => this.use(example)),
+      button(t("evidence.use"), () => this.use(example, document)),
     );
   }
 }
@@ -98,7 +98,7 @@ const source = (name) => h("span.source", { title: name }, name.split(/[/\\]/).p
 
 function collocates(lines) {
   const entry = ({ collocate, phrase, freq }) =>
-    h("li", h("b", collocate), h("span", phrase), h("small", number(freq)));
+    h("li", h("b", collocate), h("small", number(freq)), h("span", t("evidence.such", { phrase })));
   const groups = [...Map.groupBy(lines, (line) => line.pattern)];
   return h(
     "div.collocates",

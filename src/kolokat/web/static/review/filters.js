@@ -64,6 +64,11 @@ export class Filters {
     this.statuses.querySelector("[value=all]").checked = true;
   }
 
+  /** Whether something was typed that the list does not show yet. */
+  get pending() {
+    return !!this.#timer;
+  }
+
   showCounts(counts) {
     STATUSES.forEach((status, at) => fill(this.counts[at], number(counts[status])));
   }

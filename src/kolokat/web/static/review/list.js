@@ -1,10 +1,11 @@
-// The ranked list. Rows are only ever added, so none moves under the cursor; learning decides which come next.
+// The ranked list. Rows are added below, so none moves under the cursor; learning decides which come next.
 
 import { fill, h } from "../dom.js";
 import { post } from "../http.js";
-import { badge } from "../labels.js";
+import { badge, isAccepted } from "../labels.js";
 import { allSaved } from "../outbox.js";
 import { decimal, number, t } from "../text.js";
+import { statusBadge } from "./concepts.js";
 
 // A reviewer at the keys gets few rows at a time, so that the latest decisions count.
 const NEAR = 6;
@@ -100,6 +101,7 @@ export class List {
 
   draw(row) {
     const noted = row.definition || row.note || row.example;
+    const isForbidden = row.forbidden && isAccepted(row.label);
     Object.assign(row.element.dataset, { label: row.label ?? "", pending: row.pending > 0 });
     row.element.ariaSelected = this.marked.has(row);
     fill(
@@ -107,7 +109,7 @@ export class List {
       h("span.mark", { "aria-hidden": true }),
       h("span.term.words", { title: row.term }, row.term),
       noted && h("span.noted", { role: "img", "aria-label": t("list.noted"), title: t("list.noted") }, "¶"),
-      row.conflict ? h("span.badge", t("list.conflict")) : badge(row.label),
+      row.conflict ? h("span.badge", t("list.conflict")) : isForbidden ? statusBadge(row.status) : badge(row.label),
       "score" in row ? h("span.pattern.number", score(row.score)) : h("span.pattern", row.pattern),
       h("span.freq.number", number(row.freq)),
     );
@@ -121,9 +123,19 @@ export class List {
     }
   }
 
+  #remove(row) {
+    const place = this.rows.indexOf(row);
+    this.rows.splice(place, 1);
+    this.#byId.delete(row.id);
+    this.marked.delete(row);
+    row.element.remove();
+    if (row === this.current) this.select(this.rows[Math.max(place - 1, 0)] ?? null);
+  }
+
   /** Show a row as it is on disk, unless changes to it are still on their way. */
   settle(row) {
     this.draw(row.pending ? row : Object.assign(row, row.saved));
+    if (row.gone && this.rows.includes(row)) this.#remove(row);
   }
 
   select(row, { scroll = true } = {}) {
@@ -135,9 +147,9 @@ export class List {
     this.selected(row);
   }
 
-  /** Go to a row that the user asked for. If the list lacks it, it is put below the cursor. */
-  visit(data) {
-    const row = this.#add(data, this.rows.indexOf(this.current) + 1);
+  /** Go to a row that the user asked for. If the list lacks it, it is put below the cursor, or at `place`. */
+  visit(data, place = this.rows.indexOf(this.current) + 1) {
+    const row = this.#add(data, place);
     this.select(row);
     this.changed();
     return row;

@@ -2,10 +2,11 @@
 
 import { button, field, fill, h, isTyping, key } from "../dom.js";
 import { announce, dialog, tell } from "../frame.js";
-import { post } from "../http.js";
+import { get, post } from "../http.js";
 import { labelOf } from "../labels.js";
 import { progress, state, watch } from "../state.js";
 import { t } from "../text.js";
+import { askSynonym, askTranslation, showConcepts } from "./concepts.js";
 import { Detail } from "./detail.js";
 import { Edits } from "./edits.js";
 import { Filters } from "./filters.js";
@@ -13,6 +14,8 @@ import { showHelp } from "./help.js";
 import { List } from "./list.js";
 
 const PAGE_ROWS = 10;
+// Keys that come this soon after an ignored one are the rest of the same typing.
+const TYPING_MS = 900;
 
 class ReviewPage {
   // The revision up to which other tabs' changes are shown.
@@ -20,6 +23,8 @@ class ReviewPage {
   #actions = Promise.resolve();
   #offer = null;
   #opening = false;
+  #entering = 0;
+  #ignoringUntil = 0;
 
   constructor() {
     this.list = new List({ selected: (row) => this.detail.show(row), changed: () => this.#draw() });
@@ -30,6 +35,12 @@ class ReviewPage {
     this.filters = new Filters(() => this.#restart());
     this.detail = new Detail({
       decide: (label) => this.#act(() => this.#decide(label)),
+      concept: (this.concept = {
+        synonym: () => this.#chosen.length && askSynonym(this.#chosen, this.edits, () => this.#unmark()),
+        translate: () => this.list.current && askTranslation(this.list.current, this.edits),
+        details: (_, row = this.list.current) =>
+          row?.concepts.length && showConcepts(row.concepts.map(({ id }) => id), row, this.edits),
+      }),
       edits: this.edits,
       list: this.list,
     });
@@ -61,7 +72,8 @@ class ReviewPage {
       this.column,
       h("span.freq.number", t("list.freq")),
     );
-    const foot = h("div.foot", this.total, this.marks, this.all);
+    this.ignored = h("span.problem", { role: "status" });
+    const foot = h("div.foot", this.ignored, this.total, this.marks, this.all);
     const listing = h(
       "div.listing",
       this.filters.statuses,
@@ -93,14 +105,28 @@ class ReviewPage {
     this.#showWaiting();
     if (!state.review) return;
     this.list.element.focus();
-    const before = JSON.stringify(this.list.query);
+    this.#entering++;
+    await this.#load().finally(() => this.#entering--);
+  }
+
+  async #load() {
+    const [before, sought] = [JSON.stringify(this.list.query), this.sought];
+    this.sought = null;
     await this.filters.load();
-    if (this.sought) this.filters.searchAll(this.sought);
+    if (sought) this.filters.searchAll(sought.text);
     if (this.rankBy) [this.filters.measure.value, this.rankBy] = [this.rankBy, null];
     if (JSON.stringify(this.#query) !== before || state.imported) await this.#restart({ fresh: true });
-    const sought = this.list.rows.findIndex((row) => row.term === this.sought);
-    this.sought = null;
-    if (sought >= 0) await this.list.move(sought - this.list.rows.indexOf(this.list.current));
+    if (!sought) return;
+    // Rows that only contain the term may fill the first page.
+    const { rows } = await get("/api/row", { variant: sought.variants[0], review: this.list.query.review });
+    if (rows.length) this.list.visit(rows[0], 0);
+    else this.list.select(null);
+  }
+
+  /** The rows that the next action is for. */
+  get #chosen() {
+    const { rows, marked, current } = this.list;
+    return marked.size ? rows.filter((row) => marked.has(row)) : current ? [current] : [];
   }
 
   get #query() {
@@ -189,7 +215,7 @@ class ReviewPage {
 
   async #decide(label) {
     const { list } = this;
-    const rows = list.marked.size ? list.rows.filter((row) => list.marked.has(row)) : [list.current];
+    const rows = this.#chosen;
     if (!rows[0]) return;
     this.edits.set(rows, { label });
     announce(
@@ -235,15 +261,31 @@ class ReviewPage {
       return this.list.element.focus();
     }
     const onTabs = event.target.matches("[type=radio]") && !event.key.startsWith("Arrow");
-    const action = !this.desk.hidden && (onTabs || !isTyping(event)) && this.#actionOf(event);
+    if ((!onTabs && isTyping(event)) || this.#isEarly(event)) return;
+    const action = !this.desk.hidden && this.#actionOf(event);
     if (!action) return;
     event.preventDefault();
     action();
   }
 
+  /** Keys typed while the list loads are meant for no row that the user has seen, and nor is the rest of that typing. */
+  #isEarly({ key: pressed, timeStamp, ctrlKey, metaKey }) {
+    if (ctrlKey || metaKey || (pressed.length > 1 && !["Backspace", "Delete"].includes(pressed))) return false;
+    const isLoading = this.#entering || this.filters.pending || (this.list.busy && !this.list.current);
+    const opensField = "/+?".includes(pressed) && !this.desk.hidden;
+    const isEarly = !opensField && (this.desk.hidden || isLoading || timeStamp < this.#ignoringUntil);
+    this.#ignoringUntil = isEarly ? timeStamp + TYPING_MS : 0;
+    fill(this.ignored, isEarly && t("review.ignored"));
+    clearTimeout(this.ignoredTimer);
+    this.ignoredTimer = setTimeout(() => fill(this.ignored), 3 * TYPING_MS);
+    return isEarly;
+  }
+
   #actionOf({ key: pressed, target, shiftKey, ctrlKey, metaKey, altKey, repeat }) {
     const { list, detail } = this;
-    const queued = (action) => () => this.#act(action);
+    // An action that had to wait is not for the rows of a later search.
+    const queued = (action, query = list.query) => () => this.#act(() => list.query === query && action());
+    const toggle = (status) => queued(() => list.current && detail.setStatus(list.current.status === status ? null : status));
     const undo = queued(() => void this.edits.undo());
     if (altKey) return null;
     if (ctrlKey || metaKey) return { z: undo, a: queued(() => list.markAll(this.filters.most)) }[pressed.toLowerCase()];
@@ -278,6 +320,11 @@ class ReviewPage {
       d: write("definition"),
       n: write("note"),
       x: write("example"),
+      s: this.concept.synonym,
+      t: this.concept.translate,
+      i: this.concept.details,
+      p: toggle("preferred"),
+      f: toggle("deprecated"),
       c: () => detail.evidence.next(),
       l: () => this.#learn(),
       "+": () => this.#ask(),
@@ -291,7 +338,10 @@ class ReviewPage {
 let page;
 export const reviewPage = () => (page = new ReviewPage());
 
-/** Go to the row that has this term. */
+/** The changes that `U` undoes. */
+export const reviewEdits = () => page.edits;
+
+/** Go to the row of a term of the termbase. */
 export function showTerm(term) {
   page.sought = term;
   location.hash = "review";

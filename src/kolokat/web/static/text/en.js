@@ -4,5 +4,6 @@ import documents from "./en/documents.js";
 import frame from "./en/frame.js";
 import review from "./en/review.js";
 import study from "./en/study.js";
+import termbase from "./en/termbase.js";
 
-export default { ...frame, ...documents, ...review, ...study };
+export default { ...frame, ...documents, ...review, ...study, ...termbase };

@@ -4,5 +4,6 @@ import documents from "./hr/documents.js";
 import frame from "./hr/frame.js";
 import review from "./hr/review.js";
 import study from "./hr/study.js";
+import termbase from "./hr/termbase.js";
 
-export default { ...frame, ...documents, ...review, ...study };
+export default { ...frame, ...documents, ...review, ...study, ...termbase };

@@ -31,7 +31,6 @@ export default {
   "count.words": { one: "{n} word", other: "{n} words" },
   "count.candidates": { one: "{n} candidate", other: "{n} candidates" },
   "count.rows": { one: "{n} row", other: "{n} rows" },
-  "count.entries": { one: "{n} entry", other: "{n} entries" },
   "count.times": { one: "{n} occurrence", other: "{n} occurrences" },
   "stage.Uploading": "Copying the files…",
   "stage.Reading": "Reading the documents…",

@@ -32,7 +32,6 @@ export default {
   "count.words": { one: "{n} riječ", few: "{n} riječi", other: "{n} riječi" },
   "count.candidates": { one: "{n} kandidat", few: "{n} kandidata", other: "{n} kandidata" },
   "count.rows": { one: "{n} redak", few: "{n} retka", other: "{n} redaka" },
-  "count.entries": { one: "{n} natuknica", few: "{n} natuknice", other: "{n} natuknica" },
   "count.times": { one: "{n} pojavljivanje", few: "{n} pojavljivanja", other: "{n} pojavljivanja" },
   "stage.Uploading": "Kopiranje datoteka…",
   "stage.Reading": "Čitanje dokumenata…",
