@@ -107,7 +107,7 @@ def test_headers_and_file_records_are_stored_and_added_to(tmp_path):
     documents = write(*added, earlier=first).documents()
     assert documents.table["name", "lang", "words"].rows() == [("a", "en", 4), ("c", None, 0), ("b", None, 1)]
     assert metadata(documents) == [{"year": "1999"}, None, None]
-    assert documents.segment_ids.rows() == [(0, 0, "u1"), (0, 11, "u2"), (2, 0, "u1")]
+    assert documents.segment_ids.drop("translations").rows() == [(0, 0, "u1"), (0, 11, "u2"), (2, 0, "u1")]
     assert documents.files["file", "status"].rows() == [("a", "read"), ("b", "read")]
 
 

@@ -77,14 +77,12 @@ def test_tei_gives_one_reading_and_keeps_records_apart():
 @pytest.mark.parametrize(
     ("name", "data", "remedy"),
     [
-        ("a.tmx", "<tmx/>", "export one language"),
-        ("a.po", 'msgid "a"', "export one language"),
+        ("a.ttx", "<TRADOStag/>", "as XLIFF or TMX"),
         ("a.tbx", "<tbx/>", "kolokat import"),
         ("a.msg", "a", "as .eml"),
         ("a.svg", '<?xml version="1.0"?><svg/>'.encode("utf-16"), "XML code"),
         ("a.smi", '<sync><font color="red">wind</font></sync>', "XML/HTML code"),
         ("a.json", '[\n {"title": "wind"}]', "JSON code"),
-        ("stdin", '# note\nmsgid "a"\nmsgstr "b"', "gettext code"),
         ("a.ltx", "% note\n\\documentclass{book}", "LaTeX code"),
     ],
 )

@@ -11,4 +11,4 @@ def test_the_formats_that_clients_send_can_be_dropped(client):
     client.call("POST", "/api/reload")
     client.ready()
     assert (client.row("rotor hub")["freq"], client.row("brake disc")["freq"]) == (2, 2)
-    assert client.send("PUT", "/api/documents", b"<tmx/>", name="a.tmx").status >= 400
+    assert client.send("PUT", "/api/documents", b"<tmx/>", name="a.ttx").status >= 400

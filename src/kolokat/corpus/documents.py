@@ -15,7 +15,9 @@ from kolokat.runtime.arrays import Ints, Mask
 
 _METADATA = pl.List(pl.Struct({"field": pl.String, "value": pl.String}))
 DOCUMENTS = pl.Schema({"name": pl.String(), "lang": pl.String(), "words": pl.Int64(), "metadata": _METADATA})
-SEGMENT_IDS = pl.Schema({"document": pl.Int64(), "start": pl.Int64(), "id": pl.String()})
+TRANSLATIONS = pl.List(pl.Struct({"lang": pl.String, "text": pl.String}))
+_PLACES = pl.Schema({"document": pl.Int64(), "start": pl.Int64(), "id": pl.String()})
+SEGMENT_IDS = pl.Schema({**_PLACES, "translations": TRANSLATIONS})
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,4 +96,13 @@ class DocumentCollector:
         files = account.as_table(self.files)
         detected = pl.col("name").replace_strict(files["file"], files["lang"], default=None, return_dtype=pl.String)
         table = table.select(DOCUMENTS.names()).with_columns(pl.col("lang").fill_null(detected))
-        return Documents(table, pl.DataFrame(segments, SEGMENT_IDS, orient="row"), files)
+        translations = [
+            pl.repeat(None, len(header.segment_ids), dtype=TRANSLATIONS, eager=True)
+            if header.translations is None
+            else header.translations
+            for header in self.headers.values()
+            if header.segment_ids
+        ]
+        aligned = pl.DataFrame(segments, _PLACES, orient="row")
+        aligned = aligned.with_columns(translations=pl.concat([pl.Series(dtype=TRANSLATIONS), *translations]))
+        return Documents(table, aligned, files)

@@ -15,6 +15,8 @@ class Header:
     metadata: Mapping[str, str] = field(default_factory=dict)
     # The segments that are aligned with a translation: each one's offset in the whole document, and its id.
     segment_ids: Sequence[tuple[int, str]] = ()
+    # For each of those segments, a list of `lang` and `text`. Only a document that comes whole has them.
+    translations: pl.Series | None = field(default=None, compare=False)
 
     def with_later(self, later: "Header") -> "Header":
         """Add the header of a later piece."""

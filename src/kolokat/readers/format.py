@@ -21,7 +21,7 @@ _UNREAD = {
         .azw3 .fb2 .djvu .chm .ps .tex .ass .ssa .sbv .ttml .dfxp""",
     "formats.no-unpacker": ".7z .rar .zst",
     "formats.mailbox": ".msg .mbox .pst .ost .emlx",
-    "formats.translation-file": ".tmx .xliff .xlf .sdlxliff .mqxliff .mxliff .mqxlz .sdlppx .sdltm .ttx .po .pot .mo",
+    "formats.translation-file": ".sdlppx .sdlrpx .ttx",
     "formats.glossary": ".tbx",
 }
 # The suffixes of documents that have no reader, each with the code of the message that says what to do.
@@ -32,7 +32,6 @@ _CODE = {
     "JSON": r'\s*(?:\[\s*)*(?:\{\s*"[^"\n]*"\s*:|\[\s*"[^"\n]*"\s*,)',
     "LaTeX": r"\s*(?:%.*\s+)*+\\(?:documentclass|begin|chapter|section)\b",
     "PostScript": r"%!PS",
-    "gettext": r'\s*(?:#.*\s+)*+msg(?:id|ctxt) "',
 }
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 

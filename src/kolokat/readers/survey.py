@@ -14,6 +14,7 @@ from itertools import accumulate, compress, islice
 
 from xxhash import xxh3_128
 
+from kolokat.language import registry
 from kolokat.language.detection import are_close, detect, guess, identify, lack_language
 from kolokat.readers import near_copies
 from kolokat.readers.account import FileRecord
@@ -61,6 +62,8 @@ class _Surveyed:
     lang: str | None = None
     # Of all its text without white space, once it is examined.
     digest: int | None = None
+    # Those that a translation file states, beginning with the one that it was read in.
+    languages: Sequence[str] = ()
 
     @property
     def words(self) -> float:
@@ -99,12 +102,15 @@ def survey(
     examine([file for file in unusual if not file.is_streamed])
     _identify(unusual)
     lang = options.lang or _corpus_language(files)
+    for file in files:
+        if lang in file.languages[1:]:  # it is read again, from its other side
+            file.lang, plan.parsed[file.source.name] = lang, []
     if lang and not options.keep_other_languages and (indexed or len(files) > 1):
         foreign = _foreign([file for file in files if file.name not in indexed], lang, examine)
         if indexed or len(foreign) < len(files):
             plan.left_out.update({file.name: FileRecord(file.name, "other-language", file.lang) for file in foreign})
     for file in files:
-        if file.lang and (file.lang == lang or _is_long(file)):
+        if file.lang and not file.languages and (file.lang == lang or _is_long(file)):
             plan.langs[file.name] = lang if lang in ("bs", "sr") and file.lang == "hr" else file.lang
     return lang, plan
 
@@ -176,7 +182,12 @@ def _glimpse(source: Source, job: Job, documents: Sequence[Document], least: int
     if suffix in near_copies.OFFICE and not job.file.options.keep_copies:
         sketch = near_copies.sketch(b"\n".join(map(text_of, documents)).decode(), suffix)
     is_table = job.format is by_suffix()[".csv"]
-    return _Surveyed(job.file.name, source, size, sample, start[:_START], is_table, is_streamed, sketch)
+    file = _Surveyed(job.file.name, source, size, sample, start[:_START], is_table, is_streamed, sketch)
+    if isinstance(first := documents[0], Text) and first.header.segment_ids and first.header.lang:
+        others = first.header.translations
+        file.languages = [first.header.lang, *(() if others is None else others[0].struct["lang"])]
+        file.is_table = False
+    return file
 
 
 def _examine(files: Sequence[_Surveyed], *, options: Options, parsed: Parsed) -> list[_Surveyed]:
@@ -198,6 +209,8 @@ def _absorb(file: _Surveyed, outcomes: Iterable[Outcome], *, is_annotated: bool)
     for documents, *_ in outcomes:
         for document in documents:
             digest.update(text_of(document).translate(None, _SPACES))
+            if isinstance(document, Text) and document.header.translations is not None:
+                digest.update(document.header.translations.explode().struct["text"].str.join().item().encode())
         samples.append(sample_of(documents, _SAMPLE, is_annotated=is_annotated))
     file.digest = digest.intdigest()
     if file.is_streamed or len(file.sample) < _SAMPLE:
@@ -223,7 +236,7 @@ def _copies(files: Sequence[_Surveyed], examine: Examine) -> dict[str, str]:
 
 def _identify(files: Sequence[_Surveyed], method: Callable[[list[str]], list[str | None]] = identify) -> None:
     for file, lang in zip(files, method([file.sample for file in files]), strict=True):
-        file.lang = lang
+        file.lang = file.languages[0] if file.languages else lang
 
 
 def _commonest(files: Sequence[_Surveyed]) -> str | None:
@@ -240,6 +253,8 @@ def _corpus_language(files: Sequence[_Surveyed]) -> str | None:
     """Detect the language of the commonest language's files, pooled with the doubtful ones if they weigh more."""
     lang = _commonest(files)
     own = [file for file in files if lang and file.lang and are_close(file.lang, lang)]
+    if stated := [file.lang for file in sorted(own, key=lambda file: -file.words) if file.languages]:
+        return stated[0] if stated[0] in registry.languages() else "none"
     doubtful = [file for file in files if not file.lang]
     pool = own + doubtful * (sum(file.words for file in doubtful) > sum(file.words for file in own))
     # Each file gives text in proportion to its words.
@@ -255,11 +270,11 @@ def _foreign(files: Sequence[_Surveyed], lang: str, examine: Examine) -> list[_S
         return [file for file in files if file.lang and not file.is_table and not are_close(file.lang, lang)]
 
     _identify(examine([file for file in suspects() if file.is_streamed]))
-    long = [file for file in suspects() if _is_long(file)]
+    long = [file for file in suspects() if _is_long(file) and not file.languages]
     foreign = list(compress(long, lack_language([file.sample for file in long], lang)))
     for file in foreign:
         file.lang = (file.lang == "hr" and detect(file.sample)) or file.lang
-    return foreign
+    return foreign + [file for file in files if file.languages and lang not in (*file.languages, "none")]
 
 
 def _is_long(file: _Surveyed) -> bool:

@@ -1,4 +1,4 @@
-"""Read the text column of a table, where each row is a document."""
+"""Read the text column of a table, where each row is a document, or its columns of translations."""
 
 import io
 import json
@@ -11,9 +11,11 @@ from itertools import chain
 import polars as pl
 
 from kolokat.errors import InputError, UsageError
+from kolokat.language import registry
 from kolokat.readers.document import Document, Text
 from kolokat.readers.format import HEAD, File, Format, NoText, suffix_of
 from kolokat.readers.pieces import Pieces
+from kolokat.readers.units import SOURCE, TARGET, document_of, language_of
 from kolokat.readers.webpage import text_of
 from kolokat.tables.delimited import sniff
 from kolokat.tables.layout import Wanted
@@ -34,8 +36,12 @@ LONGEST_ROW = 256 << 20
 
 def read(file: File) -> Iterator[Document]:
     if file.more is None:
-        return _texts(file, _column(file), 0)
-    if suffix_of(_unpacked(file.name)) in (*_JSON_LINES, *_DELIMITED) and not file.data.startswith((b"PK", b"\x1f")):
+        rows = _column(file)
+        if rows.width > 2:
+            return iter(document_of(file, rows[:, 1:], rows.columns[1], rows.to_series().cast(pl.String)))
+        return _texts(file, rows, 0)
+    is_text = suffix_of(_unpacked(file.name)) in (*_JSON_LINES, *_DELIMITED)
+    if is_text and not file.data.startswith((b"PK", b"\x1f")) and not _is_parallel(file):
         return _stream(file)
     data = io.BytesIO()
     for block in chain([file.data], file.more):
@@ -43,6 +49,25 @@ def read(file: File) -> Iterator[Document]:
         if _unpacked(file.name) != file.name or not file.named:
             check_size(file.name, data.tell())
     return read(replace(file, data=data.getvalue(), more=None))
+
+
+def _is_parallel(file: File) -> bool:
+    """Tell from the first rows of a large file whether it has a column for each language."""
+    lines = file.data[:HEAD].replace(b"\0", b"").decode(errors="ignore").lstrip("\ufeff").splitlines()[:5]
+    rows = ([title.strip() for title in re.split(r'[,;\t|"]', line)] for line in lines)
+    return not file.options.column and any(len(_languages(titles)) > 1 for titles in rows)
+
+
+def _languages(titles: list[str]) -> dict[str, str]:
+    """Map the titles that name a language, as `en-US` and `English (UK)` do, to its code."""
+    found: dict[str, str] = {}
+    for title in titles:
+        name = re.fullmatch(r"(?i)(?:(?:text|source|target)[ _:(-]+)?(\w+?)(?:[-_][a-z]{2}|\)| \(.*\))?", title)
+        code = language_of(name[1]) if name and title.lower() not in ("id", "no", "text_id", "source_id") else ""
+        if code in (*registry.languages(), "ja", "ko", "zh", SOURCE, TARGET) and code not in found.values():
+            found[title] = code
+    named = {title: code for title, code in found.items() if code not in (SOURCE, TARGET)}
+    return named if len(named) > 1 else {title: code for title, code in found.items() if title not in named}
 
 
 def _stream(file: File) -> Iterator[Document]:
@@ -132,7 +157,7 @@ def _same_column(file: File, column: str, *, is_json: bool) -> pl.DataFrame:
 
 
 def _column(file: File) -> pl.DataFrame:
-    """Read each row's number and text."""
+    """Read each row's number and text, or its text in each language."""
     from kolokat.tables.read import ROW, read_table
 
     options = file.options
@@ -149,6 +174,10 @@ def _column(file: File) -> pl.DataFrame:
             raise NoText(error.message) from None
         if table.is_empty():
             return pl.DataFrame()
+        if len(languages := _languages(table.columns)) > 1 and not set(_NAMES) & set(table.columns):
+            words = table[next(iter(languages))].str.count_matches(r"\S+").to_frame().mean().item() or 0
+            if file.named or words >= _PROSE:  # one that merely lies in the folder may be a glossary
+                return table.select(ROW, *(pl.nth(table.columns.index(t)).alias(c) for t, c in languages.items()))
         column = _choose(table.drop(ROW), file)
         if table.width == 2 and len(column.split()) >= _PROSE:  # that was no header, but the first document
             table, column = load(columns=["text"], headerless=["text"]), "text"
