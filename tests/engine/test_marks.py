@@ -25,6 +25,10 @@ def test_a_word_with_a_mark_is_whole_in_rows_and_scores(lang, terms):
     assert kolokat.read(texts, lang=lang).score([term.lower() for term in terms])["freq"].to_list() == [2] * len(terms)
 
 
+def test_russian_is_matched_with_or_without_the_dots_of_yo():
+    assert list(rows(["твёрдое топливо", "твердое топливо"], "ru").values()) == [2]
+
+
 def test_a_word_that_a_line_end_breaks_is_one_word(tmp_path):
     text = "We sell a heat ex-\r\nchanger, a heat exchanger, a long-\rterm plan and a long-term plan."
     (tmp_path / "a.txt").write_bytes(text.encode())

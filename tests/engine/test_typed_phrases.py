@@ -20,7 +20,7 @@ def test_tokens_with_spaces_are_found(others):
 def test_punctuation_is_named_as_the_cause(term, caplog):
     corpus = kolokat.read(["The astm/sei rule. Red wine, red wine. Green tea, green tea, e.g. Skinner."], lang="en")
     assert corpus.evaluate(["red wine", term], rounds=0).left_out["reason"].to_list() == ["punctuation"]
-    assert len(corpus.concordance(term)) == 1
+    assert corpus.score([term])["freq"][0] == len(corpus.concordance(term)) == 1
     for call, typed in ((corpus.score, ["rule, red"]), (corpus.concordance, "rule, red")):
         caplog.clear()
         call(typed)

@@ -8,7 +8,9 @@ import polars as pl
 from kolokat.candidates.keys import UNFILTERED
 from kolokat.candidates.lookup import Found
 from kolokat.candidates.phrases import Phrases
+from kolokat.candidates.punctuated import find_punctuated
 from kolokat.candidates.settings import MAX_LENGTH
+from kolokat.corpus.token_index import token_index_of
 from kolokat.counting.search import Search
 from kolokat.language.readings import has_tag
 from kolokat.measures.measure import headers, score, score_columns
@@ -64,6 +66,12 @@ def score_phrases(phrases: Phrases, job: Job, every: Sequence[Found]) -> pl.Data
             table = table.with_columns(key=UNFILTERED + pl.col("key"))
         tables.append(pl.DataFrame([pl.Series(_PLACE, each.phrases), *table, *score_columns(measures, scores)]))
     rowless = np.setdiff1d(np.arange(len(phrases)), np.concatenate([EMPTY, *(f.phrases for f in found)]))
+    phrases.warn_if_untokenised()
+    for members, words in phrases.by_length(rowless[phrases.punctuated.take(rowless)], MAX_LENGTH):
+        at, positions = find_punctuated(phrases, members, len(words), settings.match)
+        hits = pl.DataFrame({_PLACE: members.take(at), "docs": token_index_of(phrases.view).documents(positions)[0]})
+        tables.append(hits.group_by(_PLACE).agg(pl.n_unique("docs"), freq=pl.len()))
+        rowless = np.setdiff1d(rowless, members.take(at))
     _warn("ranking.punctuated", phrases, rowless[phrases.punctuated.take(rowless)])
     for members, words in phrases.by_length(rowless, MAX_LENGTH):
         counts = RowlessCounts(phrases, members, words, settings.match)
