@@ -43,6 +43,11 @@ def test_the_lines_of_a_list_are_apart_and_other_text_runs_on(tmp_path):
     assert rows(tmp_path) == {"rotor hub": 2, "brake disc": 2, "pitch motor": 2, "big farm": 2}
 
 
+def test_a_tab_parts_the_items_of_a_list(tmp_path):
+    (tmp_path / "a.txt").write_text("main rotor hub\tnew brake disc\n" * 2)
+    assert rows(tmp_path) == {"main rotor hub": 2, "new brake disc": 2}
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

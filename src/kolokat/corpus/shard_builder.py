@@ -93,9 +93,10 @@ def build_shard(batch: Batch, *, profile: Profile, line_breaks: bool) -> LocalSh
 
 
 def _end_at_lines(tokens: Tokenised, ends: Ints, lists: list[int]) -> None:
-    """Raise `ends`, in these texts, to what `line_breaks` would give."""
+    """Raise `ends`, in these texts, to what `line_breaks` would give. A tab parts a line's items."""
     in_list = np.bincount(lists, minlength=len(tokens.starts)).repeat(np.diff(tokens.starts, append=len(ends))) > 0
-    by_line = tokens.separators.strings.to_frame().select(ending(pl.first(), line_breaks=True)).to_series().to_numpy()
+    ended = ending(pl.first().str.replace(r"^ *\t[ \t]*$", "\n"), line_breaks=True)
+    by_line = tokens.separators.strings.to_frame().select(ended).to_series().to_numpy()
     np.maximum(ends, gather(by_line, tokens.separators.ids), out=ends, where=in_list)
 
 
