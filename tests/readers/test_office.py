@@ -138,9 +138,38 @@ def test_pictures_alone_are_a_scan(name, data):
         run_reader(name, data)
 
 
-def test_a_scanned_page_among_text_is_reported():
-    text, [note] = run_reader("a.docx", docx(paragraph(run("Annex")) + PICTURE))
+ANNEX = paragraph(run("Annex"))
+MEDIA = '<file-entry media-type="application/vnd.oasis.opendocument.{}"/>'
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.docx", docx(ANNEX + PICTURE + PICTURE.replace("9000000", "90000"))),
+        ("floating.docx", docx(ANNEX + PICTURE.replace("inline", "anchor") + PICTURE.replace("<blip/>", ""))),
+        ("a.odt", odt('<p>Annex<frame height="9.05in"><image/></frame><frame height="9cm"><image/></frame></p>')),
+        ("a.rtf", rtf(r"Annex{\pict\picscaley965\pichgoal1350\pngblip 00}{\pict\picscaley50\pichgoal1350\pngblip 00}")),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_a_scanned_page_among_text_is_reported(name, data):
+    text, [note] = run_reader(name, data.encode() if isinstance(data, str) else data)
     assert (text, "1 picture the size of a page" in note) == ("Annex", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.docx", docx(ANNEX + '<OLEObject ProgID="Excel.Sheet.12"/><OLEObject ProgID="Equation.3"/>')),
+        ("a.pptx", pptx(shape("Annex") + '<oleObj progId="Word.Document.8"/><Fallback><oleObj/></Fallback>')),
+        ("a.odt", odt("<p>Annex</p>", "".join(map(MEDIA.format, ("text", "spreadsheet", "formula"))))),
+        ("a.rtf", rtf(r"Annex{\object\objemb{\*\objclass Excel.Sheet.8}{\*\objdata 00}}").encode()),
+    ],
+    ids=["docx", "pptx", "odt", "rtf"],
+)
+def test_an_embedded_object_is_reported(name, data):
+    text, [note] = run_reader(name, data)
+    assert (text, "left out 1 embedded object" in note) == ("Annex", True)
 
 
 def odf_style(name, family, properties="", parent=""):

@@ -63,6 +63,8 @@ class Flattener:
         self._hiding = False
         self.hidden: list[str] = []
         self.pictures = 0
+        # Counted by the format, for a warning: pictures that fill most of a page, and other programs' documents.
+        self.page_pictures = self.objects = 0
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if self._skipping:

@@ -16,6 +16,10 @@ from kolokat.readers.markup import GAP, Flattener, join_blocks
 MAX_MEGABYTES = 500
 # The header, footer, date and number that PowerPoint repeats on each slide.
 RUNNING_PLACEHOLDERS = ("hdr", "ftr", "dt", "sldNum")
+# A picture higher than 18 cm, in points, fills most of a page.
+PAGE_HIGH = 510
+# The start of the program id of embedded objects that hold no words: formulas, and think-cell's data on each slide.
+WORDLESS_OBJECTS = ("Equation", "TCLayout")
 _MAX_STYLE_CHAIN = 64
 # The Symbol font draws Greek for Latin letters, which files also store from U+F000 on.
 _GREEK = "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ"
@@ -56,8 +60,12 @@ def document(file: File, texts: Iterable[str], flattener: Flattener) -> list[Tex
     text = _FONT_SYMBOL.sub(_symbol, join_blocks(texts))
     if flattener.pictures and not _WORD.search(text):
         raise Scanned("formats.scanned", name=file.name)
-    if count := len(_WORD.findall("".join(flattener.hidden))):
-        file.warnings.append(Message("formats.hidden-text", name=file.name, count=count))
+    unread = {
+        "formats.hidden-text": len(_WORD.findall("".join(flattener.hidden))),
+        "formats.page-pictures": flattener.page_pictures,
+        "account.embedded-objects": flattener.objects,
+    }
+    file.warnings += [Message(code, name=file.name, count=count) for code, count in unread.items() if count]
     return [Text(file.name, text.encode(errors="replace"))]
 
 
@@ -66,7 +74,7 @@ def presentation(file: File, slides: Sequence[Slide], flattener: Flattener) -> l
     shown = {number: slide for number, slide in enumerate(slides, start=1) if not slide.is_hidden}
     if hidden := [number for number in range(1, len(slides) + 1) if number not in shown]:
         file.warnings.append(Message("formats.hidden-slides", name=file.name, slides=hidden))
-    file.page_count = len(slides)
+    file.page_count, flattener.page_pictures = len(slides), 0  # slides without text are named by number
     file.scanned_pages = [n for n, slide in shown.items() if slide.has_picture and not _WORD.search(slide.text)]
     return document(file, (text for slide in shown.values() for text in (slide.text, slide.notes)), flattener)
 

@@ -1,6 +1,7 @@
 """Read the binary files of Word and PowerPoint 97 to 2003, through office-oxide."""
 
 import io
+import re
 import struct
 from collections.abc import Iterable
 from typing import Any
@@ -19,6 +20,10 @@ _ROLES = {
     "image": markup.PICTURE,
 }
 _CHILDREN = ("content", "rows", "cells", "items", "nested")
+# The header of an inline picture (PICF), up to its height in twips and vertical scale in thousandths.
+_PICTURE = re.compile(rb"(?s)\x44\0[\x64\x66]\0.{22}(.{6})")
+# The header of PowerPoint's ExOleEmbedContainer.
+_OBJECT = b"\x0f\0\xcc\x0f"
 
 
 def _role(name: str, parent: str, node: Attributes) -> Role:
@@ -54,9 +59,15 @@ def _without_hidden_text(file: File, flattener: Flattener) -> tuple[Any, bytes]:
         if version < 0xC0:
             raise InputError("formats.before-97", name=file.name)
         hidden = hidden_binary.blank_word(data, streams.openstream("1Table" if flags & 0x200 else "0Table").read())
+        pictures = _PICTURE.findall(streams.openstream("Data").read() if streams.exists("Data") else b"")
+        heights = (twips * scale / 20_000 for twips, scale in struct.iter_unpack("<H2xH", b"".join(pictures)))
+        flattener.page_pictures = sum(height > office.PAGE_HIGH for height in heights)
+        pool = [path for path in streams.listdir() if path[0] == "ObjectPool" and len(path) > 2]
+        flattener.objects = len({path[1] for path in pool} - {path[1] for path in pool if "Equation Native" in path})
     elif streams.exists("PowerPoint Document"):
         kind, name = "ppt", "PowerPoint Document"
         hidden = hidden_binary.blank_shapes(data := bytearray(streams.openstream(name).read()))
+        flattener.objects = data.count(_OBJECT)
     else:
         raise NoReader("formats.other-office", name=file.name)
     streams.write_stream(name, bytes(data))

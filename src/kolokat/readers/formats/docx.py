@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from kolokat.errors import InputError
-from kolokat.messages import Message
 from kolokat.readers import markup, office, ooxml
 from kolokat.readers.archives import Package, packing_of
 from kolokat.readers.document import Document, Text
@@ -28,8 +27,7 @@ _ROLES = {
 _CHARACTERS = {"br": markup.LINE, "cr": markup.LINE, "tab": markup.SPACE, "ptab": markup.SPACE}
 _CHARACTERS["noBreakHyphen"] = Role("-")
 _SYMBOLS = {f"{code:X}": letter for code, letter in office.SYMBOL_FONT.items()}
-# A picture higher than 18 cm, in English metric units, fills most of a page.
-_PAGE_HIGH = 18 * 360_000
+_UNITS_A_POINT = 12_700
 
 
 @dataclass(slots=True)
@@ -48,7 +46,6 @@ class _Body(markup.Flattener):
     def __init__(self, file: File, package: Package) -> None:
         super().__init__(self._role)
         self.links: dict[str, ooxml.Link] = {}
-        self.page_pictures = 0
         self._file, self._package = file, package
         self._styles = office.Styles()
         self._style = self._default_style = ""
@@ -57,7 +54,7 @@ class _Body(markup.Flattener):
         # The parent of the `rPr` that is open, and the formatting of the text that is open.
         self._formats = ""
         self._text: dict[str, bool] | None = None
-        self._is_prompt = False
+        self._is_prompt = self._is_tall = False
 
     def data(self, text: str) -> None:
         # Only `t` holds text; other elements hold field codes, indentation, or the measures of drawings.
@@ -102,7 +99,12 @@ class _Body(markup.Flattener):
             self._is_prompt = False
             return markup.OMISSION if len(self._paragraphs) > 1 else markup.SKIP
         elif name == "extent" and (height := attributes.get("cy", "")).isdecimal():
-            self.page_pictures += float(height) > _PAGE_HIGH and parent == "inline"
+            self._is_tall = float(height) > office.PAGE_HIGH * _UNITS_A_POINT
+        elif name == "blip":
+            self.page_pictures, self._is_tall = self.page_pictures + self._is_tall, False
+        elif name in ("OLEObject", "objectEmbed"):
+            program = attribute(attributes, "ProgID") or attribute(attributes, "progId")
+            self.objects += not program.startswith(office.WORDLESS_OBJECTS)
         elif name == "altChunk":
             self.write(markup.as_blocks(self._embedded(attribute(attributes, "id"))))
         return _ROLES.get(name, markup.INLINE)
@@ -174,10 +176,7 @@ def _read(file: File, package: Package) -> Iterable[Document]:
     for part in (main, *ooxml.related(package, main, "diagramData", "chart", "footnotes", "endnotes")):
         body.links = ooxml.links(package, part)
         texts.append(parse_xml(package.read(part), body, name=file.name))
-    found = office.document(file, texts, body)
-    if body.page_pictures:
-        file.warnings.append(Message("formats.page-pictures", name=file.name, count=body.page_pictures))
-    return found
+    return office.document(file, texts, body)
 
 
 def read(file: File) -> Iterable[Document]:

@@ -1,5 +1,7 @@
 """Read OpenDocument text and slides."""
 
+import re
+
 from kolokat.errors import InputError
 from kolokat.readers import markup, office
 from kolokat.readers.archives import Package
@@ -27,6 +29,9 @@ _ROLES = {
 _FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "text", "page": "drawing-page"}
 _RUNNING = ("header", "footer", "date-time", "page-number")
 _MANIFEST = "META-INF/manifest.xml"
+# The media types of the document itself and of its embedded objects, other than formulas.
+_DOCUMENT = re.compile(rb"/vnd\.(?:oasis\.opendocument\.(?!formula)|sun\.star\.oleobject)")
+_POINTS = {"cm": 28.35, "mm": 2.835, "in": 72, "pt": 1, "pc": 12}
 
 
 class _Content(markup.Flattener):
@@ -41,6 +46,7 @@ class _Content(markup.Flattener):
         self._formats: list[dict[str, bool]] = [{}]
         self._slide = office.Slide("")
         self._pictures_before = 0
+        self._is_tall = False
 
     def data(self, text: str) -> None:
         shown = self._formats[-1]
@@ -68,6 +74,11 @@ class _Content(markup.Flattener):
             return markup.RAISED if name == "span" and own.get("raised") else role
         if name == "title" and _ROLES.get(parent) is markup.NOTE:  # of a shape; elsewhere it is a field in the text
             return markup.SKIP
+        if name == "frame":
+            height = re.fullmatch(r"(\d+\.?\d*)(\w\w)", attribute(attributes, "height"))
+            self._is_tall = bool(height and float(height[1]) * _POINTS.get(height[2], 0) > office.PAGE_HIGH)
+        elif name == "image":
+            self.page_pictures, self._is_tall = self.page_pictures + self._is_tall, False
         if name == "style" or parent == "style":
             self._define(name, attributes)
         elif name == "notes":
@@ -102,8 +113,10 @@ class _Content(markup.Flattener):
 
 def read(file: File) -> list[Text]:
     package, content = Package(file), _Content()
-    if _MANIFEST in package.parts and b"encryption-data" in package.read(_MANIFEST):
+    manifest = package.read(_MANIFEST) if _MANIFEST in package.parts else b""
+    if b"encryption-data" in manifest:
         raise InputError("formats.locked", name=file.name)
+    content.objects = len(_DOCUMENT.findall(manifest)[1:])
     if "styles.xml" in package.parts:
         parse_xml(package.read("styles.xml"), content, name=file.name)
     text = parse_xml(package.read("content.xml"), content, name=file.name)

@@ -56,6 +56,8 @@ class _Slides(markup.Flattener):
             self._shapes[-1] = markup.SKIP
         elif name in ("relIds", "chart") and not self._shapes[-1]:
             self.diagrams.append(attribute(attributes, "dm") or attribute(attributes, "id"))
+        elif name == "oleObj" and not (self._shapes[-1] or self.is_hidden):
+            self.objects += not attributes.get("progId", "").startswith(office.WORDLESS_OBJECTS)
         elif name == "sld":
             self.is_hidden = attributes.get("show") in ("0", "false")
         return _ROLES.get(name, markup.INLINE)

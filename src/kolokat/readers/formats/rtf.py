@@ -19,6 +19,9 @@ _SYMBOL_FIELD = re.compile(rb'\{\\field[^{]{0,40}\{\\\*\\fldinst[^S]{0,200}SYMBO
 # anydoc reports bold, italic and struck text, but not what we need to know, so those three stand in for it.
 # A text box becomes a footnote, or it would split the sentence that it is anchored in.
 _RENAMED = {b"v": b"strike", b"deleted": b"i", b"shptxt": b"footnote"}
+# A picture's scale in percent and height in twips. Its copy for older programs is a metafile.
+_PICTURE = re.compile(rb"\\picscaley(\d{1,9})[^{}]{0,200}?\\pichgoal(\d{1,9})\s*\\(?:png|jpeg)blip")
+_OBJECT = re.compile(rb"\\objclass\s+(\w*)")
 _ROLES = {"line_break": markup.LINE, "image": markup.PICTURE, "math": markup.OMISSION}
 _INLINE = ("text", "link", "anchor", "note_ref", "checkbox")
 
@@ -73,6 +76,8 @@ def read(file: File) -> Iterable[Document]:
         model = anydoc.to_document(_recoded(data), "rtf")
     flattener = Flattener(lambda kind, *_: markup.INLINE if kind in _INLINE else _ROLES.get(kind, markup.BLOCK))
     _feed([*model.blocks, *(block for note in model.notes for block in note.blocks)], flattener)
+    flattener.page_pictures = sum(int(a) * int(b) / 2000 > office.PAGE_HIGH for a, b in _PICTURE.findall(data))
+    flattener.objects = sum(not name.decode().startswith(office.WORDLESS_OBJECTS) for name in _OBJECT.findall(data))
     return office.document(file, [flattener.close()], flattener)
 
 
