@@ -4,7 +4,7 @@ usage: phrases.py LANG TREEBANK.conllu [EARLIER_SRC]
 
 An occurrence is true if its words form one connected part of the tree and none is a verb; a participle that modifies
 a noun is no verb. A row is true if half of its occurrences are. EARLIER_SRC is the `src` folder of another version,
-whose true rows count as lost where none of their variants is listed now.
+whose true rows count as lost where none of their variants passes the filter now.
 """
 
 import os
@@ -16,7 +16,7 @@ from pathlib import Path
 
 import polars as pl
 
-LONGEST = 4
+LONGEST, SHOWN = 4, 15
 MODIFIERS = ("amod", "compound")
 
 
@@ -39,9 +39,9 @@ def judged_ngrams(treebank: Path) -> tuple[str, dict[str, Counter[str]]]:
     return "\n\n".join(texts), verdicts
 
 
-def judged_rows(lang: str, text: Path, verdicts: dict[str, Counter[str]], source: str | None) -> pl.DataFrame:
+def judged_rows(options: list[str], text: Path, verdicts: dict[str, Counter[str]], source: str | None) -> pl.DataFrame:
     output, environment = text.with_suffix(".tsv"), os.environ | ({"PYTHONPATH": source} if source else {})
-    command = [sys.executable, "-m", "kolokat", "extract", str(text), "--lang", lang, "-n", "2-4", "-o", str(output)]
+    command = [sys.executable, "-m", "kolokat", "extract", str(text), *options, "-o", str(output)]
     subprocess.run(command, env=environment, check=True)
     rows = pl.read_csv(output, separator="\t").select("term", pl.col("variants").str.to_lowercase().str.split("|"))
     output.unlink()
@@ -55,7 +55,13 @@ def report(name: str, rows: pl.DataFrame) -> None:
     false = rows.filter(pl.col("verdict") != "true")
     print(f"{name}: {len(false)} of {len(rows)} rows are false, {len(false) / len(rows):.1%}")
     for (verdict,), part in false.sort("verdict").group_by("verdict", maintain_order=True):
-        print(f"  {verdict} ({len(part)}): {', '.join(part['term'])}")
+        print(f"  {verdict} ({len(part)}): {', '.join(part['term'][:SHOWN])}")
+
+
+def report_lost(before: pl.DataFrame, now: pl.DataFrame) -> None:
+    true, listed = before.filter(verdict="true"), now["variants"].explode().implode()
+    lost = true.filter(~pl.col("variants").list.eval(pl.element().is_in(listed)).list.any())
+    print(f"lost: {len(lost)} of {len(true)} true rows, {len(lost) / len(true):.1%}: {', '.join(lost['term'][:SHOWN])}")
 
 
 def main(lang: str, treebank: str, earlier: str | None = None) -> None:
@@ -63,12 +69,14 @@ def main(lang: str, treebank: str, earlier: str | None = None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "text.txt"
         path.write_text(text, encoding="utf-8")
-        report("now", now := judged_rows(lang, path, verdicts, None))
-        if earlier:
-            report("earlier", before := judged_rows(lang, path, verdicts, earlier))
-            true, listed = before.filter(verdict="true"), now["variants"].explode().implode()
-            lost = true.filter(~pl.col("variants").list.eval(pl.element().is_in(listed)).list.any())
-            print(f"lost: {len(lost)} of {len(true)} true rows, {len(lost) / len(true):.1%}: {', '.join(lost['term'])}")
+        for least in (2, 1):
+            print(f"--min-freq {least}")
+            options = ["--lang", lang, "-n", f"2-{LONGEST}", "--min-freq", str(least)]
+            report("now", judged_rows(options, path, verdicts, None))
+            if earlier:
+                report("earlier", before := judged_rows(options, path, verdicts, earlier))
+                # A row that a longer one now hides is not lost.
+                report_lost(before, judged_rows([*options, "--keep-nested"], path, verdicts, None))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ CLASSES = {
 OTHER_CLASSES = "X", "RA"
 # Which of the words before a noun belong together is mostly a teacher's guess.
 LOOSE = ("compound", "amod", "nmod", "nk")
+FUNCTION_WORDS = ("ADP", "CCONJ", "SCONJ", "PRON", "PART", "INTJ")
 CONJUNCTS = ("conj", "cj")
 NAME_PARTS = ("flat", "flat:name", "flat:foreign", "pnc")
 
@@ -61,8 +62,12 @@ class Annotated:
         outward = teacher.filter(pl.col("at") >= 0).sort(pl.col("head") != pl.col("at"), maintain_order=True)
         tokens = outward.group_by("at").agg(pl.all().last(), parts=pl.len())
         self.tokens = pl.DataFrame({"at": np.arange(self.size)}).join(tokens, "at", "left", maintain_order="left")
-        modifies = (pl.col("upos") == "VERB") & pl.col("relation").is_in(LOOSE)
-        self.tokens = self.tokens.with_columns(upos=pl.when(modifies).then(pl.lit("MODIFIER")).otherwise("upos"))
+        upos, relation = pl.col("upos"), pl.col("relation")
+        # Where a teacher takes a noun for its homograph, its tree often still has the noun's adjective.
+        modified = (relation.shift() == "amod") & (pl.col("head").shift() == pl.col("at")) & (upos != "PROPN")
+        modifies = (upos == "VERB") & relation.is_in(LOOSE)
+        mended = pl.when(modified).then(pl.lit("NOUN")).when(modifies).then(pl.lit("MODIFIER")).otherwise(upos)
+        self.tokens = self.tokens.with_columns(upos=mended)
         self.held_out = np.arange(self.size) // 2000 % 20 == 0
 
     def windows(self, words: Ints, n: int) -> Ints:
@@ -108,9 +113,16 @@ class Annotated:
     def phrase_examples(self, random: np.random.Generator) -> list[Examples]:
         """For each length, the n-grams that the lexicon lets pass as noun phrases, and a few of the others."""
         heads = self._heads()
-        verbs = self.tokens.select(pl.col("upos").is_in(["VERB", "AUX"]) & (pl.col("parts") == 1)).to_series()
-        verbs, aligned = verbs.fill_null(False).to_numpy(), self.tokens["parts"].is_not_null().to_numpy()
-        gerunds = self.tokens["xpos"].eq_missing("VBG").to_numpy()
+        upos, inner = pl.col("upos"), pl.col("upos").is_in(FUNCTION_WORDS)
+        tests = {
+            "aligned": upos.is_not_null(),
+            "verbs": upos.is_in(["VERB", "AUX"]) & (pl.col("parts") == 1),
+            "gerunds": pl.col("xpos") == "VBG",
+            "nouns": upos.is_in(["NOUN", "PROPN", "X"]) | (pl.col("parts") > 1),
+            "opens": ~inner & ((upos != "ADV") | (upos.shift(-1) == "ADJ")) | (pl.col("parts") > 1),
+            "closes": ~inner | (pl.col("parts") > 1),
+        }
+        aligned, verbs, gerunds, nouns, opens, closes = self.tokens.select(**tests).fill_null(False).to_numpy().T
         filter_, following = filter_for(self.view, "form", "noun-phrase", ()), self.windows(np.arange(self.size), 1)
         symbols = filter_.choice_symbols.take(self.view.vocabulary.form_of_spelling.take(following[MARGIN]))
         starts = np.flatnonzero(aligned)
@@ -123,7 +135,8 @@ class Annotated:
             words = chosen + np.arange(n)[:, None]
             distances = heads.take(words, axis=1) - chosen
             roots = ((distances < 0) | (distances >= n)).all(axis=0).sum(axis=0)
-            classes = np.where(verbs.take(words).any(axis=0), VERB, np.where(roots > 1, NO_PHRASE, PHRASE))
+            whole = (roots <= 1) & nouns.take(words).any(axis=0) & opens.take(words[0]) & closes.take(words[-1])
+            classes = np.where(verbs.take(words).any(axis=0), VERB, np.where(whole, PHRASE, NO_PHRASE))
             # Teachers take many nouns in -ing for verbs, and terms are full of them: "show jumping".
             unsure = (verbs.take(words) <= gerunds.take(words)).all(axis=0) & (classes == VERB)
             kept = ~unsure | (random.random(len(chosen)) < GERUND_SHARE)

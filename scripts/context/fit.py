@@ -6,6 +6,7 @@ Run it again when the language's lexicon changes much. It needs SciPy.
 """
 
 import sys
+from collections import defaultdict
 
 import numpy as np
 import polars as pl
@@ -25,6 +26,8 @@ DIMENSIONS = {False: 16, True: 24}
 # A cue needs so many occurrences for a row of its own.
 MIN_COUNT = 12
 EPOCHS, BATCH, RATE = 5, 512, 0.006
+# A lost term is worse than a false one that ranks low. Only the English teacher is sure enough of verbs for more.
+MIN_PHRASE = defaultdict(lambda: 0.1, en=0.15)
 # The chance that a word's own row is hidden, so that rare words are read well.
 DROPOUT = 0.25
 _LARGEST = 127 / WEIGHT_UNIT
@@ -166,7 +169,8 @@ def main(lang: str, *teachers: str) -> None:
                 network, priors = tag_network, model.log_priors(tables.levels[windows[:, MARGIN], :tags])
             tables.learn(network, windows, examples.right[batch], priors, rate, random)
     path = description(lang)["folder"] / model.FILE
-    np.savez_compressed(path, **tables.arrays(), **tag_network.arrays("tag"), **phrase_network.arrays("phrase"))
+    arrays = tables.arrays() | tag_network.arrays("tag") | phrase_network.arrays("phrase")
+    np.savez_compressed(path, min_phrase=MIN_PHRASE[lang], **arrays)
     report(WordsInContext(text.view.vocabulary, model.ContextModel(path)), tag_examples, phrase_examples)
 
 

@@ -102,8 +102,8 @@ class Occurrences:
             return {n: np.broadcast_to(np.eye(3)[PHRASE, :, None], (3, len(each.gram))) for n, each in pools.items()}
         weigher = Weigher(self.view, context, pooled.counted, pooled.variants, pooled.variant_of_spelling)
         wanted = {n: marked(each.members[0], each.variants) for n, each in pools.items()}
-        verdicts = weigher.weigh(wanted, phrases=True, unit=None)[0]
-        return {n: row_chances(each, verdicts[n], self.match) for n, each in pools.items()}
+        sums = weigher.weigh("phrase", wanted)[0]
+        return {n: row_chances(each, sums[n], self.match) for n, each in pools.items()}
 
     @lazy
     def contexts(self) -> dict[int, ContextCounts]:

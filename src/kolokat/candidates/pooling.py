@@ -11,7 +11,7 @@ import numpy as np
 
 from kolokat.candidates.names import name_finder
 from kolokat.candidates.settings import Settings
-from kolokat.candidates.weighing import MIN_PHRASE, Unit, Verdicts, Weigher
+from kolokat.candidates.weighing import Sums, Weigher
 from kolokat.corpus.context import words_in_context
 from kolokat.corpus.matching import Matching
 from kolokat.corpus.view import CorpusView
@@ -103,6 +103,9 @@ class _Passing:
     # Under `lemma`, for each gram: its count, with each variant weighed by how likely these lemmas are for it.
     likely: Floats = field(default_factory=lambda: np.empty(0))
 
+    def keep(self, kept: Mask) -> "_Passing":
+        return replace(self, variant=self.variant.compress(kept), gram=self.gram.compress(kept))
+
 
 def pool(view: CorpusView, settings: Settings, counted: Counted) -> Pooled:
     view.executor.progress("Pooling", 0, 0)
@@ -111,24 +114,28 @@ def pool(view: CorpusView, settings: Settings, counted: Counted) -> Pooled:
     named = name_finder(view).among(counted.trie, variants, variant_of_spelling) if settings.noun_phrases else None
     filter_, by_lemma = settings.filter_for(view), settings.match == "lemma"
     grams, links, passing = (_link_lemmas if by_lemma else _link_forms)(variants, matching, filter_, settings, named)
-    verdicts: dict[int, Verdicts] = {}
-    if filter_ and (settings.noun_phrases or settings.pattern) and (context := words_in_context(view)):
+    sums: dict[int, Sums] = {}
+    context = words_in_context(view) if settings.noun_phrases or settings.pattern else None
+    if filter_ and context:
         weigher = Weigher(view, context, counted, variants, variant_of_spelling)
         wanted = {n: marked(passing[n].variant, len(variants[n])) for n in variants if n >= settings.n[0]}
-        unit: Unit = "class" if settings.noun_phrases else "tag"
-        verdicts, located = weigher.weigh(wanted, phrases=settings.noun_phrases, unit=unit, named=named)
+        sums, located = weigher.weigh("tag" if settings.pattern else "phrase", wanted, named)
         # Under `overlap`, variants that fail the filter count too.
         counted = counted if settings.match == "overlap" else replace(counted, located=located)
-        for n, each in verdicts.items():
-            passing[n] = _unstruck(passing[n], each, weigher, grams, matching, filter_)
+        for n, each in sums.items():
+            if settings.pattern:
+                passing[n] = _unstruck(passing[n], each.struck(passing[n].variant), weigher, grams, matching, filter_)
+            elif settings.only_phrases(n):
+                passing[n] = passing[n].keep(~each.are_clauses(passing[n].variant))
     pools = {}
     for n, level in variants.items():
         if by_lemma:
             pools[n] = _lemma_pool(n, passing[n], level.count, grams[n].count, settings.min_count)
         else:
             pools[n] = _form_pool(n, passing[n], links[n - 1] if links else None, len(level), grams[n].count)
-        if settings.noun_phrases and n in verdicts:
-            pools[n] = _phrases_only(pools[n], row_chances(pools[n], verdicts[n], settings.match))
+        if context and settings.noun_phrases and n in sums:
+            chances = row_chances(pools[n], sums[n], settings.match)
+            pools[n] = _phrases_only(pools[n], chances, context.model.min_phrase * settings.only_phrases(n))
     return Pooled(counted, variants, variant_of_spelling, grams, pools)
 
 
@@ -191,29 +198,26 @@ def _lemma_pool(n: int, links: _Passing, counts: Ints, gram_counts: Ints, min_co
 
 
 def _unstruck(
-    links: _Passing, verdicts: Verdicts, weigher: Weigher, grams: Trie, matching: Matching, filter_: Filter
+    links: _Passing, struck: Ints, weigher: Weigher, grams: Trie, matching: Matching, filter_: Filter
 ) -> _Passing:
     """Keep the links that pass the filter with the readings that their contexts leave."""
-    slots, n = np.searchsorted(verdicts.variants, links.variant), len(verdicts.struck)
-    doubtful = np.flatnonzero(verdicts.struck.any(axis=0).take(slots))
-    choices = weigher.variants.symbols(n, links.variant.take(doubtful))
+    choices = weigher.variants.symbols(len(struck), links.variant)
     if matching.match == "lemma":
-        choices = list(map(matching.choice, choices, grams.symbols(n, links.gram.take(doubtful))))
-    kept = np.ones(len(slots), np.bool_)
-    kept[doubtful] = weigher.still_pass(filter_, verdicts.struck[:, slots.take(doubtful)], choices, matching.readings)
-    return replace(links, variant=links.variant.compress(kept), gram=links.gram.compress(kept))
+        choices = list(map(matching.choice, choices, grams.symbols(len(struck), links.gram)))
+    return links.keep(weigher.still_pass(filter_, struck, choices, matching.readings))
 
 
-def row_chances(pool: Pool, verdicts: Verdicts, match: str) -> Floats:
+def row_chances(pool: Pool, sums: Sums, match: str) -> Floats:
     """By class of the phrase network and row: the mean probability over the occurrences of the row's own variants."""
     if match != "lemma":
-        return verdicts.chances(np.arange(len(pool.gram)), pool.variant, len(pool.gram))
-    return verdicts.chances(np.searchsorted(pool.gram, pool.members[1]), pool.members[0], len(pool.gram))
+        return sums.chances(np.arange(len(pool.gram)), pool.variant, len(pool.gram))
+    return sums.chances(np.searchsorted(pool.gram, pool.members[1]), pool.members[0], len(pool.gram))
 
 
-def _phrases_only(pool: Pool, chances: Floats) -> Pool:
+def _phrases_only(pool: Pool, chances: Floats, least: float) -> Pool:
     """Drop the rows that are clauses or no phrases, so that they hide no noun phrase either."""
-    kept = chances[PHRASE] >= MIN_PHRASE
+    # A frequent row is the worse loss, and a few sure phrases among its occurrences prove more: "sea level rise".
+    kept = chances[PHRASE] >= least * np.sqrt(np.sqrt(2 / np.maximum(pool.freq.take(pool.gram), 2)))
     gram = pool.gram.compress(kept)
     variants, grams = (column.compress(marked(gram, len(pool.freq)).take(pool.members[1])) for column in pool.members)
     return replace(

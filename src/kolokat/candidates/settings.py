@@ -80,6 +80,10 @@ class Settings:
         """Whether the filter is the default one, which also heeds capitals and contexts."""
         return self.filter in ("noun-phrase", "terms") and not self.pattern
 
+    def only_phrases(self, n: int) -> bool:
+        """Whether rows of this length must be noun phrases in context. A glossary has single verbs and adjectives."""
+        return self.noun_phrases and (n > 1 or self.filter != "terms")
+
     @property
     def min_count(self) -> int:
         """The least count that matters: that of a listed row, or of a longer phrase that can hide one."""

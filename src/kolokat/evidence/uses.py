@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kolokat.candidates.weighing import MIN_READING
+from kolokat.candidates.weighing import MIN_TAG
 from kolokat.corpus.context import words_in_context
 from kolokat.corpus.view import CorpusView
 from kolokat.corpus.word_table import PLAUSIBLE
@@ -83,4 +83,4 @@ def _in_context(view: CorpusView, uses: Ints, readings: Ints, by_tag: Floats) ->
     shares = chances * priors / np.bincount(of_tag, priors * judged).take(of_tag).clip(1e-30)
     of_class = pack(uses, view.words.class_of_reading.take(readings), len(CLASSES))
     after, before = (np.bincount(of_class, each * judged).take(of_class) for each in (shares, priors))
-    return np.where(judged, weights * after / before.clip(1e-30), weights), ~judged | (chances >= MIN_READING)
+    return np.where(judged, weights * after / before.clip(1e-30), weights), ~judged | (chances >= MIN_TAG)

@@ -107,6 +107,8 @@ class ContextModel:
         # The columns of the readings and their values, as "tag=Ng". The tags, the tag network's classes, come first.
         self.marks: list[str] = arrays["marks"].tolist()
         self.tags = tags_among(self.marks)
+        # A rare row is no noun phrase below this mean probability.
+        self.min_phrase = float(arrays["min_phrase"])
         self._arrays, self.edge = arrays, arrays["edge"]
         self.tag_network, self.phrase_network = (
             Network(*(arrays[f"{name}_{field}"].astype(np.float32) for field in Network.__annotations__))
