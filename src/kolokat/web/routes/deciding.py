@@ -83,7 +83,8 @@ def add(bench: Bench, sent: Added) -> Json:
     change(bench.termbase, lambda draft: editing.accept(draft, row, _listed(bench)), token=sent.token)
     (listing := review.listing).sync()
     rows = listing.describe(listing.rows_of(folded([*row.variants], bench.termbase.lang))[:1])
-    return {"review": review.id, "rows": rows, "counts": listing.counts()}
+    made = bench.termbase.change_with(sent.token)
+    return {"review": review.id, "rows": rows, "counts": listing.counts(), "change": made}
 
 
 class Joined(Change):
@@ -181,7 +182,7 @@ def _before(bench: Workbench, sent: Change) -> int:
 def _save(bench: Workbench, sent: Change, plan: Callable[[Draft], object]) -> JSONResponse:
     before = _before(bench, sent)
     change(bench.termbase, plan, token=sent.token)
-    return JSONResponse(_changes(bench, before))
+    return JSONResponse(_changes(bench, before) | {"change": bench.termbase.change_with(sent.token)})
 
 
 def _changes(bench: Workbench, since: int, among: set[int] | None = None) -> Json:

@@ -140,8 +140,8 @@ export function showConcepts(ids, about, edits, done = () => {}) {
   async function send(address, { id }, { text, lang }, more) {
     fill(problem);
     try {
-      await edits.change(`/api/concepts/${address}`, { concept: id, text, lang, ...more }, about);
-      changes++;
+      const body = { concept: id, text, lang, ...more };
+      if ((await edits.change(`/api/concepts/${address}`, body, about)).change) changes++;
     } catch (error) {
       fill(problem, error.message);
     }

@@ -56,7 +56,8 @@ export class Edits {
   async change(address, body, about) {
     const step = { token: token(), keys: about.keys ?? [], term: about.term, rows: [] };
     const answer = await this.#send(address, { token: step.token, ...body });
-    this.#done.push(step);
+    // Adding what was there already leaves nothing to undo.
+    if (answer.change) this.#done.push(step);
     this.changed();
     return answer;
   }
@@ -64,7 +65,7 @@ export class Edits {
   async add(term) {
     const answer = await this.change("/api/terms", { term }, { term });
     if (!answer.rows.length) return;
-    Object.assign(this.#done.at(-1), named(answer.rows[0]));
+    if (answer.change) Object.assign(this.#done.at(-1), named(answer.rows[0]));
     if (this.#isShown(answer.review)) this.list.visit(answer.rows[0]);
   }
 
