@@ -9,8 +9,25 @@ import { refresh, state } from "./state.js";
 import { language, megabytes, number, t } from "./text.js";
 
 const ROLES = [
-  "term", "synonym", "abbreviation", "forbidden", "definition", "note", "example", "subject", "status", "word_class", "term_type", "label",
-  "variants", "concept", "lang", "definition_source", "example_source", "other", "skip",
+  "term",
+  "synonym",
+  "abbreviation",
+  "forbidden",
+  "definition",
+  "note",
+  "example",
+  "subject",
+  "status",
+  "word_class",
+  "term_type",
+  "label",
+  "variants",
+  "concept",
+  "lang",
+  "definition_source",
+  "example_source",
+  "other",
+  "skip",
 ];
 const WITHOUT_LANGUAGE = ["concept", "lang", "subject", "skip"];
 
@@ -38,10 +55,21 @@ export function importCard(changed) {
     const time = new Date(`${each.time.replace(" ", "T")}Z`);
     const when = time.toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
     const control = button(t("import.undo"), () => whileBusy(control, () => undo(each)), ".plain");
-    return h("li", h("div", each.source, h("small", `${when} · ${t("count.concepts", { n: each.concepts })}`)), control);
+    return h(
+      "li",
+      h("div", each.source, h("small", `${when} · ${t("count.concepts", { n: each.concepts })}`)),
+      control,
+    );
   };
   return {
-    element: h("div.card.stack", h("h2", t("import.title")), h("p.quiet", t("import.hint")), h("div", choose, input), outcome, earlier),
+    element: h(
+      "div.card.stack",
+      h("h2", t("import.title")),
+      h("p.quiet", t("import.hint")),
+      h("div", choose, input),
+      outcome,
+      earlier,
+    ),
     show: (imports) => fill(earlier, imports.map(line)),
   };
 }
@@ -70,7 +98,11 @@ async function preview(file, finish) {
     result.ariaBusy = false;
     if (found.problem) return fill(result, h("p.problem", found.problem));
     const terms = Object.entries(found.languages).map(([tag, n]) => `${nameOf(tag)}: ${number(n)}`);
-    fill(result, h("p", h("strong", t("count.concepts", { n: found.concepts })), ` · ${terms.join(" · ")}`), account(found));
+    fill(
+      result,
+      h("p", h("strong", t("count.concepts", { n: found.concepts })), ` · ${terms.join(" · ")}`),
+      account(found),
+    );
   }
 
   function columnRow(sheet, { heading, role, lang, samples }) {
@@ -97,7 +129,11 @@ async function preview(file, finish) {
   const head = ["import.column", "import.samples", "import.readAs", "field.lang"].map((name) => t(name));
   const sheets = found.sheets.map((sheet) => [
     h("h3", [sheet.title, t("count.rows", { n: sheet.rows })].filter(Boolean).join(" · ")),
-    table(sheet.title || file.name, head, sheet.columns.map((column) => columnRow(sheet, column))),
+    table(
+      sheet.title || file.name,
+      head,
+      sheet.columns.map((column) => columnRow(sheet, column)),
+    ),
   ]);
   describe(found);
   dialog(t("import.preview", { name: file.name }), h("div.stack.preview", sheets, rejected, result), {

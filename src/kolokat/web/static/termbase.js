@@ -41,9 +41,18 @@ export function termbasePage() {
       }),
     ),
   );
-  const exporting = [h("h2", t("export.title")), field(t("export.which"), which), targetField, h("div.formats", buttons)];
+  const exporting = [
+    h("h2", t("export.title")),
+    field(t("export.which"), which),
+    targetField,
+    h("div.formats", buttons),
+  ];
   const side = h("div.stack", h("div.card.stack", exporting), imports.element);
-  const element = h("section.page.stack", h("h1", t("page.termbase")), h("div.columns", h("div.stack", searchField, listed), side));
+  const element = h(
+    "section.page.stack",
+    h("h1", t("page.termbase")),
+    h("div.columns", h("div.stack", searchField, listed), side),
+  );
 
   async function enter() {
     const mine = ++turn;
@@ -80,7 +89,10 @@ export function termbasePage() {
     const open = () => showConcepts([concept.id], { term: concept.terms[0].text }, reviewEdits(), enter);
     const definitions = textsOf({ fields: concept.fields.filter((each) => each.own || !own.length) }, "definition");
     return [
-      h("div.chips", concept.terms.map((term) => termChip(term, link(term)))),
+      h(
+        "div.chips",
+        concept.terms.map((term) => termChip(term, link(term))),
+      ),
       badge(concept.terms[0].label),
       h("span.definition", definitions.join("\n")),
       own.some(({ freq }) => freq != null) && number(own.reduce((sum, { freq }) => sum + freq, 0)),

@@ -47,7 +47,10 @@ export function nameOf(tag) {
 /** Options for a language: the `first` ones, and then the common ones by name. */
 export function languageOptions(first, common) {
   const rest = common.filter((tag) => !first.includes(tag)).map((tag) => [tag, nameOf(tag)]);
-  return [...[...new Set(first)].map((tag) => [tag, nameOf(tag)]), ...rest.sort((a, b) => a[1].localeCompare(b[1], language))];
+  return [
+    ...[...new Set(first)].map((tag) => [tag, nameOf(tag)]),
+    ...rest.sort((a, b) => a[1].localeCompare(b[1], language)),
+  ];
 }
 
 const termInput = (attributes = {}) =>
@@ -128,10 +131,7 @@ export function showConcepts(ids, about, edits, done = () => {}) {
     const found = await Promise.all(ids.map((id) => get("/api/concepts", { id })));
     const controls = () => [...body.querySelectorAll("input, select, button")];
     const focused = controls().indexOf(document.activeElement);
-    fill(
-      body,
-      found.flatMap(({ concepts }) => concepts).map(card),
-    );
+    fill(body, found.flatMap(({ concepts }) => concepts).map(card));
     undo.hidden = !changes;
     controls()[focused]?.focus();
     done();
@@ -161,7 +161,8 @@ export function showConcepts(ids, about, edits, done = () => {}) {
     const head = [...["lang", "term", ...Object.keys(CHOICES)].map((name) => t(`field.${name}`)), ""];
     const subject = textsOf(concept, "subject").join("\n");
     const [first] = concept.terms;
-    const translate = () => askTranslation({ concept: concept.id, term: first.text }, edits, () => (changes++, redraw()));
+    const translate = () =>
+      askTranslation({ concept: concept.id, term: first.text }, edits, () => (changes++, redraw()));
     return h(
       "div.stack.concept",
       table(t("concept.terms"), head, rows),
@@ -179,13 +180,15 @@ export function showConcepts(ids, about, edits, done = () => {}) {
   redraw();
 }
 
-export const textsOf = ({ fields }, kind) => [...new Set(fields.filter((each) => each.kind === kind).map(({ text }) => text))];
+export const textsOf = ({ fields }, kind) => [
+  ...new Set(fields.filter((each) => each.kind === kind).map(({ text }) => text)),
+];
 
 /** Enter saves it, and Esc puts its text back. */
 function textInput(name, value, onchange) {
   const onkeydown = (event) => {
     if (event.key === "Escape") event.target.value = event.target.defaultValue;
-    if (event.key === "Enter") event.preventDefault(), event.target.blur();
+    if (event.key === "Enter") (event.preventDefault(), event.target.blur());
   };
   return h("input.words", { "aria-label": name, value, maxlength: 500, onchange, onkeydown });
 }
