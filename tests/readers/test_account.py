@@ -72,7 +72,7 @@ def test_the_language_is_that_of_most_words_in_any_order():
         {"a.txt": WIND * 9, "rows.tsv": "id\ttext\n" + f"1\t{' '.join(WORK.split())}\n" * 2},
         {"a.txt": WORK, "b.txt": SERBIAN},
         {"a.txt": DANISH * 3, "b.txt": NORWEGIAN},
-        {"a.csv": "text\ngreen tea\n", "b.csv": "text\ngreen tea\n"},
+        {"a.txt": "green tea", "b.csv": "text\ngreen tea\n", "c.csv": "text\ngreen tea\ngreen tea\n"},
     ],
     ids=lambda files: [*files][1],
 )
@@ -80,8 +80,10 @@ def test_what_stays(files):
     assert left_out(*fill(files)) == {}
 
 
-def test_nothing_is_left_out_if_nothing_would_remain():
+def test_nothing_is_left_out_if_nothing_would_remain(caplog):
     assert left_out(*fill({"a.txt": WIND, "b.txt": SUN}), lang="hr") == {}
+    kolokat.read("a.txt", reference=fill({"c.txt": WORK}))
+    assert all(named in caplog.text for named in ("(hr), such as a.txt (en)", "(en), such as c.txt (hr)"))
 
 
 def test_texts_from_python_all_stay():
@@ -131,7 +133,33 @@ def test_a_copy_is_found_among_many_from_one_template():
     texts = [f"{SUN} Client {number}, room {500 + number}: {' '.join(chance.sample(words, 4))}" for number in range(90)]
     fill({f"{number}.docx": office("docx", text) for number, text in enumerate(texts)})
     fill({"copy.odt": office("odt", "Draft\n\n" + texts[7])})
-    assert left_out(workers=1) == {"copy.odt": "7.docx"}
+    assert left_out(workers=1) == {"7.docx": "copy.odt"}
+
+
+def test_of_two_near_copies_the_fuller_is_kept():
+    fill({"v1.docx": office("docx", WIND), "v1 final.docx": office("docx", WIND + " and grease collectors")})
+    assert left_out() == {"v1.docx": "v1 final.docx"}
+
+
+def test_a_no_break_space_hides_no_copy():
+    fill({"a.docx": office("docx", WIND), "a.txt": WIND.replace(" ", "\xa0", 3)})
+    assert left_out() == {"a.txt": "a.docx"}
+
+
+@pytest.mark.parametrize("block", [30, jobs.BLOCK])
+@pytest.mark.parametrize("lang", [None, "en"])
+def test_a_table_that_was_saved_twice_counts_once(monkeypatch, block, lang):
+    monkeypatch.setattr(jobs, "BLOCK", block)
+    rows = "id,text\n" + "1,It is green tea.\n" * 9
+    fill({"a.csv": rows, "a (1).csv": rows, "b.csv": rows[:-5] + "ink.\n"})
+    assert left_out(lang=lang) == {"a (1).csv": "a.csv"}
+    assert len(kolokat.read(".", lang=lang).documents) == 18
+
+
+@pytest.mark.parametrize("name", ["a.yaml", "a.properties", "a.PY"])
+def test_code_is_refused(name):
+    with pytest.raises(kolokat.InputError, match="code, which would be read as words"):
+        kolokat.read(*fill({name: "app_title = Wind farm"}))
 
 
 def test_every_file_is_listed_and_summarised(caplog, capsys):
@@ -167,6 +195,24 @@ def test_adding_to_an_index_keeps_what_it_holds():
     fill({"report.txt": WIND, "rad.txt": WORK})
     corpus = kolokat.index(".", output="x.kolokat", add=True)
     assert statuses(corpus) == {"rad.txt": "other-language", "report (1).txt": "read", "report.txt": "copy"}
+
+
+@pytest.mark.parametrize("piece", [7, 1 << 20])
+def test_adding_to_an_index_finds_copies_of_what_it_holds(monkeypatch, piece):
+    monkeypatch.setattr(survey, "_PIECE_TOKENS", piece)
+    kolokat.index(*fill({"a.docx": office("docx", WIND), "e.txt": "", "b.txt": f"“{SUN}”"}), output="x.kolokat")
+    new = fill({"c.odt": office("odt", "Draft\n\n" + WIND), "d.txt": f"“{SUN}”\r\n", "f.txt": f"“{SUN} More."})
+    corpus = kolokat.index(*new, output="x.kolokat", add=True)
+    assert corpus.documents == ["a.docx", "e.txt", "b.txt", "f.txt"]
+    assert corpus.files["copy_of"].drop_nulls().to_list() == ["a.docx", "b.txt"]
+    assert len(kolokat.index(*new, output="x.kolokat", add=True, keep_copies=True).documents) == 6
+
+
+def test_an_index_lists_each_of_its_files_once_as_read():
+    first = kolokat.index(*fill({"a.txt": WIND, "b.txt": SUN}), output="x.kolokat").files
+    assert kolokat.index(Path("a.txt").resolve(), "b.txt", exclude="b.txt", output="x.kolokat", add=True).files.equals(
+        first
+    )
 
 
 @pytest.mark.parametrize("suffix", ["txt", "html", "csv"])

@@ -14,6 +14,7 @@ from kolokat.api.sources import Reader, detected, paths_or_texts
 from kolokat.corpus.building import build
 from kolokat.corpus.index_reader import IndexReader
 from kolokat.corpus.index_writer import write_index
+from kolokat.corpus.known_documents import indexed_text
 from kolokat.corpus.manifest import SUFFIX, is_index, read_manifest
 from kolokat.corpus.view import CorpusView
 from kolokat.corpus.vocabulary import BYTES_PER_TYPE, Vocabulary
@@ -24,7 +25,7 @@ from kolokat.language.lexicon_file import TableLexicon, load_lexicon
 from kolokat.readers import account, inputs
 from kolokat.readers.options import Options
 from kolokat.readers.samples import sample_of
-from kolokat.readers.survey import survey
+from kolokat.readers.survey import IndexedText, survey
 from kolokat.runtime.executor import Executor, Progress
 from kolokat.runtime.paths import TempFolder, is_url, sweep
 from kolokat.tables.atomic import check_not_output
@@ -161,16 +162,17 @@ def index(
     if indexes := [path for path in paths if is_index(path)]:
         raise UsageError("inputs.index-as-input", path=indexes[0])
     earlier = _opener(place, executor, options) if add and is_index(place) else None
-    reader, indexed = _reader(paths, texts, options), []
+    reader, indexed, text = _reader(paths, texts, options), [], None
     if earlier:
         kept, stop_words = earlier.manifest, earlier.stop_words
         options |= {"lang": kept.lang}
         options |= {"lexicon": earlier.user_lexicon(), "stop_words": stop_words or kept.stop_words}
         before = earlier.documents()
         indexed = [*before.names, *before.files.filter(status="read")["file"]]
+        text = partial(indexed_text, earlier.open())
         reader = replace(reader, options=replace(reader.options, line_breaks=kept.line_breaks, tagger=kept.tagger))
         reader = reader if isinstance(texts, Mapping) else reader.numbered(len(before))
-    reader = _surveyed(reader, executor, options, indexed)
+    reader = _surveyed(reader, executor, options, indexed, text)
     manifest = write_index(place, reader.portions(executor), reader.options, executor, earlier=earlier)
     view = IndexReader(place, manifest, executor).open()
     account.summarise(view.documents.files)
@@ -211,14 +213,20 @@ def _reader(paths: Sequence[StrPath], texts: Any, options: ReadOptions, *, listi
     return Reader(replace(found, whole=not listing), chosen)
 
 
-def _surveyed(reader: Reader, executor: Executor, options: ReadOptions, indexed: Sequence[str] = ()) -> Reader:
+def _surveyed(
+    reader: Reader,
+    executor: Executor,
+    options: ReadOptions,
+    indexed: Sequence[str] = (),
+    text: IndexedText | None = None,
+) -> Reader:
     """Settle the language, the files to leave out, and the user's own words."""
     named = "" if (lang := options.get("lang")) is None else registry.profile(lang).code
     own = _own_words(named, options) if named else None  # a bad list is refused before the documents are parsed
     if isinstance(reader.source, list):
         code, plan = named or detect(sample_of(reader.source)), reader.plan
     else:
-        code, plan = survey(reader.source, replace(reader.options, lang=named), executor, indexed)
+        code, plan = survey(reader.source, replace(reader.options, lang=named), executor, indexed, text)
     profile = registry.profile(named) if named else detected(code)
     lexicon, stop_words = own or _own_words(profile.code, options)
     chosen = replace(reader.options, lang=profile.code, code_pages=profile.code_pages, lexicon=lexicon)

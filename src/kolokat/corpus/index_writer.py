@@ -75,6 +75,9 @@ def write_index(
             written.extend(portion)
         if changed := [name for name, fingerprint in written.known.items() if not known.has(name, fingerprint)]:
             raise InputError("corpus.changed-document", name=changed[0], index=place)
+        # What the index holds keeps its record, whatever path or option this run met it by.
+        held = {*written.known, *before.files.filter(status="read")["file"]}
+        written.documents.files = [record for record in written.documents.files if record.file not in held]
         if written.known:
             inform("corpus.known-documents", count=len(written.known))
         if written.resumed:

@@ -1,13 +1,18 @@
 """Recognise the documents that an index has already: the same file name and the same text, by whatever path."""
 
 import pickle
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from tempfile import SpooledTemporaryFile, gettempdir
 
+import numpy as np
 import polars as pl
 from xxhash import xxh3_64
 
+from kolokat.corpus.token_index import token_index_of
+from kolokat.corpus.view import CorpusView
 from kolokat.readers.document import Document, Text, Tokens
+from kolokat.readers.format import file_name
+from kolokat.runtime.caching import cached
 from kolokat.runtime.paths import as_path, disk_errors, is_url
 
 # Pieces that wait for the end of their document go to a temporary file beyond this many bytes.
@@ -67,8 +72,17 @@ class KnownDocuments:
             yield Tokens([names[at] for at in new], table, document.continues and new[0] == 0, headers)
 
 
-def file_name(name: str) -> str:
-    return name.replace("\\", "/").rpartition("/")[2]
+def indexed_text(view: CorpusView, names: Sequence[str], start: int, stop: int) -> list[bytes]:
+    """Return the text of each named document from token `start` up to `stop`. Other names give no text."""
+    index, ids = token_index_of(view), _ids(view)
+    opens, closes = index.spans(np.array([ids.get(name, -1) for name in names], np.int64))
+    [texts] = index.text(*(2 * np.minimum(opens + token, closes) for token in (start, stop)))
+    return texts.cast(pl.Binary).to_list()
+
+
+@cached
+def _ids(view: CorpusView) -> dict[str, int]:
+    return {name: id for id, name in enumerate(view.documents.names)}
 
 
 def _texts(document: Document) -> list[tuple[str, bytes]]:

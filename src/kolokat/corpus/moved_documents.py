@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 from kolokat.corpus.arrow_files import ShardRef
-from kolokat.corpus.known_documents import file_name
 from kolokat.errors import InputError
+from kolokat.readers.format import file_name
 from kolokat.runtime.arrays import expand_ranges, pack
 
 # Texts are compared by the pairs of words in so many tokens at the start of each of their shards.

@@ -46,6 +46,11 @@ class TokenIndex:
         at = np.searchsorted(self._borders, positions, side="right") - 1
         return self._documents.take(at), self._borders.take(at), self._borders.take(at + 1)
 
+    def spans(self, documents: Ints) -> tuple[Ints, Ints]:
+        """The positions at which each of these documents starts and stops."""
+        starts, stops = (np.searchsorted(self._documents, documents, side) for side in ("left", "right"))
+        return self._borders.take(starts), self._borders.take(stops)
+
     def sentences(self, positions: Ints) -> tuple[Ints, Ints]:
         """The numbers at which each position's sentence starts and stops."""
         at = np.searchsorted(self._sentence_starts, self.numbers(positions), side="right")

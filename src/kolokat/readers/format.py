@@ -26,6 +26,8 @@ _UNREAD = {
 }
 # The suffixes of documents that have no reader, each with the code of the message that says what to do.
 FOREIGN = {suffix: code for code, suffixes in _UNREAD.items() for suffix in suffixes.split()}
+# Programs and data, in which keys and commands would be read as words.
+_CODE_SUFFIXES = ".bib .css .ics .ini .js .json .php .properties .py .sql .strings .toml .vcf .yaml .yml"
 # Whatever its suffix, a file that begins like this is not running text.
 _CODE = {
     "XML": r"\s*<(?:\?xml|!DOCTYPE|!--|[\w:]+\s+xmlns)",
@@ -118,6 +120,8 @@ def choose(name: str, suffix: str, head: bytes) -> Format:
     if format is by_suffix()[".txt"]:
         text = head[:HEAD].decode("utf-16" if head[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
         kind = next((kind for kind, pattern in _CODE.items() if re.match(pattern, text)), None)
+        if suffix_of(name) in _CODE_SUFFIXES.split():
+            kind = suffix_of(name)[1:].upper()
         # A few tags around much text, as corpora have them, do little harm.
         if kind or 4 * sum(map(len, _TAG.findall(text))) > len(text):
             raise NoReader("formats.markup", name=name, kind=kind or "XML/HTML")
@@ -130,6 +134,10 @@ def read_by_content(file: File, *, instead_of: str = "") -> Iterable[Document]:
     if instead_of and format.signature is None:
         raise InputError("formats.damaged", name=file.name, kind=instead_of)
     return format.read(file)
+
+
+def file_name(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
 
 
 def suffix_of(name: str) -> str:

@@ -14,8 +14,10 @@ import polars as pl
 from kolokat.language.folding import lower
 from kolokat.runtime.arrays import Ints
 
-# Editable formats come first, as they keep paragraphs whole: of two copies, the earlier kind is kept.
-OFFICE = (*".docx .docm .dotx .odt .ott .doc .rtf .pptx .pptm .ppsx .potx .odp .otp .ppt .pps".split(), ".pdf")  # noqa: SIM905
+# Editable formats come first, as they keep paragraphs whole: of two copies of one length, the earlier is kept.
+_WRITTEN = ".docx .docm .dotx .dotm .odt .ott .doc .rtf"
+_SLIDES = ".pptx .pptm .ppsx .ppsm .potx .potm .odp .otp .ppt .pps"
+OFFICE = f"{_WRITTEN} {_SLIDES} .pdf".split()
 # The share of a document's word pairs that its copy may lack. Another format adds headings, hyphens and list marks,
 # and moves notes and cells, so there one of the two may have more of its own.
 EDITED, CONVERTED, ADDED_BY_LAYOUT = 0.02, 0.05, 0.10
@@ -35,6 +37,7 @@ class Sketch(NamedTuple):
     pairs: Ints
     # Those of all its numbers and capitalised words.
     names: Ints
+    words: int
 
 
 def sketch(text: str, suffix: str) -> Sketch:
@@ -46,7 +49,7 @@ def sketch(text: str, suffix: str) -> Sketch:
     )
     words = hashes.filter(~is_number).to_numpy()
     pairs = (words[:-1] * np.uint64(0x9E3779B97F4A7C15) + words[1:]) >> np.uint64(1)
-    return Sketch(suffix, np.unique(pairs)[:_SKETCH].copy(), np.unique(hashes.filter(is_name).to_numpy()))
+    return Sketch(suffix, np.unique(pairs)[:_SKETCH].copy(), np.unique(hashes.filter(is_name).to_numpy()), len(words))
 
 
 def originals(sketches: Sequence[Sketch]) -> dict[int, int]:

@@ -10,16 +10,17 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, compress, islice
+from itertools import accumulate, compress, count, islice, takewhile
 
 from xxhash import xxh3_128
 
 from kolokat.language import registry
 from kolokat.language.detection import are_close, detect, guess, identify, lack_language
+from kolokat.messages import warn
 from kolokat.readers import near_copies
 from kolokat.readers.account import FileRecord
 from kolokat.readers.document import Document, Text
-from kolokat.readers.format import by_suffix
+from kolokat.readers.format import by_suffix, file_name, suffix_of
 from kolokat.readers.inputs import Plan, until_failure
 from kolokat.readers.jobs import Job, Outcome, jobs_of, name_of, run_all
 from kolokat.readers.options import Options
@@ -30,6 +31,8 @@ from kolokat.tables.decoding import is_utf8
 
 Parsed = dict[str, list[Outcome]]
 Examine = Callable[[Sequence["_Surveyed"]], list["_Surveyed"]]
+# Gives the text of some documents of an index, each from one token up to another.
+IndexedText = Callable[[Sequence[str], int, int], list[bytes]]
 
 # A shorter document is never left out for its language.
 LEAST_WORDS = 50
@@ -41,7 +44,7 @@ _PICKS = 200
 _NOT_TEXT = (b"PK", b"PAR1", b"\xd0\xcf\x11\xe0")
 _START = 200
 _ROWS = 5000
-_SPACES = b" \t\n\r\f\v"
+_PIECE_TOKENS = 1 << 20
 _WORD = re.compile(r"\w+(?:['’-]\w+)*")
 
 
@@ -71,11 +74,11 @@ class _Surveyed:
 
 
 def survey(
-    sources: Sources, options: Options, executor: Executor, indexed: Iterable[str] = ()
+    sources: Sources, options: Options, executor: Executor, indexed: Iterable[str] = (), text: IndexedText | None = None
 ) -> tuple[str | None, Plan]:
     """Return the corpus's language (None if it is unclear), and the plan for reading.
 
-    `indexed` names the documents of an index that is added to. They are never left out.
+    `indexed` names the documents of an index that is added to, and `text` reads them. They are never left out.
     """
     options, indexed, plan = replace(options, code_pages=(), lexicon=None), frozenset(indexed), Plan()
     least = max(_GLIMPSE, CORPUS_SAMPLE // max(len(sources.files), 1))
@@ -89,7 +92,11 @@ def survey(
     files.sort(key=lambda file: (file.name not in indexed, _rank(file), len(file.name), file.name))
     examine = partial(_examine, options=options, parsed=plan.parsed)
 
-    copies = {} if options.keep_copies else _copies([file for file in files if not file.is_table], examine)
+    stored = _stored(files, indexed, text) if text and not options.keep_copies else []
+    copies = {} if options.keep_copies else _copies([*stored, *files], examine)
+    # The same file by another path is no copy. The index recognises it.
+    known = {(file_name(file.name), file.digest) for file in stored}
+    indexed |= {file.name for file in files if known and (file_name(file.name), file.digest) in known}
     plan.left_out.update({name: FileRecord(name, "copy", copy_of=copies[name]) for name in copies.keys() - indexed})
     files = [file for file in files if file.name not in plan.left_out]
     if options.lang == "none" or not files:
@@ -99,16 +106,18 @@ def survey(
     likely = options.lang or _commonest(files)
     usual = {code for code in {file.lang for file in files} if code and likely and are_close(code, likely)}
     unusual = [file for file in files if file.lang not in usual]
-    examine([file for file in unusual if not file.is_streamed])
+    examine([file for file in unusual if not (file.is_streamed or file.is_table)])
     _identify(unusual)
     lang = options.lang or _corpus_language(files)
     for file in files:
         if lang in file.languages[1:]:  # it is read again, from its other side
             file.lang, plan.parsed[file.source.name] = lang, []
-    if lang and not options.keep_other_languages and (indexed or len(files) > 1):
+    if lang and not options.keep_other_languages:
         foreign = _foreign([file for file in files if file.name not in indexed], lang, examine)
         if indexed or len(foreign) < len(files):
             plan.left_out.update({file.name: FileRecord(file.name, "other-language", file.lang) for file in foreign})
+        else:
+            warn("account.all-other-languages", name=files[0].name, theirs=files[0].lang, ours=lang)
     for file in files:
         if file.lang and not file.languages and (file.lang == lang or _is_long(file)):
             plan.langs[file.name] = lang if lang in ("bs", "sr") and file.lang == "hr" else file.lang
@@ -175,9 +184,9 @@ def _glimpse(source: Source, job: Job, documents: Sequence[Document], least: int
     is_annotated, is_streamed, suffix = bool(job.format.layout), bool(job.file.more), job.suffix
     size = max(sum(map(size_of, documents)), job.size * is_streamed) // (ANNOTATION if is_annotated else 1)
     sample = sample_of(documents, min(least + size // 1000, CORPUS_SAMPLE), is_annotated=is_annotated)
-    start = text_of(documents[0], _START)[: 4 * _START].translate(None, _SPACES)
+    start = _unspaced(text_of(documents[0], _START)[: 4 * _START])
     if len(start) < _START:
-        start = b"".join(map(text_of, documents[:_START])).translate(None, _SPACES)
+        start = _unspaced(b"".join(map(text_of, documents[:_START]))) or b"%d" % job.size  # of a table left unparsed
     sketch = None
     if suffix in near_copies.OFFICE and not job.file.options.keep_copies:
         sketch = near_copies.sketch(b"\n".join(map(text_of, documents)).decode(), suffix)
@@ -192,7 +201,7 @@ def _glimpse(source: Source, job: Job, documents: Sequence[Document], least: int
 
 def _examine(files: Sequence[_Surveyed], *, options: Options, parsed: Parsed) -> list[_Surveyed]:
     """Give each file that has none a digest, and a sample from all over it. Return those files."""
-    wanted = {file.name: file for file in files if file.digest is None and not file.is_table}
+    wanted = {file.name: file for file in files if file.digest is None}
     for source in {file.source.name: file.source for file in wanted.values()}.values():
         for job in parsed.get(source.name) or jobs_of(source, options):
             if file := wanted.get(name_of(job)):
@@ -205,10 +214,11 @@ def _examine(files: Sequence[_Surveyed], *, options: Options, parsed: Parsed) ->
 
 
 def _absorb(file: _Surveyed, outcomes: Iterable[Outcome], *, is_annotated: bool) -> None:
-    digest, samples = xxh3_128(), []
+    # A table is a copy only of a table, or its rows would be lost as documents.
+    digest, samples = xxh3_128(seed=file.is_table), []
     for documents, *_ in outcomes:
         for document in documents:
-            digest.update(text_of(document).translate(None, _SPACES))
+            digest.update(_unspaced(text_of(document)))
             if isinstance(document, Text) and document.header.translations is not None:
                 digest.update(document.header.translations.explode().struct["text"].str.join().item().encode())
         samples.append(sample_of(documents, _SAMPLE, is_annotated=is_annotated))
@@ -217,9 +227,36 @@ def _absorb(file: _Surveyed, outcomes: Iterable[Outcome], *, is_annotated: bool)
         file.sample = "\n".join(spread(samples, CORPUS_SAMPLE // _SAMPLE))
 
 
-def _rank(file: _Surveyed) -> int:
-    """Rank a file's format for being kept. Office formats mark their paragraphs, and PDF has to guess them."""
-    return near_copies.OFFICE.index(file.sketch.suffix) if file.sketch else len(near_copies.OFFICE) - 1
+def _unspaced(utf8: bytes) -> bytes:
+    return utf8.replace(b"\xc2\xa0", b"").translate(None, b" \t\n\r\f\v")
+
+
+def _stored(files: Sequence[_Surveyed], indexed: frozenset[str], text: IndexedText) -> list[_Surveyed]:
+    """Examine the files of an index that are not among `files`, and of which a new one may be a copy."""
+    new = [file for file in files if file.name not in indexed]
+    starts, any_office = {file.start for file in new}, any(file.sketch for file in new)
+    names = sorted(name for name in indexed - {file.name for file in files} if new and suffix_of(name) in by_suffix())
+    found = []
+    for name, head in zip(names, text(names, 0, 2 * _START) if names else [], strict=True):
+        start, suffix = _unspaced(head)[:_START], suffix_of(name)
+        is_office = any_office and suffix in near_copies.OFFICE
+        if is_office or start in starts:
+            file = _Surveyed(name, Source(name, name, suffix, 0, False), 0, "", start, False, False, None)
+            pieces = takewhile(bool, (text([name], at, at + _PIECE_TOKENS)[0] for at in count(0, _PIECE_TOKENS)))
+            if is_office:
+                file.sketch = near_copies.sketch((whole := b"".join(pieces)).decode(), suffix)
+            _absorb(
+                file, (Outcome([Text(name, each)]) for each in ([whole] if is_office else pieces)), is_annotated=False
+            )
+            found.append(file)
+    return found
+
+
+def _rank(file: _Surveyed) -> tuple[int, ...]:
+    """Rank a file for being kept: editable office formats, which mark paragraphs, before PDF; then the fuller text."""
+    if (sketch := file.sketch) is None:
+        return (1,)
+    return 2 * (sketch.suffix == ".pdf"), -sketch.words, near_copies.OFFICE.index(sketch.suffix)
 
 
 def _copies(files: Sequence[_Surveyed], examine: Examine) -> dict[str, str]:

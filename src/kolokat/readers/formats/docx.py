@@ -184,7 +184,7 @@ def read(file: File) -> Iterable[Document]:
 
 
 FORMAT = Format(
-    suffixes=(".docx", ".docm", ".dotx"),
+    suffixes=(".docx", ".docm", ".dotx", ".dotm"),
     read=read,
     signature=rb"(?s)PK\x03\x04.{26}(\[Content_Types\]\.xml|_rels/|word/|ppt/|docProps/)",
     slow=True,

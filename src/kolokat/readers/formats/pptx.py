@@ -91,4 +91,4 @@ def read(file: File) -> Iterable[Document]:
     return read_by_content(file, instead_of="PowerPoint")
 
 
-FORMAT = Format(suffixes=(".pptx", ".pptm", ".ppsx", ".potx"), read=read, slow=True)
+FORMAT = Format(suffixes=(".pptx", ".pptm", ".ppsx", ".ppsm", ".potx", ".potm"), read=read, slow=True)
