@@ -33,12 +33,6 @@ def glossary_words(code: str) -> dict[str, Any]:
     return read_toml("glossary.toml") | {"code": code}
 
 
-def in_any_language(field: str) -> frozenset[str]:
-    """The words that any language lists under `field`."""
-    codes = read_toml("languages.toml")["names"]
-    return frozenset(word for code in codes for word in description(code).get(field, "").split())
-
-
 def alternatives(words: str) -> str:
     """A regular expression for any entry of a list."""
     return "|".join(words.split())
