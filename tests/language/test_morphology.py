@@ -43,6 +43,8 @@ TERMS = {
         "nové zákony": ["novým zákonům"],
         "smlouva o dílo": ["smlouvou o dílo"],
     },
+    "sk": {"Slovenská republika": ["Slovenskej republike"], "noví študenti": ["novým študentom", "nových študentov"]},
+    "uk": {"операційна система": ["операційній системі"], "обліковий запис": ["облікового запису"]},
     "ru": {
         "Российская Федерация": ["Российской Федерации"],
         "министр иностранных дел": ["министром иностранных дел"],
@@ -55,6 +57,8 @@ DISAGREEING = {
     "sl": "upravnega vlado",
     "pl": "nowej dom",
     "cs": "nového školou",
+    "sk": "nového školou",
+    "uk": "нового школою",
     "ru": "новой домом",
 }
 
