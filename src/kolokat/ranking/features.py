@@ -319,6 +319,7 @@ _define(
 _define(
     Group.SHAPE,
     one_word=("1 for a single word", lambda x: x.rows.n == 1),
+    common_word=("towards 1 for a single word in lower case", lambda x: (x.rows.n == 1) * (1 - x.capitals["first"])),
     two_words=("1 for a pair", lambda x: x.rows.n == 2),
     content_words=("the number of content words", lambda x: np.sum(x.each(x.words.is_content), axis=0)),
     letters=("ln of the number of letters", lambda x: np.log(np.sum(x.each(x.words.letters), axis=0))),

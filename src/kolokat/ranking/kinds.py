@@ -62,11 +62,16 @@ class _Words:
         self.acronym = words.acronym & ~words.contains(r"^\p{L}{7}")
         self.proper = (words.capital_share > 0.8) & words.is_content & ~self.acronym & ~words.contains(r"\d")
         self.land, self.town, self.surname, self.common = map(listed, ("land", "town", "surname", "acronym"))
+        # Part of a country's name stands for a place too: Bosna, Britanija.
+        parts = names.filter(kind="land")["name"].str.split(" ").explode(empty_as_null=False).implode()
+        self.town[capital] |= lemmas.is_in(parts).to_numpy() & (self.proper & ~listed("given")).take(capital)
         self.title, self.initial = among("titles"), words.contains(r"^(\p{L}\.)+$|^\p{L}$") & ~words.contains(r"^u\.")
         self.particle, self.head = among("particles"), np.zeros(len(words.folded), np.int8)
         for kind in (Kind.NAME, Kind.PLACE, Kind.ORGANISATION):
             self.head[among(f"{kind.name.lower()}_heads")] = kind
-        self.given = listed("given") & ((words.capital_share > 0.6) | words.only_opens) & ~self.land & (self.head == 0)
+        # A name that only looks like a form of such a noun: Ratko, Marine.
+        self.head[listed("given") & (words.capital_share > 0.9)] = 0
+        self.given = listed("given") & ((words.capital_share > 0.4) | words.only_opens) & ~self.land & (self.head == 0)
         self.given &= words.is_content & (words.share("adjective") + words.share("verb") < 0.5)
 
         cues = np.select([self.title | self.given, among("locatives")], [1, 2], 0)
@@ -184,9 +189,9 @@ def _of_phrases(view: CorpusView, known: _Words, forms: list[FormIds], first_cap
         (introduced & surname & known.personal.take(last) & (head == 0), Kind.PERSON),
         (head > 0, head),
         (np.full(len(first), language["capital_nouns"]), Kind.TERM),
-        (proper & (known.personal | known.surname).take(last) & surname, Kind.PERSON),
         ((known.land | known.town).take(last) & (words.share("adjective") > 0.3).take(first), Kind.PLACE),
-        (known.local.take(first) & proper, Kind.PLACE),
+        (proper & (known.personal | known.surname).take(last) & surname, Kind.PERSON),
+        (known.local.take(first) & proper & ~ordinary.take(last) & (len(forms) == 2), Kind.PLACE),
         (proper & surname & ~ordinary.take(first) & ~ordinary.take(last) & (len(forms) == 2), Kind.PERSON),
         otherwise=Kind.NAME,
     )
