@@ -122,6 +122,15 @@ def partitioning(count_and_pool, spans):
     return lambda *arguments: [part for span in spans for part in count_and_pool(*arguments[:-1], span)]
 
 
+def test_known_terms_are_left_out_in_any_spelling_or_inflection(wind, tmp_path):
+    known = tmp_path / "known.csv"
+    known.write_text("term,definition\nWind Turbines,\nTSR,\nnacelles,a housing\nheat pump,\n")
+    expected = wind.terms().filter(~pl.col("term").is_in(["wind turbine", "tip-speed ratio", "nacelle"]))
+    assert len(expected) == len(wind.terms()) - 3
+    assert_frame_equal(wind.terms(known=known), expected)
+    assert_frame_equal(wind.terms(known=["wind turbine", "tip speed ratio", "nacelle"], top=2), expected[:2])
+
+
 def test_the_command_writes_a_glossary(tmp_path):
     (tmp_path / "wind.txt").write_text(" ".join(WIND))
     for name in ("glossary.tsv", "glossary.xlsx", "glossary.tbx"):

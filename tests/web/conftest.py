@@ -18,9 +18,10 @@ TEXT = (
 
 @pytest.fixture
 def server(tmp_path):
-    """An empty project, served on loopback by a thread."""
+    """An empty project that lists phrases, served on loopback by a thread."""
     project = Project(tmp_path / "test-project")
     project.termbase.remember("reading", {"lang": "en"})
+    project.termbase.remember("rows", {"n": [2, 4]})
     workbench = Workbench(project, {"workers": 1})
     server = Server(workbench, port=0)
     server.workbench, thread = workbench, threading.Thread(target=server.run)

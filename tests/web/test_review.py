@@ -121,7 +121,7 @@ def test_decisions_survive_a_kill_a_new_index_and_another_lexicon(serve, tmp_pat
     (tmp_path / "texts").mkdir()
     (tmp_path / "texts" / "a.txt").write_text("Red wine. Red wines. Green tea. Green tea.")
     (tmp_path / "lexicon.tsv").write_text("red\tscarlet\tA\nwine\tvino\tN\nwines\tvino\tN\n")
-    served = serve("texts", "--lang", "en")
+    served = serve("texts", "--lang", "en", "--min-freq", "2")
     client = Client(served.link)
     client.ready()
     client.edit(client.rows(search="wine")[0], label="term")

@@ -91,6 +91,7 @@ class Corpus:
         all: bool = False,
         kind: str | Sequence[str] | None = None,
         top: int | None = None,
+        known: StrPath | Frame | Sequence[str] | Sequence[os.PathLike[str]] | None = None,
         min_freq: int | None = None,
         columns: str | Sequence[str] = GLOSSARY_COLUMNS,
         explain: bool = False,
@@ -100,9 +101,16 @@ class Corpus:
         The likeliest entries lead. The list ends where its expected F1 is highest, and has no people; `all` goes on,
         and has them. `kind` keeps some of "term", "person", "place", "organisation" and "name". `min_freq` grows with
         the corpus by default. `explain` adds the column `why`.
+
+        `known` is a glossary file or frame, a workbench project, a list of terms, or a list of `Path`s. Its terms are
+        left out, in any inflection.
         """
         job = job_of(self.words, whole=all, kind=kind, min_freq=min_freq, columns=columns, explain=explain, top=top)
-        return glossary(self._view, job)
+        if known is None:
+            return glossary(self._view, job)
+        from kolokat.api.known import without_known
+
+        return glossary(self._view, job, without_known(self._view, job.settings, known))
 
     def term_options(self, min_freq: int | None = None) -> RowOptions:
         """The options with which `extract`, `score` and `concordance` have the rows that `terms` is made of."""

@@ -1,5 +1,7 @@
 """The command that makes a glossary."""
 
+from pathlib import Path
+
 import click
 
 from kolokat.cli.options import Source, corpus_options, output_options
@@ -10,6 +12,9 @@ from kolokat.cli.output import Output
 @corpus_options
 @click.option("--all", "whole", is_flag=True, help="Go on past the point where the list would end, with people too.")
 @click.option("--kind", metavar="KIND,...", help="Any of term,person,place,organisation,name. Default: all but person.")
+@click.option(
+    "--known", multiple=True, metavar="GLOSSARY", help="Leave out this file's or project's terms. Repeatable."
+)
 @click.option("--min-freq", type=click.IntRange(1), metavar="F", help="The least frequency. Default: by the size.")
 @click.option("--columns", metavar="NAMES", help="The default ones, or any of n,lemmas,pattern,acronym,key,why.")
 @click.option("--explain", is_flag=True, help="Add why each entry ranks there.")
@@ -18,6 +23,7 @@ def terms(
     source: Source,
     whole: bool,
     kind: str | None,
+    known: tuple[str, ...],
     min_freq: int | None,
     columns: str | None,
     explain: bool,
@@ -36,8 +42,20 @@ def terms(
     names = columns or shown or DEFAULT_COLUMNS
     job_of(0, kind=kind, columns=names)
     corpus = source.read()
-    table = corpus.terms(all=whole, kind=kind, min_freq=min_freq, columns=names, explain=explain, top=output.wanted)
-    settings = corpus.signature(**corpus.term_options(min_freq)) | {"all": whole, "kind": kind}
+    table = corpus.terms(
+        all=whole,
+        kind=kind,
+        known=list(map(Path, known)) or None,
+        min_freq=min_freq,
+        columns=names,
+        explain=explain,
+        top=output.wanted,
+    )
+    settings = corpus.signature(**corpus.term_options(min_freq)) | {
+        "all": whole,
+        "kind": kind,
+        "known": [Path(each).name for each in known],
+    }
     output.write(table, settings=settings, lang=corpus.lang)
 
 

@@ -11,7 +11,7 @@ from kolokat.ranking.kinds import KINDS
 
 DEFAULT_COLUMNS = ("term", "kind", "freq", "docs", "variants", "confidence", "example", "definition")
 # `spellings` would repeat `variants`.
-ALL_COLUMNS = tuple(name for name in dict.fromkeys((*DEFAULT_COLUMNS, *COLUMNS, "why")) if name != "spellings")
+ALL_COLUMNS = tuple(name for name in dict.fromkeys((*DEFAULT_COLUMNS, *COLUMNS, "keys", "why")) if name != "spellings")
 LENGTHS = (1, 6)
 # The least frequency grows with the root of a corpus's size over this.
 _SMALL = 250_000

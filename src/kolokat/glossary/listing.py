@@ -22,7 +22,7 @@ from kolokat.ranking.table import describe
 # Sentences that are read to choose examples: for all rows together, and the fewest and most for one.
 _READ_IN_ALL, _READ_EACH = 20_000, (2, 20)
 # The columns that are made here. All others are as in `extract`.
-_OWN = ("n", "why", "kind", "freq", "docs", "confidence", "example", "definition")
+_OWN = ("n", "keys", "why", "kind", "freq", "docs", "confidence", "example", "definition")
 
 
 def glossary(
@@ -73,7 +73,8 @@ def _merge(rows: pl.DataFrame, job: GlossaryJob) -> pl.DataFrame:
         "variants": pl.col("variants").explode(empty_as_null=False).unique(maintain_order=True),
     }
     merged |= {name: pl.col(name).drop_nulls().first() for name in ("definition", "acronym") if name in rows}
-    rows = rows.sort("place")
+    merged["keys"] = pl.col("key")
+    rows = rows.sort("place").with_columns(keys=pl.concat_list("key"))
     shared = rows.filter("shared").group_by("entry").agg(**merged)
     table = rows.filter("leads").update(shared, on="entry")
     return table.with_columns(

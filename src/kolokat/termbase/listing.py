@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -19,6 +19,10 @@ from kolokat.termbase.languages import is_own
 from kolokat.termbase.matching import LookUp, fold, match_rows, row_variants, row_verdicts
 
 COLUMNS = (*DEFAULT_COLUMNS, "key")
+# What a glossary's rows have besides.
+_JUDGED = {"kind": pl.String, "confidence": pl.Float64}
+# The model's confidence counts as much as this many accepted terms when the remaining ones are estimated.
+_PRIOR_TERMS = 20
 STATUSES = ("open", "accepted", "rejected")
 # A row is gone if it was there for a term that the termbase no longer has.
 OPEN, YES, NO, GONE = range(4)
@@ -30,6 +34,10 @@ class Query:
 
     search: str = ""
     n: int | None = None
+    # Only rows of several words.
+    phrases: bool = False
+    # A kind, or `any`. Without one, people are left out of the open rows unless they are searched for.
+    kind: str = ""
     min_freq: int = 0
     pattern: str = ""
     status: Literal["open", "accepted", "rejected", "all"] = "open"
@@ -94,7 +102,8 @@ class Listing:
 
     def _prepared(self, table: pl.DataFrame) -> pl.DataFrame:
         variants = pl.col("variants").fill_null([]) if self._pooled else pl.concat_list("term")
-        return table.select(COLUMNS).with_columns(variants=variants, freq=pl.col("freq").fill_null(0))
+        judged = (pl.col(name) if name in table else pl.lit(None, kind).alias(name) for name, kind in _JUDGED.items())
+        return table.select(*COLUMNS, *judged).with_columns(variants=variants, freq=pl.col("freq").fill_null(0))
 
     def searchable(self) -> pl.DataFrame:
         """Give the table with the `text` to search and the `spaced` lemmas, made on first use."""
@@ -145,7 +154,7 @@ class Listing:
         adopted = added.select(text=_plain(pl.col("spelling"), self._lang), folded="folded")
         indexes = _indexes(pl.concat([self._by_row, added.select(self._by_row.columns)]))
         with self._lock:
-            self.table = pl.concat([self.table, new.select(COLUMNS)], how="vertical_relaxed")
+            self.table = pl.concat([self.table, new.select(self.table.columns)], how="vertical_relaxed")
             self.status = concat(self.status, np.zeros(len(new), np.int8))
             self._adopted, (self._by_row, self._by_variant) = pl.concat([self._adopted, adopted]), indexes
             self._passing.cache_clear()
@@ -153,6 +162,17 @@ class Listing:
     def counts(self) -> dict[str, int]:
         with self._lock:
             return {name: int(np.count_nonzero(self.status == code)) for code, name in enumerate(STATUSES)}
+
+    def remaining(self) -> int | None:
+        """Estimate how many open rows of a glossary are terms: their confidence, scaled by how decided rows fared."""
+        with self._lock:
+            if self.table["confidence"].null_count() == len(self.table):
+                return None
+            chances = self.table.select(pl.col("confidence").fill_null(0) * pl.col("kind").ne_missing("person"))
+            chance = chances.to_series().to_numpy()
+            expected = np.bincount(self.status, chance, GONE)
+            found = np.count_nonzero((self.status == YES) & (chance > 0))
+        return round(expected[OPEN] * (found + _PRIOR_TERMS) / (expected[YES] + expected[NO] + _PRIOR_TERMS))
 
     def decided(self) -> tuple[Ints, Mask]:
         """Give the extracted rows that have a decision, and which of them are accepted."""
@@ -171,11 +191,11 @@ class Listing:
         As a page never counts places, nothing is skipped or repeated when the order changes between two.
         """
         with self._lock:
-            wanted = self._passing(query.search.strip(), query.n, query.min_freq, query.pattern).copy()
+            wanted = self._passing(query).copy()
             if query.search.strip():
                 named = pl.concat([self._renamed, self._adopted]).filter(self._holds(query.search.strip()))
                 renamed = self.rows_of(named["folded"].to_list())
-                wanted[renamed] = self._passing("", query.n, query.min_freq, query.pattern)[renamed]
+                wanted[renamed] = self._passing(replace(query, search="", kind=query.kind or "any"))[renamed]
             wanted &= self.status != GONE if query.status == "all" else self.status == STATUSES.index(query.status)
         wanted[[row for row in held if 0 <= row < len(wanted)]] = False
         own = np.flatnonzero(wanted[self.extracted :])[::-1] + self.extracted
@@ -185,11 +205,16 @@ class Listing:
     def _holds(self, search: str) -> pl.Expr:
         return pl.col("text").str.contains(pl.select(_plain(pl.lit(search), self._lang)).item(), literal=True)
 
-    def _filter(self, search: str, n: int | None, min_freq: int, pattern: str) -> Mask:
-        tests = [pl.col("freq") >= min_freq]
+    def _filter(self, query: Query) -> Mask:
+        search, tests = query.search.strip(), [pl.col("freq") >= query.min_freq]
         tests += [self._holds(search)] if search else []
-        tests += [pl.col("n") == n] if n else []
-        tests += [pl.col("pattern") == pattern] if pattern else []
+        tests += [pl.col("n") == query.n] if query.n else []
+        tests += [pl.col("n") > 1] if query.phrases else []
+        tests += [pl.col("pattern") == query.pattern] if query.pattern else []
+        if query.kind not in ("", "any"):
+            tests.append(pl.col("kind") == query.kind)
+        elif not query.kind and not search and query.status == "open":
+            tests.append(pl.col("kind").ne_missing("person"))
         table = self.searchable() if search else self.table
         return table.select(pl.all_horizontal(tests).fill_null(False)).to_series().to_numpy()
 
@@ -226,7 +251,7 @@ class Listing:
             variants[row].setdefault(key, spelling)
             draft.keys[spelling] = key
         draft.load(found["folded"])
-        described = table.select(pl.col(COLUMNS).gather(rows)).to_dicts()
+        described = table.select(pl.all().gather(rows)).to_dicts()
         draft.fold(cells["term"] for cells in described)
         for row, cells in zip(rows, described, strict=True):
             places = places_of(draft, variants[row])

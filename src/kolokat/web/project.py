@@ -95,6 +95,11 @@ class Project:
         """Return the stored options of `kolokat.read` (the group `reading`) or of `extract` (`rows`)."""
         return self.termbase.setting(group, {})
 
+    @property
+    def lists_terms(self) -> bool:
+        """Whether the list is the glossary. Any option of the rows makes it that of `extract`."""
+        return not self.options("rows")
+
     def row_options(self) -> dict[str, Any]:
         """Return the keywords for `extract`. Without `n`, it also lists a longer phrase that hides a row."""
         return {name: value for name, value in self.options("rows").items() if name != "n" or value != [*Settings.n]}

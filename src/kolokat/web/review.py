@@ -32,7 +32,8 @@ _IMPORT = 50
 
 class Review:
     def __init__(self, corpus: Corpus, table: pl.DataFrame, options: dict[str, Any], termbase: Termbase) -> None:
-        """`table` is what `extract` gives with these options, the listing's COLUMNS and the learner's measures."""
+        """`table` has the rows of these options, with the listing's COLUMNS and the learner's measures."""
+        self.is_glossary = "confidence" in table
         self.corpus, self.options, self._table, self._termbase = corpus, options, table, termbase
         # Row numbers hold only within one review, which this names.
         self.id = secrets.token_hex(8)
@@ -142,6 +143,11 @@ class Review:
             with noting():
                 return self.corpus.collocates(term, match=match, top=COLLOCATES, min_freq=1 + (cells["freq"] > 20))
         options: dict[str, Any] = {"examples": EXAMPLES} if kind == "examples" else {"sort": sort, "offset": offset}
+        if self.is_glossary and kind == "concordance" and row < len(self._table):
+            # An entry's other spellings and its acronym follow its own lines.
+            options |= {"offset": 0, "top": offset + LINES, "width": CONTEXT, **self.options}
+            keys = self._table["keys"][row]
+            return pl.concat(self.corpus.concordance(key=key, **options) for key in keys)[offset : offset + LINES]
         # Under `overlap`, a phrase can have occurrences but no row.
         options |= {"key": cells["key"]} if cells["key"] else {"term": cells["term"]}
         return self.corpus.concordance(top=LINES, width=CONTEXT, **options, **self.options)

@@ -13,6 +13,7 @@ import polars as pl
 from xxhash import xxh3_128_hexdigest
 
 from kolokat.api.corpus import Corpus
+from kolokat.api.learning import glossary_for_review
 from kolokat.api.reading import index, read, read_for_listing
 from kolokat.errors import InputError, KolokatError
 from kolokat.evaluation.scoring import Evaluation
@@ -119,12 +120,21 @@ class Workbench:
 
     def _make_review(self, corpus: Corpus, stamp: str, warnings: list[Message]) -> None:
         project, options = self.project, self.project.row_options()
+        if project.lists_terms:
+            options = dict(corpus.term_options())
         # The list is kept, so that coming back to a large project is quick.
-        path = project.private / f"rows-{_digest(stamp, options, COLUMNS, list(map(str, MEASURES)))}.arrow"
+        path = (
+            project.private
+            / f"rows-{_digest(stamp, options, project.lists_terms, COLUMNS, list(map(str, MEASURES)))}.arrow"
+        )
         table = kept = _kept(path)
         if table is None:
             with noting() as noted:
-                table = corpus.extract(measure=MEASURES, columns=COLUMNS, **options)
+                table = (
+                    glossary_for_review(corpus, COLUMNS)
+                    if project.lists_terms
+                    else corpus.extract(measure=MEASURES, columns=COLUMNS, **options)
+                )
             # The measures here are the learner's, and not the user's choice.
             warnings += [each for each in noted if each.code != "ranking.uncovered"]
         self.termbase.set_lang(corpus.lang)

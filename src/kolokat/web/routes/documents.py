@@ -45,7 +45,11 @@ def state(bench: Bench, words: Words) -> Json:
         return found
     review = bench.current()
     corpus = {"words": review.corpus.words, "documents": len(review.corpus.documents), "lang": review.corpus.lang}
-    return found | corpus | {"review": review.id, "counts": review.listing.counts()}
+    return (
+        found
+        | corpus
+        | {"review": review.id, "counts": review.listing.counts(), "remaining": review.listing.remaining()}
+    )
 
 
 @router.get("/project")

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from kolokat.candidates.settings import Settings
 from kolokat.evaluation.labelled import measures_for
+from kolokat.ranking.kinds import KINDS
 from kolokat.termbase.languages import common_languages
 from kolokat.termbase.listing import Query
 from kolokat.termbase.matching import folded
@@ -28,6 +29,7 @@ def choices(bench: Bench) -> Json:
     measures = own + [{"name": name, "formula": name} for name in names]
     return {
         "lengths": review.listing.table["n"].unique().sort().to_list(),
+        "kinds": KINDS if review.is_glossary else [],
         "patterns": review.patterns,
         "measures": measures,
         "most": MAX_ROWS,
@@ -38,6 +40,8 @@ class Paging(BaseModel):
     review: Line
     search: Line = ""
     n: Number | None = None
+    phrases: bool = False
+    kind: Line = ""
     min_freq: Number = 0
     pattern: Line = ""
     status: Literal["open", "accepted", "rejected", "all"] = "open"

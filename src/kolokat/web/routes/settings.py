@@ -38,12 +38,14 @@ class Changes(Reading):
     # Whether to use the files that the command named. No request can name one.
     use_lexicon: bool = True
     use_stop_words: bool = True
+    # The list of `terms`, or that of `extract` with the options below. Naming one of those chooses the latter.
+    listing: Literal["terms", "phrases"] = "terms"
     # None leaves that end as it is.
     n: tuple[Number | None, Number | None] = (None, None)
     min_freq: Number = Settings.min_freq
     min_docs: Number = Settings.min_docs
     match: Literal["lemma", "form", "overlap"] = "lemma"
-    filter: Literal["noun-phrase", "no-verbs", "none"] = "noun-phrase"
+    filter: Literal["noun-phrase", "terms", "no-verbs", "none"] = "noun-phrase"
     pattern: list[Line] = []
     keep_nested: bool = False
 
@@ -55,6 +57,7 @@ def settings(bench: Bench) -> Json:
     return {
         "values": Reading().model_dump()
         | {name: value for name, value in (rows | reading).items() if name in Changes.model_fields}
+        | {"listing": "terms" if bench.project.lists_terms else "phrases"}
         | {"own_stop_words": ", ".join(reading.get("own_stop_words", []))}
         | {f"use_{name}": name in reading for name in WORD_FILES},
         "files": {name: Path(files[name]).name for name in WORD_FILES if name in files},
@@ -67,7 +70,11 @@ def change(bench: Bench, changes: Changes) -> None:
     with _changing:
         rows: Any = project.options("rows")
         n = tuple(old if new is None else new for old, new in zip(Settings.of(**rows).n, changes.n, strict=True))
-        rows |= {name: value for name, value in given.items() if name in RowOptions.__annotations__} | {"n": n}
+        named = {name: value for name, value in given.items() if name in RowOptions.__annotations__ and name != "n"}
+        if given.get("listing") == "terms":
+            rows = {}
+        elif named or any(end is not None for end in changes.n) or "listing" in given:
+            rows |= named | {"n": n}
         Settings.of(**rows)
         before, unused = project.options("reading"), project.options("unused files")
         if (reading := _reading(dict(before), unused, given)) != before:

@@ -42,12 +42,12 @@ def create(bench: Bench, drawn: Drawn, request: Request) -> Json:
         raise InputError("studies.no-rows")
     review = bench.current()
     with bench.studying():
-        sample = review.corpus.sample(size=drawn.size, seed=drawn.seed, **review.options)
+        sample = review.corpus.sample(size=drawn.size, seed=drawn.seed, **bench.project.row_options())
     if sample.is_empty():
         raise InputError("studies.no-rows")
     # With no link in use yet, this records the address of the first ones.
     request.app.state.links.current()
-    return {"id": bench.studies.create(drawn.name, sample, drawn.annotators, review.options)}
+    return {"id": bench.studies.create(drawn.name, sample, drawn.annotators, bench.project.row_options())}
 
 
 @router.put("/host")

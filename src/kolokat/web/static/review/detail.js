@@ -138,7 +138,7 @@ export class Detail {
     const counts = row.freq
       ? [t("count.times", { n: row.freq }), t("count.documents", { n: row.docs })]
       : [t("detail.absent")];
-    fill(this.facts, [...counts, row.pattern].filter(Boolean).join(" · "));
+    fill(this.facts, [row.kind && t(`kind.${row.kind}`), ...counts, row.pattern].filter(Boolean).join(" · "));
     fill(
       this.variants,
       row.variants.map((variant) => h("span", variant)),

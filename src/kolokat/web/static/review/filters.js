@@ -18,10 +18,11 @@ export class Filters {
     this.flush = () => this.#timer && now();
     this.search = h("input", { type: "search", placeholder: t("filter.searchHint"), maxlength: 200, oninput: soon });
     this.least = h("input", { type: "number", min: 1, placeholder: "1", oninput: soon });
-    [this.length, this.pattern, this.measure] = [0, 1, 2].map(() => select({ onchange: now }, []));
-    const fields = ["search", "length", "least", "pattern", "measure"].map((name) =>
+    [this.kind, this.length, this.pattern, this.measure] = [0, 1, 2, 3].map(() => select({ onchange: now }, []));
+    const fields = ["search", "kind", "length", "least", "pattern", "measure"].map((name) =>
       field(t(`filter.${name}`), this[name]),
     );
+    this.kindField = fields[1];
     this.element = h("div.filters", { role: "search" }, fields);
     this.counts = STATUSES.map(() => h("span.count"));
     const tabs = STATUSES.map((value, at) =>
@@ -37,14 +38,19 @@ export class Filters {
 
   /** Offer what the current list has, and keep the choices that it still has. */
   async load() {
-    const { lengths, patterns, measures, most } = await get("/api/choices");
+    const { kinds, lengths, patterns, measures, most } = await get("/api/choices");
     const offer = (control, first, pairs) => fill(control, options([["", t(first)], ...pairs], control.value));
     [this.#measures, this.most] = [measures, most];
+    this.kindField.hidden = !kinds.length;
     offer(
-      this.length,
-      "filter.any",
-      lengths.map((n) => [`${n}`, t("count.words", { n })]),
+      this.kind,
+      "kind.usual",
+      [...kinds, ...(kinds.length ? ["any"] : [])].map((kind) => [kind, t(`kind.${kind}`)]),
     );
+    offer(this.length, "filter.any", [
+      ...(lengths.includes(1) ? [["phrases", t("filter.phrases")]] : []),
+      ...lengths.map((n) => [`${n}`, t("count.words", { n })]),
+    ]);
     offer(
       this.pattern,
       "filter.any",
@@ -59,7 +65,7 @@ export class Filters {
 
   /** Leave only a search, among all rows. */
   searchAll(text) {
-    this.length.value = this.least.value = this.pattern.value = "";
+    this.kind.value = this.length.value = this.least.value = this.pattern.value = "";
     this.search.value = text;
     this.statuses.querySelector("[value=all]").checked = true;
   }
@@ -77,6 +83,8 @@ export class Filters {
     return {
       search: this.search.value,
       n: Number(this.length.value) || null,
+      phrases: this.length.value === "phrases",
+      kind: this.kind.value,
       min_freq: Math.min(Math.max(Math.floor(this.least.value), 0), 1e15),
       pattern: this.pattern.value,
       measure: this.#measures.find(({ name }) => name === this.measure.value)?.formula ?? null,

@@ -17,6 +17,8 @@ const PAGE_ROWS = 10;
 // Keys that come this soon after an ignored one are the rest of the same typing.
 const TYPING_MS = 900;
 
+const roughly = (count) => Number(count.toPrecision(2));
+
 class ReviewPage {
   // The revision up to which other tabs' changes are shown.
   #revision = 0;
@@ -73,7 +75,8 @@ class ReviewPage {
       h("span.freq.number", t("list.freq")),
     );
     this.ignored = h("span.problem", { role: "status" });
-    const foot = h("div.foot", this.ignored, this.total, this.marks, this.all);
+    this.remaining = h("span.remaining", { title: t("list.remainingHint") });
+    const foot = h("div.foot", this.ignored, this.total, this.remaining, this.marks, this.all);
     const listing = h(
       "div.listing",
       this.filters.statuses,
@@ -158,6 +161,7 @@ class ReviewPage {
     this.#showWaiting();
     if (!state.review) return;
     this.filters.showCounts(state.counts);
+    fill(this.remaining, Number.isInteger(state.remaining) && t("list.remaining", { n: roughly(state.remaining) }));
     if (state.review === this.list.query?.review) return this.#catchUp();
     if (this.element.hidden || this.#opening) return;
     if (this.list.rows.length) {
@@ -201,8 +205,8 @@ class ReviewPage {
   }
 
   #whyEmpty() {
-    const { search, n, min_freq, pattern, status } = this.filters.query;
-    if (search || n || min_freq || pattern) return t("review.noMatch");
+    const { search, n, phrases, kind, min_freq, pattern, status } = this.filters.query;
+    if (search || n || phrases || kind || min_freq || pattern) return t("review.noMatch");
     if (!Object.values(state.counts).some(Boolean)) return t(state.words ? "review.none" : "review.noText");
     return t(status === "open" ? "review.finished" : "review.nothingYet");
   }
