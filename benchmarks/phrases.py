@@ -2,8 +2,9 @@
 
 usage: phrases.py LANG TREEBANK.conllu [EARLIER_SRC]
 
-An occurrence is true if its words form one connected part of the tree and none is a verb; a participle that modifies
-a noun is no verb. A row is true if half of its occurrences are. EARLIER_SRC is the `src` folder of another version,
+An occurrence is true if its words form one connected part of the tree, under a noun, and none is a verb; a participle
+that modifies a noun is no verb. A row is true if half of its occurrences are.
+EARLIER_SRC is the `src` folder of another version,
 whose true rows count as lost where none of their variants passes the filter now.
 """
 
@@ -17,6 +18,7 @@ from pathlib import Path
 import polars as pl
 
 LONGEST, SHOWN = 4, 15
+NOUNS = ("NOUN", "PROPN", "X")
 MODIFIERS = ("amod", "compound")
 
 
@@ -34,8 +36,9 @@ def judged_ngrams(treebank: Path) -> tuple[str, dict[str, Counter[str]]]:
                 text = "".join(word[1] + " " * ("SpaceAfter=No" not in word[9]) for word in span)
                 text = text.lower().replace("’", "'").replace(" 's", "'s").strip()
                 verb = any(word[3] in ("VERB", "AUX") and not word[7].startswith(MODIFIERS) for word in span)
-                roots = sum(not start < int(word[6]) <= stop for word in span if word[3] != "PUNCT")
-                verdicts[text]["verb" if verb else "no phrase" if roots > 1 else "true"] += 1
+                roots = [word[3] for word in span if word[3] != "PUNCT" and not start < int(word[6]) <= stop]
+                phrase = len(roots) == 1 and roots[0] in NOUNS
+                verdicts[text]["verb" if verb else "true" if phrase else "no phrase"] += 1
     return "\n\n".join(texts), verdicts
 
 

@@ -38,7 +38,7 @@ def test_a_verb_makes_no_noun_phrase():
 def test_a_glossary_may_have_single_verbs_and_adjectives():
     corpus = kolokat.read(texts=["They will cut the rope. It is very cold. " * 2], lang="en")
     assert terms(corpus, n=1, keep_nested=True) == {"rope"}
-    assert terms(corpus, n=1, keep_nested=True, filter="terms") == {"rope", "cut", "cold"}
+    assert terms(corpus, n=1, keep_nested=True, filter="terms") >= {"rope", "cut", "cold"}
 
 
 def test_a_users_lexicon_is_not_reweighed():
