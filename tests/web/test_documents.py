@@ -8,6 +8,8 @@ import zipfile
 import pytest
 from workbench_client import Client
 
+import kolokat
+
 if not os.environ.get("CI"):
     pytest.importorskip("playwright")
 from playwright.sync_api import expect
@@ -120,6 +122,7 @@ def test_the_last_document_takes_its_frequencies_along(server, client, left):
         client.upload(left, "one,two\n1,2\n")
     client.call("DELETE", f"/api/documents/{client.files()['energy.txt']['id']}")
     assert client.ready()["review"] is None
+    assert kolokat.export_terms(server.workbench.project.folder)["freq"].to_list() == [None]
     assert [each["status"] for each in client.files().values()] == ["no-reader"] * bool(left)
 
 

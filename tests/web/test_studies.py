@@ -120,7 +120,8 @@ def test_each_formula_is_kept_with_its_own_study(server, tmp_path):
     study.label("Ana", "Ivo")
     # As an earlier release stored it.
     server.workbench.termbase.remember("measures", {"evolved: Pilot": "n = 2: pmi"})
-    old = {"formula": "n = 2: pmi", "complete": True, "table": {"columns": ["n"], "rows": [[2]], "total": 1}}
+    table = {"columns": ["n", "verdict", "ap", "builtin_ap", "builtin"], "rows": [[2, "better", 0.9, 0.5, "dice"]]}
+    old = {"formula": "n = 2: pmi", "complete": True, "table": table}
     server.workbench.termbase.remember(f"evolved {study.id}", old)
     study.client.call("POST", f"{study.path}/evolution", {"seconds": 600})
     study.client.call("DELETE", f"{other.path}/evolution")
