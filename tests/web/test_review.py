@@ -138,7 +138,7 @@ def test_decisions_survive_a_kill_a_new_index_and_another_lexicon(serve, tmp_pat
     shutil.rmtree(tmp_path / "texts")
     client = Client(serve().link)
     assert client.ready()["counts"] == {"open": 1, "accepted": 1, "rejected": 0}
-    assert client.call("GET", "/api/project")["documents"][0]["missing"]
+    assert client.call("GET", "/api/project")["sources"][0]["missing"]
     assert [path.parent.name for path in tmp_path.glob(f"*/{FILE_NAME}")] == ["texts-project"]
 
 
