@@ -59,7 +59,8 @@ def entries(path: Path) -> pl.Series:
 
 def table(texts: Path, lang: str, cached: Path | None, **options: int) -> pl.DataFrame:
     """The candidates of a glossary, with their features and folded `forms`."""
-    if cached and cached.exists():
+    edited = max(path.stat().st_mtime for path in Path(kolokat.__file__).parent.rglob("*.py"))
+    if cached and cached.exists() and cached.stat().st_mtime > edited:
         return pl.read_parquet(cached)
     corpus = kolokat.read(texts, lang=lang)
     rows = corpus.extract(measure=NAMES, columns="term,lemmas,freq,variants", **corpus.term_options(**options))
@@ -67,7 +68,7 @@ def table(texts: Path, lang: str, cached: Path | None, **options: int) -> pl.Dat
         pl.col(NAMES).cast(pl.Float32), forms=pl.concat_list("term", "variants").list.eval(fold(pl.element()))
     ).rename({"term": "text"})
     if cached:
-        rows.write_parquet(cached)
+        rows.write_parquet(cached, mkdir=True)
     return rows
 
 
@@ -203,7 +204,9 @@ def main() -> None:
     parser.add_argument("gold", type=Path)
     parser.add_argument("--general", nargs=3, action="append", required=True, metavar=("LANG", "DICTIONARY", "TEXTS"))
     parser.add_argument(
-        "--cache", type=Path, help="A folder that keeps the features, and the fits without each domain."
+        "--cache",
+        type=Path,
+        help="A folder that keeps the features until the source changes, and the fits without each domain.",
     )
     parser.add_argument("--no-figures", action="store_true")
     options = parser.parse_args()

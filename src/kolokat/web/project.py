@@ -187,7 +187,7 @@ class Project:
             raise UsageError("web.reads-index", name=name)
         if not name or is_hidden(name) or re.search(r"[/\\\x00-\x1f]", name) or len(name.encode()) > MAX_NAME_BYTES:
             raise UsageError("web.bad-name", name=name[:60])
-        if (suffix := suffix_of(name)) in FOREIGN or not is_wanted(suffix):
+        if not is_wanted(suffix := suffix_of(name)):
             raise InputError(FOREIGN.get(suffix, "web.no-reader"), name=name, suffix=suffix)
 
     def draft(self) -> Path:
