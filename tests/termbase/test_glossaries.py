@@ -83,6 +83,7 @@ def tig(text, more=""):
         ("# Glossary -*- coding: utf-8 -*-\nblade\tlopatica\ta comment", [":blade und:lopatica"]),
         ("IT\tinformatika\nno\tne", [":IT und:informatika", ":no und:ne"]),
         ("English\tengleski\nnote\tbilješka", [":English und:engleski", ":note und:bilješka"]),
+        ("blade\tpale\tComment #1", [":blade und:pale"]),
         ("blade\tpale\t\tF1\tF2\tF3", [":blade und:pale"]),
     ],
 )
@@ -228,6 +229,8 @@ def test_the_command_makes_a_project_unless_the_file_is_refused(tmp_path, monkey
     assert rows[-1] == "c1\ta machine\tACME\twind turbine\tpreferred\twind mill\tdeprecated\tWindturbine"
     with pytest.raises(UsageError, match="is no project"):
         import_terms(tmp_path, "a.csv", lang="en")
+    with pytest.raises(InputError, match="not TBX"):
+        import_terms("p", ("a.tmx", "<tmx>\n</tmx>".encode("utf-16")))
     with pytest.raises(InputError, match="holds no terms"):
         import_terms("p", ("a.txt", b"\n"))
 

@@ -1,5 +1,6 @@
 """Read a user's glossary as concepts: TBX, a table on any number of sheets, or a list without a header."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -75,7 +76,9 @@ class Glossary:
     @cached_property
     def _tbx(self) -> bytes | None:
         data, suffix = (b"", "") if isinstance(self.source, Frame) else load(self.source, self.name)
-        return data if suffix in (".tbx", ".xml") else None
+        # Markup under another name, such as a translation memory, must not pass for a list. It may be UTF-16.
+        is_xml = re.match(rb"\W*<(\?xml|tmx|xliff|martif|tbx)", data[:200].replace(b"\0", b""))
+        return data if is_xml or suffix in (".tbx", ".xml") else None
 
     @cached_property
     def sheets(self) -> list[Sheet]:

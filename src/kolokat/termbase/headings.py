@@ -80,7 +80,7 @@ class GlossaryHeadings(Wanted):
         codes = [cell for cell, column in known.items() if column.lang and max(map(len, words_of(cell))) <= 3]
         if len(meanings) == 1:
             (cell, column), *translations = known.items()
-            is_entry = column.role != "term" and cell == filled[0]
+            is_entry = column.role != "term" and (cell == filled[0] or any(map(str.isdigit, cell)))
             is_word = codes and cell.lower() != self.lang and re.split("[-_]", cell)[0] not in registry.languages()
             return set() if translations or is_entry or is_word else meanings
         # One match counts only at the top of a file, which is where a row of short codes is a header.
