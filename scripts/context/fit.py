@@ -131,7 +131,7 @@ class Tables:
 
 
 def report(context: WordsInContext, tag_examples: Examples, phrase_examples: list[Examples]) -> None:
-    context.prepare()
+    context.prepare([np.arange(len(context.tag_levels))])
     windows, right = tag_examples.windows[tag_examples.held_out].T, tag_examples.right[tag_examples.held_out]
     classes, each = np.array([tag[0] for tag in context.model.tags]), np.arange(len(right))
     for name, chances in (("lexicon", context.tag_levels[windows[MARGIN]].T), ("model", context.tags(windows))):

@@ -99,8 +99,8 @@ def test_rows_agree_with_their_lines_under_any_shards_and_partitions(lang, optio
 @pytest.mark.parametrize("lang", WORDS)
 def test_a_windows_probabilities_do_not_depend_on_its_block(lang):
     words = words_in_context(kolokat.read(texts=[made_text(lang, 300)], lang=lang)._view)
-    words.prepare()
     windows = np.random.default_rng(0).integers(0, len(words.vocabulary.spellings), (2 * MARGIN + 1, 70))
+    words.prepare([windows])
     for run in (words.tags, words.phrases):
         assert np.array_equal(run(windows), np.hstack([run(windows[:, [at]]) for at in range(70)]))
 

@@ -66,28 +66,31 @@ class Weigher:
     ) -> tuple[dict[int, Sums], list[dict[int, Located]]]:
         """Judge the wanted variants of some lengths. Also gives each shard's occurrences of them."""
         shards, known, context = self.view.shards, self.counted.located, self.context
-        if known is None:
-            context.prepare()
-        else:
+        if known:
+            # A few hits in many shards are prepared far faster at once.
             pairs = ((shards[at], each) for at, each in enumerate(known) if each)
             context.prepare([self._windows(shard, n, each[n][0]) for shard, each in pairs for n in each])
         sums = {n: self._zeros(network, n, mask, exempt[n] if exempt else None) for n, mask in wanted.items()}
         slots = {n: _ranks(mask).take(self.variant_of_spelling[n]) for n, mask in wanted.items()}
 
-        def read(shard: Shard, n: int, starts: Ints, ids: Ints) -> tuple[Located, Ints, Ints]:
-            """The wanted occurrences; and the items in them, with their probabilities by class."""
-            kept = np.flatnonzero(slots[n].take(ids) >= 0)
-            starts, ids = starts.take(kept), ids.take(kept)
-            windows, items = self._windows(shard, n, starts), sums[n].items.take(slots[n].take(ids), axis=1).ravel()
+        def read(n: int, ids: Ints, windows: Ints) -> tuple[Ints, Ints]:
+            """The items in some occurrences, and their probabilities by class."""
+            items = sums[n].items.take(slots[n].take(ids), axis=1).ravel()
             if network == "phrase":
-                return (starts, ids), items, context.phrases(windows) * (items >= 0)
+                return items, context.phrases(windows) * (items >= 0)
             words = np.flatnonzero(items >= 0)
-            around = windows.ravel().take(words + np.arange(2 * MARGIN + 1)[:, None] * len(starts))
-            return (starts, ids), items.take(words), context.tags(around)
+            around = windows.ravel().take(words + np.arange(2 * MARGIN + 1)[:, None] * len(ids))
+            return items.take(words), context.tags(around)
 
         def read_all(shard: Shard, own: dict[int, Located] | None) -> dict[int, tuple[Located, Ints, Ints]]:
-            found = self.counted.walk(shard, min(sums), max(sums)) if own is None else own.items()
-            return {n: read(shard, n, *occurrences) for n, occurrences in found if n in sums}
+            found = {}
+            for n, (starts, ids) in self.counted.walk(shard, min(sums), max(sums)) if own is None else own.items():
+                if n in sums and (kept := slots[n].take(ids) >= 0).any():
+                    found[n] = starts.compress(kept), ids.compress(kept)
+            windows = {n: self._windows(shard, n, starts) for n, (starts, _) in found.items()}
+            if own is None:
+                context.prepare([*windows.values()])
+            return {n: (each, *read(n, each[1], windows[n])) for n, each in found.items()}
 
         located = []
         for found in self.view.executor.map(

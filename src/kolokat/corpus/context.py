@@ -32,10 +32,10 @@ class WordsInContext:
         self.offered = np.zeros(size, np.uint32)
         self._ready, self._lock = np.zeros(size + 1, np.bool_), threading.Lock()
 
-    def prepare(self, windows: Sequence[Ints] | None = None) -> None:
-        """Compute the vectors of the spellings in these windows, or of all."""
-        wanted = np.full(len(self._ready), windows is None)
-        for each in windows or ():
+    def prepare(self, windows: Sequence[Ints]) -> None:
+        """Compute the vectors of the spellings in these windows."""
+        wanted = np.zeros(len(self._ready), np.bool_)
+        for each in windows:
             wanted[each] = True
         with self._lock:
             missing = np.flatnonzero((wanted & ~self._ready)[:-1])
@@ -91,14 +91,16 @@ def describe(
     parent_ids, rows = vocabulary.rows_of_readings(forms)
     readings, width = vocabulary.readings.select(*CODED, "weight")[rows], len(marks) + 1
     weights, index = readings["weight"].to_numpy(), {mark: at for at, mark in enumerate(marks)}
-    shares = np.zeros(len(forms) * width)
+    shares, firsts = np.zeros(len(forms) * width, np.float32), parent_ids * width
     for name, values in CODED.items():
-        # The last column takes what is unmarked, or unknown to the model.
-        columns = np.array([index.get(f"{name}={value}", len(marks)) for value in [*values.categories, None]])
-        codes = readings[name].to_physical().fill_null(len(columns) - 1).to_numpy()
-        np.add.at(shares, parent_ids * width + columns.take(codes), weights.astype(np.float64))
+        # The last column takes what the model does not know.
+        columns = np.array([index.get(f"{name}={value}", len(marks)) for value in values.categories])
+        has = readings[name].is_not_null().to_numpy() if readings[name].has_nulls() else slice(None)
+        np.add.at(
+            shares, firsts[has] + columns.take(readings[name].drop_nulls().to_physical().to_numpy()), weights[has]
+        )
     words = vocabulary.spellings[spellings].with_columns(vocabulary.forms["folded"].gather(forms.take(which)))
-    mark_levels = levels(shares.reshape(-1, width)[:, :-1]).take(which, axis=0)
+    mark_levels = levels(shares).reshape(-1, width)[:, :-1].take(which, axis=0)
     return words.select(**cues(*map(pl.col, ("spelling", "folded", "opens")))), mark_levels
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from kolokat.language.descriptions import DATA, description
 from kolokat.runtime.arrays import Ints
+from kolokat.runtime.caching import cached
 
 Vectors = NDArray[np.int8]
 Exact = NDArray[np.float32]
@@ -56,7 +57,7 @@ def tags_among(marks: list[str]) -> list[str]:
     return [mark.removeprefix("tag=") for mark in marks if mark.startswith("tag=") and mark != GUESSED]
 
 
-def levels(shares: NDArray[np.float64]) -> NDArray[np.uint8]:
+def levels(shares: NDArray[np.float32]) -> NDArray[np.uint8]:
     return (np.rint(np.sqrt(shares) * (TOP_LEVEL - 1)) + (shares > 0)).astype(np.uint8)
 
 
@@ -115,13 +116,16 @@ class ContextModel:
             for name in ("tag", "phrase")
         )
 
+    @cached
+    def _known(self, cue: str) -> pl.Enum:
+        return pl.Enum(self._arrays[cue].tobytes().decode().split("\n"))
+
     def vectors(self, words: pl.DataFrame, mark_levels: NDArray[np.uint8]) -> Vectors:
         """`words` has the `cues`, and `mark_levels` the level of each of its words for each of `marks`."""
         sums = mark_levels.astype(np.float32) @ self._arrays["marks_table"].astype(np.float32)
         for column in words:
-            known = pl.Series(self._arrays[column.name].tobytes().decode().split("\n"))
-            # The row after the last is for all other strings.
-            rows = column.cast(pl.Enum(known), strict=False).to_physical().cast(pl.Int32).fill_null(len(known))
+            # The last row is for all other strings.
+            rows = column.cast(self._known(column.name), strict=False).to_physical().cast(pl.Int32).fill_null(-1)
             sums += self._arrays[f"{column.name}_table"].take(rows.to_numpy(), axis=0)
         return np.rint(sums * (VECTOR_UNIT / TABLE_UNIT)).clip(-127, 127).astype(np.int8)
 
