@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Each may import only from those before it.
 ORDER = """
     version messages errors runtime tables language readers corpus counting patterns candidates measures
-    ranking pipeline evidence glossary segmentation evaluation evolution termbase api web cli
+    ranking pipeline evidence glossary alignment segmentation evaluation evolution termbase api web cli
 """
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 import click
 import polars as pl
 import pytest
+from made_translations import write_translations
 from markdown_it import MarkdownIt
 from workbench_client import Client
 
@@ -54,6 +55,7 @@ def named_files(tmp_path_factory):
     kolokat.write_table(notes.rename({"text": "abstract"}), folder / "abstracts.xlsx")
     kolokat.write_table(pl.DataFrame({"term": ["heat pump", "rate of return"]}), folder / "terms.xlsx")
     (folder / "web.vert.gz").write_bytes(gzip.compress(b"<s>\nwind\twind\tNN\nfarm\tfarm\tNN\n</s>\n" * 9))
+    write_translations(folder)
     shutil.copy(SAMPLES / "labels-broad.tsv", folder / "gold.tsv")
     labels = pl.read_csv(folder / "gold.tsv", separator="\t")
     counts = kolokat.read(SAMPLES / "notes.tsv").score(labels, measure=["f(ab)", "f(a)", "f(b)", "N"], columns="term")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kolokat.api.evaluating import compare_table as compare_table
     from kolokat.api.evaluating import evaluate_table as evaluate_table
     from kolokat.api.evolving import evolve_table as evolve_table
+    from kolokat.api.parallel import Parallel as Parallel
     from kolokat.api.reading import index as index
     from kolokat.api.reading import list_files as list_files
     from kolokat.api.reading import read as read
@@ -37,6 +38,7 @@ _HOMES = {
     "Corpus": "api.corpus",
     "Evaluation": "evaluation.scoring",
     "Evolution": "evolution.outcome",
+    "Parallel": "api.parallel",
     "PhraseJoiner": "api.transformer",
     "Termbase": "termbase.database",
     "agree": "api.evaluating",

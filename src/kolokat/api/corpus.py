@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
-from typing import Any, BinaryIO, Literal, Unpack, cast
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Unpack, cast
 
 import polars as pl
 
 from kolokat import pipeline
+from kolokat.alignment.bitext import languages_of
 from kolokat.api import evaluating, evolving
 from kolokat.api.base import StrPath
 from kolokat.api.evaluating import Classes, Gold, Others
@@ -31,9 +32,9 @@ from kolokat.evidence.examples import check_examples
 from kolokat.evidence.phrase_query import PhraseQuery, hits_of_key
 from kolokat.evolution.outcome import Evolution
 from kolokat.glossary.job import DEFAULT_COLUMNS as GLOSSARY_COLUMNS
-from kolokat.glossary.job import term_options
-from kolokat.glossary.listing import glossary
-from kolokat.messages import Message, warn
+from kolokat.glossary.job import GlossaryJob, term_options
+from kolokat.glossary.listing import glossary as list_glossary
+from kolokat.messages import Message, inform, warn
 from kolokat.ranking.job import Job, check_auto
 from kolokat.ranking.resolve import DEFAULT_MEASURE, Measures, resolve_all
 from kolokat.readers.account import listing
@@ -41,6 +42,9 @@ from kolokat.runtime.executor import Executor
 from kolokat.segmentation.joining import as_texts, as_tokens, as_utf8
 from kolokat.tables.atomic import check_not_output, sparing_inputs
 from kolokat.tables.frames import Frame
+
+if TYPE_CHECKING:
+    from kolokat.api.parallel import Parallel
 
 SCORE_MEASURES = ("pmi", "log-dice", "t-score", "log-likelihood")
 COLLOCATE_MEASURE = "log-dice"
@@ -95,6 +99,9 @@ class Corpus:
         min_freq: int | None = None,
         columns: str | Sequence[str] = GLOSSARY_COLUMNS,
         explain: bool = False,
+        target_lang: str | None = None,
+        translations: "StrPath | Sequence[StrPath] | Corpus | None" = None,
+        glossary: StrPath | Frame | None = None,
     ) -> pl.DataFrame:
         """The glossary: `term`, `kind`, `freq`, `docs`, `variants`, `confidence`, `example`, `definition`.
 
@@ -104,13 +111,54 @@ class Corpus:
 
         `known` is a glossary file or frame, a workbench project, a list of terms, or a list of `Path`s. Its terms are
         left out, in any inflection.
+
+        A translation memory adds `translation`, `translation_confidence` and `other_translations`, unless `target_lang`
+        is "none". The last three arguments are those of `align`.
         """
         job = job_of(self.words, whole=all, kind=kind, min_freq=min_freq, columns=columns, explain=explain, top=top)
-        if known is None:
-            return glossary(self._view, job)
-        from kolokat.api.known import without_known
+        parallel = self._default_alignment(target_lang, translations, glossary)
+        return self._terms(job, known, parallel)
 
-        return glossary(self._view, job, without_known(self._view, job.settings, known))
+    def _terms(self, job: GlossaryJob, known: Any, parallel: "Parallel | None") -> pl.DataFrame:
+        leave_out = None
+        if known is not None:
+            from kolokat.api.known import without_known
+
+            leave_out = without_known(self._view, job.settings, known)
+        if parallel is None:
+            return list_glossary(self._view, job, leave_out)
+        needed = [name for name in ("term", "variants") if name not in job.columns]
+        table = list_glossary(self._view, replace(job, columns=[*job.columns, *needed]), leave_out)
+        return parallel._translated(table, parallel._find_variants(table["variants"])).drop(needed)
+
+    def _default_alignment(
+        self, target_lang: str | None = None, translations: Any = None, glossary: StrPath | Frame | None = None
+    ) -> "Parallel | None":
+        """Align the corpus if that is asked for, or if it is a memory with one other language."""
+        if target_lang == "none":
+            return None
+        if target_lang is None and translations is None and glossary is None:
+            if len(languages := languages_of(self._view)) > 1:
+                inform("translations.choose-language", languages=languages)
+            if len(languages) != 1:
+                return None
+        return self.align(target_lang, translations=translations, glossary=glossary)
+
+    def align(
+        self,
+        target_lang: str | None = None,
+        *,
+        translations: "StrPath | Sequence[StrPath] | Corpus | None" = None,
+        glossary: StrPath | Frame | None = None,
+    ) -> "Parallel":
+        """Pair the corpus with its translation into `target_lang`, which may be left out where there is only one.
+
+        That is in its own translation files, in the files that it left out for their language, or in `translations`.
+        The pairs of a `glossary` or workbench project are kept, and guide the others.
+        """
+        from kolokat.api.aligning import aligned
+
+        return aligned(self, target_lang, translations, glossary)
 
     def term_options(self, min_freq: int | None = None) -> RowOptions:
         """The options with which `extract`, `score` and `concordance` have the rows that `terms` is made of."""

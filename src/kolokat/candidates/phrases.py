@@ -191,7 +191,9 @@ class Phrases:
         """What was typed after the word at this position of each phrase."""
         return self._separators.gather(self._words_of.starts.take(phrases) + position)
 
+    def word_at(self, phrases: Ints, position: int) -> Ints:
+        return self._words_of.values.take(self._words_of.starts.take(phrases) + position)
+
     def columns(self, phrases: Ints, n: int) -> list[Ints]:
         """The words of some phrases of length `n`, a column a position."""
-        starts = self._words_of.starts.take(phrases)
-        return [self._words_of.values.take(starts + position) for position in range(n)]
+        return [self.word_at(phrases, position) for position in range(n)]

@@ -5,9 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kolokat.cli.options import Source, corpus_options, measure_option, number_pair, output_options, row_options
+from kolokat.cli.options import (
+    Source,
+    corpus_options,
+    measure_option,
+    number_pair,
+    output_options,
+    row_options,
+    translation_options,
+)
 from kolokat.cli.output import Output
 from kolokat.cli.terminal import ROWS_SHOWN, Progress
+from kolokat.cli.translating import read_both, show_parallel
+from kolokat.errors import UsageError
 from kolokat.messages import inform
 
 if TYPE_CHECKING:
@@ -29,13 +39,23 @@ _NAME_CELLS = 18
 @click.option("--offset", type=click.IntRange(0), metavar="K", help="Pass over the first K lines.")
 @click.option("--row", type=click.IntRange(1), metavar="R", help="Which row is meant, where the term fits several.")
 @row_options
+@translation_options
 @output_options
-def concordance(source: Source, term: str, rows: dict[str, Any], output: Output, **options: Any) -> None:
+def concordance(
+    source: Source, term: str, rows: dict[str, Any], translated: dict[str, Any], output: Output, **options: Any
+) -> None:
     """Show every occurrence of a term, in all its inflections.
 
-    With the options that extract was given, there are as many lines as the term's frequency there.
+    With the options that extract was given, there are as many lines as the term's frequency there. With
+    --target-lang or --translations, each line is a whole unit beside its translation, with the equivalent marked.
     """
     given = _given(options)
+    if translated:
+        if unused := [*given, *rows]:
+            raise UsageError("translations.parallel-options", option=unused[0].replace("_", "-"))
+        corpus, arguments = read_both(source, translated)
+        show_parallel(corpus.align(**arguments).concordance(term, top=output.wanted), output)
+        return
     corpus = source.read()
     shown = output.top if "examples" in given else output.wanted
     table = corpus.concordance(term, top=shown, **given, **rows)

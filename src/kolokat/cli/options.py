@@ -141,6 +141,12 @@ row_options = _group(
     *_POOLING,
     _option("--keep-nested", is_flag=True, help="Also list fragments of longer phrases."),
 )
+translation_options = _group(
+    "translated",
+    dict,
+    _option("--target-lang", metavar="CODE", help="The translation's language. Default: the only other one."),
+    _option("--translations", multiple=True, metavar="PATH", help="INPUT's translated documents. Repeatable."),
+)
 output_options = _group(
     "output",
     _checked_output,

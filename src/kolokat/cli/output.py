@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # The options that name files to write.
 _WRITTEN = ("path", "output", "report", "left_out")
 # Those that take several files to read.
-_LISTED = ("inputs", "files", "reference", "exclude")
+_LISTED = ("inputs", "files", "reference", "translations", "exclude")
 # Those that name lists, labels or formulas, which are no documents wherever they lie.
 _LISTS = ("terms", "gold", "counts", "learn_from", "measures", "leaves", "glossary", "metadata")
 
@@ -39,7 +39,14 @@ class Output:
         """The rows worth computing. A terminal gets one more than it shows, to tell whether there are others."""
         return ROWS_SHOWN + 1 if self.top is None and self.on_terminal else self.top
 
-    def write(self, table: "Table", *, settings: Mapping[str, Any] | None = None, lang: str | None = None) -> None:
+    def write(
+        self,
+        table: "Table",
+        *,
+        settings: Mapping[str, Any] | None = None,
+        lang: str | None = None,
+        target_lang: str | None = None,
+    ) -> None:
         """A table in pieces must already end at `wanted` rows."""
         import polars as pl
 
@@ -57,7 +64,14 @@ class Output:
                 yield piece
 
         if self.path is not None:
-            write_table(counted(), self.path, settings=settings, lang=lang, tbx_version=self.tbx_version)
+            write_table(
+                counted(),
+                self.path,
+                settings=settings,
+                lang=lang,
+                target_lang=target_lang,
+                tbx_version=self.tbx_version,
+            )
             Progress.current().stop()
             if sys.stderr.isatty():
                 inform("cli.wrote-rows", count=sum(sizes), path=self.path)

@@ -10,7 +10,7 @@ import polars as pl
 
 from kolokat.errors import InputError, UsageError
 from kolokat.messages import warn
-from kolokat.tables.concepts import BACK_MATTER, LANGUAGE_TAG, TERM_ID, UNDETERMINED, Concept, Field, Term
+from kolokat.tables.concepts import BACK_MATTER, LANGUAGE_TAG, TERM_ID, UNDETERMINED, Concept, Field, Term, primary
 from kolokat.tables.glossary import ROLES, Column, concepts_in
 from kolokat.tables.tbx import KINDS, NOTED, TERM_NOTES
 from kolokat.tables.write import flatten
@@ -64,7 +64,14 @@ _DOCUMENTS = {
 
 
 def write_tbx(
-    frame: pl.DataFrame, stream: BinaryIO, *, name: str, settings: Mapping[str, str], lang: str | None, version: int
+    frame: pl.DataFrame,
+    stream: BinaryIO,
+    *,
+    name: str,
+    settings: Mapping[str, str],
+    lang: str | None,
+    version: int,
+    target_lang: str | None = None,
 ) -> None:
     """Write an entry for each row, or for the rows of each `concept`. A column that TBX lacks becomes notes."""
     if "term" not in frame.columns:
@@ -76,6 +83,15 @@ def write_tbx(
         frame = frame.with_columns(pl.col("examples").cast(pl.List(pl.String)).list.join("\n"))
     roles = {role: role for role in ROLES if role != "skip"} | {"examples": "example"}
     columns = [Column(column, roles.get(column, "other")) for column in frame.columns]
+    if target_lang and "translation" in frame.columns:
+        # Last, so that the other columns describe the source term.
+        frame = frame.select(pl.exclude("translation"), "translation")
+        columns = [column for column in columns if column.name != "translation"]
+        columns.append(
+            Column("translation", "term", target_lang if len(primary(target_lang) or "") <= 3 else UNDETERMINED)
+        )
+    elif "translation_confidence" in frame.columns:
+        raise UsageError("translations.tbx-language", name=name)
     concepts = concepts_in(flatten(frame).cast(pl.String).iter_rows(), columns)
     write_concepts(concepts, stream, name=name, settings=settings, lang=lang, version=version)
 

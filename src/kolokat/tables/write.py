@@ -41,13 +41,15 @@ def write_table(
     *,
     settings: Mapping[str, object] | None = None,
     lang: str | None = None,
+    target_lang: str | None = None,
     tbx_version: int = 2,
     choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """Write a frame, or its pieces, leaving an earlier file whole if that fails.
 
-    XLSX, Parquet and TBX record Kolokat's version and `settings`. `lang` is the language of a TBX file's terms.
-    `choices` gives columns of an XLSX file a drop-down of allowed values.
+    XLSX, Parquet and TBX record Kolokat's version and `settings`. `lang` is the language of a TBX file's terms,
+    and `target_lang` that of the column `translation`. `choices` gives columns of an XLSX file a drop-down of
+    allowed values.
     """
     check_output(path)
     settings = {name: _plain(value) for name, value in (settings or {}).items()}
@@ -77,6 +79,7 @@ def write_table(
                     name=str(path),
                     settings=described,
                     lang=lang,
+                    target_lang=target_lang,
                     version=tbx_version,
                 )
 

@@ -38,6 +38,7 @@ export default {
   "stage.Counting": "Counting phrases…",
   "stage.Pooling": "Gathering inflections…",
   "stage.Scoring": "Ranking…",
+  "stage.Aligning": "Aligning translations…",
   "stage.Describing": "Finding citation forms…",
   "stage.Ordering": "Preparing the list…",
   "stage.Evolving": "Evolving…",

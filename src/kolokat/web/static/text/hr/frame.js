@@ -39,6 +39,7 @@ export default {
   "stage.Counting": "Brojenje izraza…",
   "stage.Pooling": "Okupljanje oblika…",
   "stage.Scoring": "Rangiranje…",
+  "stage.Aligning": "Poravnavanje prijevoda…",
   "stage.Describing": "Određivanje kanonskih oblika…",
   "stage.Ordering": "Priprema popisa…",
   "stage.Evolving": "Evolucija je u tijeku…",
