@@ -61,7 +61,9 @@ def test_pattern_column_is_a_reading_that_passes(world, match, min_count):
         readings = list(zip(row["lemmas"].lower().split(), row["pattern"].split(), strict=True))
         lexicon = {str(position): {reading} for position, reading in enumerate(readings)}
         assert type(world)([], lexicon, world.pattern).passes(list(lexicon))
-        assert all(map(set.__contains__, map(world.readings, row["term"].lower().split()), readings))
+        for word, reading in zip(row["term"].lower().split(), readings, strict=True):
+            # A verb is cited as its lemma.
+            assert reading in world.readings(word) or (match, reading) == ("lemma", (word, "V"))
 
 
 @given(worlds, matches, st.integers(1, 11))

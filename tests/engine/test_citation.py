@@ -130,6 +130,11 @@ def test_no_form_is_invented(text, expected):
     assert dict(rows(kolokat.read(texts=[text], lang="hr"), min_freq=2).select("term", "freq").rows()) == expected
 
 
+def test_a_guessed_word_gets_no_ending_that_the_corpus_lacks():
+    corpus = read("dBASE datoteka", "dBASE datoteke", "PRODUCTNAME instalacijom")
+    assert not rows(corpus, columns="term,generated")["generated"].any()
+
+
 def test_pronouns_have_their_own_rows():
     assert dict(
         rows(read("mi", "mi", "ja", "svoj", "sve", "sva"), n=1, filter="none").select("term", "freq").rows()
