@@ -9,6 +9,7 @@ import pytest
 from workbench_client import Client
 
 import kolokat
+from kolokat.web.project import default_folder
 
 LABELS = {
     "kolektivni ugovor": "yes",
@@ -31,6 +32,13 @@ def project(tmp_path):
 def dump(path):
     with closing(sqlite3.connect(path)) as db:
         return list(db.iterdump()), db.execute("PRAGMA user_version").fetchone()
+
+
+def test_looking_for_another_project_converts_nothing(project, monkeypatch):
+    stored = dump(project / "termbase.sqlite")
+    monkeypatch.chdir(project.parent)
+    assert default_folder(["articles"]).name == "articles-project"
+    assert dump(project / "termbase.sqlite") == stored
 
 
 def test_a_conversion_that_fails_changes_nothing(project, monkeypatch):

@@ -55,6 +55,11 @@ class Termbase(Storage):
     `path` is a project's folder or its `termbase.sqlite`. It can be read while the workbench runs.
     """
 
+    def _prepare(self, create: bool) -> None:
+        # Only here, so that a look at the settings of an earlier project leaves it as it is.
+        super()._prepare(create)
+        self._migrate()
+
     @property
     def lang(self) -> str:
         """The code of the project's language, or `none`."""

@@ -111,11 +111,11 @@ class Storage:
             raise InputError("termbase.foreign-file", path=self.path)
         if version > SCHEMA_VERSION:
             raise InputError("termbase.newer", path=self.path, version=version)
-        if version < SCHEMA_VERSION:
-            self._migrate()
 
     def _migrate(self) -> None:
         """Copy the file, and then convert it in one transaction. One that cannot be written is converted in memory."""
+        if self.query("PRAGMA user_version")[0][0] == SCHEMA_VERSION:
+            return
         from kolokat.termbase.migration import back_up, from_format_1
 
         if is_read_only := not all(os.access(path, os.W_OK) for path in (self.path, self.path.parent)):
