@@ -7,6 +7,7 @@ import pytest
 from kolokat.errors import InputError
 from kolokat.tables.numbers import to_numbers
 from kolokat.tables.read import ROW, read_table
+from kolokat.tables.write import write_table
 
 CLEAN = "term\tlabel\nkućni red\tterm\nčaša, šalica i žlica\tnone\n"
 ROWS = [("kućni red", "term"), ("čaša, šalica i žlica", "none")]
@@ -156,6 +157,11 @@ def test_a_workbook_with_a_cover_sheet_title_and_margins(tmp_path):
         sheet.append(row)
     book.save(tmp_path / "t.xlsx")
     assert gold((tmp_path / "t.xlsx").read_bytes(), "t.xlsx").rows() == [("a b", "1", 5), ("c d", "1.5e-12", 7)]
+
+
+def test_our_settings_sheet_is_never_the_table(tmp_path):
+    write_table(pl.DataFrame({"n": [2]}), tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx").drop(ROW).to_dicts() == [{"n": "2"}]
 
 
 def test_a_far_stray_cell_is_refused_quickly(tmp_path):

@@ -13,6 +13,7 @@ from translate.storage import omegat, tbx
 import kolokat
 from kolokat import InputError, Termbase, UsageError, export_terms, import_terms
 from kolokat.cli.main import run
+from kolokat.messages import noting
 from kolokat.tables.concepts import CHOICES, Concept, Field, Term
 from kolokat.termbase.draft import change
 from kolokat.termbase.editing import Edit, edit_rows
@@ -322,3 +323,48 @@ def test_importing_our_export_changes_nothing(tmp_path_factory, concepts, export
         export_terms(folder, folder / name, **options)
         assert import_terms(folder, folder / name).new == 0
         assert termbase.concepts() == before
+
+
+def test_an_empty_export_holds_no_terms(project):
+    decide(project, "hub", label="none")
+    export_terms(project, project / "a.csv", by_language=True)
+    with pytest.raises(InputError, match="holds no terms"):
+        import_terms(project, project / "a.csv")
+
+
+def test_a_sheet_called_settings_is_read(project):
+    sheets = {title: [["English"], [title.lower()]] for title in ("Menus", "Settings", "Choices")}
+    import_terms(project, workbook(**sheets), lang="en")
+    assert terms(project) == ["en:choices", "en:menus", "en:settings"]
+
+
+@pytest.mark.parametrize(
+    ("header", "word", "encoding"),
+    [
+        ("Croatian", "vjetrenjača", "cp1250"),
+        ("ru", "ветряная мельница", "cp1251"),
+        ("French", "moulin à vent", "cp1252"),
+    ],
+)
+def test_the_code_page_fits_the_languages_of_the_columns(project, header, word, encoding):
+    import_terms(project, ("a.csv", f"English;{header}\nwind mill;{word}\n".encode(encoding)), lang="en")
+    assert stored(project)[0].terms[1].text == word
+
+
+def test_no_term_is_forbidden_or_allowed_in_silence(project):
+    decide(project, "wind mill", label="yes")
+    glossary = (
+        b"term,status\nwind mills,rejected\nInternet,preferred\ninternet,deprecated\nhub,preferred\nhub,obsolete\n"
+    )
+    with noting() as warnings:
+        import_terms(project, ("a.csv", glossary))
+    named = {each.code: each.values["terms"] for each in warnings}
+    assert (named["glossaries.now-forbidden"], named["glossaries.two-statuses"]) == (["wind mill"], ["hub"])
+    before = stored(project)
+    assert [[(term.text, term.status) for term in each.terms] for each in before] == [
+        [("wind mill", "deprecated")],
+        [("Internet", "preferred"), ("internet", "deprecated")],
+        [("hub", "preferred")],
+    ]
+    import_terms(project, ("a.csv", glossary))
+    assert stored(project) == before

@@ -23,7 +23,7 @@ _SPELLINGS = {
         "preferred": "preferredterm preporučen preporučeni preporučeno",
         "admitted": "admittedterm allowed permitted dopušten dopušteni dopušteno",
         "deprecated": "deprecatedterm forbidden prohibited banned notrecommended donotuse nonterm zabranjen zabranjeni "
-        "zabranjeno nepreporučen nepreporučeni nepreporučeno",
+        "zabranjeno nepreporučen nepreporučeni nepreporučeno rejected odbijen odbijeni odbijeno",
         "superseded": "supersededterm obsolete outdated zastario zastarjeli zastarjelo",
     },
     "word_class": {

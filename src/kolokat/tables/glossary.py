@@ -201,7 +201,7 @@ def language_table(concepts: Iterable[Concept], plain_label: str) -> pl.DataFram
         name for group in sorted(groups, key=lambda each: (tags.index(each[0]), each[1])) for name in groups[group]
     ]
     names = [name for name in names if labels != {plain_label} or not name.startswith("label [")]
-    return pl.DataFrame(rows, dict.fromkeys(names or ["concept"], pl.String))
+    return pl.DataFrame(rows, dict.fromkeys(names or ["concept", "term"], pl.String))
 
 
 def _heading(name: str, tag: str, number: int) -> str:

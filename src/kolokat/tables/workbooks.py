@@ -24,7 +24,7 @@ from kolokat.tables.layout import (
 )
 from kolokat.tables.numbers import unambiguous
 from kolokat.tables.unpacking import Budget, open_zip, take
-from kolokat.tables.xlsx import SETTINGS
+from kolokat.tables.xlsx import own_sheets
 
 _TAG = r"(?:\w+:)?"
 # XLSX: a cell with content, up to the number of its text if cells share that; and such a text.
@@ -45,7 +45,7 @@ def read_workbook(data: bytes, wanted: Wanted) -> pl.DataFrame | None:
     # Where no column is required, any sheet has a header. A "Read me" has no known name in it, and little text.
     by_size = sorted(headers, key=lambda title: -sum(len(cell) for row in heads[title].values() for cell in row))
     title, *others = [title for title in headers if wanted.found(headers[title])] or by_size or sheets
-    if others := [other for other in others if other != SETTINGS]:
+    if others:
         warn("tables.other-sheets", name=wanted.name, sheet=title, others=[*map(repr, others)])
     return _table(sheets[title], wanted)
 
@@ -56,7 +56,7 @@ def read_every_sheet(data: bytes, wanted: Wanted) -> dict[str, pl.DataFrame | No
 
 
 def _sheets(data: bytes, name: str) -> dict[str, Sequence[Sequence[object]]]:
-    """The rows of each sheet that is not blank. Hidden sheets are not loaded, and have none."""
+    """The rows of each sheet that is not blank or about our own table. Hidden ones are not loaded, and have none."""
     import python_calamine as calamine
 
     sheets: dict[str, Sequence[Sequence[object]]] = {}
@@ -73,7 +73,8 @@ def _sheets(data: bytes, name: str) -> dict[str, Sequence[Sequence[object]]]:
                     sheets[listed.name] = rows
     except (calamine.CalamineError, zipfile.BadZipFile, RuntimeError) as error:
         raise InputError("tables.not-a-workbook", name=name) from error
-    return sheets
+    own = own_sheets(sheets)
+    return {title: rows for title, rows in sheets.items() if title not in own}
 
 
 def _table(rows: Sequence[Sequence[object]], wanted: Wanted) -> pl.DataFrame:

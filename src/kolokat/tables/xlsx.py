@@ -15,8 +15,8 @@ from kolokat.version import __version__
 
 MAX_ROWS = 1_048_576
 MAX_CELL = 32_767
-SETTINGS = "Settings"
 
+_SETTINGS, _CHOICES = "Settings", "Choices"
 _WIDEST = 60
 
 
@@ -45,21 +45,27 @@ def write_xlsx(
         sheet = _add_sheet(book, "Table", frame)
         sheet.autofilter(0, 0, frame.height, max(frame.width - 1, 0))
         about = [("kolokat", __version__), *((key, value[: MAX_CELL // 2]) for key, value in settings.items())]
-        _add_sheet(book, SETTINGS, pl.DataFrame(about, schema=["setting", "value"], orient="row"))
+        _add_sheet(book, _SETTINGS, pl.DataFrame(about, schema=["setting", "value"], orient="row"))
         if choices:
             # A list in cells has no limit of length, and its values may hold commas.
             allowed = pl.DataFrame(
                 {"choice": [v for values in choices.values() for v in values]}, {"choice": pl.String}
             )
-            _add_sheet(book, "Choices", allowed).hide()
+            _add_sheet(book, _CHOICES, allowed).hide()
             first = 1
             for column, values in choices.items():
                 place = frame.get_column_index(column)
-                source = f"=Choices!{xl_range_abs(first, 0, first + len(values) - 1, 0)}"
+                source = f"={_CHOICES}!{xl_range_abs(first, 0, first + len(values) - 1, 0)}"
                 sheet.data_validation(1, place, max(frame.height, 1), place, {"validate": "list", "source": source})
                 first += len(values)
         book.close()
     stream.write(buffer.getbuffer())
+
+
+def own_sheets(sheets: Mapping[str, Sequence[Sequence[object]]]) -> tuple[str, ...]:
+    """Name the sheets that `write_xlsx` put beside its table. A user's own sheet may have one of their titles."""
+    is_ours = [row[0] for row in sheets.get(_SETTINGS, ())[:2]] == ["setting", "kolokat"]
+    return (_SETTINGS, _CHOICES) if is_ours else ()
 
 
 def _check_size(frame: pl.DataFrame, name: str) -> None:

@@ -14,18 +14,17 @@ from kolokat.evaluation.labels import LABELS, YES, checked, key_of, refuse_stray
 from kolokat.language import registry
 from kolokat.messages import warn
 from kolokat.tables.concepts import BACK_MATTER, TERM_ID, UNDETERMINED, Concept, Field, Term, all_fields
+from kolokat.tables.decoding import is_utf8
 from kolokat.tables.frames import Frame
 from kolokat.tables.glossary import TEXTS, Column, concepts_in
 from kolokat.tables.read import ROW, Source, load, read_sheets, source_name
 from kolokat.tables.tbx import NOTED, read_concepts
 from kolokat.termbase.headings import NUMBERED, GlossaryHeadings, read_heading
-from kolokat.termbase.languages import is_own, tag_of
+from kolokat.termbase.languages import code_of, is_own, tag_of
 
 MAX_TERMS = 200_000
 # A column whose usual cell has more words holds sentences, not terms.
 _TERM_WORDS = 6
-# The sheets that our own workbooks have beside the table.
-_OUR_SHEETS = ("Settings", "Choices")
 
 
 class Sheet(NamedTuple):
@@ -74,8 +73,12 @@ class Glossary:
         return f"{self.name}, {sheet.title}" if len(self.sheets) > 1 else self.name
 
     @cached_property
+    def _loaded(self) -> tuple[bytes, str]:
+        return (b"", "") if isinstance(self.source, Frame) else load(self.source, self.name)
+
+    @property
     def _tbx(self) -> bytes | None:
-        data, suffix = (b"", "") if isinstance(self.source, Frame) else load(self.source, self.name)
+        data, suffix = self._loaded
         # Markup under another name, such as a translation memory, must not pass for a list. It may be UTF-16.
         is_xml = re.match(rb"\W*<(\?xml|tmx|xliff|martif|tbx)", data[:200].replace(b"\0", b""))
         return data if is_xml or suffix in (".tbx", ".xml") else None
@@ -85,14 +88,23 @@ class Glossary:
         """None for TBX. A sheet that holds no glossary is among them, with every column skipped."""
         if self._tbx is not None:
             return []
+        sheets = self._sheets(_code_pages({self.lang}))
+        if len(sheets) != 1 or sheets[0].title or is_utf8(self._loaded[0]):
+            return sheets
+        # Only the columns tell which languages a text file's code page must serve.
+        tags = {column.lang or self.lang for column in sheets[0].columns if column.role == "term"} - {UNDETERMINED}
+        pages = _code_pages(set(map(code_of, tags)) or {self.lang})
+        return sheets if pages == _code_pages({self.lang}) else self._sheets(pages)
+
+    def _sheets(self, code_pages: Sequence[str]) -> list[Sheet]:
         wanted = GlossaryHeadings(self.name, (), (), NUMBERED, self.lang)
-        tables = read_sheets(self.source, wanted, code_pages=registry.profile(self.lang).code_pages)
-        if hidden := [title for title, table in tables.items() if table is None and title not in _OUR_SHEETS]:
+        tables = read_sheets(self.source, wanted, code_pages=code_pages)
+        if hidden := [title for title, table in tables.items() if table is None]:
             warn("glossaries.hidden-sheets", name=self.name, sheets=hidden)
         sheets = [
             Sheet(title, table, self._columns(table))
-            for place, (title, table) in enumerate(tables.items())
-            if table is not None and len(table) and not (place and title in _OUR_SHEETS)
+            for title, table in tables.items()
+            if table is not None and len(table)
         ]
         if headed := [sheet for sheet in sheets if sheet.has_header and sheet.has_terms]:
             sheets = [sheet if sheet.has_header else _continued(sheet, headed) for sheet in sheets]
@@ -221,6 +233,14 @@ class Glossary:
         fields = (field for concept in self.concepts for field in all_fields(concept))
         known = (*TEXTS, "subject", TERM_ID, BACK_MATTER)
         return tuple(kind for kind in dict.fromkeys(field.kind for field in fields) if kind not in known)
+
+
+def _code_pages(codes: set[str]) -> list[str]:
+    """List the code pages of some languages, or none if that may be any. English fits them all."""
+    pages = [
+        registry.profile(code).code_pages if code in registry.languages() else () for code in codes - {"en"} or codes
+    ]
+    return sorted({page for each in pages for page in each}) if all(pages) else []
 
 
 def _unheaded_columns(cells: pl.DataFrame) -> list[Column]:

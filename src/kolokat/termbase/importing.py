@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kolokat.errors import InputError
 from kolokat.messages import inform, warn
-from kolokat.tables.concepts import UNDETERMINED, Concept, Field, Term, all_fields, one_line, text_of
+from kolokat.tables.concepts import FORBIDDEN, UNDETERMINED, Concept, Field, Term, all_fields, one_line, text_of
 from kolokat.termbase.database import ACCEPTED, Termbase
 from kolokat.termbase.draft import Draft, change
 from kolokat.termbase.editing import check_length, filled_in, places_of, term_at, united
@@ -93,9 +93,12 @@ class _Merger:
         self.new: set[tuple[str, str]] = set()
         self.known: set[tuple[str, str]] = set()
         self._decided: set[tuple[str, str]] = set()
+        self._spelt: set[str] = set()
         # By the code of a warning, the terms that it names.
         self.notable: dict[str, dict[str, None]] = {
             "glossaries.decisions-kept": {},
+            "glossaries.now-forbidden": {},
+            "glossaries.two-statuses": {},
             "glossaries.inflections": {},
             "glossaries.unnamed-language": {},
         }
@@ -106,6 +109,7 @@ class _Merger:
         draft.load([*draft.fold(spellings), *(key for keys in self._same.values() for key in keys)])
         draft.check_ids(concepts)
         self._decided = {self._name(term) for each in draft.stored.values() for term in each.terms if term.label}
+        self._spelt = {term.text for concept in concepts for term in concept.terms}
         for concept in concepts:
             self._merge(concept)
 
@@ -154,6 +158,9 @@ class _Merger:
                 pairs = pairs | dict.fromkeys(its_pairs, len(concept.terms))
                 concept = Concept(concept.id, concept.terms + other.terms, united(concept.fields, other.fields))
                 draft.remove(other.id, concept.id)
+        pairs = {
+            at: to for at, to in pairs.items() if not self._is_other_spelling(incoming.terms[at], concept.terms[to])
+        }
         terms = list(concept.terms)
         for at, term in enumerate(incoming.terms):
             if at in pairs:
@@ -162,6 +169,11 @@ class _Merger:
                 terms.append(self._new_term(term, is_alone=False))
         draft.put(Concept(concept.id, tuple(terms), concept.fields + _unknown(incoming.fields, concept, concept.terms)))
         self._merged.setdefault(concept.id, incoming)
+
+    def _is_other_spelling(self, term: Term, earlier: Term) -> bool:
+        """Tell whether a glossary allows one spelling and forbids another, as in `Internet` and `internet`."""
+        differ = term.text != earlier.text and (term.status in FORBIDDEN) != (earlier.status in FORBIDDEN)
+        return differ and earlier.text in self._spelt
 
     def _pairs(self, incoming: Concept, concept: Concept) -> Pairs:
         """Pair each incoming term with at most one that is the same, those that are spelt alike first."""
@@ -218,8 +230,11 @@ class _Merger:
     def _merged_term(self, stored: Term, term: Term, concept: Concept) -> Term:
         draft = self._draft
         self._count(term, stored)
+        was_decided = self._name(stored) in self._decided
         if stored.status and term.status and stored.status != term.status:
-            self.notable["glossaries.decisions-kept"][stored.text] = None
+            self.notable["glossaries.decisions-kept" if was_decided else "glossaries.two-statuses"][stored.text] = None
+        elif term.status in FORBIDDEN and not stored.status and stored.label in ACCEPTED:
+            self.notable["glossaries.now-forbidden" if was_decided else "glossaries.two-statuses"][stored.text] = None
         held = set(draft.keys_of(stored))
         if draft.keys[term.text] not in held:
             self.notable["glossaries.inflections"][f"{term.text} → {stored.text}"] = None
