@@ -7,8 +7,12 @@ import polars as pl
 
 from kolokat.candidates.declining import PLURAL_ODDS, Declined
 from kolokat.candidates.rows import Candidates
+from kolokat.candidates.settings import Settings
+from kolokat.corpus.view import CorpusView
+from kolokat.corpus.word_table import WordTable
 from kolokat.language.cyrillic import in_script_of
 from kolokat.runtime.arrays import Mask, argmax_by, sum_by
+from kolokat.runtime.caching import cached
 
 # Where readings have no case or number, the variant with most words spelt as their lemmas counts this many times.
 _PLAIN_ODDS = 2
@@ -57,13 +61,9 @@ def cite(rows: Candidates) -> Citation:
 def _with_infinitives(rows: Candidates, citation: Citation) -> Citation:
     """Replace a row's only verb by its lemma, unless the row holds an auxiliary or what may be the verb's subject."""
     words, vocabulary = rows.view.words, rows.view.vocabulary
-    filter_, verbal = rows.settings.filter_for(rows.view), words.is_class("V")
-    if filter_ and not filter_.usable(filter_.reading_symbols.compress(verbal)).any():
+    if not _allows_verbs(rows.view, rows.settings):
         return citation
-    tag, cases = pl.col("tag"), rows.view.vocabulary.has_cases
-    blocks = words.each_reading((tag == "Nn") | (pl.col("kind") == "aux"))
-    may_precede = words.each_reading((tag == "R") | tag.str.contains("^[NA].") | (pl.col("kind") == "prep") & cases)
-    citable = verbal & ~words.has_tag("F").take(words.form_of_reading)
+    verbal, (blocks, may_precede, citable) = words.is_class("V"), _verb_tests(words)
     readings = rows.readings
     open_ = (sum(verbal.take(each).astype(int) for each in readings) == 1) & ~np.any(
         [blocks.take(each) for each in readings], axis=0
@@ -81,6 +81,23 @@ def _with_infinitives(rows: Candidates, citation: Citation) -> Citation:
         made.scatter(np.flatnonzero(has_verb), None).scatter(np.flatnonzero(verb), in_script_of(lemmas, spelt))
     shown = replace(rows, variant=np.where(has_verb, rows.variant, citation.rows.variant))
     return Citation(shown, [mask & ~has_verb for mask in citation.nominative], generated)
+
+
+@cached
+def _allows_verbs(view: CorpusView, settings: Settings) -> bool:
+    filter_ = settings.filter_for(view)
+    return not filter_ or bool(filter_.usable(filter_.reading_symbols.compress(view.words.is_class("V"))).any())
+
+
+@cached
+def _verb_tests(words: WordTable) -> tuple[Mask, Mask, Mask]:
+    """For each reading: whether it rules an infinitive out, may stand before one, or is a known verb."""
+    tag, kind = pl.col("tag"), pl.col("kind")
+    return (
+        words.each_reading((tag == "Nn") | (kind == "aux")),
+        words.each_reading((tag == "R") | tag.str.contains("^[NA].") | (kind == "prep") & words.vocabulary.has_cases),
+        words.is_class("V") & ~words.has_tag("F").take(words.form_of_reading),
+    )
 
 
 def _undeclined(rows: Candidates) -> Citation:

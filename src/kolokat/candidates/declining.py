@@ -14,9 +14,11 @@ import polars as pl
 from kolokat.candidates.inflecting import nominatives
 from kolokat.candidates.name_cases import nominative_chance
 from kolokat.candidates.rows import Candidates
+from kolokat.corpus.word_table import WordTable
 from kolokat.language.agreement import ANY
 from kolokat.patterns.filters import START, filter_for
 from kolokat.runtime.arrays import Ints, Mask, argmax_by, factorise, pack, sum_by
+from kolokat.runtime.caching import cached
 
 # A row is plural if its plurals outnumber its singulars by this much: nine in ten.
 PLURAL_ODDS = 9
@@ -34,6 +36,19 @@ _INFLECTED = 0.3
 _LEMMA_ODDS = 16
 
 
+@cached
+def _links(words: WordTable) -> Mask:
+    """The readings that may stand among adjectives: adverbs, unknown words, conjunctions and suspended compounds."""
+    suspended = words.contains("-$").take(words.form_of_reading)
+    return words.is_class("R") | words.is_class("F") | words.is_kind("conj") | suspended
+
+
+@cached
+def _allowed_bits(words: WordTable) -> Ints:
+    """The agreement bits of each row of the tagset."""
+    return words.tagset.select(words.agreement.allowed()).to_series().to_numpy()
+
+
 class Declined:
     """Arrays have an entry for each variant of each row, and lists one array for each position."""
 
@@ -42,15 +57,12 @@ class Declined:
         bits = self._words.agreement.bits
         self._nominative, self._genitive = bits(case="n"), bits(case="g")
         self._singular, self._plural = bits(number="s"), bits(number="p")
-        # Adverbs, unknown words, conjunctions and words with a suspended hyphen may stand among adjectives.
-        links = self._words.is_class("R") | self._words.is_class("F") | self._words.is_kind("conj")
-        links |= self._words.contains("-$").take(self._words.form_of_reading)
         self._row_ids, self._variants, self._counts = rows.each_variant()
         self._choices = self._variants.choices
         # The most frequent variant says which word is of which class.
         self._nouns, self._adjectives, self._links = (
             [mask.take(readings).take(self._row_ids) for readings in rows.readings]
-            for mask in (self._words.is_class("N"), self._words.is_class("A"), links)
+            for mask in (self._words.is_class("N"), self._words.is_class("A"), _links(self._words))
         )
         self._opening, self._inflects, self._ambiguous = self._find_opening()
         self._allowed = self._agree()
@@ -139,7 +151,7 @@ class Declined:
         shared = np.logical_and.reduceat(possible, np.searchsorted(self._row_ids, np.arange(len(best))))
         shared |= ~shared.any(axis=1, keepdims=True)
         parent_ids, readings = words.matching("lemma").readings.join(self._head_choice.take(best))
-        allowed = words.each_reading(words.agreement.allowed()).take(readings) & head.take(parent_ids)
+        allowed = _allowed_bits(words).take(words.tagset_of_reading.take(readings)) & head.take(parent_ids)
         weights = words.vocabulary.readings["weight"].to_numpy().take(readings) * words.is_class("N").take(readings)
         totals = shared * np.stack(
             [np.bincount(parent_ids, weights * (allowed & each != 0), len(best)) for each in genders], axis=1

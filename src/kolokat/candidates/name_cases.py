@@ -6,6 +6,7 @@ import polars as pl
 from kolokat.candidates.rows import Candidates
 from kolokat.corpus.word_table import WordTable
 from kolokat.runtime.arrays import Floats, Ints
+from kolokat.runtime.caching import cached
 
 # What a word's readings are summed by. After these come the other cases.
 _NOMINATIVE, _WOMANS, _LAST, _OBLIQUE = range(4)
@@ -49,25 +50,13 @@ def _spelt_as_names(variants: Candidates) -> Ints:
 
 def _sums(words: WordTable, forms: Ints) -> Floats:
     """For each form, the weight of its readings as a nominative, as the one inflected word, and in each case."""
-    vocabulary, singular = words.vocabulary, pl.col("number") == "s"
+    vocabulary = words.vocabulary
     parent_ids, indices = vocabulary.readings_of_form.join(forms)
     weights = vocabulary.readings["weight"].to_numpy().take(indices)
     lemmas = vocabulary.readings["lemma_id"].to_numpy().take(indices)
     seen = words.lemma_occurs.take(lemmas) | ~words.has_tag("F").take(forms).take(parent_ids)
     cases = words.agreement.cases
-    letter = pl.col("tag").str.slice(1)
-    case, nominative, feminine, name, vocative = (
-        words.tagset.select(
-            case=letter.replace_strict({each: at for at, each in enumerate(cases) if each}, default=-1),
-            nominative=(singular & (letter == "n")).fill_null(False),
-            feminine=(singular & (pl.col("gender") == "f")).fill_null(False),
-            name=pl.col("kind").eq_missing("name"),
-            vocative=letter == "v",
-        )
-        .cast(pl.Int64)
-        .to_numpy()[words.tagset_of_reading.take(indices)]
-        .T
-    )
+    case, nominative, feminine, name, vocative = _tag_columns(words)[words.tagset_of_reading.take(indices)].T
     oblique = weights * ((case >= 0) & (nominative == 0))
     alone = oblique * (vocative == 0) * np.where(seen, 1, _UNSEEN_ALONE)
     parts: tuple[tuple[int | Ints, Floats], ...] = (
@@ -80,3 +69,17 @@ def _sums(words: WordTable, forms: Ints) -> Floats:
     for cell, part in parts:
         np.add.at(sums.reshape(-1), parent_ids * sums.shape[1] + cell, part)
     return sums
+
+
+@cached
+def _tag_columns(words: WordTable) -> Ints:
+    """For each row of the tagset: its case's index or -1, and four tests as 0 or 1."""
+    letter, singular = pl.col("tag").str.slice(1), pl.col("number") == "s"
+    columns = words.tagset.select(
+        case=letter.replace_strict({each: at for at, each in enumerate(words.agreement.cases) if each}, default=-1),
+        nominative=(singular & (letter == "n")).fill_null(False),
+        feminine=(singular & (pl.col("gender") == "f")).fill_null(False),
+        name=pl.col("kind").eq_missing("name"),
+        vocative=letter == "v",
+    )
+    return columns.cast(pl.Int64).to_numpy()

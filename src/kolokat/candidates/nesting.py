@@ -25,10 +25,14 @@ class RowVariants:
 
     @classmethod
     def of(cls, pooled: Pooled, shortest: int) -> Iterator["RowVariants"]:
-        """One for each length from `shortest`."""
-        for n in range(shortest, max(pooled.pools) + 1):
+        """One for each length down to `shortest`."""
+        for n in range(max(pooled.pools), shortest - 1, -1):
             (members, grams), freq = pooled.pools[n].members, pooled.pools[n].freq
             yield cls(pooled.variants.symbols(n, members), pooled.variants[n].count.take(members), grams, freq[grams])
+
+    def without(self, grams: Mask) -> "RowVariants":
+        kept = ~grams.take(self.gram)
+        return RowVariants([column[kept] for column in self.forms], self.count[kept], self.gram[kept], self.freq[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,9 +108,14 @@ class Nesting:
 
     @lazy
     def _hiding(self) -> dict[int, Mask]:
-        own = [each for each in RowVariants.of(self.pooled, self.settings.n[1] + 1) if len(each.gram)]
+        own = [each for each in RowVariants.of(self.pooled, self.settings.n[1] + 1) if len(each.forms) in self._sums]
+        own = [each.without(self.is_fragment(len(each.forms))) for each in own]
         hiding = {n: np.zeros(len(pool.freq), np.bool_) for n, pool in self.pooled.pools.items()}
-        for inner in self.corpus_rows() if own else ():
+        for inner in self.corpus_rows():
+            # Most are settled by the first rows that come, which are the longest.
+            own = [left for each in own if len((left := each.without(hiding[len(each.forms)])).gram)]
+            if not own:
+                break
             n, size = len(inner.forms), int(inner.gram.max(initial=0)) + 1
             freq = np.zeros(size, np.int64)
             freq[inner.gram] = np.where(inner.freq >= self.settings.min_freq, inner.freq, 2**40)

@@ -123,6 +123,7 @@ class WordTable:
         """Evaluate an expression over the tag and features. Null counts as false."""
         return self.tagset.select(value.fill_null(False)).to_series().to_numpy().take(self.tagset_of_reading)
 
+    @cached
     def is_class(self, letter: str) -> Mask:
         return self.class_of_reading == CLASSES.index(letter)
 
