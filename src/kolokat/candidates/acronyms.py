@@ -39,8 +39,8 @@ def acronyms(rows: Candidates) -> pl.DataFrame:
 def definitions(view: CorpusView) -> pl.DataFrame:
     """The `count` of each `acronym` and its `form` beside `n` words that it can stand for, with forms from `0` on."""
     vocabulary = view.vocabulary
-    short = vocabulary.spellings["spelling"].str.extract(_ACRONYM)
-    spellings = np.where(short.is_not_null().to_numpy(), np.arange(len(short)), -1)
+    spelt = vocabulary.spellings["spelling"]
+    spellings = np.where(spelt.str.contains(_ACRONYM).to_numpy(), np.arange(len(spelt)), -1)
     kernel = partial(
         _bracketed, spellings=concat(spellings, -1).take(vocabulary.spelling_of_type), forms=vocabulary.form_of_type
     )
@@ -48,25 +48,27 @@ def definitions(view: CorpusView) -> pl.DataFrame:
     found = np.concatenate([np.empty((0, len(names)), np.int64), *view.executor.map(kernel, view.shards)])
     table = pl.DataFrame(found, schema=names, orient="row").group_by(names).len("count")
     columns, present = table[_WORDS].to_numpy().T.clip(0), table[_WORDS].to_numpy().T >= 0
-    folded, text = vocabulary.forms["folded"], short.gather(table["spelling"])
+    folded, text = vocabulary.forms["folded"], spelt.gather(table["spelling"]).str.extract(_ACRONYM)
     words = [folded.gather(column).set(pl.Series(~mask), None) for column, mask in zip(columns, present, strict=True)]
-    term, letters = pl.concat_str(words, separator=" ", ignore_nulls=True), pl.col("letters")
+    term, letters = pl.col("term"), pl.col("letters")
     content = pl.Series((view.words.is_content.take(columns) & present).sum(axis=0))
     return (
         table.with_columns(
             acronym=text,
             form=vocabulary.form_of_spelling.take(table["spelling"].to_numpy()).astype(np.int64),
             letters=vocabulary.fold(text).str.replace_all(r"[^\p{L}\d]", ""),
+            term=pl.concat_str(words, separator=" ", ignore_nulls=True),
         )
         .filter(
-            # Schwartz and Hearst's test: its letters occur in the term in order, and the first opens it.
-            term.str.contains("^" + letters.str.replace_all("(.)", "${1}.*")),
-            # The last word gives a letter too, and no term has more content words than its acronym has letters.
+            # The first and last words give a letter, and no term has more content words than its acronym has letters.
+            term.str.head(1) == letters.str.head(1),
             letters.str.contains(pl.coalesce(words[::-1]).str.head(1), literal=True),
             letters.str.len_chars() >= content,
             term.str.len_chars() > letters.str.len_chars() + 2,
         )
-        .drop("spelling", "letters")
+        # Schwartz and Hearst's test: its letters occur in the term in order.
+        .filter(term.str.contains(letters.str.replace_all("(.)", "${1}.*")))
+        .drop("spelling", "letters", "term")
     )
 
 

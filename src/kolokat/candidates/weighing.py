@@ -14,6 +14,7 @@ import numpy as np
 from kolokat.corpus.context import WordsInContext, read_windows
 from kolokat.corpus.shard import Shard
 from kolokat.corpus.view import CorpusView
+from kolokat.corpus.word_contexts import hashed
 from kolokat.counting.ngrams import Counted, Located
 from kolokat.counting.trie import Trie
 from kolokat.language.context_model import MARGIN, PHRASE, VERB
@@ -22,6 +23,8 @@ from kolokat.runtime.arrays import Floats, Ints, Mask, Ragged, factorise, narrow
 
 # A tag is struck below this mean probability, and a variant is no noun phrase from this one of holding a verb.
 MIN_TAG, SURE_VERB = 0.03, 0.95
+# About this many occurrences stand for a single word that has more.
+_SAMPLE = 50
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,12 @@ class Weigher:
         def read(n: int, ids: Ints, windows: Ints) -> tuple[Ints, Ints]:
             """The items in some occurrences, and their probabilities by class."""
             items = sums[n].items.take(slots[n].take(ids), axis=1).ravel()
+            if network == "phrase" and n == 1:
+                # Which of a frequent word's occurrences are judged depends on their neighbours alone.
+                steps = np.maximum(self.counted.trie[1].count.take(ids) // _SAMPLE, 1).astype(np.uint64)
+                lots = hashed(hashed(windows[MARGIN - 1].astype(np.uint64)) + windows.sum(axis=0).astype(np.uint64))
+                at = np.flatnonzero(((lots >> np.uint64(32)) % steps == 0) & (items >= 0))
+                return items.take(at), context.phrases(windows[:, at]) * steps.take(at).astype(np.int64)
             if network == "phrase":
                 return items, context.phrases(windows) * (items >= 0)
             words = np.flatnonzero(items >= 0)

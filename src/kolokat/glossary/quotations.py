@@ -7,6 +7,7 @@ import polars as pl
 
 from kolokat.candidates.rows import Candidates
 from kolokat.corpus.token_index import TokenIndex, token_index_of
+from kolokat.corpus.word_contexts import hashed
 from kolokat.evidence.examples import choose, occurrences_of, shortlist
 from kolokat.evidence.sentences import sentences
 from kolokat.language.descriptions import glossary_words
@@ -14,6 +15,8 @@ from kolokat.runtime.arrays import EMPTY, Ints, Mask, concat, pack, tally
 
 # Of the sentences that may define a row, so many are read.
 _DEFINITIONS = 10
+# About this many occurrences of a frequent row are candidates for its example.
+_SAMPLE = 50
 _QUOTES = "\"'“”„«»‘’*_"
 # A bracket that explains the term, such as its acronym.
 _AFTER_TERM = rf"^[{_QUOTES}]*\s*(?:\([^()]{{1,30}}\)\s*)?"
@@ -28,10 +31,13 @@ def quotations(lengths: Sequence[Candidates], read: int, shared: Mask) -> pl.Dat
     token_index, size = token_index_of(view), len(view.documents)
     language = glossary_words(view.vocabulary.profile.code)
     cues = concat(view.words.folded.is_in(language["defining"].split()).to_numpy(), False)
+    steps = np.maximum(np.concatenate([rows.freq for rows in lengths]) // _SAMPLE, 1).astype(np.uint64)
     examples, defining, documents = [(EMPTY, EMPTY)], [(EMPTY, EMPTY)], [EMPTY]
     for rows, positions in occurrences_of(lengths) if len(n) else ():
         cued = _may_define(token_index, positions, n.take(rows), cues)
-        for found, at, limit in ((examples, np.arange(len(rows)), read), (defining, cued, _DEFINITIONS)):
+        lots = hashed(token_index.numbers(positions).astype(np.uint64)) >> np.uint64(32)
+        sampled = np.flatnonzero(lots % steps.take(rows) == 0) if read else EMPTY
+        for found, at, limit in ((examples, sampled, read), (defining, cued, _DEFINITIONS)):
             at = at.take(shortlist(token_index, rows.take(at), positions.take(at), n.take(rows.take(at)), limit))
             found.append((rows.take(at), positions.take(at)))
         at = np.flatnonzero(shared.take(rows))

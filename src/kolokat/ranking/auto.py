@@ -1,6 +1,7 @@
 """Compute the default measure `auto` and a glossary's log-odds from the fitted network, and explain them."""
 
 from collections.abc import Callable, Iterator, Mapping
+from operator import mul
 from typing import TypeVar
 
 import numpy as np
@@ -10,11 +11,13 @@ from kolokat.candidates.rows import Candidates
 from kolokat.ranking import network
 from kolokat.ranking.feature_inputs import FeatureInputs
 from kolokat.ranking.features import FEATURES, Group, value
+from kolokat.ranking.word_keyness import specialisation
 from kolokat.runtime.arrays import Floats, Ints
 
 Result = TypeVar("Result")
-# A weight for each of some outputs of the network and features: in a small corpus, and in a large one.
-Blend = Mapping[str, tuple[float, float]]
+# A weight for each of some outputs of the network and features, or for the constant 1: in a small corpus, in a large
+# specialist one, and in a large general one.
+Blend = Mapping[str, tuple[float, float, float]]
 
 # In smaller blocks, the threads spend more time passing the GIL than computing.
 _BLOCK = 1 << 14
@@ -26,23 +29,28 @@ _WORTH_SAYING = 0.25
 # These weights are set by judgement, as no labels cover what they do. In a large corpus most words are frequent and
 # many are key, so a row must also look like a dictionary's entry, and be frequent for that corpus.
 GLOSSARY: Blend = {
-    "term": (1, 0.5),
-    "entry": (0, 0.5),
-    "prominence": (0, 0.5),
-    "one-word": (0, -2),
-    "boilerplate": (-3, -6),
-    "confinement": (0, -2),
+    "term": (1, 0.6, 0.5),
+    "entry": (0, 0.4, 0.5),
+    "1": (0, 2, 0.5),
+    "prominence": (0, 0.4, 0.5),
+    "one-word": (0, -1, -1),
+    "common-word": (0, -1.2, -2),
+    "first-binding": (0, 0.5, 1),
+    "first-gradable": (0, -2, -3),
+    "has-graded": (0, -2, -2),
+    "boilerplate": (-3, -3, -6),
+    "confinement": (0, -1, -2),
 }
-_GUARDS: Blend = {"boilerplate": (-6, -6), "confinement": (-2, -2)}
-_NO_PEOPLE: Blend = {"person": (0, -2)}
-# Unless names are preferred, a person keeps only this share of a score above the ceiling.
-_PERSON_CEILING, _ABOVE_CEILING = -0.5, 0.05
-_NO_NAMES: Blend = {"first-capital": (-4, -6)}
+_GUARDS: Blend = {"boilerplate": (-6, -6, -6), "confinement": (-2, -2, -2)}
+_NO_PEOPLE: Blend = {"person": (0, -2, -2)}
+# Unless names are preferred, a person keeps only this share of a score above 0.
+_PERSON_SHARE = 0.05
+_NO_NAMES: Blend = {"first-capital": (-4, -6, -6)}
 BLENDS: dict[str | None, Blend] = {
     None: {**GLOSSARY, **_GUARDS, **_NO_PEOPLE},
     "terms": {**GLOSSARY, **_GUARDS, **_NO_PEOPLE, **_NO_NAMES},
-    "names": {"name": (1, 1), "prominence": GLOSSARY["prominence"], **_GUARDS},
-    "phrases": {"entry": (1, 1), **_GUARDS, **_NO_PEOPLE, **_NO_NAMES},
+    "names": {"name": (1, 1, 1), "first-capital": (3, 3, 3), "prominence": GLOSSARY["prominence"], **_GUARDS},
+    "phrases": {"entry": (1, 1, 1), **_GUARDS, **_NO_PEOPLE, **_NO_NAMES},
 }
 
 
@@ -52,7 +60,10 @@ class _Block:
     def __init__(self, rows: Candidates, blend: Blend) -> None:
         self.shared, self._network = FeatureInputs(rows), network.shipped()
         large = float(np.clip(np.log10(max(rows.view.vocabulary.total, 1) / _FITTED_WORDS), 0, 1))
-        self._weights = {name: low + large * (high - low) for name, (low, high) in blend.items()}
+        specialist = specialisation(rows.view.words) if large else 0.0
+        shares = 1 - large, large * specialist, large * (1 - specialist)
+        self._weights = {name: sum(map(mul, shares, weights)) for name, weights in blend.items()}
+        self._constant = self._weights.pop("1", 0.0)
         self._inputs = self._network.inputs((value(name, self.shared) for name in self._network.ranges), len(rows))
 
     def _sum(self) -> Floats:
@@ -62,7 +73,7 @@ class _Block:
             for name, weight in self._weights.items()
             if weight
         )
-        return np.asarray(sum(parts))
+        return np.asarray(sum(parts, self._constant))
 
     def total(self) -> Floats:
         score = self._sum()
@@ -71,7 +82,7 @@ class _Block:
     def _excess(self, score: Floats) -> Floats | float:
         if "person" not in self._weights:
             return 0.0
-        return value("person", self.shared) * (1 - _ABOVE_CEILING) * np.maximum(score - _PERSON_CEILING, 0)
+        return value("person", self.shared) * (1 - _PERSON_SHARE) * np.maximum(score, 0)
 
     def parts(self) -> dict[Group, Floats]:
         """What each group of features adds to the score of a usual row."""

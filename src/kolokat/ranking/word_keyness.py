@@ -25,12 +25,22 @@ _COMMON = 3.0
 _SHARPNESS, _UNIT = 8, 127**2
 # A word counts as key from this keyness.
 _KEY = 0.7
+# The share of very key words is about 0.1 in news and novels, and 0.3 or more in specialist text.
+_VERY_KEY, _SPECIALIST = 1.3, (0.2, 0.35)
 
 
 @cached
 def keyness(words: WordTable) -> Values:
     """How many powers of ten more common the lemma is here than in general language."""
     return np.log10(words.lemma_count) + 9 - np.log10(words.vocabulary.total + PADDING) - words.general.zipf
+
+
+@cached
+def specialisation(words: WordTable) -> float:
+    """From 0 for general text to 1 for specialist text, by the share of its nouns and adjectives that are very key."""
+    nominal = words.share("noun") + words.share("adjective") + words.share("unknown") > 0.5
+    counts = words.count * (nominal & (words.capital_share < 0.5))
+    return float(np.interp(counts[keyness(words) > _VERY_KEY].sum() / max(counts.sum(), 1), _SPECIALIST, (0, 1)))
 
 
 def _general(words: WordTable, least: float = 0) -> tuple[pl.DataFrame, Values]:
