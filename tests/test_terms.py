@@ -138,3 +138,16 @@ def test_the_command_writes_a_glossary(tmp_path):
     assert "nacelle" in pl.read_csv(tmp_path / "glossary.tsv", separator="\t")["term"]
     assert "A nacelle is a housing" in (tmp_path / "glossary.tbx").read_text()
     assert run(["terms", str(tmp_path / "wind.txt"), "--kind", "verb"]) == 2
+
+
+def test_a_frequent_words_sampled_contexts_do_not_depend_on_the_order_of_documents():
+    chance, words = random.Random(0), ["the", "to", "we", "they", "a", "red", "will", "big", "and", "of"]
+    texts = [
+        " ".join(f"{' '.join(chance.sample(words, 2))} train {chance.choice(words)}." for _ in range(90)) for _ in "abc"
+    ]
+    options = {"n": 1, "filter": "terms", "measure": "verb-chance", "columns": "term"}
+    first, second = (kolokat.read(texts=each, lang="en") for each in (texts, texts[::-1]))
+    row = first.extract(**options).filter(term="train")
+    assert 0 < row["verb-chance"].item() < 1
+    assert_frame_equal(second.extract(**options).filter(term="train"), row, check_exact=True)
+    assert_frame_equal(first.score(["train"], **options), row, check_exact=True)
