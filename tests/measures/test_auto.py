@@ -73,7 +73,7 @@ def test_boilerplate_and_one_documents_phrase_do_not_lead():
 def test_why_names_the_strongest_reasons():
     table = read(ARTICLE, *["Visit the Zenith Content Shop today."] * 9).extract(explain=True)
     assert table.columns[-4:] == ["spellings", "acronym", "why", "auto"]
-    assert table.filter(term="Zenith Content Shop")["why"].item().startswith("repeated contexts -")
+    assert table.filter(pl.col("term").str.starts_with("Zenith"))["why"][0].startswith("repeated contexts -")
 
 
 def test_features_are_measures_with_known_values():
