@@ -15,7 +15,7 @@ from kolokat.api.base import StrPath, word_list
 from kolokat.candidates.settings import check_top
 from kolokat.errors import InputError
 from kolokat.messages import warn
-from kolokat.runtime.arrays import distinct_rows
+from kolokat.runtime.arrays import Ints, distinct_rows
 from kolokat.runtime.caching import lazy
 from kolokat.tables.atomic import check_not_output, sparing_inputs
 from kolokat.tables.concepts import FORBIDDEN, UNDETERMINED, Concept
@@ -73,7 +73,7 @@ class Parallel:
         matches = self._in_units(self._bitext.source.find(typed, "lemma"))
         if not len(matches.start):
             warn("translations.absent", term=term[:60])
-        return self._lines(matches, self._equivalents(typed, matches), top)
+        return self._lines(matches, self._equivalents(typed, matches), np.arange(len(matches.start))[:top])
 
     def check(self, glossary: StrPath | Frame) -> pl.DataFrame:
         """The units in which a term of a glossary or project lacks its approved translation, or has a forbidden one:
@@ -91,11 +91,11 @@ class Parallel:
     def _equivalents(self, terms: pl.Series, matches: Matches) -> Equivalents:
         return equivalents(self._bitext, self._links, terms, matches)
 
-    def _lines(self, matches: Matches, found: Equivalents, top: int | None) -> pl.DataFrame:
+    def _lines(self, matches: Matches, found: Equivalents, occurrences: Ints) -> pl.DataFrame:
         bitext = self._bitext
-        lines = pl.DataFrame({"occurrence": np.arange(len(matches.start))})[:top]
+        lines = pl.DataFrame({"occurrence": occurrences})
         lines = lines.join(found.spans, on="occurrence", how="left", maintain_order="left")
-        starts, lengths = matches.start[:top], matches.length[:top]
+        starts, lengths = matches.start.take(occurrences), matches.length.take(occurrences)
         units = bitext.source.unit_of(starts)
         theirs = bitext.target.text(units, *(lines[name].fill_null(0).to_numpy() for name in ("start", "length")))
         ours = bitext.units[units].hstack(bitext.source.text(units, starts, lengths))
@@ -117,26 +117,34 @@ class Parallel:
         matches = matches._replace(phrase=spelt["row"].to_numpy().astype(np.int64).take(matches.phrase))
         return matches.take(distinct_rows(matches[:2])[0])
 
+    def _choices(self, terms: pl.Series, found: Equivalents) -> pl.DataFrame:
+        """List the translations to show, the best first: `term` (an index), `translation`, `count`, `confidence`."""
+        every = found.candidates.with_columns(folded=pl.col("translation").str.to_lowercase())
+        likeliest = pl.col("term").is_first_distinct() & (pl.col("confidence") >= _LEAST_CONFIDENCE)
+        # A translation that the user accepted stands, whatever the memory says.
+        own = self._accepted.select("translation", text=pl.col("term").str.to_lowercase()).unique("text", keep="first")
+        own = terms.str.to_lowercase().to_frame("text").with_columns(term=pl.int_range(pl.len())).join(own, on="text")
+        own = own.with_columns(folded=pl.col("translation").str.to_lowercase(), confidence=1.0)
+        own = own.join(every["term", "folded", "count"], on=["term", "folded"], how="left")
+        names = ["term", "translation", "count", "confidence", "folded"]
+        best = pl.concat([own[names], every.filter(likeliest)[names]]).unique("term", keep="first")
+        others = every.filter(pl.col("whole") > 0, pl.col("is_phrase") > 0.5).join(best, on="term", how="semi")
+        others = others.join(best, on=["term", "folded"], how="anti").sort("count", "folded", descending=[True, False])
+        others = others.filter(pl.int_range(pl.len()).over("term") < _MOST_OTHERS)
+        return pl.concat([best, others[names]]).drop("folded").sort("term", maintain_order=True)
+
     def _translated(self, table: pl.DataFrame, matches: Matches) -> pl.DataFrame:
         """Add the three columns after `term`."""
-        found = self._equivalents(table["term"], matches).candidates
-        likeliest = pl.col("term").is_first_distinct() & (pl.col("confidence") >= _LEAST_CONFIDENCE)
-        best = found.filter(likeliest).select("term", "translation", translation_confidence="confidence")
-        # A translation that the user accepted stands, whatever the memory says.
-        folded = table.select(text=pl.col("term").str.to_lowercase(), term=pl.int_range(pl.len()))
-        own = self._accepted.select("translation", text=pl.col("term").str.to_lowercase()).unique("text", keep="first")
-        own = folded.join(own, on="text").select("term", "translation", translation_confidence=1.0)
-        best = pl.concat([own, best]).unique("term", keep="first")
-        others = (
-            found.filter(pl.col("whole") > 0, pl.col("is_phrase") > 0.5)
-            .join(best, on="term", suffix="_shown")
-            .filter(pl.col("translation").str.to_lowercase() != pl.col("translation_shown").str.to_lowercase())
-            .sort("count", "translation", descending=[True, False])
-            .group_by("term")
-            .agg(other_translations=pl.format("{} ({})", "translation", "count").head(_MOST_OTHERS))
+        choices = self._choices(table["term"], self._equivalents(table["term"], matches))
+        choices = choices.with_columns(counted=pl.format("{} ({})", "translation", "count"))
+        columns = choices.group_by("term").agg(
+            pl.first("translation"),
+            translation_confidence=pl.first("confidence"),
+            other_translations=pl.col("counted").slice(1),
         )
-        columns = folded.join(best.join(others, on="term", how="left"), on="term", how="left", maintain_order="left")
-        columns = columns.drop("text", "term").with_columns(pl.col("other_translations").fill_null([]))
+        rows = pl.DataFrame({"term": np.arange(len(table))})
+        columns = rows.join(columns, on="term", how="left", maintain_order="left").drop("term")
+        columns = columns.with_columns(pl.col("other_translations").fill_null([]))
         return table[["term"]].hstack(columns).hstack(table.drop("term"))
 
 

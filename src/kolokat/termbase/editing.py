@@ -57,15 +57,20 @@ def check_length(term: str, text: str) -> None:
 
 
 def edit_rows(
-    termbase: Termbase, edits: Sequence[Edit], *, token: str | None = None, listed: Listed = lambda _: ()
+    termbase: Termbase,
+    edits: Sequence[Edit],
+    *,
+    token: str | None = None,
+    listed: Listed = lambda _: (),
+    then: Callable[[Draft, Edit, Place], None] = lambda *_: None,
 ) -> None:
-    """Save the edits as one change."""
+    """Save the edits as one change, with whatever `then` adds after each."""
 
     def plan(draft: Draft) -> None:
         draft.fold(edit.term for edit in edits)
         draft.load(draft.fold(text for edit in edits for text in edit.variants))
         for edit in edits:
-            edit_row(draft, edit, listed)
+            then(draft, edit, edit_row(draft, edit, listed))
 
     change(termbase, plan, token=token)
 

@@ -1,7 +1,7 @@
 """Show the rows of a ranked list with what people have decided about them."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -54,6 +54,8 @@ class Listing:
         self._spelling, self._texts = threading.Lock(), pl.DataFrame(schema={"text": pl.String, "spaced": pl.String})
         self._passing = lru_cache(maxsize=8)(self._filter)
         self.extracted, self.table = len(table), self._prepared(table)
+        # Gives further cells for a row's number.
+        self.further: Callable[[int], dict[str, Any]] = lambda _: {}
         # By row.
         self.status = np.zeros(len(table), np.int8)
         self._by_row, self._by_variant = _indexes(row_variants(self.table.with_row_index("row"), self._lang))
@@ -257,6 +259,7 @@ class Listing:
             places = places_of(draft, variants[row])
             terms = [term_at(draft, place) for place in places]
             cells |= dict.fromkeys(FIELDS) | {"term": cells["term"], "id": row, "revision": revision}
+            cells |= self.further(row)
             is_attested = cells["term"].lower() in map(str.lower, cells["variants"])
             cells["generated"] = None if is_attested or row >= self.extracted else cells["term"]
             cells["keys"] = list(variants[row].values())

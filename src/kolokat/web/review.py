@@ -17,10 +17,12 @@ from kolokat.ranking.resolve import from_formula
 from kolokat.runtime.arrays import Ints
 from kolokat.tables.concepts import one_line
 from kolokat.termbase.database import Termbase
-from kolokat.termbase.editing import Edit
+from kolokat.termbase.draft import Draft
+from kolokat.termbase.editing import Edit, Place
 from kolokat.termbase.languages import is_own
 from kolokat.termbase.listing import COLUMNS, Listing
 from kolokat.termbase.matching import folded, inflections
+from kolokat.web.pairs import Pairs
 from kolokat.web.tasks import Task
 
 LINES, EXAMPLES, COLLOCATES, CONTEXT = 40, 8, 40, 90
@@ -31,7 +33,14 @@ _IMPORT = 50
 
 
 class Review:
-    def __init__(self, corpus: Corpus, table: pl.DataFrame, options: dict[str, Any], termbase: Termbase) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        table: pl.DataFrame,
+        options: dict[str, Any],
+        termbase: Termbase,
+        pairs: Pairs | None = None,
+    ) -> None:
         """`table` has the rows of these options, with the listing's COLUMNS and the learner's measures."""
         self.is_glossary = "confidence" in table
         self.corpus, self.options, self._table, self._termbase = corpus, options, table, termbase
@@ -39,6 +48,9 @@ class Review:
         self.id = secrets.token_hex(8)
         # The warnings about a term were given when it was added or imported.
         self.listing = Listing(table, termbase, noting()(self.look_up), pooled=options.get("match") != "overlap")
+        self.pairs = pairs
+        if pairs:
+            self.listing.further = lambda row: {"target": pairs.lang, "choices": pairs.choices(row)}
         self.patterns = self.listing.patterns(60)
         self._learned: tuple[int, Ints] = (-1, np.arange(len(table)))
         self._learning, self._fitting, self._scoring = Task(), threading.Lock(), threading.Lock()
@@ -68,6 +80,12 @@ class Review:
             return Edit(term, [term], freq=cells["freq"] or 0)
         is_cited = folded([cells["lemmas"] or ""], lang) == keys[:1] or folded([cells["citation"]], lang) == keys[:1]
         return Edit(term if is_cited else cells["citation"], [*cells["variants"], term], freq=cells["freq"])
+
+    def keep_translation(self, draft: Draft, edit: Edit, place: Place) -> None:
+        """Accepting a row accepts the translation that is shown beside it."""
+        if self.pairs and "label" in edit.values:
+            for row in self.listing.rows_of(draft.fold(edit.variants))[:1]:
+                self.pairs.keep(draft, place, row)
 
     def catch_up(self) -> None:
         """Apply the termbase's changes. Imported terms are looked up in the corpus in the background."""
@@ -133,10 +151,12 @@ class Review:
         return self.listing.table.row(row, named=True)
 
     def evidence(self, row: int, kind: str, *, sort: Any = None, offset: int = 0) -> pl.DataFrame:
-        """Give a row's concordance lines, its best examples, or its collocates."""
+        """Give a row's concordance lines, alone or as pairs, its best examples, or its collocates."""
         cells = self.row(row)
         if not cells["freq"]:
             return pl.DataFrame()
+        if kind == "pairs":
+            return self.pairs.lines(row, offset, LINES) if self.pairs else pl.DataFrame()
         if kind == "collocates":
             term = cells["variants"][0] if self._termbase.pools_inflections else cells["term"]
             match: Any = "form" if self.options.get("match") == "form" else "lemma"

@@ -24,6 +24,7 @@ from kolokat.termbase.listing import COLUMNS
 from kolokat.termbase.studies import Studies
 from kolokat.version import __version__
 from kolokat.web.files import File, list_files, read_account
+from kolokat.web.pairs import Pairs
 from kolokat.web.project import Project
 from kolokat.web.review import Review
 from kolokat.web.tasks import Task
@@ -138,8 +139,9 @@ class Workbench:
             # The measures here are the learner's, and not the user's choice.
             warnings += [each for each in noted if each.code != "ranking.uncovered"]
         self.termbase.set_lang(corpus.lang)
+        pairs = Pairs.of(corpus, table, self.termbase, warnings)
         self.loading.progress("Ordering", 0, 0)
-        review = Review(corpus, table, options, self.termbase)
+        review = Review(corpus, table, options, self.termbase, pairs)
         review.learn()
         self.review = review
         review.warm_soon()

@@ -8,6 +8,7 @@ from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
+from kolokat.errors import UsageError
 from kolokat.tables.concepts import Term, one_line
 from kolokat.termbase import editing
 from kolokat.termbase.draft import Draft, change
@@ -53,7 +54,8 @@ def edit(bench: Bench, sent: Edits) -> JSONResponse:
     edits, before = [row.edit for row in sent.edits], _before(bench, sent)
     if len(edits) == 1 and (corrected := _corrected(bench, edits[0])):
         return _save(bench, sent, lambda draft: editing.respell(draft, edits[0], corrected, _listed(bench)))
-    editing.edit_rows(bench.termbase, edits, token=sent.token, listed=_listed(bench))
+    then = review.keep_translation if (review := bench.review) else lambda *_: None
+    editing.edit_rows(bench.termbase, edits, token=sent.token, listed=_listed(bench), then=then)
     return JSONResponse(_changes(bench, before))
 
 
@@ -122,6 +124,24 @@ def translate(bench: Bench, sent: Translated) -> JSONResponse:
         )
 
     return _save(bench, sent, plan)
+
+
+class Chosen(Change):
+    row: Row
+    text: Line
+    # Whether the text is words of a sentence, in any inflection.
+    selected: bool = False
+
+
+@router.post("/concepts/choose")
+def choose(bench: Bench, sent: Chosen) -> JSONResponse:
+    """Accept a row with another translation than the one that it shows."""
+    if not (pairs := bench.current().pairs):
+        raise UsageError("translations.none")
+    text = pairs.cited(sent.text) if sent.selected else one_line(sent.text)
+    return _save(
+        bench, sent, lambda draft: pairs.choose(draft, editing.accept(draft, sent.row.edit, _listed(bench)), text)
+    )
 
 
 class NamedTerm(Change):

@@ -91,7 +91,7 @@ def relatives(bench: Bench, row: Number, review: Line) -> Json:
 def evidence(
     bench: Bench,
     row: Number,
-    kind: Literal["concordance", "examples", "collocates"],
+    kind: Literal["pairs", "concordance", "examples", "collocates"],
     review: Line,
     sort: Literal["position", "left", "right"] = "position",
     offset: Number = 0,

@@ -7,6 +7,7 @@ import { setDrafting } from "../outbox.js";
 import { number, t } from "../text.js";
 import { choices, termChip } from "./concepts.js";
 import { Evidence } from "./evidence.js";
+import { translationButtons } from "./pairs.js";
 
 const TEXTS = { definition: "D", note: "N", example: "X" };
 const MAX_TEXT = 20_000;
@@ -26,9 +27,10 @@ export class Detail {
   #timer;
   #pause;
 
-  /** `concept` has the actions `synonym`, `translate` and `details`. */
+  /** `concept` has the actions `synonym`, `translate`, `details` and `choose`. */
   constructor({ decide, concept, edits, list }) {
-    Object.assign(this, { edits, list });
+    Object.assign(this, { edits, list, concept });
+    this.pairs = h("div.pairs", { role: "group", "aria-label": t("pairs.name"), hidden: true });
     this.evidence = new Evidence((sentence, source) => this.#addExample(sentence, source));
     this.fields.term = h("input.headword.words", {
       "aria-label": t("field.citation"),
@@ -74,6 +76,7 @@ export class Detail {
       "section.detail",
       { "aria-label": t("detail.name") },
       h("div.head", this.fields.term, this.generated, key("E"), this.facts),
+      this.pairs,
       h("div.decide", { role: "group", "aria-label": t("detail.decision") }, this.buttons, clear),
       h("div.concept-bar", { role: "group", "aria-label": t("concept.title") }, this.status, this.synonyms, actions),
       h("div.kin", h("dl", kin), unfold),
@@ -154,6 +157,8 @@ export class Detail {
   draw({ anew = false } = {}) {
     if (!this.row) return;
     for (const each of this.buttons) each.ariaPressed = each.dataset.label === this.row.label;
+    this.pairs.hidden = !this.row.target;
+    fill(this.pairs, this.row.target && translationButtons(this.row, this.concept.choose));
     this.generated.hidden = this.row.term !== this.row.generated;
     this.status.value = this.row.status ?? "";
     this.details.disabled = !this.row.concepts.length;

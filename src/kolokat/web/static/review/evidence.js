@@ -3,7 +3,10 @@
 import { button, fill, h, key, select, whileBusy } from "../dom.js";
 import { get } from "../http.js";
 import { number, t } from "../text.js";
+import { pairLine } from "./pairs.js";
 
+// The lines that one request gives.
+const PAGE = 40;
 const KINDS = ["concordance", "examples", "collocates"];
 
 export class Evidence {
@@ -51,7 +54,8 @@ export class Evidence {
   }
 
   async #load(offset = 0) {
-    const [row, kind, turn] = [this.#row, this.kind, ++this.#turn];
+    const [row, turn] = [this.#row, ++this.#turn];
+    const kind = row?.target && this.kind === "concordance" ? "pairs" : this.kind;
     this.sort.hidden = kind !== "concordance";
     if (!row) return;
     const query = { review: this.#review, sort: this.sort.value, offset };
@@ -59,15 +63,16 @@ export class Evidence {
     if (turn !== this.#turn) return;
     if (!lines?.length)
       return fill(this.body, h("p.empty", message ?? t(row.freq ? "evidence.none" : "detail.absent")));
-    if (kind === "concordance") return this.#concordance(lines, offset);
+    if (["concordance", "pairs"].includes(kind)) return this.#concordance(lines, offset, kind === "pairs");
     fill(this.body, kind === "examples" ? lines.map((line) => this.#example(line)) : collocates(lines));
     this.body.scrollTop = 0;
   }
 
-  #concordance(lines, offset) {
+  #concordance(lines, offset, isPaired) {
     if (!offset) fill(this.body, h("div.concordance.words"), h("div.further")).scrollTop = 0;
     const [grid, further] = this.body.children;
-    for (const { left, match, right, document } of lines) {
+    if (isPaired) grid.append(...lines.map((line) => pairLine(line, this.#row.target)));
+    for (const { left, match, right, document } of isPaired ? [] : lines) {
       const line = h(
         "div.line",
         h("span.left", h("span", left)),
@@ -80,7 +85,7 @@ export class Evidence {
     const [shown, total] = [offset + lines.length, this.#row.freq];
     const more = ({ currentTarget }) => whileBusy(currentTarget, () => this.#load(shown));
     const focused = further.contains(window.document.activeElement);
-    fill(further, shown < total && button(t("evidence.more", { shown, total }), more, ".plain"));
+    fill(further, shown < total && !(isPaired && lines.length < PAGE) && button(t("evidence.more", { shown, total }), more, ".plain"));
     if (focused) this.body.focus();
   }
 

@@ -17,6 +17,7 @@ const KEYS = {
   leave: ["↵"],
   cancel: ["Esc"],
   concept: ["S", "T", "I"],
+  other: ["O"],
   status: ["P", "F"],
   evidence: ["C"],
   search: ["/"],

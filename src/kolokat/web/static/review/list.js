@@ -6,6 +6,7 @@ import { badge, isAccepted } from "../labels.js";
 import { allSaved } from "../outbox.js";
 import { decimal, number, t } from "../text.js";
 import { statusBadge } from "./concepts.js";
+import { translationOf } from "./pairs.js";
 
 // A reviewer at the keys gets few rows at a time, so that the latest decisions count.
 const NEAR = 6;
@@ -108,6 +109,7 @@ export class List {
       row.element,
       h("span.mark", { "aria-hidden": true }),
       h("span.term.words", { title: row.term }, row.term),
+      row.target && h("span.term.translation.words", { lang: row.target, title: translationOf(row) }, translationOf(row)),
       noted && h("span.noted", { role: "img", "aria-label": t("list.noted"), title: t("list.noted") }, "¶"),
       row.conflict ? h("span.badge", t("list.conflict")) : isForbidden ? statusBadge(row.status) : badge(row.label),
       "score" in row ? h("span.pattern.number", score(row.score)) : h("span.pattern", row.pattern),

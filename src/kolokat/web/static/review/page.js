@@ -8,10 +8,11 @@ import { progress, state, watch } from "../state.js";
 import { t } from "../text.js";
 import { askSynonym, askTranslation, showConcepts } from "./concepts.js";
 import { Detail } from "./detail.js";
-import { Edits } from "./edits.js";
+import { Edits, named } from "./edits.js";
 import { Filters } from "./filters.js";
 import { showHelp } from "./help.js";
 import { List } from "./list.js";
+import { otherTranslation } from "./pairs.js";
 
 const PAGE_ROWS = 10;
 // Keys that come this soon after an ignored one are the rest of the same typing.
@@ -40,6 +41,7 @@ class ReviewPage {
       concept: (this.concept = {
         synonym: () => this.#chosen.length && askSynonym(this.#chosen, this.edits, () => this.#unmark()),
         translate: () => this.list.current && askTranslation(this.list.current, this.edits),
+        choose: (choice, row = this.list.current) => row?.target && this.#act(() => this.#choose(row, choice)),
         details: (_, row = this.list.current) =>
           row?.concepts.length && showConcepts(row.concepts.map(({ id }) => id), row, this.edits),
       }),
@@ -230,6 +232,10 @@ class ReviewPage {
       await list.move(list.rows.indexOf(rows.at(-1)) - list.rows.indexOf(list.current) + 1);
   }
 
+  async #choose(row, choice = otherTranslation(row)) {
+    if (choice) await this.edits.change("/api/concepts/choose", { row: named(row), ...choice }, row);
+  }
+
   #unmark() {
     this.list.mark([...this.list.marked], false);
   }
@@ -327,6 +333,7 @@ class ReviewPage {
       s: this.concept.synonym,
       t: this.concept.translate,
       i: this.concept.details,
+      o: () => repeat || this.#act(() => list.current?.target && this.#choose(list.current)),
       p: toggle("preferred"),
       f: toggle("deprecated"),
       c: () => detail.evidence.next(),
