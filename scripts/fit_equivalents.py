@@ -17,6 +17,8 @@ import kolokat
 from kolokat.alignment.equivalents import FEATURES, WEIGHTS
 
 PENALTY = 0.3
+# Short messages seldom have a translation that fits only in part, so they would teach too little about those.
+LEAST = {"constant": None, "coverage": 1, "purity": 1, "agreement": 0.5}
 
 
 def is_inflection(one: str, other: str) -> bool:
@@ -39,7 +41,7 @@ def labelled(folder: Path) -> pl.DataFrame:
 
 
 def fit(table: pl.DataFrame) -> dict[str, float]:
-    """No weight but the constant is negative, as each feature speaks for a translation."""
+    """Each feature speaks for a translation, so no weight is negative."""
     features, right = table.select(list(FEATURES)).cast(pl.Float64).to_numpy(), table["right"].to_numpy()
     terms = table.select(pl.struct("folder", "term").rle_id()).to_series().to_numpy()
     has_none = np.bincount(terms, right) == 0
@@ -50,7 +52,7 @@ def fit(table: pl.DataFrame) -> dict[str, float]:
         slope = features.T @ (odds / every[terms] - odds * right / wanted[terms])
         return np.log(every / wanted).sum() + PENALTY * weights @ weights / 2, slope + PENALTY * weights
 
-    bounds = [(None if name == "constant" else 0, None) for name in FEATURES]
+    bounds = [(LEAST.get(name, 0), None) for name in FEATURES]
     weights = minimize(loss, np.zeros(len(FEATURES)), jac=True, bounds=bounds).x
     return dict(zip(FEATURES, weights.round(2).tolist(), strict=True))
 

@@ -9,6 +9,8 @@ from kolokat.runtime.arrays import expand_ranges
 # Languages that write a compound as one word, and the letters that a term needs to be seen inside one.
 _COMPOUNDING = ("da", "de", "et", "fi", "hu", "is", "nb", "nl", "nn", "sv")
 _PART_LETTERS = 4
+# Here a term of any length is part of a longer run of letters.
+_UNSPACED = ("ja", "ko", "th", "zh")
 
 
 def check(bitext: Bitext, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -25,10 +27,11 @@ def check(bitext: Bitext, pairs: pl.DataFrame) -> pl.DataFrame:
     wanted = terms.join(approved, on="term")
     fitting = wanted.join(used, on=["unit", "translation"])
     lacking = wanted.join(fitting, on=["unit", "term"], how="anti")
-    if bitext.target_lang in _COMPOUNDING:
+    if bitext.target_lang in (*_COMPOUNDING, *_UNSPACED):
+        least = _PART_LETTERS if bitext.target_lang in _COMPOUNDING else 1
         text = bitext.target.whole_text(lacking["unit"].to_numpy()).str.to_lowercase()
         part = pl.col("translation").str.to_lowercase()
-        inside = lacking.filter(pl.lit(text).str.contains(part, literal=True), part.str.len_chars() >= _PART_LETTERS)
+        inside = lacking.filter(pl.lit(text).str.contains(part, literal=True), part.str.len_chars() >= least)
         lacking = lacking.join(inside, on=["unit", "term"], how="anti")
 
     banned = used.join(forbidden, on="translation")

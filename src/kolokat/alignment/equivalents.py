@@ -13,6 +13,9 @@ from kolokat.alignment.words import Links, lemmas_of
 from kolokat.candidates.columns import Describer
 from kolokat.candidates.lookup import pool_sequences
 from kolokat.candidates.settings import MAX_LENGTH, Settings
+from kolokat.candidates.unspaced import UNSPACED
+from kolokat.corpus.token_index import tidy, token_index_of
+from kolokat.messages import warn
 from kolokat.runtime.arrays import (
     Floats,
     Ints,
@@ -39,6 +42,12 @@ _LEAST_SPAN = 0.03
 _ILL_FORMED = 0.15
 # In choosing the form to show, an occurrence whose source is written as the term counts so many times.
 _AS_CITED = 20
+_LONGEST_PLURAL = 3
+# The weight of an occurrence inside a longer noun phrase, where an adjective may translate a noun; and of a noun's
+# form that can only be a verb.
+_DOUBTFUL = 0.3
+# That of one which is not written as its term is, and so may be another word.
+_INFLECTED = 0.4
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,17 @@ def equivalents(bitext: Bitext, links: Links, typed: pl.Series, matches: Matches
     spans = spans.hstack(_pooled(bitext.target, spans, weights.astype(np.int64), is_plural.take(occurrences)))
     translated = concat(bitext.target.lengths > 0, False).take(bitext.source.unit_of(matches.start))
     terms = matches.phrase.take(occurrences)
-    spans = spans.with_columns(term=terms.astype(np.int64), total=np.bincount(matches.phrase, translated).take(terms))
+    has_noun, is_nested = _noun_phrases(bitext.source, matches)
+    is_nominal = np.bincount(matches.phrase, has_noun * (as_cited + 0.01) - ~has_noun * 0.01).take(matches.phrase) > 0
+    weight = np.where(is_nested, _DOUBTFUL, 1) * np.where(has_noun == is_nominal, 1, _DOUBTFUL)
+    weight *= np.where(as_cited, 1, _INFLECTED)
+    spans = spans.with_columns(
+        term=terms.astype(np.int64),
+        weight=weight.take(occurrences),
+        total=np.bincount(matches.phrase, translated * weight).take(terms),
+        # A verb or an adjective needs no noun.
+        is_phrase=pl.col("is_phrase") | (pl.Series(~is_nominal.take(occurrences)) & (pl.col("length") == 1)),
+    )
 
     def normalised(odds: pl.Expr) -> pl.Expr:
         return odds / odds.sum().over("occurrence")
@@ -68,7 +87,8 @@ def equivalents(bitext: Bitext, links: Links, typed: pl.Series, matches: Matches
     spans = spans.with_columns(
         chance=normalised(pl.col("chance") * pl.when("is_phrase").then(1).otherwise(_ILL_FORMED))
     )
-    spans = spans.with_columns(vote=pl.col("chance") * fit * pl.col("strength").sqrt() * (pl.col("agreement") + 0.05))
+    trust = pl.col("strength").sqrt() * (pl.col("agreement") + 0.05) * pl.col("weight")
+    spans = spans.with_columns(vote=pl.col("chance") * fit * trust)
     # An occurrence leans to the span that the term's other occurrences have.
     support = pl.col("vote").sum().over("term", "row") - pl.col("vote") + 0.5
     spans = spans.with_columns(leaning=normalised(pl.col("chance") * support)).with_columns(
@@ -101,10 +121,21 @@ def _numbers(source: Side, typed: pl.Series, matches: Matches) -> tuple[Mask, Ma
     return as_cited, is_plural.take(matches.phrase)
 
 
+def _noun_phrases(source: Side, matches: Matches) -> tuple[Mask, Mask]:
+    """Tell for each occurrence whether it may have a noun, and whether another noun follows it at once."""
+    words, ends = source.view.words, matches.start + matches.length
+    nouns = concat(0, np.cumsum((words.has_tag("N") | words.has_tag("F")).take(source.forms)))
+    follows = concat(words.is_likeliest("N").take(source.forms), False).take(ends) & (source.ends.take(ends - 1) == 0)
+    return nouns.take(ends) > nouns.take(matches.start), follows
+
+
 def _spans(bitext: Bitext, links: Links, matches: Matches) -> pl.DataFrame:
     """List the target spans that each occurrence may have, from one linked content word to another."""
     source, target = bitext.source, bitext.target
     source_content, target_content = source.is_content(), target.is_content()
+    # In a script without spaces, a word here is a whole clause.
+    if (is_clause := target.view.words.contains(UNSPACED).take(target.forms)).sum() > len(is_clause) / 2:
+        warn("translations.unspaced", lang=bitext.target_lang)
     parent_ids, words = expand_ranges(matches.start, matches.length)
     content_words = np.bincount(parent_ids, source_content.take(words), len(matches.start))
     useful = np.flatnonzero(source_content.take(links.source) & target_content.take(links.target))
@@ -151,9 +182,8 @@ def _spans(bitext: Bitext, links: Links, matches: Matches) -> pl.DataFrame:
             "purity": np.exp(-1.5 * np.maximum(summed(outside), 0)),
             "strength": summed(inside) / size,
             "agreement": _agreement(source, links).take(source.unit_of(matches.start)).take(occurrence.take(first)),
-            "growth": size - content_words.take(occurrence.take(first)),
         }
-    ).filter(summed(target.ends > 0, start, end - 1) == 0)
+    ).filter(summed(target.ends > 0, start, end - 1) + summed(is_clause, start, end) == 0)
     ids = np.cumsum(run_starts(table["occurrence"].to_numpy())) - 1
     table = table.with_columns(pl.col("chance") / np.bincount(ids, table["chance"].to_numpy()).take(ids))
     return table.filter(pl.col("chance") >= _LEAST_SPAN)
@@ -177,30 +207,36 @@ def _neighbours(side: Side) -> list[Ints]:
 
 
 def _pooled(target: Side, spans: pl.DataFrame, weights: Ints, is_plural: Mask) -> pl.DataFrame:
-    """Give each span its `row`, that row's citation form as `translation`, and whether it `is_phrase`."""
+    """Give each span its citation form as `translation`, a `row` for that, and whether it `is_phrase`."""
     starts, lengths = spans["start"].to_numpy(), spans["length"].to_numpy()
-    row, is_phrase, texts = np.full(len(spans), -1), np.zeros(len(spans), np.bool_), [pl.Series(dtype=pl.String)]
-    for kind in np.unique(2 * lengths + is_plural):
-        members, n = np.flatnonzero(2 * lengths + is_plural == kind), int(kind // 2)
-        for filter_ in ("noun-phrase", "none"):
-            if not len(members := members[row.take(members) < 0]):
-                break
-            words = [target.spellings.take(starts.take(members) + place) for place in range(n)]
-            rows = pool_sequences(target.view, Settings(filter=filter_), words, weights.take(members))
+    translations = pl.repeat(None, len(spans), dtype=pl.String, eager=True)
+    # The translations of plural terms are pooled apart. Long ones seldom have the variants for that to matter.
+    kinds = 2 * lengths + (is_plural & (lengths <= _LONGEST_PLURAL))
+    for kind in np.unique(kinds):
+        members, n = np.flatnonzero(kinds == kind), int(kind // 2)
+        words = [target.spellings.take(starts.take(members) + place) for place in range(n)]
+        if len(rows := pool_sequences(target.view, Settings(), words, weights.take(members))):
             variants = rows.pooled.variant_of_spelling[n].take(rows.pooled.spellings.find(words))
             passed, grams = rows.pool.grams_of_variant.join(variants)
-            row[members.take(passed)] = sum(map(len, texts)) + np.searchsorted(rows.gram, grams)
-            is_phrase[members.take(passed)] = filter_ != "none"
-            if len(rows):
-                texts.append(Describer(rows).term())
-    translations = pl.concat(texts)
-    # Rows that are shown alike are one.
-    same = translations.str.to_lowercase().rank("dense").to_numpy()
-    rarest = np.full(len(spans), np.inf)
-    parent_ids, words_ = expand_ranges(starts, lengths)
-    np.minimum.at(rarest, parent_ids, target.view.words.lemma_count.take(target.forms.take(words_)))
-    columns = {"row": same.take(row), "translation": translations.gather(row), "is_phrase": is_phrase}
-    return pl.DataFrame(columns | {"rarest": rarest})
+            translations.scatter(members.take(passed), Describer(rows).term().gather(np.searchsorted(rows.gram, grams)))
+    is_phrase, others = translations.is_not_null(), translations.is_null().arg_true().to_numpy()
+    translations.scatter(others, _as_written(target, starts.take(others), lengths.take(others)))
+    row = translations.str.to_lowercase().rank("dense")
+    return pl.DataFrame({"row": row, "translation": translations, "is_phrase": is_phrase})
+
+
+def _as_written(side: Side, starts: Ints, lengths: Ints) -> pl.Series:
+    """Spell spans that are no noun phrases: one word as its lemma, and several without a sentence's capital."""
+    index, vocabulary = token_index_of(side.view), side.view.vocabulary
+    positions = index.positions(starts)
+    [written] = index.text(2 * positions, index.cut_after(positions, lengths))
+    lemmas = vocabulary.readings["lemma"].gather(vocabulary.likeliest.take(side.forms.take(starts)))
+    text = tidy(pl.lit(written))
+    is_name = (side.view.words.capital | side.view.words.acronym).take(side.forms.take(starts))
+    plain = (
+        pl.when(pl.Series(lengths == 1)).then(lemmas).otherwise(text.str.head(1).str.to_lowercase() + text.str.slice(1))
+    )
+    return pl.select(pl.when(pl.Series(is_name)).then(text).otherwise(plain)).to_series()
 
 
 def _mean(name: str) -> pl.Expr:
@@ -213,14 +249,10 @@ FEATURES = {
     "votes": _VOTES.log1p(),
     "share_of_votes": (_VOTES / _VOTES.sum().over("term") + 0.01).log(),
     "share_of_occurrences": (_VOTES / pl.col("total") + 0.01).log(),
-    "share_of_target": (pl.col("seen") / pl.col("rarest")).clip(0.001, 1).log(),
     "coverage": pl.col("coverage"),
     "purity": pl.col("purity"),
-    "strength": pl.col("strength"),
     "agreement": pl.col("agreement"),
     "is_phrase": pl.col("is_phrase"),
-    "not_longer": -pl.col("growth").clip(0, 3),
-    "not_shorter": pl.col("growth").clip(-3, 0),
 }
 
 
@@ -232,10 +264,9 @@ def _weights() -> dict[str, float]:
 def _ranked(spans: pl.DataFrame) -> pl.DataFrame:
     """Score each term's translations by a multinomial logistic model, in which none may be right."""
     table = spans.group_by("term", "row").agg(
-        pl.col("translation", "total", "rarest").first(),
-        *(_mean(name) for name in ("coverage", "purity", "strength", "agreement", "is_phrase", "growth")),
+        pl.col("translation", "total").first(),
+        *(_mean(name) for name in ("coverage", "purity", "agreement", "is_phrase")),
         votes=pl.col("vote").sum(),
-        seen=pl.col("chance").sum(),
         count=pl.col("is_best").sum().cast(pl.Int64),
         whole=(pl.col("is_best") & (pl.col("coverage") * pl.col("purity") > 0.5)).sum(),
     )

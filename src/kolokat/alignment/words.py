@@ -14,16 +14,16 @@ from numpy.typing import NDArray
 
 from kolokat.alignment.bitext import Bitext, Side
 from kolokat.messages import warn
-from kolokat.runtime.arrays import EMPTY, Ints, concat, expand_ranges, factorise, pack, run_starts, sort_order
+from kolokat.runtime.arrays import EMPTY, Ints, concat, expand_ranges, factorise, narrow, pack, run_starts, sort_order
 
 Array = NDArray[Any]
 
 LONGEST_UNIT = 400
-_BATCH_CELLS = 1 << 18
+_BATCH_CELLS, _BATCHES_AT_ONCE = 1 << 18, 64
 # The rounds of model 1 and of the HMM, and the fewer that are enough from so many cells.
-_ROUNDS, _FEW_ROUNDS, _MANY_CELLS = (4, 4), (2, 2), 10_000_000
+_ROUNDS, _FEW_ROUNDS, _MANY_CELLS = (3, 3), (2, 2), 10_000_000
 # The chance that a word translates nothing.
-_NULL = 0.2
+_NULL = 0.1
 # Pseudo-counts: of each lemma, of two that begin alike, and of two in a pair of terms that the user accepted.
 _SMOOTHING, _COGNATE, _ACCEPTED = 2.0, 0.5, 2.0
 _COGNATE_LETTERS = 4
@@ -43,12 +43,12 @@ class Links(NamedTuple):
     is_usual: Array
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Batch:
     # For each side, indexed by place and unit: the word, and its lemma. Padding has the lemma 0.
     words: tuple[Ints, Ints]
     lemmas: tuple[Ints, Ints]
-    # The batch's distinct pairs of lemmas, and each cell's index into those.
+    # The batch's distinct pairs of lemmas, packed at first and then as ids; and each cell's index into those.
     pairs: Ints
     cells: Ints
 
@@ -81,8 +81,12 @@ def align(bitext: Bitext, accepted: tuple[Ints, Ints] = (EMPTY, EMPTY)) -> Links
     batches = list(_batches(sides, sizes[1]))
     if not batches:
         return Links(EMPTY, EMPTY, *np.empty((3, 0)))
-    keys, ids = factorise(np.concatenate([batch.pairs for batch in batches]))
-    pair_ids = np.split(ids, np.cumsum([len(batch.pairs) for batch in batches[:-1]], dtype=np.int64))
+    keys = EMPTY
+    for start in range(0, len(batches), _BATCHES_AT_ONCE):
+        keys = np.sort(np.concatenate([keys, *(batch.pairs for batch in batches[start : start + _BATCHES_AT_ONCE])]))
+        keys = keys.compress(run_starts(keys))
+    for batch in batches:
+        batch.pairs = narrow(np.searchsorted(keys, batch.pairs), len(keys))
     lemmas = np.divmod(keys, sizes[1])
     is_real = (lemmas[0] > 0) & (lemmas[1] > 0)
     prior = _COGNATE * _are_cognates(sides, lemmas) + _ACCEPTED * np.isin(keys, pack(*accepted, sizes[1]))
@@ -105,8 +109,8 @@ def align(bitext: Bitext, accepted: tuple[Ints, Ints] = (EMPTY, EMPTY)) -> Links
         nulls = [(_NULL * (each + 1e-3) / (each.sum() + 1)).astype(np.float32) for each in unlinked]
         counts, unlinked = np.zeros_like(counts), [np.zeros(len(each)) for each in unlinked]
         new_jumps = [np.full(len(each), 0.1) for each in jumps]
-        for batch, own in zip(batches, pair_ids, strict=True):
-            chances = []
+        for batch in batches:
+            chances, own = [], batch.pairs
             for way in (0, 1):
                 emitted, generated = tables[way].take(own).take(batch.cells), batch.lemmas[1 - way]
                 emitted = emitted.transpose(1, 0, 2) if way == 0 else emitted
@@ -125,6 +129,7 @@ def align(bitext: Bitext, accepted: tuple[Ints, Ints] = (EMPTY, EMPTY)) -> Links
                 left = np.maximum(1 - agreed.sum(way), 0) * (batch.lemmas[1 - way] > 0)
                 unlinked[way] += np.bincount(batch.lemmas[1 - way].ravel(), left.ravel(), len(unlinked[way]))
         jumps = new_jumps if step >= first else jumps
+    del batches
     columns = [np.concatenate(column) for column in zip(*links, strict=True)]
     order = sort_order(columns[0])[1]
     return Links(*(column.take(order) for column in columns))
@@ -150,7 +155,12 @@ def _batches(sides: tuple[Side, Side], target_lemmas: int) -> Iterator[_Batch]:
             own = lemmas[0].take(source), lemmas[1].take(target)
             cells = own[0][:, None].astype(np.int64) * target_lemmas + own[1]
             pairs, ids = factorise(cells.ravel())
-            yield _Batch((source, target), own, pairs, ids.reshape(cells.shape))
+            yield _Batch(
+                (source, target),
+                own,
+                narrow(pairs, int(pairs[-1]) + 1),
+                ids.reshape(cells.shape).astype(np.min_scalar_type(len(pairs))),
+            )
 
 
 def _are_cognates(sides: tuple[Side, Side], lemmas: tuple[Ints, Ints]) -> Array:

@@ -30,9 +30,10 @@ def read_both(source: Source, translated: dict[str, Any], *, needed: bool = Fals
         if target and language_of(target) == corpus.lang and len(others) == 1 and "lang" not in source.options:
             warnings.clear()
             corpus = source.read(lang=others.pop())
+    is_set_aside = not (paths or languages_of(corpus._view)) and len(others) == 1 and target != "none"
     for warning in warnings:
         # Files in the other language are the translation, and those that find no original are named later.
-        if warning.code != "account.other-languages" or paths or len(others) > 1 or target == "none":
+        if warning.code != "account.other-languages" or not is_set_aside:
             log.warning(warning)
     if not paths:
         return corpus, translated
