@@ -368,3 +368,9 @@ def test_no_term_is_forbidden_or_allowed_in_silence(project):
     ]
     import_terms(project, ("a.csv", glossary))
     assert stored(project) == before
+
+
+def test_an_entry_that_looks_like_a_header_drops_no_row(project):
+    lines = "wind mill\tvjetrenjača\ta machine\nEnglish\tengleski\tlanguage\nlarge rotor\tveći rotor\n"
+    import_terms(project, ("a.txt", lines.encode("cp1250")), lang="en")
+    assert terms(project) == [":English und:engleski", ":large rotor und:veći rotor", ":wind mill und:vjetrenjača"]

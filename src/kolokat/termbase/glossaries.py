@@ -92,7 +92,7 @@ class Glossary:
         if len(sheets) != 1 or sheets[0].title or is_utf8(self._loaded[0]):
             return sheets
         # Only the columns tell which languages a text file's code page must serve.
-        tags = {column.lang or self.lang for column in sheets[0].columns if column.role == "term"} - {UNDETERMINED}
+        tags = {column.lang or self.lang for column in sheets[0].columns if column.role == "term"}
         pages = _code_pages(set(map(code_of, tags)) or {self.lang})
         return sheets if pages == _code_pages({self.lang}) else self._sheets(pages)
 
@@ -237,9 +237,8 @@ class Glossary:
 
 def _code_pages(codes: set[str]) -> list[str]:
     """List the code pages of some languages, or none if that may be any. English fits them all."""
-    pages = [
-        registry.profile(code).code_pages if code in registry.languages() else () for code in codes - {"en"} or codes
-    ]
+    codes = codes - {"en", UNDETERMINED} or codes
+    pages = [registry.profile(code).code_pages if code in registry.languages() else () for code in codes]
     return sorted({page for each in pages for page in each}) if all(pages) else []
 
 

@@ -85,4 +85,6 @@ class GlossaryHeadings(Wanted):
             return set() if translations or is_entry or is_word else meanings
         # One match counts only at the top of a file, which is where a row of short codes is a header.
         is_weak = len(codes) == len(known) or not any(column.role == "term" for column in known.values())
-        return set(sorted(meanings)[:1]) if is_weak else meanings
+        # So it is with a row that begins with a heading and its translation, as `term` and `naziv`.
+        first, *others = [known[cell][1:] if cell in known else None for cell in dict.fromkeys(filled)] or [None]
+        return set(sorted(meanings)[:1]) if is_weak or (first and others[:1] == [first]) else meanings
