@@ -194,6 +194,23 @@ def test_review_adding_and_import_agree_on_the_same_term(server, client):
     assert exported(server, "label") == [("PV module", "term"), ("tidal lagoon", "yes")]
 
 
+def test_a_reversed_rejection_and_a_doubled_form_are_named(client):
+    def warnings(address, **body):
+        return client.send("POST", address, {"token": str(body)[-60:], **body}).getheader("Kolokat-Warnings", "")
+
+    def renamed(old, new):
+        row = client.row(old)
+        return warnings("/api/edits", edits=[{"term": row["term"], "keys": row["keys"], "values": {"term": new}}])
+
+    for term in ("power grid", "red wine"):
+        client.edit(client.row(term), label="none")
+    assert "had rejected 'power grid'" in warnings("/api/terms", term="power grids")
+    assert not warnings("/api/terms", term="red vine")
+    assert "had rejected 'red wine'" in renamed("red vine", "red wine").lower()
+    assert not renamed("power grid", "Power Grid")
+    assert "has it twice" in renamed("red wine", "power grid")
+
+
 def test_a_corrected_added_term_is_looked_up_again(server, client):
     client.edit(add(client, "heat pmup"), note="mine")
     client.edit(client.row("heat pmup"), term="heat pump")

@@ -7,6 +7,7 @@ from typing import Any
 
 from kolokat.errors import UsageError, check_choice
 from kolokat.evaluation.labels import LABELS, YES
+from kolokat.messages import warn
 from kolokat.tables.concepts import CHOICES, Concept, Field, Term, one_line, text_of
 from kolokat.tables.glossary import TEXTS
 from kolokat.termbase.database import ACCEPTED, OUR_ID, ConflictError, Termbase, texts_of
@@ -70,7 +71,10 @@ def edit_rows(
         draft.fold(edit.term for edit in edits)
         draft.load(draft.fold(text for edit in edits for text in edit.variants))
         for edit in edits:
-            then(draft, edit, edit_row(draft, edit, listed))
+            place = edit_row(draft, edit, listed)
+            if "term" in edit.values:
+                _warn_if_taken(draft, place)
+            then(draft, edit, place)
 
     change(termbase, plan, token=token)
 
@@ -221,8 +225,27 @@ def respell(draft: Draft, edit: Edit, corrected: Edit, listed: Listed) -> None:
     """Move a term that was added by hand to the row of its corrected spelling."""
     place = edit_row(draft, edit, listed)
     _put_term(draft, place, term_at(draft, place)._replace(variants=tuple(corrected.variants), freq=corrected.freq))
-    label = term_at(draft, place).label
+    if (label := term_at(draft, place).label) in ACCEPTED:
+        _warn_if_rejected(draft, corrected)
     edit_row(draft, Edit(corrected.term, corrected.variants, {"label": label} if label else {}), listed)
+
+
+def _warn_if_rejected(draft: Draft, row: Edit) -> None:
+    """A typed term may stand for a row that is out of sight."""
+    draft.load(keys := draft.fold(row.variants))
+    if any(term_at(draft, place).label not in (None, *ACCEPTED) for place in places_of(draft, keys)):
+        warn("termbase.was-rejected", term=row.term)
+
+
+def _warn_if_taken(draft: Draft, place: Place) -> None:
+    """Warn if a corrected citation form is that of another row's decided term."""
+    term = term_at(draft, place)
+    draft.load(keys := draft.fold([term.text]))
+    others = (
+        other for concept in draft.holding(keys) for other in concept.terms if draft.is_own(other) and other.label
+    )
+    if any(draft.fold([other.text]) == keys and set(other.variants).isdisjoint(term.variants) for other in others):
+        warn("termbase.form-taken", term=term.text)
 
 
 def accept(draft: Draft, edit: Edit, listed: Listed) -> Place:
@@ -231,6 +254,7 @@ def accept(draft: Draft, edit: Edit, listed: Listed) -> Place:
     labels = [term_at(draft, each).label for each in places_of(draft, set(draft.fold(edit.variants)))]
     if all(label in ACCEPTED for label in labels):
         return place
+    _warn_if_rejected(draft, edit)
     label = next((label for label in labels if label in ACCEPTED), YES)
     return edit_row(draft, Edit(edit.term, edit.variants, {"label": label}), listed)
 
