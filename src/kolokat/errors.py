@@ -46,8 +46,3 @@ def check_range(argument: str, value: float, least: float, most: float = _LARGES
         if most < _LARGEST:
             raise UsageError("options.out-of-range", argument=argument, value=value, kind=kind, least=least, most=most)
         raise UsageError("options.too-small", argument=argument, value=value, kind=kind, least=least)
-
-
-def several(count: int, noun: str) -> str:
-    """For messages: "1 row", "1,200 rows"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"

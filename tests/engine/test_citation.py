@@ -224,3 +224,10 @@ def test_a_term_does_not_depend_on_the_other_rows(croatian, data):
     every = rows(croatian, keep_nested=True)
     top = data.draw(st.integers(1, len(every)))
     assert rows(croatian, keep_nested=True, top=top).equals(every.head(top))
+
+
+def test_a_lone_adjective_is_cited_in_the_nominative():
+    text = "Živi u Švedskoj. Radi u Švedskoj. To je Švedska. Nema radnog dana, ni radnog sata. To je radni dan."
+    assert {"Švedska", "radni"} <= set(
+        kolokat.read(texts=text, lang="hr").extract(n=1, filter="none", keep_nested=True)["term"]
+    )

@@ -203,9 +203,8 @@ class Declined:
         wanted = wanted.take(best)
         generated, made = self._generate(best, [mask & wanted for mask in inflects])
         # Where a word cannot be made, any nominative will do, or else the most frequent variant.
-        other = argmax_by(
-            parent_ids, attested, (self._head & self._nominative != 0) & (self._head & ~self._nominative == 0), counts
-        )
+        only_nominative = (self._head & self._nominative != 0) & (self._head & ~self._nominative == 0)
+        other = argmax_by(parent_ids, attested, only_nominative, self._lone_adjective_merit(), counts)
         made &= wanted
         best = np.where(made | attested.take(best), best, other)
         cited = made | attested.take(best)
@@ -219,6 +218,15 @@ class Declined:
             [mask.take(best) & cited for mask in self._inflects],
             [pl.select(pl.when(mask).then(forms)).to_series() for mask, forms in zip(changed, generated, strict=True)],
         )
+
+    def _lone_adjective_merit(self) -> Ints:
+        """Rank the variants of a row that is one adjective: its lemma, or as a name (Turska) a nominative singular."""
+        if self._rows.n > 1:
+            return np.zeros(len(self._counts), np.int64)
+        words, [choices], [forms] = self._words, self._choices, self._variants.forms
+        is_name = words.capital.take(self._rows.forms[0]).take(self._row_ids)
+        fits = self._adjectives[0] & (words.adjective_bits.take(choices) & self._nominative & self._singular != 0)
+        return fits * (1 + np.where(is_name, words.capital.take(forms), words.choice_is_lemma.take(choices)))
 
     def _is_sure(self) -> Mask:
         """Whether enough speaks for the head's lemma, and for where the tail starts."""
