@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextvars import Context
 from pathlib import Path
 
 import numpy as np
@@ -56,7 +57,8 @@ def check_sample_output(path: str | os.PathLike[str]) -> None:
         raise UsageError("evaluation.tbx-output", name=path)
     if Path(path).is_file():
         try:
-            labels = read_table(path, columns=["label"])["label"].count()
+            # In a context of its own, as this look at the output does not make it one of the command's inputs.
+            labels = Context().run(read_table, path, columns=["label"])["label"].count()
         except InputError:
             return
         if labels:

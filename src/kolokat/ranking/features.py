@@ -40,6 +40,11 @@ class Feature:
     group: Group
     meaning: str
     compute: Callable[[FeatureInputs], Any]
+    # Whether a typed phrase can get it only once all the corpus's rows are counted.
+    needs_all_rows: bool = True
+
+    def values(self, inputs: FeatureInputs) -> Floats:
+        return np.broadcast_to(self.compute(inputs), len(inputs.rows)).astype(np.float64)
 
 
 FEATURES: dict[str, Feature] = {}
@@ -90,7 +95,7 @@ _TOPIC = {
 
 
 def value(name: str, inputs: FeatureInputs) -> Floats:
-    return np.broadcast_to(FEATURES[name].compute(inputs), len(inputs.rows)).astype(np.float64)
+    return FEATURES[name].values(inputs)
 
 
 def feature_catalogue() -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Score candidates with measures, counting in their corpus whatever the formulas ask for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from kolokat.counting.search import Search
 from kolokat.measures.measure import Measure, needs, score
 from kolokat.ranking.auto import scores
 from kolokat.ranking.feature_inputs import FeatureInputs
-from kolokat.ranking.features import value
+from kolokat.ranking.features import FEATURES, Feature, Group
 from kolokat.ranking.keyness import reference_rate
 from kolokat.runtime.arrays import Floats, Mask
 from kolokat.runtime.caching import cached, lazy
@@ -44,9 +44,7 @@ class RowCounts:
 
     def feature(self, name: str) -> Floats:
         if name not in self._features:
-            self._features[name] = (
-                _CORPUS_FEATURES[name](self.rows) if name in _CORPUS_FEATURES else value(name, self._inputs)
-            )
+            self._features[name] = _ALL_FEATURES[name].values(self._inputs)
         return self._features[name]
 
     @lazy
@@ -65,7 +63,7 @@ def score_rows(measures: Sequence[Measure], lengths: Sequence[Candidates]) -> li
 
 def needs_other_rows(measures: Sequence[Measure], lengths: Iterable[int]) -> bool:
     """Whether a feature, such as `nested-freq`, may look at the corpus's other rows."""
-    return any(set(needs(measures, n).features) - {"T", "reference-rate"} for n in lengths)
+    return any(_ALL_FEATURES[name].needs_all_rows for n in lengths for name in needs(measures, n).features)
 
 
 def _count_parts(requests: Iterable[tuple[RowCounts, Subset]]) -> None:
@@ -101,9 +99,18 @@ def distinct_ngrams(view: CorpusView, n: int) -> int:
     return sum(of_share(share, shares) for share in range(shares))
 
 
-_CORPUS_FEATURES: dict[str, Callable[[Candidates], Floats]] = {
-    "auto": scores,
-    "T": lambda rows: np.full(len(rows), float(distinct_ngrams(rows.view, rows.n))),
-    "reference-rate": reference_rate,
-    "nested-freq": lambda rows: rows.nesting.containing_frequency(rows.n).take(rows.gram),
+# Beside the inputs of `auto`, what the built-in measures ask for.
+_ALL_FEATURES = FEATURES | {
+    "auto": Feature(Group.SHAPE, "the default ranking", lambda x: scores(x.rows)),
+    "T": Feature(
+        Group.FREQUENCY, "distinct n-grams", lambda x: distinct_ngrams(x.view, x.rows.n), needs_all_rows=False
+    ),
+    "reference-rate": Feature(
+        Group.KEYNESS, "f per million there", lambda x: reference_rate(x.rows), needs_all_rows=False
+    ),
+    "nested-freq": Feature(
+        Group.BORDERS,
+        "mean f of longer rows",
+        lambda x: x.rows.nesting.containing_frequency(x.rows.n).take(x.rows.gram),
+    ),
 }
