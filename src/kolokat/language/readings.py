@@ -3,6 +3,7 @@
 Indexes store the codes, so a code keeps its meaning, and new ones go last.
 """
 
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import polars as pl
@@ -77,6 +78,7 @@ def as_text(readings: pl.DataFrame) -> pl.DataFrame:
     return readings.with_columns(pl.col(name).cast(pl.String) for name in CODED if name in readings.columns)
 
 
+@cache
 def has_tag(tag: str) -> pl.Expr:
     """`N` and `A` stand for any case."""
     return pl.col("tag").is_in([each for each in ALL_TAGS if tag in ("", each[0], each)])

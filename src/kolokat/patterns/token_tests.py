@@ -1,6 +1,7 @@
 """Evaluate a pattern's token tests on the readings of a vocabulary."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from kolokat.patterns.parser import QUALIFIERS, TokenTest, whole_word
 from kolokat.runtime.arrays import Ints, Mask, factorise
 
 
+@lru_cache(maxsize=4096)
 def fitting(token_test: TokenTest) -> pl.Expr:
     """Build the expression that tests all but the tag, on the table that `distinct_readings` gives."""
     tests = [_is(f'"{token_test.word}"') if token_test.word else pl.lit(True)]
