@@ -31,6 +31,12 @@ def test_terms_get_translations_in_citation_form(memory):
     assert "translation" not in memory.terms(target_lang="none").columns
 
 
+def test_columns_can_name_the_translation(memory):
+    assert memory.terms(columns="translation,term").columns == ["translation", "term"]
+    with pytest.raises(kolokat.UsageError, match="no translation to show"):
+        memory.terms(columns="term,translation", target_lang="none")
+
+
 def test_typed_terms_in_the_other_direction(folder):
     table = kolokat.read(folder / "memory.tmx", lang="hr").align().translate(["stilu stranice", "ćelija", "kuća"])
     assert table["translation"].to_list() == ["page style", "cell", None]

@@ -32,7 +32,7 @@ from kolokat.evidence.examples import check_examples
 from kolokat.evidence.phrase_query import PhraseQuery, hits_of_key
 from kolokat.evolution.outcome import Evolution
 from kolokat.glossary.job import DEFAULT_COLUMNS as GLOSSARY_COLUMNS
-from kolokat.glossary.job import GlossaryJob, term_options
+from kolokat.glossary.job import TRANSLATION_COLUMNS, GlossaryJob, term_options
 from kolokat.glossary.listing import glossary as list_glossary
 from kolokat.messages import Message, inform, warn
 from kolokat.ranking.job import Job, check_auto
@@ -125,11 +125,16 @@ class Corpus:
             from kolokat.api.known import without_known
 
             leave_out = without_known(self._view, job.settings, known)
+        own = [name for name in job.columns if name not in TRANSLATION_COLUMNS]
+        named = len(own) < len(job.columns)
         if parallel is None:
+            if named:
+                raise UsageError("queries.no-translation")
             return list_glossary(self._view, job, leave_out)
         needed = [name for name in ("term", "variants") if name not in job.columns]
-        table = list_glossary(self._view, replace(job, columns=[*job.columns, *needed]), leave_out)
-        return parallel._translated(table, parallel._find_variants(table["variants"])).drop(needed)
+        table = list_glossary(self._view, replace(job, columns=[*own, *needed]), leave_out)
+        table = parallel._translated(table, parallel._find_variants(table["variants"]))
+        return table[list(dict.fromkeys(job.columns))] if named else table.drop(needed)
 
     def _default_alignment(
         self, target_lang: str | None = None, translations: Any = None, glossary: StrPath | Frame | None = None

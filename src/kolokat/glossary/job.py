@@ -23,6 +23,10 @@ def term_options(words: int, min_freq: int | None = None) -> RowOptions:
     return {"n": LENGTHS, "min_freq": least, "filter": "terms", "keep_nested": True}
 
 
+# All three are added to a bilingual glossary, unless some are named.
+TRANSLATION_COLUMNS = ("translation", "translation_confidence", "other_translations")
+
+
 @dataclass(frozen=True, kw_only=True)
 class GlossaryJob:
     settings: Settings
@@ -37,6 +41,6 @@ class GlossaryJob:
     def __post_init__(self) -> None:
         check_top(self.top)
         for name in self.columns:
-            check_choice("columns", name, ALL_COLUMNS)
+            check_choice("columns", name, [*ALL_COLUMNS, *TRANSLATION_COLUMNS])
         for kind in self.kinds or [""]:
             check_choice("kind", kind, KINDS)
