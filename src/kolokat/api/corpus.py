@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, Unpack, cast
 
 import polars as pl
@@ -14,7 +14,7 @@ from kolokat.api.base import StrPath
 from kolokat.api.evaluating import Classes, Gold, Others
 from kolokat.api.evolving import CorpusEvolveOptions, EvolveOptions
 from kolokat.api.segmenting import Terms, UnitOptions, joined, typed_terms, units_of
-from kolokat.api.terms import job_of
+from kolokat.api.terms import glossary_table, job_of
 from kolokat.api.text_files import check_text_output, write_documents
 from kolokat.candidates.columns import DEFAULT_COLUMNS
 from kolokat.candidates.settings import MAX_LENGTH, RowOptions, Settings, check_top
@@ -32,8 +32,7 @@ from kolokat.evidence.examples import check_examples
 from kolokat.evidence.phrase_query import PhraseQuery, hits_of_key
 from kolokat.evolution.outcome import Evolution
 from kolokat.glossary.job import DEFAULT_COLUMNS as GLOSSARY_COLUMNS
-from kolokat.glossary.job import TRANSLATION_COLUMNS, GlossaryJob, term_options
-from kolokat.glossary.listing import glossary as list_glossary
+from kolokat.glossary.job import term_options
 from kolokat.messages import Message, inform, warn
 from kolokat.ranking.job import Job, check_auto
 from kolokat.ranking.resolve import DEFAULT_MEASURE, Measures, resolve_all
@@ -117,24 +116,7 @@ class Corpus:
         """
         job = job_of(self.words, whole=all, kind=kind, min_freq=min_freq, columns=columns, explain=explain, top=top)
         parallel = self._default_alignment(target_lang, translations, glossary)
-        return self._terms(job, known, parallel)
-
-    def _terms(self, job: GlossaryJob, known: Any, parallel: "Parallel | None") -> pl.DataFrame:
-        leave_out = None
-        if known is not None:
-            from kolokat.api.known import without_known
-
-            leave_out = without_known(self._view, job.settings, known)
-        own = [name for name in job.columns if name not in TRANSLATION_COLUMNS]
-        named = len(own) < len(job.columns)
-        if parallel is None:
-            if named:
-                raise UsageError("queries.no-translation")
-            return list_glossary(self._view, job, leave_out)
-        needed = [name for name in ("term", "variants") if name not in job.columns]
-        table = list_glossary(self._view, replace(job, columns=[*own, *needed]), leave_out)
-        table = parallel._translated(table, parallel._find_variants(table["variants"]))
-        return table[list(dict.fromkeys(job.columns))] if named else table.drop(needed)
+        return glossary_table(self._view, job, known, parallel)
 
     def _default_alignment(
         self, target_lang: str | None = None, translations: Any = None, glossary: StrPath | Frame | None = None

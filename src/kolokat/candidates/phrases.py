@@ -58,6 +58,8 @@ class Phrases:
 
     def _tokenised(self, phrases: pl.Series, word_rule: int | None = None) -> Iterator[pl.DataFrame]:
         """Tokenise some phrases as text, by default with the corpus's word rule."""
+        if phrases.is_empty():
+            return
         profile = self.view.vocabulary.profile
         texts = (Text("", text.encode(errors="replace")) for text in self.typed.gather(phrases))
         contents = build(texts, with_word_rule(profile, word_rule or profile.word_rule), Executor(1), line_breaks=False)

@@ -41,7 +41,7 @@ def terms(
     ends where more would do more harm than good. From a translation memory, or with --translations, each term
     gets its translation.
     """
-    from kolokat.api.terms import job_of
+    from kolokat.api.terms import glossary_table, job_of
     from kolokat.glossary.job import DEFAULT_COLUMNS
 
     # A terminal has no room for sentences.
@@ -54,7 +54,7 @@ def terms(
     job = job_of(
         corpus.words, whole=whole, kind=kind, min_freq=min_freq, columns=names, explain=explain, top=output.wanted
     )
-    table = corpus._terms(job, list(map(Path, known)) or None, parallel)
+    table = glossary_table(corpus._view, job, list(map(Path, known)) or None, parallel)
     target_lang = parallel.target_lang if parallel else None
     settings = corpus.signature(**corpus.term_options(min_freq)) | {"all": whole, "kind": kind}
     settings["known"] = [Path(each).name for each in known]

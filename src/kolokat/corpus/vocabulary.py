@@ -17,6 +17,7 @@ from kolokat.runtime.arrays import (
     Mask,
     Ragged,
     argmax_by,
+    components,
     concat,
     expand_ranges,
     factorise,
@@ -245,9 +246,7 @@ class Vocabulary:
     def group_of_form(self) -> Ints:
         """Forms that are linked through shared lemmas have one group."""
         forms, lemmas = (column.to_numpy() for column in self.readings["form", "lemma_id"])
-        return self._array(
-            "groups", lambda: _components(forms, lemmas, len(self.forms), int(lemmas.max(initial=0)) + 1)
-        )
+        return self._array("groups", lambda: components(forms, lemmas, len(self.forms), int(lemmas.max(initial=0)) + 1))
 
     def lemma_key(self) -> pl.Expr:
         """What pools readings: the folded lemma, with degrees apart."""
@@ -275,21 +274,6 @@ def _rows_of(forms: Ints, table: pl.DataFrame) -> tuple[Ints, Ints]:
     column = table["form"].to_numpy()
     start, stop = (np.searchsorted(column, forms.astype(column.dtype), side) for side in ("left", "right"))
     return expand_ranges(start, stop - start)
-
-
-def _components(form: Ints, lemma: Ints, forms: int, lemmas: int) -> Ints:
-    """Label each form with the first that shared lemmas link it to. SciPy would take longer to import."""
-    labels = np.arange(forms)
-    while True:
-        lowest = np.full(lemmas, forms)
-        np.minimum.at(lowest, lemma, labels.take(form))
-        lower = labels.copy()
-        np.minimum.at(lower, labels.take(form), lowest.take(lemma))
-        while not np.array_equal(lower, jumped := lower.take(lower)):
-            lower = jumped
-        if np.array_equal(lower, labels):
-            return labels
-        labels = lower
 
 
 def _in_one_piece(table: pl.DataFrame) -> pl.DataFrame:

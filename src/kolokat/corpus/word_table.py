@@ -25,6 +25,7 @@ from kolokat.runtime.arrays import (
     concat,
     factorise,
     pack,
+    representatives,
     sum_by,
 )
 from kolokat.runtime.caching import cached, lazy
@@ -69,7 +70,7 @@ class WordTable:
     @lazy
     def lemma_keys(self) -> pl.Series:
         """By lemma id: the folded lemma and its degree, as `Vocabulary.lemma_key` joins them."""
-        return self.vocabulary.readings["key"].gather(_examples(self.lemma_of_reading))
+        return self.vocabulary.readings["key"].gather(representatives(self.lemma_of_reading))
 
     @lazy
     def lemmas(self) -> pl.Series:
@@ -113,7 +114,7 @@ class WordTable:
     @lazy
     def tagset(self) -> pl.DataFrame:
         """The few distinct combinations of a tag and features."""
-        return as_text(self.vocabulary.readings[_FEATURES][_examples(self.tagset_of_reading)])
+        return as_text(self.vocabulary.readings[_FEATURES][representatives(self.tagset_of_reading)])
 
     @lazy
     def agreement(self) -> AgreementBits:
@@ -319,10 +320,3 @@ class WordTable:
             for sure in (singular & ~plural, plural & ~singular)
         )
         return (plurals >= (singulars + 1) * _PLURAL_ODDS).take(matching.choices.values)
-
-
-def _examples(ids: Ints) -> Ints:
-    """For each id from 0 up, an index at which it stands."""
-    indices = np.empty(int(ids.max(initial=-1)) + 1, np.int64)
-    indices[ids] = np.arange(len(ids))
-    return indices

@@ -13,7 +13,7 @@ from kolokat.candidates.rows import Candidates
 from kolokat.candidates.spelling_variants import letter_keys, word_keys
 from kolokat.ranking.auto import judge
 from kolokat.ranking.kinds import Kind
-from kolokat.runtime.arrays import Floats, Ints, factorise
+from kolokat.runtime.arrays import Floats, Ints, components, factorise
 
 # However little else there is, a row with less confidence is no term.
 _LEAST = 0.1
@@ -66,13 +66,7 @@ def gather(rows: pl.DataFrame) -> pl.DataFrame:
 def _components(rows: Ints, keys: Ints, size: int) -> Ints:
     """For each row, the lowest row that a chain of shared keys links it with."""
     distinct, keys = factorise(keys)
-    labels = np.arange(size)
-    while True:
-        lowest = np.full(len(distinct), size)
-        np.minimum.at(lowest, keys, labels.take(rows))
-        if (lowest.take(keys) == labels.take(rows)).all():
-            return labels
-        np.minimum.at(labels, rows, lowest.take(keys))
+    return components(rows, keys, size, len(distinct))
 
 
 def threshold(entries: pl.DataFrame) -> float:

@@ -8,7 +8,7 @@ import polars as pl
 
 from kolokat.corpus.word_table import WordTable
 from kolokat.patterns.parser import QUALIFIERS, TokenTest, whole_word
-from kolokat.runtime.arrays import Ints, Mask, factorise
+from kolokat.runtime.arrays import Ints, Mask, factorise, representatives
 
 
 @lru_cache(maxsize=4096)
@@ -49,8 +49,7 @@ def distinct_readings(token_tests: Sequence[TokenTest], words: WordTable) -> tup
         left, which = factorise(ids.take(at))
         ids[at] = which + size
         size += len(left)
-    examples = np.full(size, -1)
-    examples[ids] = np.arange(len(ids))
+    examples = representatives(ids)
     used = examples >= 0
     examples = examples.compress(used)
     passed = {_column(name): test.take(examples) for name, test in tests.items()}

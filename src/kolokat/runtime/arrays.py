@@ -120,14 +120,34 @@ def factorise(keys: Ints) -> tuple[Ints, Ints]:
     return keys.compress(first), ids
 
 
+def representatives(ids: Ints) -> Ints:
+    """For each id up to the highest, an index at which it stands; -1 for one that does not."""
+    indices = np.full(int(ids.max(initial=-1)) + 1, -1)
+    indices[ids] = np.arange(len(ids))
+    return indices
+
+
+def components(rows: Ints, keys: Ints, size: int, key_count: int) -> Ints:
+    """Label each of `size` rows with the lowest that a chain of shared keys links it to. SciPy is slow to import."""
+    labels = np.arange(size)
+    while True:
+        lowest = np.full(key_count, size)
+        np.minimum.at(lowest, keys, labels.take(rows))
+        lower = labels.copy()
+        np.minimum.at(lower, labels.take(rows), lowest.take(keys))
+        while not np.array_equal(lower, jumped := lower.take(lower)):
+            lower = jumped
+        if np.array_equal(lower, labels):
+            return labels
+        labels = lower
+
+
 def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     """The index of one copy of each distinct row of the columns, in sorted order; and each row's rank among those."""
     ids = columns[0]
     for column in columns[1:] or [np.zeros_like(ids)]:
-        keys, ids = factorise(pack(ids, column, int(column.max(initial=0)) + 1))
-    sample = np.empty(len(keys), np.int64)
-    sample[ids] = np.arange(len(ids))
-    return sample, ids
+        ids = factorise(pack(ids, column, int(column.max(initial=0)) + 1))[1]
+    return representatives(ids), ids
 
 
 def sum_by(ids: Ints, counts: Ints, size: int) -> Ints:

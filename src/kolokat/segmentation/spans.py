@@ -5,7 +5,7 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kolokat.runtime.arrays import Ints, Mask, Ragged, concat, expand_ranges
+from kolokat.runtime.arrays import Ints, Mask, Ragged, concat, expand_ranges, representatives
 
 # The most words in a span that is searched for: each length has a bit in `Matches`.
 MAX_WORDS = 60
@@ -35,9 +35,7 @@ def distinct(sequences: Ragged) -> tuple[Ragged, Ints]:
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(values)]
     coded = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
     ids = pl.Series(coded.indices).to_numpy()
-    examples = np.empty(len(coded.dictionary), np.int64)
-    examples[ids] = np.arange(len(ids))
-    return select(sequences, examples), ids
+    return select(sequences, representatives(ids)), ids
 
 
 def longest_first(matches: Matches) -> Mask:
